@@ -1,0 +1,123 @@
+"""Illegal strings, made by damaging legal ones. The chart checks every one."""
+
+import functools
+from collections.abc import Callable, Sequence
+from random import Random
+
+import numpy as np
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.surface import Surface
+
+#: The paper's four kinds, and near misses, of which half have only legal bigrams.
+FAMILIES = {
+    "paper": ("random", "brackets", "doubled", "missing"),
+    "near": ("substitution", "unbalanced", "indel", "unbalanced"),
+}
+ATTEMPTS = 200
+WINDOW = 5  # the most tokens that `unbalanced` rewrites in one place
+
+
+class NoNegatives(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "no illegal string was found. If every string is legal, "
+            "add a token to the alphabet with a line such as: %tokens 'x'"
+        )
+
+
+class Negatives:
+    """Each kind is a method, from a member to a candidate that may yet be legal."""
+
+    def __init__(self, language: Language, random: Random, longest: int | None = None) -> None:
+        self.surface, self.rng, self.longest = Surface(language), random, longest
+        self.alphabet = range(len(language.grammar.tokens))
+        self._accepts = functools.lru_cache(1 << 16)(language.accepts)
+        self._walks = functools.cache(self._count_walks)
+        self._failures: dict[str, float] = {}
+
+    def _place(self, string: Tokens, wanted: Sequence[int]) -> int:
+        """The position of one of the `wanted` tokens, or of any token if there is none."""
+        places = [k for k, token in enumerate(string) if token in wanted]
+        return self.rng.choice(places or range(len(string)))
+
+    def _insert(self, string: Tokens, tokens: Sequence[int]) -> Tokens:
+        k = self.rng.randint(0, len(string))
+        return (*string[:k], self.rng.choice(tokens), *string[k:])
+
+    def _delete(self, string: Tokens, wanted: Sequence[int]) -> Tokens:
+        k = self._place(string, wanted)
+        return string[:k] + string[k + 1 :]
+
+    def random(self, string: Tokens) -> Tokens:
+        """Any tokens: of any length up to `longest` if there is one, else as many as before."""
+        length = self.rng.randint(1, self.longest) if self.longest else len(string)
+        return tuple(self.rng.choices(self.alphabet, k=length))
+
+    def brackets(self, string: Tokens) -> Tokens:
+        """A stray or missing bracket. A language with none gets a stray token."""
+        brackets = self.surface.brackets
+        if self.rng.random() < 0.5 and any(token in brackets for token in string):
+            return self._delete(string, brackets)
+        return self._insert(string, brackets or self.alphabet)
+
+    def doubled(self, string: Tokens) -> Tokens:
+        operators = self.surface.operators
+        k = self._place(string, operators)
+        extra = self.rng.choice(operators) if string[k] in operators else string[k]
+        return (*string[:k], extra, *string[k:])
+
+    def missing(self, string: Tokens) -> Tokens:
+        return self._delete(string, self.surface.operators)
+
+    def substitution(self, string: Tokens) -> Tokens:
+        k = self._place(string, ())
+        return (*string[:k], self.rng.choice(self.alphabet), *string[k + 1 :])
+
+    def indel(self, string: Tokens) -> Tokens:
+        return (
+            self._insert(string, self.alphabet)
+            if self.rng.random() < 0.5
+            else self._delete(string, ())
+        )
+
+    def _count_walks(self, before: int, steps: int, after: int) -> list[float]:
+        """For each next token, the legal ways to go on to `after` in `steps` more; cumulative."""
+        legal = self.surface.bigrams.astype(float)
+        ways = legal[:-1, after]
+        for _ in range(steps):
+            ways = legal[:-1, :-1] @ ways
+        return list(np.cumsum(legal[before, :-1] * ways).tolist())
+
+    def unbalanced(self, string: Tokens) -> Tokens:
+        """One or two short stretches rewritten, with the same length and every bigram legal."""
+        tokens = [self.surface.edge, *string, self.surface.edge]
+        for _ in range(self.rng.randint(1, 2)):
+            size = self.rng.randint(1, min(WINDOW, len(string)))
+            end = self.rng.randint(size + 1, len(string) + 1)
+            for k in range(end - size, end):
+                walks = self._walks(tokens[k - 1], end - k - 1, tokens[end])
+                (tokens[k],) = self.rng.choices(self.alphabet, cum_weights=walks)
+        return tuple(tokens[1:-1])
+
+    def _try(self, kind: str, member: Callable[[], Tokens]) -> Tokens | None:
+        """A kind that has failed three times and never worked is not tried again."""
+        for attempt in range(ATTEMPTS if self._failures.get(kind, 0) < 3 else 0):
+            if attempt % 20 == 0:  # keep to one member for a while, so that lengths stay matched
+                source = member()
+            string = getattr(self, kind)(source)
+            if 0 < len(string) <= (self.longest or len(string)) and not self._accepts(string):
+                self._failures[kind] = -np.inf
+                return tuple(string)
+        self._failures[kind] = self._failures.get(kind, 0) + 1
+        return None
+
+    def draw(self, family: str, turn: int, member: Callable[[], Tokens]) -> tuple[Tokens, str]:
+        """An illegal string and its kind: the family's `turn`th, or the next that can be made."""
+        kinds = FAMILIES[family]
+        for kind in (*kinds[turn % len(kinds) :], *kinds, "random"):
+            if (string := self._try(kind, member)) is not None:
+                return string, kind
+        raise NoNegatives

@@ -1,0 +1,76 @@
+"""The weighted context-free grammar."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+Tokens = tuple[int, ...]  # a string, as positions in `Grammar.tokens`
+
+
+@dataclass(frozen=True)
+class Terminal:
+    token: str
+
+
+#: A `Terminal`, or a non-terminal: its name, or any other value in a derived grammar.
+Symbol = Hashable
+
+
+class Rule(NamedTuple):
+    left: Symbol
+    right: tuple[Symbol, ...]
+    weight: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Grammar:
+    """Rules whose weights are probabilities, or a part of them: at most 1 for each left side."""
+
+    start: Symbol
+    rules: tuple[Rule, ...]
+    tokens: tuple[str, ...]  # the alphabet, which may hold tokens that no rule uses
+
+    @cached_property
+    def nonterminals(self) -> tuple[Symbol, ...]:
+        return tuple(dict.fromkeys([self.start, *(rule.left for rule in self.rules)]))
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        return {token: number for number, token in enumerate(self.tokens)}
+
+    def encode(self, words: Iterable[str]) -> Tokens:
+        """Raises `KeyError` for a word outside the alphabet."""
+        return tuple(self.numbers[word] for word in words)
+
+    def decode(self, string: Iterable[int]) -> str:
+        return " ".join(self.tokens[number] for number in string)
+
+
+def grounded(rules: Sequence[Rule], terminals: bool = True) -> set[Symbol]:
+    """The non-terminals that derive some string; or the empty string, without `terminals`."""
+    waiting: dict[Symbol, list[int]] = {}
+    missing, ready = [], []
+    for number, rule in enumerate(rules):
+        needs = {
+            symbol for symbol in rule.right if not (terminals and isinstance(symbol, Terminal))
+        }
+        missing.append(len(needs))
+        for symbol in needs:
+            waiting.setdefault(symbol, []).append(number)
+        if not needs:
+            ready.append(rule.left)
+    found = set(ready)
+    while ready:
+        for number in waiting.pop(ready.pop(), []):
+            missing[number] -= 1
+            if not missing[number] and rules[number].left not in found:
+                found.add(rules[number].left)
+                ready.append(rules[number].left)
+    return found
+
+
+def productive(rules: Sequence[Rule]) -> list[Rule]:
+    """The rules that can take part in deriving a string."""
+    alive = grounded(rules)
+    return [r for r in rules if all(s in alive or isinstance(s, Terminal) for s in r.right)]

@@ -1,0 +1,116 @@
+"""Depth: nested centre-embeddings, A ⇒ uAv with neither u nor v empty.
+
+A parse's depth is the longest such chain of any one non-terminal. To bound it, each symbol is marked
+with what its path from the root has seen. The result is an ordinary grammar with the same weights,
+so the one chart and the one sampler serve for depth too.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal, grounded, productive
+
+MAX_RULES = 30_000
+_LEFT, _RIGHT, _BOTH = 1, 2, 3  # the sides on which tokens have appeared
+
+
+class DepthTooCostly(InputError):
+    def __init__(self) -> None:
+        super().__init__(f"bounding this grammar's depth takes over {MAX_RULES:,} rules.")
+
+
+class _Marked(NamedTuple):
+    symbol: Symbol
+    empty: bool  # derives ε, or else only longer strings
+    #: For each open non-terminal: its embeddings so far, and the sides seen since the last.
+    counts: frozenset[tuple[Symbol, int, int]]
+    cap: int
+    exact: bool  # some path below must reach the cap
+
+
+def _reachable(rules: dict[Symbol, list[Rule]], start: Symbol) -> set[tuple[Symbol, int]]:
+    """Each symbol below `start`, with the sides on which it can have siblings."""
+    seen: set[tuple[Symbol, int]] = set()
+    stack = [(start, 0)]
+    while stack:
+        symbol, sides = stack.pop()
+        for rule in rules.get(symbol, []):
+            for k, child in enumerate(rule.right):
+                step = child, sides | (k > 0) * _LEFT | (k < len(rule.right) - 1) * _RIGHT
+                if step not in seen:
+                    seen.add(step)
+                    stack.append(step)
+    return seen
+
+
+class Nesting:
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self._rules: dict[Symbol, list[Rule]] = defaultdict(list)
+        for rule in productive(grammar.rules):
+            self._rules[rule.left].append(rule)
+        self._nullable = grounded(grammar.rules, terminals=False)
+        below = {symbol: _reachable(self._rules, symbol) for symbol in self._rules}
+        #: The non-terminals that may embed themselves.
+        self.pivots = {symbol for symbol, seen in below.items() if (symbol, _BOTH) in seen}
+        self._ahead = {a: {b for b, _ in seen} & self.pivots for a, seen in below.items()}
+
+    def _enter(self, parent: _Marked, symbol: Symbol, empty: bool, sides: int) -> _Marked | None:
+        """The child of `parent`, or None where it would be too deep."""
+        counts = {name: (count, seen | sides) for name, count, seen in parent.counts}
+        exact = parent.exact
+        if symbol in self.pivots:
+            count, seen = counts.get(symbol, (0, 0))
+            counts[symbol] = (count + 1, 0) if seen == _BOTH else (count, seen)
+            exact = exact and counts[symbol][0] < parent.cap
+        if any(count > parent.cap for count, _ in counts.values()):
+            return None
+        ahead = self._ahead[symbol]
+        if exact and not ahead:
+            return None
+        kept = frozenset((name, *state) for name, state in counts.items() if name in ahead)
+        return _Marked(symbol, empty, kept, parent.cap if ahead else 0, exact)
+
+    def _bodies(
+        self, node: _Marked, right: tuple[Symbol, ...]
+    ) -> Iterator[tuple[Symbol | None, ...]]:
+        """Each way to mark a right side. For an exact depth, one child is the first to reach it."""
+        if sum(symbol in self._nullable for symbol in right) > 12:
+            raise DepthTooCostly
+        loose, shallow = node._replace(exact=False), node._replace(exact=False, cap=node.cap - 1)
+        for gone in product(*([False, True] if s in self._nullable else [False] for s in right)):
+            if all(gone) != node.empty:
+                continue
+            for first in range(len(right)) if node.exact else [-1]:
+                body: list[Symbol | None] = []
+                for k, symbol in enumerate(right):
+                    if isinstance(symbol, Terminal):
+                        body.append(None if k == first else symbol)
+                    else:
+                        sides = (not all(gone[:k])) * _LEFT | (not all(gone[k + 1 :])) * _RIGHT
+                        parent = shallow if k < first else node if k == first else loose
+                        body.append(self._enter(parent, symbol, gone[k], sides))
+                yield tuple(body)
+
+    def restrict(self, depth: int, exact: bool) -> Grammar:
+        """The grammar of the non-empty parses whose depth is at most, or exactly, `depth`."""
+        root = _Marked(None, False, frozenset(), depth, exact and depth > 0)
+        start = self._enter(root, self.grammar.start, False, 0)
+        rules, stack, seen = [], [start] if start else [], {start}
+        while stack:
+            node = stack.pop()
+            for _, right, weight in self._rules[node.symbol]:
+                for body in self._bodies(node, right):
+                    if None in body:
+                        continue
+                    rules.append(Rule(node, body, weight))
+                    for child in body:
+                        if isinstance(child, _Marked) and child not in seen:
+                            seen.add(child)
+                            stack.append(child)
+            if len(rules) > MAX_RULES:
+                raise DepthTooCostly
+        return Grammar(start, tuple(productive(rules)), self.grammar.tokens)

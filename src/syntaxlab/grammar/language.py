@@ -1,0 +1,102 @@
+"""A grammar made ready for questions: membership, charts, depth and samples."""
+
+import functools
+from collections.abc import Sequence
+from itertools import count
+from random import Random
+
+import numpy as np
+
+from syntaxlab.grammar import chart
+from syntaxlab.grammar.cfg import Grammar, Tokens
+from syntaxlab.grammar.depth import DepthTooCostly, Nesting
+from syntaxlab.grammar.normal import normal_form
+from syntaxlab.grammar.sampling import Sampler
+
+ATTEMPTS = 200
+FLAT_SEARCH = 6  # the deepest that a flat string is looked for
+
+
+class Language:
+    """Strings are sequences of token numbers: see `Grammar.encode`."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
+        self.form = normal_form(grammar)
+        self._sampler = Sampler(self.form)
+        self._restricted = functools.cache(self._restrict)
+        self.has_depth = functools.cache(self._has_depth)
+
+    @functools.cached_property
+    def nesting(self) -> Nesting:
+        return Nesting(self.grammar)
+
+    def _restrict(self, depth: int, exact: bool) -> Sampler | None:
+        try:
+            return Sampler(normal_form(self.nesting.restrict(depth, exact)))
+        except DepthTooCostly:
+            return None
+
+    def _at_depth(self, depth: int, exact: bool = False) -> Sampler:
+        if not self.nesting.pivots and not (exact and depth):
+            return self._sampler
+        if (sampler := self._restricted(depth, exact and depth > 0)) is None:
+            raise DepthTooCostly
+        return sampler
+
+    def accepts(self, string: Sequence[int]) -> bool:
+        return chart.accepts(self.form, string)
+
+    def chart(self, string: Sequence[int]) -> np.ndarray:
+        """[non-terminal, i, j] over the grammar's own non-terminals; the start symbol is 0."""
+        return chart.chart(self.form, string)[: len(self.grammar.nonterminals)]
+
+    def depth(self, string: Sequence[int]) -> int:
+        """The depth of a member's shallowest parse."""
+        if not self.accepts(string):
+            raise ValueError("only a member of the language has a depth")
+        if not len(string):
+            return 0
+        return next(depth for depth in count() if chart.accepts(self._at_depth(depth).form, string))
+
+    def has_length(self, length: int) -> bool:
+        return self._sampler.has_length(length)
+
+    def nearest_length(self, length: int, within: int = 3) -> int | None:
+        """The closest length above 0 that has members, the longer on a tie."""
+        nearby = sorted(
+            range(length + within, max(0, length - within - 1), -1), key=lambda n: abs(n - length)
+        )
+        return next((n for n in nearby if self.has_length(n)), None)
+
+    def sample(self, length: int, random: Random) -> Tokens:
+        return self._sampler.sample(length, random)
+
+    def sample_at_depth(self, length: int, depth: int, random: Random) -> Tokens | None:
+        """A member of this length and depth, or None if none turns up.
+
+        An ambiguous string may have a shallower parse than the one drawn, and is then drawn again.
+        """
+        sampler = self._at_depth(depth, exact=True)
+        for _ in range(ATTEMPTS if sampler.has_length(length) else 0):
+            string = sampler.sample(length, random)
+            if not depth or not self._at_depth(depth - 1).has_length(length):
+                return string
+            if not chart.accepts(self._at_depth(depth - 1).form, string):
+                return string
+        return None
+
+    def _has_depth(self, length: int, depth: int) -> bool:
+        """Whether members of this length and depth are common enough to be drawn."""
+        random = Random(0)
+        return all(self.sample_at_depth(length, depth, random) is not None for _ in range(3))
+
+    def sample_flat(self, length: int, random: Random) -> Tokens:
+        """A member of the least depth at this length; any member where that is out of reach."""
+        try:
+            for depth in range(FLAT_SEARCH + 1):
+                if (sampler := self._at_depth(depth)).has_length(length):
+                    return sampler.sample(length, random)
+        except DepthTooCostly:
+            pass
+        return self.sample(length, random)

@@ -1,0 +1,126 @@
+"""Chomsky normal form, in which every non-terminal keeps the weight it gave each string."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal, grounded, productive
+
+Weighted = dict[Symbol, float]
+
+
+@dataclass(frozen=True, eq=False)
+class NormalForm:
+    """Symbols are numbers. The grammar's own non-terminals come first, so the start is 0."""
+
+    symbols: int
+    tokens: int
+    binary: np.ndarray  # [rules, (A, B, C)] for A -> B C
+    binary_weights: np.ndarray
+    lexical: np.ndarray  # [rules, (A, token)]
+    lexical_weights: np.ndarray
+    accepts_empty: bool
+
+    @cached_property
+    def by_left_child(self) -> tuple[np.ndarray, np.ndarray]:
+        """`binary` sorted by B, and where each B's rules begin."""
+        return _grouped(self.binary, self.symbols)
+
+    @cached_property
+    def by_token(self) -> tuple[np.ndarray, np.ndarray]:
+        return _grouped(self.lexical, self.tokens)
+
+
+def _grouped(rules: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
+    ordered = rules[np.argsort(rules[:, 1], kind="stable")]
+    return ordered, np.searchsorted(ordered[:, 1], np.arange(groups + 1))
+
+
+def binarised(rules: list[Rule]) -> list[Rule]:
+    """Rules with at most two symbols. A tail is named by the 1-tuple of its symbols."""
+    short, tails = [], set()
+    for left, right, weight in rules:
+        while len(right) > 2:
+            tail = (right[1:],)
+            short.append(Rule(left, (right[0], tail), weight))
+            if tail in tails:
+                break
+            tails.add(tail)
+            left, right, weight = tail, right[1:], 1.0
+        else:
+            short.append(Rule(left, right, weight))
+    return short
+
+
+def _empty_weights(rules: list[Rule]) -> Weighted:
+    """The weight with which each symbol derives ε: the least fixed point, by iteration."""
+    nullable = grounded(rules, terminals=False)
+    vanishing = [rule for rule in rules if nullable.issuperset(rule.right)]
+    weights: Weighted = dict.fromkeys(nullable, 0.0)
+    for _ in range(10_000):
+        before, weights = weights, dict.fromkeys(nullable, 0.0)
+        for left, right, weight in vanishing:
+            for symbol in right:
+                weight *= before[symbol]
+            weights[left] += weight
+        if weights == before:
+            break
+    return weights
+
+
+def _without_empty(rules: list[Rule], empty: Weighted) -> list[Rule]:
+    kept = [rule for rule in rules if rule.right]
+    for left, right, weight in rules:
+        if len(right) == 2:
+            pairs = (right, right[::-1])
+            kept += [Rule(left, (a,), weight * empty[b]) for a, b in pairs if b in empty]
+    return productive(kept)
+
+
+def _unit_closure(units: list[Rule]) -> dict[Symbol, Weighted]:
+    """The total weight of chains of one or more unit rules, cycles included (Kleene's algorithm)."""
+    chains: dict[Symbol, Weighted] = defaultdict(lambda: defaultdict(float))
+    sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
+    for left, (right,), weight in units:
+        chains[left][right] += weight
+        sources[right][left] = None
+    for middle in list(chains):
+        loops = 1 / max(1 - chains[middle].get(middle, 0.0), 1e-12)
+        onward = list(chains[middle].items())
+        for left, inward in [(left, chains[left][middle]) for left in sources[middle]]:
+            for right, weight in onward:
+                chains[left][right] += inward * loops * weight
+                sources[right][left] = None
+    return chains
+
+
+def normal_form(grammar: Grammar) -> NormalForm:
+    rules = binarised(productive(grammar.rules))
+    empty = _empty_weights(rules)
+    rules = _without_empty(rules, empty)
+    number = {symbol: n for n, symbol in enumerate(grammar.nonterminals)}
+    bodies: dict[Symbol, list[tuple[tuple[int, ...], float]]] = defaultdict(list)
+    for left, right, weight in rules:
+        if len(right) == 2:
+            for symbol in (left, *right):
+                number.setdefault(symbol, len(number))
+            bodies[left].append((tuple(number[symbol] for symbol in right), weight))
+    for token, position in grammar.numbers.items():  # a terminal is a symbol with this one rule
+        bodies[Terminal(token)].append(((position,), 1.0))
+    chains = _unit_closure([rule for rule in rules if len(rule.right) == 1])
+    merged: dict[tuple[int, ...], float] = defaultdict(float)
+    for symbol, head in number.items():
+        for reached, chain in [(symbol, 1.0), *chains[symbol].items()]:
+            for body, weight in bodies[reached]:
+                merged[(head, *body)] += chain * weight
+
+    def table(columns: int) -> tuple[np.ndarray, np.ndarray]:
+        keys = sorted(key for key in merged if len(key) == columns)
+        weights = np.array([merged[key] for key in keys]).clip(min=1e-300)
+        return np.array(keys, np.int64).reshape(-1, columns), weights
+
+    return NormalForm(
+        len(number), len(grammar.tokens), *table(3), *table(2), grammar.start in empty
+    )

@@ -1,0 +1,90 @@
+"""Members of an exact length, drawn with the grammar's probabilities given that length."""
+
+from bisect import bisect
+from random import Random
+
+import numpy as np
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.normal import NormalForm
+
+MAX_LENGTH = 4096
+
+
+class Sampler:
+    """Top-down, choosing each rule and split by the total weight below it, so no draw is wasted."""
+
+    def __init__(self, form: NormalForm) -> None:
+        self.form = form
+        self._pairs, self._pair_of = np.unique(form.binary[:, 1:], axis=0, return_inverse=True)
+        self._log_weights = np.log(form.binary_weights)
+        #: [length, symbol]: the log of the total weight of the strings of that length.
+        self._totals = np.full((2, form.symbols), -np.inf)
+        np.logaddexp.at(self._totals[1], form.lexical[:, 0], np.log(form.lexical_weights))
+        self._choices: dict[tuple[int, int], tuple[list[float], list[list[int]]]] = {}
+
+    def _extend(self, length: int) -> None:
+        known, (left, right) = len(self._totals), self._pairs.T
+        totals = np.vstack(
+            [self._totals, np.full((length + 1 - known, self.form.symbols), -np.inf)]
+        )
+        lefts, rights = totals[:, left], totals[:, right]
+        for n in range(known, length + 1):
+            splits = lefts[1:n] + rights[n - 1 : 0 : -1]
+            top = splits.max(axis=0)
+            live = np.isfinite(top)
+            top[live] += np.log(np.exp(splits[:, live] - top[live]).sum(axis=0))
+            np.logaddexp.at(
+                totals[n], self.form.binary[:, 0], top[self._pair_of] + self._log_weights
+            )
+            lefts[n], rights[n] = totals[n, left], totals[n, right]
+        self._totals = totals
+
+    def has_length(self, length: int) -> bool:
+        if length <= 0:
+            return length == 0 and self.form.accepts_empty
+        if length > MAX_LENGTH:
+            raise InputError(f"length {length} is past the limit of {MAX_LENGTH} tokens.")
+        if length >= len(self._totals):
+            self._extend(length)
+        return bool(np.isfinite(self._totals[length, 0]))
+
+    def _options(self, symbol: int, length: int) -> tuple[np.ndarray, np.ndarray]:
+        """Cumulative probabilities, and what each stands for: (token) or (B, C, B's length)."""
+        form = self.form
+        if length == 1:
+            mine = form.lexical[:, 0] == symbol
+            weights, options = form.lexical_weights[mine], form.lexical[mine, 1:]
+        else:
+            mine = slice(*np.searchsorted(form.binary[:, 0], [symbol, symbol + 1]))
+            _, left, right = form.binary[mine].T
+            logs = self._totals[1:length, left] + self._totals[length - 1 : 0 : -1, right]
+            split, rule = np.nonzero(np.isfinite(logs))
+            weights = np.exp(
+                (logs + self._log_weights[mine])[split, rule] - self._totals[length, symbol]
+            )
+            options = np.column_stack([left[rule], right[rule], split + 1])
+        return (weights.cumsum() / weights.sum())[:-1], options
+
+    def _choose(self, symbol: int, length: int, draw: float) -> list[int]:
+        if (symbol, length) not in self._choices:
+            bounds, options = self._options(symbol, length)
+            if len(options) > 256:  # too many to keep for every length
+                return list(options[np.searchsorted(bounds, draw, side="right")].tolist())
+            self._choices[symbol, length] = bounds.tolist(), options.tolist()
+        kept_bounds, kept_options = self._choices[symbol, length]
+        return kept_options[bisect(kept_bounds, draw)]
+
+    def sample(self, length: int, random: Random) -> Tokens:
+        if not self.has_length(length):
+            raise InputError(f"no string of length {length} exists in the language.")
+        string, stack = [], [(0, length)] if length else []
+        while stack:
+            symbol, size = stack.pop()
+            option = self._choose(symbol, size, random.random())
+            if size == 1:
+                string.append(option[0])
+            else:
+                stack += (option[1], size - option[2]), (option[0], option[2])
+        return tuple(string)

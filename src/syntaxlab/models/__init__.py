@@ -1,0 +1,1 @@
+"""Models: each maps a padded batch of tokens to logits."""

@@ -1,0 +1,1 @@
+"""The neural cellular automaton of Wei 2026."""

@@ -1,0 +1,1 @@
+"""The automaton's compiled CPU path. `nca.rule` is its reference."""

@@ -1,0 +1,83 @@
+"""Small array operations that training and inference share."""
+
+import numpy as np
+
+from syntaxlab.compiled import compiled, inner
+from syntaxlab.models.nca.kernel.vector import (
+    LANES,
+    Vector,
+    at_least,
+    fma,
+    load,
+    nearest_integer,
+    pair_sums,
+    power_of_two,
+    splat,
+    store,
+)
+
+#: A matrix as a flat array and the offset of each row.
+Rows = tuple[np.ndarray, np.ndarray]
+
+
+@compiled
+def aligned(size: int) -> np.ndarray:
+    """Uninitialised float32 that starts on a cache line, with slack for a last whole vector."""
+    block = np.empty(size + 32, np.float32)
+    skip = (-np.int64(block.ctypes.data) // 4) % 16
+    return block[skip : skip + size + 16]
+
+
+@inner
+def clear(data: np.ndarray, start: int, size: int) -> None:
+    for offset in range(start, start + size, LANES):
+        store(data, offset, splat(0.0))
+
+
+@inner
+def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarray) -> None:
+    """Two dot products for each row, into out[2m] and out[2m + 1].
+
+    `columns` are the offsets of whole vectors, and `weights` is [2, len(columns), LANES]. `out`
+    needs room for 2 * LANES floats a row, which are then summed in place.
+    """
+    data, rows = left
+    second = len(columns) * LANES
+    for m in range(len(rows)):
+        s0, s1 = splat(0.0), splat(0.0)
+        for k in range(len(columns)):
+            value = load(data, rows[m] + columns[k])
+            s0 = fma(value, load(weights, k * LANES), s0)
+            s1 = fma(value, load(weights, second + k * LANES), s1)
+        store(out, m * LANES, pair_sums(s0, s1))
+    size = len(rows) * LANES
+    while size > 2 * len(rows):
+        size //= 2
+        for at in range(0, size, LANES):
+            store(out, at, pair_sums(load(out, 2 * at), load(out, 2 * at + LANES)))
+
+
+@inner
+def sigmoid(x: Vector) -> Vector:
+    """To float32's precision: exp(-x) = 2^n exp(r), with a Taylor series for |r| <= ln(2) / 2."""
+    one = splat(1.0)
+    x = at_least(splat(0.0) - at_least(x, splat(-80.0)), splat(-80.0))
+    n = nearest_integer(x * splat(1.4426950408889634))
+    r = fma(n, splat(2.12194440e-4), fma(n, splat(-0.693359375), x))  # ln 2, in two parts
+    series = splat(1 / 5040)
+    for coefficient in (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        series = fma(series, r, splat(coefficient))
+    return one / fma(series, power_of_two(n), one)
+
+
+@compiled
+def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
+    """Offsets from a cell to every `step`th channel of its 3 x 3 neighbours, in reading order.
+
+    The grid has `stride` cells a row and `depth` floats a cell.
+    """
+    offsets = np.empty(9 * (channels // step), np.int64)
+    for k in range(len(offsets)):
+        tap, channel = divmod(k, channels // step)
+        offsets[k] = ((tap // 3 - 1) * stride + tap % 3 - 1) * depth + channel * step
+    return offsets

@@ -1,0 +1,155 @@
+"""The kernel behind the interfaces of `rule.loss` and `grid.Grid`."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from syntaxlab.models.nca.kernel import winograd
+from syntaxlab.models.nca.kernel.algebra import aligned, taps
+from syntaxlab.models.nca.kernel.inference import MARGIN, Field, Workspace, advance
+from syntaxlab.models.nca.kernel.training import Batch, blank_tape, differentiate
+from syntaxlab.models.nca.kernel.vector import LANES
+from syntaxlab.models.nca.kernel.weights import Sizes, Weights, fold, sizes_of, split
+from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO
+from syntaxlab.models.nca.rule import CHANNELS, Rule
+
+#: With shortcuts on, a cell keeps its value of two steps ago unless it moves by more than this.
+TOLERANCE = 1e-6
+_FIRST, _INNER, _LAST, _OUTSIDE = range(4)
+
+
+class _Loss(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, flat: Tensor, sizes: Sizes, batch: Batch) -> Tensor:
+        ctx.gradient = torch.zeros_like(flat)
+        length, steps = batch.tokens.shape[1], 1 << int(batch.steps.max()).bit_length()
+        tape = blank_tape(sizes, length + length % 2, steps)  # rounded up, so that it is reused
+        value = differentiate(flat.detach().numpy(), sizes, tape, batch, ctx.gradient.numpy())
+        return flat.new_tensor(value)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return gradients[0] * ctx.gradient, None, None
+
+
+def _check(tokens: np.ndarray, sizes: Sizes) -> None:
+    if tokens.min() < 0 or tokens.max() >= sizes.tokens:
+        raise IndexError(f"token numbers must lie in [0, {sizes.tokens})")
+
+
+def loss(rule: Rule, tokens: Tensor, lengths: Tensor, steps: Tensor, labels: Tensor) -> Tensor:
+    """What `rule.loss` gives. Repeats of a string and rollout length are computed once."""
+    sizes = sizes_of(rule)
+    rows = np.column_stack([part.numpy() for part in (lengths, steps, labels.long(), tokens)])
+    _check(rows[:, 3:], sizes)
+    if rows[:, :2].min() < 1 or rows[:, 0].max() > tokens.shape[1]:
+        raise ValueError("lengths and steps must be positive, and lengths must fit the batch")
+    keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    _, distinct, counts = np.unique(keys, return_index=True, return_counts=True)
+    columns = rows[distinct, :3].T.copy()
+    batch = Batch._make([rows[distinct, 3:].copy(), *columns, counts / len(rows)])
+    value: Tensor = _Loss.apply(fold(rule), sizes, batch)
+    return value
+
+
+class Tuned(NamedTuple):
+    """What all grids of one set of weights share."""
+
+    weights: Weights
+    sizes: Sizes
+    work: Workspace
+    winograd: winograd.Winograd
+    shortcuts: bool
+
+
+def _square(side: int, stride: int, skip: int) -> np.ndarray:
+    """The cells of a square that starts `skip` down and across, in a grid `stride` wide."""
+    positions = np.arange(side) + skip
+    return (positions[:, None] * stride + positions).ravel()
+
+
+def tune(rule: Rule, shortcuts: bool) -> Tuned:
+    sizes = _, d, wide, narrow = sizes_of(rule)
+    weights = split(fold(rule).detach().numpy(), sizes)
+    work = Workspace(
+        hidden=aligned(HALO * HALO * wide),
+        features=aligned(BLOCK * BLOCK * narrow),
+        logits=aligned(BLOCK * BLOCK * LANES),
+        halo_cells=np.arange(HALO * HALO) * wide,
+        block_cells=_square(BLOCK, HALO, 1) * wide,
+        feature_cells=np.arange(BLOCK * BLOCK) * narrow,
+        origin=np.zeros(BLOCK * BLOCK, np.int64),
+        wide_taps=taps(HALO, wide, 2 * d, 2),
+        head_vectors=np.arange(0, narrow, LANES),
+        wide_rows=np.arange(18) * wide,
+        narrow_rows=np.arange(9 * d) * 2 * narrow,
+    )
+    return Tuned(weights, sizes, work, winograd.prepare(weights, sizes), shortcuts)
+
+
+def _drive(tuned: Tuned, tokens: np.ndarray, positions: int) -> np.ndarray:
+    """The tokens' share of W_1 is a row term plus a column term.
+
+    Each depends on the other coordinate only through which of its taps are inside the grid.
+    Outside the grid the terms are hugely negative, so that the ReLU leaves the zeros of padding.
+    """
+    length, wide = len(tokens), tuned.sizes.wide
+    table = tuned.weights.by_token.reshape(-1, 2, 3, 3, wide)
+    padded = np.zeros((length + 2, 2, 3, 3, wide), np.float32)
+    padded[1:-1] = table[tokens]
+    padded[:, 1] = padded[:, 1].swapaxes(1, 2).copy()  # a column's own tap comes first too
+    by_tap = sum(padded[k : k + length, :, k] for k in range(3))  # [L, 2, the other's tap, wide]
+    open_taps = np.array([[0, 1, length > 1], [1, 1, 1], [1, 1, 0]], np.float32)
+    flat = aligned(8 * positions * wide)
+    flat[:] = -1e30
+    drive = flat[: 8 * positions * wide].reshape(2, 4, positions, wide)
+    drive[:, :_OUTSIDE, 1 : length + 1] = (open_taps @ by_tap).transpose(1, 2, 0, 3)
+    return flat
+
+
+class KernelGrid:
+    """A `Grid` on the kernel."""
+
+    def __init__(self, tuned: Tuned, tokens: np.ndarray) -> None:
+        _check(tokens, tuned.sizes)
+        self.tuned, self.length = tuned, len(tokens)
+        blocks = -(-self.length // BLOCK)
+        side = blocks * BLOCK
+        stride = side + 2 * MARGIN
+        edges = np.full(side + 2, _OUTSIDE)
+        edges[1 : self.length], edges[self.length], edges[1] = _INNER, _LAST, _FIRST
+        neighbours = taps(stride, CHANNELS, 1, 1)
+        self.field = Field(
+            length=self.length,
+            stride=stride,
+            drive=_drive(tuned, tokens, side + 2),
+            edges=edges,
+            inside=(np.arange(side) < self.length).repeat(CHANNELS).astype(np.float32),
+            halo_cells=_square(HALO, stride, 1) * CHANNELS,
+            state_taps=np.concatenate([neighbours, neighbours + 1]),
+            changes=np.zeros((blocks, blocks), np.float32),
+        )
+        self.states = tuple(np.zeros((2, stride * stride * CHANNELS), np.float32))
+        self.awake = tuple(np.zeros((2, blocks + 2, blocks + 2), bool))
+        self.write(np.zeros(CHANNELS))
+
+    def _cells(self, buffer: int) -> np.ndarray:
+        inside = slice(MARGIN, MARGIN + self.length)
+        return self.states[buffer].reshape(self.field.stride, -1, CHANNELS)[inside, inside]
+
+    def read(self) -> np.ndarray:
+        return self._cells(0).copy()
+
+    def write(self, state: np.ndarray) -> None:
+        self._cells(0)[:] = state
+        self._cells(1)[:] = -1  # no state equals this, so the next step wakes every block again
+        self.awake[0].fill(True)
+
+    def step(self) -> float:
+        *shared, shortcuts = self.tuned
+        tolerance = TOLERANCE if shortcuts else 0.0
+        change: float = advance(*shared, self.field, self.states, self.awake, shortcuts, tolerance)
+        self.states, self.awake = self.states[::-1], self.awake[::-1]
+        return change

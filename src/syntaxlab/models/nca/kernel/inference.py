@@ -1,0 +1,162 @@
+"""One step of a large grid, a block at a time, skipping blocks that have settled.
+
+States alternate between two buffers, so the one being written holds the state of two steps ago. If
+a block's surroundings are what they were two steps ago, that buffer already holds its next state.
+This covers both fixed points and cycles of period two.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from syntaxlab.compiled import compiled, inner
+from syntaxlab.models.nca.kernel.algebra import project, sigmoid
+from syntaxlab.models.nca.kernel.product import RELU, multiply, multiply_pairs
+from syntaxlab.models.nca.kernel.vector import (
+    LANES,
+    at_least,
+    load,
+    magnitude,
+    positive_lanes,
+    splat,
+    store,
+    where_positive,
+)
+from syntaxlab.models.nca.kernel.weights import Sizes, Weights
+from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO, Winograd, convolve
+
+MARGIN = 2  # cells that one step sees each way, and so the thickness of the grid's border
+
+
+class Workspace(NamedTuple):
+    """Scratch arrays for one block, and offsets into them."""
+
+    hidden: np.ndarray  # [HALO, HALO, wide]
+    features: np.ndarray  # [BLOCK, BLOCK, narrow]
+    logits: np.ndarray
+    halo_cells: np.ndarray  # in `hidden`
+    block_cells: np.ndarray  # in `hidden`
+    feature_cells: np.ndarray
+    origin: np.ndarray
+    wide_taps: np.ndarray
+    head_vectors: np.ndarray
+    wide_rows: np.ndarray
+    narrow_rows: np.ndarray
+
+
+class Field(NamedTuple):
+    """One string's grid. Positions run from -1, so that every block has a whole halo."""
+
+    length: int
+    stride: int  # cells in a row of a state buffer
+    drive: np.ndarray  # [row or column, the other's edge class, position, wide]: the tokens' share
+    edges: np.ndarray  # [position]: first, inner, last or outside
+    inside: np.ndarray  # [column, 2]: 1 within the grid, 0 beyond it
+    halo_cells: np.ndarray  # in a state buffer, from a block's corner
+    state_taps: np.ndarray
+    changes: np.ndarray  # [blocks, blocks]: the largest change at each block's last step
+
+
+@inner
+def _first_layer(
+    w: Weights, wide: int, work: Workspace, field: Field, state: np.ndarray, top: int, left: int
+) -> None:
+    positions = len(field.edges)
+    for i in range(HALO):
+        for j in range(HALO):
+            of_row = (field.edges[left + j] * positions + top + i) * wide
+            of_column = ((4 + field.edges[top + i]) * positions + left + j) * wide
+            for n in range(0, wide, LANES):
+                drive = load(field.drive, of_row + n) + load(field.drive, of_column + n)
+                store(work.hidden, (i * HALO + j) * wide + n, drive)
+    hidden = work.hidden, work.halo_cells
+    corner = state[(top * field.stride + left) * 2 :]
+    multiply(
+        hidden, hidden, (corner, field.halo_cells), field.state_taps,
+        (w.first, work.wide_rows), wide, RELU,
+    )  # fmt: skip
+
+
+@inner
+def _commit(
+    logits: np.ndarray,
+    bias: np.ndarray,
+    field: Field,
+    state: np.ndarray,
+    after: np.ndarray,
+    corner: tuple[int, int],
+    tolerance: float,
+) -> tuple[int, int]:
+    """Write the values that differ from two steps ago by more than `tolerance`.
+
+    Returns a bit for each row, and two for each column, in which one did.
+    """
+    top, left = corner
+    rows, columns, change = 0, 0, splat(0.0)
+    for i in range(min(BLOCK, field.length - top)):
+        for n in range(0, 2 * BLOCK, LANES):
+            at = ((top + i + MARGIN) * field.stride + left + MARGIN) * 2 + n
+            value = sigmoid(load(logits, 2 * BLOCK * i + n) + load(bias, 0))
+            value, old = value * load(field.inside, 2 * left + n), load(after, at)
+            excess = magnitude(value - old) - splat(tolerance)
+            store(after, at, where_positive(excess, value, old))
+            change = at_least(magnitude(value - load(state, at)), change)
+            moved = positive_lanes(excess)
+            rows, columns = rows | (moved != 0) << i, columns | moved << n
+    store(logits, 0, change)
+    largest = logits[0]
+    for lane in range(LANES):
+        largest = max(largest, logits[lane])
+    field.changes[top // BLOCK, left // BLOCK] = largest
+    return rows, columns
+
+
+@inner
+def _reach(moved: int, block: int, bits: int) -> range:
+    """The blocks, along one axis, that can see the cells which `moved`."""
+    before = moved & ((1 << MARGIN * bits) - 1) != 0
+    beyond = moved >> (BLOCK - MARGIN) * bits != 0
+    return range(block + 1 - before, block + 2 + beyond)
+
+
+@compiled
+def advance(
+    w: Weights,
+    sizes: Sizes,
+    work: Workspace,
+    winograd: Winograd,
+    field: Field,
+    states: tuple[np.ndarray, np.ndarray],
+    awake: tuple[np.ndarray, np.ndarray],
+    shortcuts: bool,
+    tolerance: float,
+) -> float:
+    """Step from `states[0]` into `states[1]`, and return the largest change.
+
+    `awake[0]` marks the blocks to compute, with a border, and `awake[1]` gets those for next time.
+    """
+    awake[1].fill(not shortcuts)
+    largest = 0.0
+    for down in range(len(field.changes)):
+        for across in range(len(field.changes)):
+            if awake[0][down + 1, across + 1]:
+                top, left = down * BLOCK, across * BLOCK
+                _first_layer(w, sizes.wide, work, field, states[0], top, left)
+                features = work.features, work.feature_cells
+                if shortcuts:
+                    convolve(winograd, sizes, work.hidden, w.bias, work.features)
+                else:
+                    multiply_pairs(
+                        features, (w.bias, work.origin), (work.hidden, work.block_cells),
+                        work.wide_taps, (w.second, work.narrow_rows), sizes.narrow, RELU,
+                    )  # fmt: skip
+                project(work.logits, features, work.head_vectors, w.head)
+                rows, columns = _commit(
+                    work.logits, w.head_bias, field, states[0], states[1], (top, left), tolerance
+                )
+                if rows:
+                    for i in _reach(rows, down, 1):
+                        for j in _reach(columns, across, 2):
+                            awake[1][i, j] = True
+            largest = max(largest, field.changes[down, across])
+    return largest

@@ -1,0 +1,86 @@
+"""The automaton as a model: it draws rollout lengths, and picks the kernel or the plain rule."""
+
+import functools
+import logging
+from collections.abc import Callable
+from types import ModuleType
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from syntaxlab.models.nca.grid import Grid, PlainGrid, settle
+from syntaxlab.models.nca.rule import Rule, loss
+
+#: The fewest and the most steps of a training rollout, for strings of the given lengths.
+ROLLOUTS = {
+    "paper": lambda length: (torch.full_like(length, 3), (2 * length).clamp(min=6)),
+    "long": lambda length: (length, 2 * length + 4),
+}
+
+
+@functools.cache
+def _kernel() -> ModuleType | None:
+    try:
+        from syntaxlab.models.nca.kernel import bridge
+    except ImportError as error:
+        logging.getLogger(__name__).warning(
+            "The NCA kernel is unavailable (%s). Using plain PyTorch, which is far slower.", error
+        )
+        return None
+    return bridge
+
+
+class NCA(nn.Module):
+    """Trains on rollouts of random length, and otherwise runs each string to convergence.
+
+    The empty string has no cell, so it is read as one padding token.
+    """
+
+    def __init__(
+        self,
+        vocabulary: int,
+        width: int = 16,
+        rollout: str = "paper",
+        rollout_per: str = "string",
+        kernel: bool = True,
+    ) -> None:
+        super().__init__()
+        self.rule = Rule(vocabulary, width)
+        self.padding, self.wants_kernel = vocabulary, kernel
+        self.rollout, self.rollout_per = rollout, rollout_per
+
+    @property
+    def kernel(self) -> ModuleType | None:
+        weight = self.rule.head.weight
+        suits = weight.is_cpu and weight.dtype == torch.float32
+        return _kernel() if self.wants_kernel and suits else None
+
+    def draw_steps(self, lengths: Tensor) -> Tensor:
+        """A rollout length for each string. The draw is on the CPU, so devices agree."""
+        basis = lengths.cpu() if self.rollout_per == "string" else lengths.max().cpu()
+        fewest, most = ROLLOUTS[self.rollout](basis)
+        steps: Tensor = fewest + (torch.rand(basis.shape) * (most - fewest + 1)).long()
+        return steps.minimum(most).expand(lengths.shape).to(lengths.device)
+
+    def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
+        lengths = lengths.clamp(min=1)
+        compute = self.kernel.loss if self.kernel else loss
+        return compute(self.rule, tokens, lengths, self.draw_steps(lengths), labels)
+
+    def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], Grid]:
+        """A function from a string's token numbers to its blank grid, at the present weights."""
+        kernel = self.kernel
+        tuned = kernel.tune(self.rule, shortcuts) if kernel else None
+
+        def blank(tokens: np.ndarray) -> Grid:
+            tokens = np.asarray(tokens if len(tokens) else [self.padding], dtype=np.int64)
+            return kernel.KernelGrid(tuned, tokens) if kernel else PlainGrid(self.rule, tokens)
+
+        return blank
+
+    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        blank = self.grids()
+        strings = zip(tokens.cpu().numpy(), lengths.tolist(), strict=True)
+        beliefs = [settle(blank(row[:length])).probability for row, length in strings]
+        return torch.tensor(beliefs, device=tokens.device).logit(eps=1e-7)

@@ -1,0 +1,51 @@
+"""Eq. 2 of Wei 2026, written plainly: the reference, and the path for GPUs."""
+
+import torch
+from torch import Tensor, nn
+
+CHANNELS = 2
+
+
+class Rule(nn.Module):
+    """h' = sigmoid(W_h relu(W_2 relu(W_1 [e_i; e_j; W_s h]))), with zeros beyond the grid."""
+
+    def __init__(self, vocabulary: int, width: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(vocabulary + 1, width, padding_idx=vocabulary)
+        self.project = nn.Conv2d(CHANNELS, width, 1)
+        self.first = nn.Conv2d(3 * width, 2 * width, 3, padding=1)
+        self.second = nn.Conv2d(2 * width, width, 3, padding=1)
+        self.head = nn.Conv2d(width, CHANNELS, 1)
+
+    def pairs(self, tokens: Tensor) -> Tensor:
+        """[e_i; e_j] for each cell: tokens [B, L] to [B, 2d, L, L]."""
+        embedded = self.embedding(tokens).transpose(1, 2)
+        return torch.cat(torch.broadcast_tensors(embedded[..., None], embedded[:, :, None]), 1)
+
+    def forward(self, pairs: Tensor, state: Tensor, inside: Tensor | float = 1.0) -> Tensor:
+        """The next state's logits [B, 2, L, L]. `inside` is 0 on a padded batch's spare cells."""
+        hidden = self.first(torch.cat([pairs, self.project(state)], 1) * inside).relu()
+        logits: Tensor = self.head(self.second(hidden * inside).relu())
+        return logits
+
+
+def rollout(rule: Rule, tokens: Tensor, lengths: Tensor, steps: Tensor) -> Tensor:
+    """The logit [B] of cell (0, L-1) after each string's own number of `steps`."""
+    batch, longest = tokens.shape
+    real = torch.arange(longest, device=tokens.device) < lengths[:, None]
+    inside = (real[:, :, None] & real[:, None, :])[:, None]
+    pairs = rule.pairs(tokens)
+    state = pairs.new_zeros(batch, CHANNELS, longest, longest)
+    strings = torch.arange(batch, device=tokens.device)
+    verdicts = pairs.new_zeros(batch)
+    for step in range(1, int(steps.max()) + 1):
+        logits = rule(pairs, state, inside)
+        verdicts = torch.where(steps == step, logits[strings, 0, 0, lengths - 1], verdicts)
+        state = logits.sigmoid()
+    return verdicts
+
+
+def loss(rule: Rule, tokens: Tensor, lengths: Tensor, steps: Tensor, labels: Tensor) -> Tensor:
+    """The mean binary cross-entropy of `rollout`."""
+    logits = rollout(rule, tokens, lengths, steps)
+    return nn.functional.binary_cross_entropy_with_logits(logits, labels.to(logits.dtype))

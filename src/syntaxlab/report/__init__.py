@@ -1,0 +1,1 @@
+"""Tables, figures, claims and the HTML page. Reads tables, never models."""

@@ -1,0 +1,1 @@
+"""Figures: each takes tables and returns a Matplotlib figure."""

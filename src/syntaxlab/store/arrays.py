@@ -1,0 +1,39 @@
+"""Named arrays as a table, one row for each: weights and optimiser states."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+
+SCHEMA = pa.schema(
+    [
+        ("name", pa.string()),
+        ("shape", pa.list_(pa.int64())),
+        ("dtype", pa.string()),
+        ("floats", pa.large_list(pa.float32())),  # float32 arrays
+        ("doubles", pa.large_list(pa.float64())),  # other floating-point arrays
+        ("integers", pa.large_list(pa.int64())),  # the rest
+    ]
+)
+
+
+def _column(dtype: np.dtype) -> str:
+    return "floats" if dtype == np.float32 else "doubles" if dtype.kind == "f" else "integers"
+
+
+def arrays_to_table(arrays: Mapping[str, np.ndarray]) -> pa.Table:
+    rows = []
+    for name, array in arrays.items():
+        column = _column(array.dtype)
+        values = array.ravel().astype(SCHEMA.field(column).type.value_type.to_pandas_dtype())
+        rows.append({"name": name, "shape": array.shape, "dtype": array.dtype.name, column: values})
+    return pa.Table.from_pylist(rows, SCHEMA)
+
+
+def table_to_arrays(table: pa.Table) -> dict[str, np.ndarray]:
+    arrays = {}
+    for k, row in enumerate(table.select(["name", "shape", "dtype"]).to_pylist()):
+        dtype = np.dtype(row["dtype"])
+        values = table[_column(dtype)][k].values.to_numpy()
+        arrays[row["name"]] = values.astype(dtype).reshape(row["shape"])
+    return arrays

@@ -1,0 +1,26 @@
+"""What made a file. Hardware is recorded here, and never hashed."""
+
+import functools
+import platform
+from importlib import metadata
+from pathlib import Path
+
+_LIBRARIES = ("syntaxlab", "torch", "numpy", "numba", "pyarrow", "pandas", "scipy", "matplotlib")
+
+
+def cpu_name() -> str:
+    listing = Path("/proc/cpuinfo")
+    lines = listing.read_text().splitlines() if listing.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.processor() or platform.machine())
+
+
+@functools.cache
+def environment() -> dict[str, object]:
+    versions = {"python": platform.python_version()}
+    for name in _LIBRARIES:
+        try:
+            versions[name] = metadata.version(name)
+        except metadata.PackageNotFoundError:
+            continue
+    return {"versions": versions, "cpu": cpu_name()}

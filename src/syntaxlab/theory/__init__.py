@@ -1,0 +1,1 @@
+"""What the Random Hierarchy Model predicts, in closed form and exactly."""

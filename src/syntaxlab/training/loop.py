@@ -1,0 +1,181 @@
+"""The training loop.
+
+Every random draw of a step derives from the seed and the step's number. So a checkpoint needs no
+generator state, and a resumed run equals an uninterrupted one.
+"""
+
+import copy
+import functools
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from syntaxlab.data.examples import Dataset
+from syntaxlab.streams import array_stream, derive
+from syntaxlab.training.recipe import Recipe, optimizers
+from syntaxlab.training.scoring import device_of, losses, score
+
+Tensors = dict[str, Tensor]
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    best_step: int = 0
+    best_loss: float = math.inf
+    checks_since_best: int = 0
+    diverged: bool = False
+    recent: list[float] = field(default_factory=list)  # training losses since the last check
+    log: list[dict[str, float]] = field(default_factory=list)
+
+
+@functools.lru_cache(maxsize=1)
+def _shuffled(size: int, seed: int, epoch: int) -> np.ndarray:
+    return array_stream(seed, "order", epoch).permutation(size)
+
+
+def batch_rows(recipe: Recipe, size: int, step: int) -> np.ndarray:
+    if recipe.in_order:
+        return np.arange(step * recipe.batch, (step + 1) * recipe.batch)
+    epoch, place = divmod(step, max(1, size // recipe.batch))
+    return _shuffled(size, recipe.weight_seed, epoch)[
+        place * recipe.batch : (place + 1) * recipe.batch
+    ]
+
+
+class Trainer:
+    def __init__(self, model: nn.Module, data: Dataset, recipe: Recipe) -> None:
+        self.model, self.data, self.recipe = model, data, recipe
+        #: What is validated and kept: a moving average of the weights, or the weights themselves.
+        self.result = copy.deepcopy(model) if recipe.average else model
+        self.optimizers = optimizers(model, recipe)
+        self.progress, self.best = Progress(), Tensors()
+        self._checks, self._device = recipe.checks(), device_of(model)
+        self._parameters, self._averages = list(model.parameters()), list(self.result.parameters())
+        self._rates = [
+            (g, g["lr"]) for optimizer in self.optimizers for g in optimizer.param_groups
+        ]
+
+    @property
+    def finished(self) -> bool:
+        progress, recipe = self.progress, self.recipe
+        stalled = recipe.patience is not None and progress.checks_since_best >= recipe.patience
+        return progress.diverged or stalled or progress.step >= recipe.steps
+
+    def _loss(self, step: int) -> Tensor:
+        seed = derive(self.recipe.weight_seed, "step", step)
+        torch.default_generator.manual_seed(seed)
+        if self._device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+        examples = self.data.splits["train"]
+        batch = examples.batch(
+            batch_rows(self.recipe, len(examples), step), len(self.data.vocabulary)
+        )
+        tokens, lengths, labels = (torch.from_numpy(part).to(self._device) for part in batch)
+        if not self.model.training:
+            self.model.train()
+        if own_loss := getattr(self.model, "loss", None):
+            return own_loss(tokens, lengths, labels)
+        return losses(self.model(tokens, lengths), labels).mean()
+
+    def step(self) -> None:
+        progress, recipe = self.progress, self.recipe
+        loss = self._loss(progress.step)
+        if not math.isfinite(value := loss.item()):
+            progress.diverged = True
+            return
+        for parameter in self._parameters:
+            parameter.grad = None
+        loss.backward()
+        if recipe.clip:
+            nn.utils.clip_grad_norm_(self._parameters, recipe.clip, foreach=True)
+        for group, rate in self._rates:
+            group["lr"] = rate * recipe.rate_factor(progress.step)
+        for optimizer in self.optimizers:
+            optimizer.step()
+        progress.step += 1
+        progress.recent.append(value)
+        if recipe.average:
+            self._average()
+        if progress.step in self._checks:
+            self._check()
+
+    @torch.no_grad()
+    def _average(self) -> None:
+        """Early on, the window is the last tenth or so of the steps taken."""
+        keep = min(self.recipe.average, self.progress.step / (self.progress.step + 9))
+        for average, parameter in zip(self._averages, self._parameters, strict=True):
+            average.lerp_(parameter, 1 - keep)
+
+    def _settled_result(self) -> nn.Module:
+        if self.result is not self.model:
+            for mine, theirs in zip(self.result.buffers(), self.model.buffers(), strict=True):
+                mine.copy_(theirs)
+        return self.result
+
+    def _check(self) -> None:
+        progress = self.progress
+        scores = score(
+            self._settled_result(), self.data.splits["validation"], len(self.data.vocabulary)
+        )
+        progress.log.append(
+            {
+                "step": progress.step,
+                "train_loss": sum(progress.recent) / len(progress.recent),
+                "validation_loss": scores["loss"],
+                "validation_accuracy": scores["accuracy"],
+            }
+        )
+        progress.recent = []
+        progress.diverged = not math.isfinite(scores["loss"])
+        progress.checks_since_best += 1
+        if scores["loss"] < progress.best_loss:
+            progress.best_step, progress.best_loss = progress.step, scores["loss"]
+            progress.checks_since_best, self.best = 0, self.weights()
+
+    def weights(self) -> Tensors:
+        return {
+            name: tensor.clone() for name, tensor in self._settled_result().state_dict().items()
+        }
+
+    def selected(self) -> tuple[int, Tensors]:
+        """The step and the weights that the recipe keeps."""
+        if self.recipe.select == "best" and self.best:
+            return self.progress.best_step, self.best
+        return self.progress.step, self.weights()
+
+    def state(self) -> tuple[Tensors, dict[str, Any]]:
+        """Everything that `restore` needs."""
+        groups = {
+            "model": self.model.state_dict(),
+            "result": self.result.state_dict(),
+            "best": self.best,
+        }
+        for k, optimizer in enumerate(self.optimizers):
+            for index, state in optimizer.state_dict()["state"].items():
+                groups[f"optimizer.{k}.{index}"] = state
+        tensors = {
+            f"{group}/{name}": t for group, named in groups.items() for name, t in named.items()
+        }
+        return tensors, asdict(self.progress)
+
+    def restore(self, tensors: Tensors, progress: dict[str, Any]) -> None:
+        groups: dict[str, Tensors] = {}
+        for key, tensor in tensors.items():
+            group, _, name = key.partition("/")
+            groups.setdefault(group, {})[name] = tensor
+        self.result.load_state_dict(groups["result"])
+        self.model.load_state_dict(groups["model"])
+        self.best, self.progress = groups.get("best", {}), Progress(**progress)
+        for k, optimizer in enumerate(self.optimizers):
+            prefix = f"optimizer.{k}."
+            state = {
+                int(g.removeprefix(prefix)): v for g, v in groups.items() if g.startswith(prefix)
+            }
+            optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+        groups_now = [g for optimizer in self.optimizers for g in optimizer.param_groups]
+        self._rates = [(g, rate) for g, (_, rate) in zip(groups_now, self._rates, strict=True)]
