@@ -13,3 +13,7 @@ def suggestion(word: object, known: Iterable[str]) -> str:
     by_case = {name.lower(): name for name in known}
     close = difflib.get_close_matches(str(word).lower(), by_case, n=1)
     return f" Did you mean {by_case[close[0]]!r}?" if close else ""
+
+
+class NotApplicable(Exception):
+    """A measure, table or figure has nothing to work on. The message, a reason, is reported."""

@@ -53,6 +53,14 @@ class Examples:
     def strings(self) -> list[tuple[int, ...]]:
         return [tuple(part.tolist()) for part in np.split(self.flat, self.offsets[1:])[:-1]]
 
+    def up_to(self, length: int) -> Self:
+        """Without the strings longer than `length`."""
+        lengths = np.diff(self.offsets)
+        kept = lengths <= length
+        offsets = np.concatenate([[0], lengths[kept].cumsum()])
+        kinds = None if self.kinds is None else self.kinds[kept]
+        return type(self)(self.flat[kept.repeat(lengths)], offsets, self.labels[kept], kinds)
+
     def batch(self, rows: np.ndarray, padding: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Padded tokens [B, longest], lengths [B] and labels [B]."""
         starts = self.offsets[rows]

@@ -37,6 +37,8 @@ class NCA(nn.Module):
     The empty string has no cell, so it is read as one padding token.
     """
 
+    max_length = 4096
+
     def __init__(
         self,
         vocabulary: int,

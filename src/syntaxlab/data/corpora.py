@@ -1,0 +1,37 @@
+"""Named corpora: where they are looked for, and where they come from."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Download:
+    url: str
+    sha256: str
+    column: str | None = None  # the download is a Parquet file with the text in this column
+
+
+#: Every Python has this English text, so it stands in where no corpus is present.
+FALLBACK = "pydoc"
+CORPORA: dict[str, tuple[Download, ...]] = {
+    "tiny-shakespeare": (
+        Download(
+            "https://raw.githubusercontent.com/karpathy/char-rnn/"
+            "6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare/input.txt",
+            "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
+        ),
+    ),
+    "wikitext-103": (),
+    "wikitext-2-valid": (),
+}
+
+
+def corpus_path(name: str) -> Path:
+    return Path(os.environ.get("SYNTAXLAB_CORPORA") or "corpora").expanduser() / f"{name}.txt"
+
+
+def fallback_text() -> str:
+    from pydoc_data.topics import topics
+
+    return "\n".join(topics[name] for name in sorted(topics))

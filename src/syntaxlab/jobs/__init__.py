@@ -1,0 +1,1 @@
+"""What each rule runs: `python -m syntaxlab.jobs PLAN JOB`."""

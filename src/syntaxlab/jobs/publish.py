@@ -1,0 +1,34 @@
+"""Make a table, a figure or the report, and then its receipt."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from syntaxlab.loading import call, load
+from syntaxlab.store import marks
+from syntaxlab.store.frozen import MEMBERS, read_records
+from syntaxlab.store.provenance import environment
+
+
+def publish(folder: Path, name: str, work: Mapping[str, Any]) -> None:
+    from syntaxlab.report.results import Results  # brings pandas, which packs do without
+
+    root, settings = folder.parents[1], work["settings"]
+    members = read_records(
+        folder / MEMBERS, [f"{study}/{measure}" for study, measure in work["reads"]]
+    )
+    results = Results(root, members, settings["choose"])
+    marks.receipt(root, name).unlink(missing_ok=True)
+    metadata = {
+        "code_hash": work["stamp"],
+        "settings": {"reads": work["reads"]},
+        "device": "cpu",
+        **environment(),
+    }
+    load(work["writer"])(
+        lambda: call(load(work["target"]), {"results": results, **settings}, {}),
+        results,
+        [root / file for file in work["files"]],
+        metadata,
+    )
+    marks.write_mark(marks.receipt(root, name), work["stamp"])

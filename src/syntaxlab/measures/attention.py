@@ -1,0 +1,41 @@
+"""A Transformer's attention maps, averaged over heads, on flat and nested probe strings."""
+
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.depth import length_for
+from syntaxlab.measures.probes import example_of
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.streams import scalar_stream
+from syntaxlab.training.run import Run
+from syntaxlab.training.scoring import device_of
+
+SCHEMA = schema("probe:str string:str layer:int query:int key:int weight:float")
+
+
+@torch.no_grad()
+def measure(run: Run, example: str | None) -> pa.Table:
+    language, random = run.language, scalar_stream(run.seed, "attention")
+    probes = {"example": example_of(run, example)}
+    for length in filter(None, map(language.nearest_length, (11, 21))):
+        probes[f"flat, {length} tokens"] = language.sample_flat(length, random)
+    for depth in (2, 4):
+        with suppress(NotApplicable):
+            if string := language.sample_at_depth(length_for(language, depth, 2), depth, random):
+                probes[f"depth {depth}"] = string
+    rows = []
+    for name, string in probes.items():
+        if not run.too_long(string):
+            maps = (
+                run.model.attention(torch.tensor(string, device=device_of(run.model))).cpu().numpy()
+            )
+            text = language.grammar.decode(string)
+            rows += [
+                dict(zip(SCHEMA.names, (name, text, *place, float(w)), strict=True))
+                for place, w in np.ndenumerate(maps)
+            ]
+    return from_rows(rows, SCHEMA)

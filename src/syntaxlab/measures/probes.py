@@ -1,0 +1,29 @@
+"""Legal strings on which to look inside a model."""
+
+from dataclasses import fields, replace
+
+from syntaxlab.data.positives import Mix, Positives
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.streams import scalar_stream
+from syntaxlab.training.run import Run
+
+
+def mix_of(run: Run) -> Mix:
+    return Mix(**{field.name: run.settings["data"][field.name] for field in fields(Mix)})
+
+
+def members(run: Run, count: int, purpose: str, nested: bool = False) -> list[Tokens]:
+    """From the run's training distribution; or with every depth as likely as any other."""
+    mix = replace(mix_of(run), nesting=1.0, deep=0.0) if nested else mix_of(run)
+    draw = Positives(run.language, mix, scalar_stream(run.seed, purpose, nested))
+    return [draw() for _ in range(count)]
+
+
+def example_of(run: Run, text: str | None) -> Tokens:
+    """The string that the config gives; or else the most varied of some long training strings."""
+    if text is None:
+        return max(members(run, 30, "example", nested=True), key=lambda s: (len(s), len(set(s))))
+    if not text.split() or not set(text.split()) <= set(run.vocabulary):
+        raise NotApplicable(f"the example {text!r} is not a string of this grammar's tokens")
+    return run.encode(text)

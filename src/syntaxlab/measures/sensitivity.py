@@ -1,0 +1,74 @@
+"""Eq. 14: does a layer ignore which rule a hidden symbol took, yet notice another symbol?"""
+
+import numpy as np
+import pyarrow as pa
+import torch
+from torch import Tensor
+
+from syntaxlab.data.sources import rhm_of
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.rhm import RHM
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.streams import array_stream
+from syntaxlab.training.run import Run
+from syntaxlab.training.scoring import device_of
+
+SCHEMA = schema("level:int layer:int to_rule:float to_symbol:float ratio:float")
+
+
+def variants(
+    rhm: RHM, tree: list[np.ndarray], level: int, random: np.random.Generator
+) -> list[np.ndarray]:
+    """Sentences with another rule (R), and with another symbol (S), at a level's last symbol but one."""
+    shape, symbols = rhm.shape, tree[level][:, -2:-1]
+    children = tree[level - 1][:, -2 * shape.s : -shape.s]
+    taken = (rhm.rules[level][symbols[:, 0]] == children[:, None]).all(axis=2).argmax(axis=1)
+    other_rule = (taken[:, None] + random.integers(1, shape.m, symbols.shape)) % shape.m
+    other_symbol = (symbols + random.integers(1, shape.v, symbols.shape)) % shape.v
+    subtrees = (
+        rhm.descend(level - 1, rhm.expand(level, symbols, other_rule), random)[0],
+        rhm.descend(level, other_symbol, random)[0],
+    )
+    size = shape.s**level
+    return [np.hstack([tree[0][:, : -2 * size], part, tree[0][:, -size:]]) for part in subtrees]
+
+
+def distance(before: Tensor, after: Tensor) -> float:
+    """The mean of 1 - cosine, with each unit standardised over the unchanged batch."""
+    centre, scale = before.mean(0), before.std(0) + 1e-8
+    return float(
+        1 - torch.cosine_similarity((before - centre) / scale, (after - centre) / scale).mean()
+    )
+
+
+@torch.no_grad()
+def measure(run: Run, strings: int) -> pa.Table:
+    rhm, random = rhm_of(run.source), array_stream(run.seed, "sensitivity")
+    if rhm.shape.m < 2 or rhm.shape.L < 2:
+        raise NotApplicable("it needs two levels, and two rules for each symbol")
+    t = run.settings["data"].get("t")
+
+    def states(sentences: np.ndarray) -> list[Tensor]:
+        seen = sentences[:, -t - 1 : -1] if t else sentences
+        return list(
+            run.model.states(torch.tensor(seen.astype(np.int64), device=device_of(run.model)))
+        )
+
+    tree, rows = rhm.sample(strings, random), []
+    original = states(tree[0])
+    for level in range(1, rhm.shape.L):
+        changed = map(states, variants(rhm, tree, level, random))
+        for layer, (before, new_rule, new_symbol) in enumerate(
+            zip(original, *changed, strict=True), 1
+        ):
+            r, s = distance(before, new_rule), distance(before, new_symbol)
+            rows.append(
+                {
+                    "level": level,
+                    "layer": layer,
+                    "to_rule": r,
+                    "to_symbol": s,
+                    "ratio": r / s if s > 1e-5 else None,
+                }
+            )
+    return from_rows(rows, SCHEMA)

@@ -1,0 +1,76 @@
+"""Eq. 6 against distance, estimated from a given number of samples."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.data.continuation import members
+from syntaxlab.data.corpus import Corpus
+from syntaxlab.data.sources import Source, language_of, rhm_of
+from syntaxlab.errors import NotApplicable
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.streams import array_stream
+from syntaxlab.theory import closed_forms, exact
+from syntaxlab.theory.correlations import correlation, count_pairs, covariance
+
+SCHEMA = schema(
+    "distance:int correlation:float noise_floor:float level:int exact:float predicted:float error:float"
+)
+_CHUNK = 1 << 16
+
+
+def _pair_counts(windows: np.ndarray, v: int, max_distance: int) -> np.ndarray:
+    """[distance - 1, earlier token, last token]."""
+    distances = range(1, min(max_distance, windows.shape[1] - 1) + 1)
+    return np.array([count_pairs(windows[:, -1 - t], windows[:, -1], v) for t in distances])
+
+
+def _rows(counts: np.ndarray) -> list[dict[str, float]]:
+    return [
+        {
+            "distance": t,
+            "correlation": correlation(pairs),
+            "noise_floor": closed_forms.noise_floor(len(pairs), pairs.sum()),
+        }
+        for t, pairs in enumerate(counts, 1)
+    ]
+
+
+def of_rhm(source: Source, seed: int, samples: int, max_distance: int) -> pa.Table:
+    """Beside the drawn grammar's `exact` value, Eq. 8, and the RMS `error` of the covariances."""
+    rhm, random = rhm_of(source), array_stream(seed, "correlations", samples)
+    chunks = (
+        rhm.sample(min(_CHUNK, samples - done), random)[0] for done in range(0, samples, _CHUNK)
+    )
+    counts = np.asarray(sum(_pair_counts(chunk, rhm.shape.v, max_distance) for chunk in chunks))
+    rows = _rows(counts)
+    for distance, (row, pairs) in enumerate(zip(rows, counts, strict=True), 1):
+        joint, level = exact.joint(rhm, distance), closed_forms.level_of(rhm.shape, distance)
+        row.update(
+            level=level,
+            exact=correlation(joint),
+            predicted=closed_forms.correlation(rhm.shape, level),
+        )
+        row.update(error=np.sqrt(np.mean((covariance(pairs) - covariance(joint)) ** 2)))
+    return from_rows(rows, SCHEMA)
+
+
+def of_corpus(path: Path, seed: int, samples: int, max_distance: int) -> pa.Table:
+    corpus = Corpus(path)
+    if samples > corpus.size - max_distance:
+        raise NotApplicable(f"the text has fewer than {samples} windows")
+    ends = array_stream(seed, "correlations", samples).choice(
+        corpus.size - max_distance, samples, replace=False
+    )
+    windows = corpus.windows(ends + max_distance, max_distance)
+    return from_rows(_rows(_pair_counts(windows, len(corpus.vocabulary), max_distance)), SCHEMA)
+
+
+def of_grammar(
+    source: Source, seed: int, samples: int, max_distance: int, sentence_length: int
+) -> pa.Table:
+    strings = members(source, sentence_length, samples, seed, f"correlations/{samples}")
+    return from_rows(
+        _rows(_pair_counts(strings, len(language_of(source).grammar.tokens), max_distance)), SCHEMA
+    )

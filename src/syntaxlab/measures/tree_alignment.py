@@ -1,0 +1,46 @@
+"""An automaton's grid against the true tree of a Random Hierarchy Model, level by level."""
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.data.sources import rhm_of
+from syntaxlab.measures.cells import Cells, pooled_r
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.streams import derive
+from syntaxlab.training.run import Run
+
+SCHEMA = schema(
+    "trained:bool question:str level:int channel:int r:float low:float high:float n:int"
+)
+
+
+def measure(run: Run, strings: int) -> pa.Table:
+    """Two questions about the spans of s^level tokens, on test strings.
+
+    `position`: in legal strings, does a cell tell the tree's spans from the others?
+    `intact`: on the tree's spans, does it tell those that parse from those that were damaged?
+    """
+    shape, test = rhm_of(run.source).shape, run.data.splits["test"]
+    cells = Cells(test.strings()[:strings])
+    owners, i, j, _, _ = cells.places
+    parses, legal = cells.chart(run.language).any(axis=0), test.labels[owners] == 1
+    rows = []
+    for trained, model in (
+        (True, run.model),
+        (False, run.untrained(derive(run.seed, "untrained", 0))),
+    ):
+        for channel, values in enumerate(cells.activations(model)):
+            for level in range(1, shape.L + 1):
+                spans, on_tree = j - i + 1 == shape.s**level, i % shape.s**level == 0
+                questions = {
+                    "position": (spans & legal, on_tree),
+                    "intact": (spans & on_tree, parses),
+                }
+                for question, (asked, answer) in questions.items():
+                    r = pooled_r(values[asked], answer[asked].astype(np.float64), owners[asked])
+                    rows.append(
+                        dict(
+                            zip(SCHEMA.names, (trained, question, level, channel, *r), strict=True)
+                        )
+                    )
+    return from_rows(rows, SCHEMA)

@@ -1,0 +1,22 @@
+"""How much structure the converged grid has: the variance of channel 0 over its upper triangle."""
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.intervals import mean
+from syntaxlab.measures.cells import Cells
+from syntaxlab.measures.probes import members
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.training.run import Run
+
+SCHEMA = schema("variance:float low:float high:float n:int")
+
+
+def measure(run: Run, strings: int) -> pa.Table:
+    """The mean over legal strings. Those of one token, which have one cell, are left out."""
+    cells = Cells(members(run, strings, "variance"))
+    values, owners = cells.activations(run.model)[0], cells.places[0]
+    each = [
+        np.var(values[owners == n]) for n, string in enumerate(cells.strings) if len(string) > 1
+    ]
+    return from_rows([dict(zip(SCHEMA.names, mean(each), strict=True))], SCHEMA)

@@ -1,0 +1,81 @@
+"""A model's verdict on each test string, beside those of three shortcuts."""
+
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any
+
+import pyarrow as pa
+
+from syntaxlab.data.membership import LEGAL
+from syntaxlab.data.negatives import Negatives, NoNegatives
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.surface import Surface
+from syntaxlab.models.nca.grid import settle
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.training.run import Run
+
+SCHEMA = schema(
+    "length:int string:str tokens:int kind:str legal:bool accepted:bool probability:float "
+    "iterations:int converged:bool too_long:bool by_length:bool by_counts:bool by_bigrams:bool"
+)
+Probe = tuple[Tokens, str]  # a string and its kind
+
+
+def draw_probes(
+    language: Language, member: Callable[[], Tokens], family: str, numbers: range, random: Random
+) -> list[Probe]:
+    """A legal and an illegal string for each of `numbers`; only legal ones if all strings are."""
+    negatives, probes = Negatives(language, random), [(member(), LEGAL) for _ in numbers]
+    try:
+        return probes + [negatives.draw(family, number, member) for number in numbers]
+    except NoNegatives:
+        return probes
+
+
+def judge(run: Run, strings: Sequence[Tokens], shortcuts: bool) -> list[dict[str, Any]]:
+    """Repeated strings are run once. A string too long for the model gets no verdict."""
+    distinct = [string for string in dict.fromkeys(strings) if not run.too_long(string)]
+    found: dict[Tokens, dict[str, Any]] = {}
+    if hasattr(run.model, "grids"):
+        blank = run.model.grids(shortcuts)
+        for string in distinct:
+            end = settle(blank(string))
+            found[string] = {
+                "probability": end.probability,
+                "iterations": end.steps,
+                "converged": end.converged,
+            }
+    elif distinct:
+        beliefs = run.logits(distinct)[:, 0].sigmoid().tolist()
+        found = {
+            string: {"probability": belief}
+            for string, belief in zip(distinct, beliefs, strict=True)
+        }
+    return [
+        {
+            "string": " ".join(run.vocabulary[token] for token in string),
+            "tokens": len(string),
+            "too_long": string not in found,
+        }
+        | (
+            {**found[string], "accepted": found[string]["probability"] > 0.5}
+            if string in found
+            else {}
+        )
+        for string in strings
+    ]
+
+
+def verdicts(run: Run, probes: Sequence[Probe], length: int, shortcuts: bool) -> pa.Table:
+    language, surface = run.language, Surface(run.language)
+    rows = judge(run, [string for string, _ in probes], shortcuts)
+    for row, (string, kind) in zip(rows, probes, strict=True):
+        row.update(
+            length=length,
+            kind=kind,
+            legal=kind == LEGAL,
+            by_length=language.has_length(len(string)),
+        )
+        row.update(by_counts=surface.counts_fit(string), by_bigrams=surface.bigrams_fit(string))
+    return from_rows(rows, SCHEMA)

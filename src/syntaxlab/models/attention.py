@@ -1,0 +1,52 @@
+"""The attention-only transformer of Cagnetta & Wyart: no residuals, normalisation or MLP."""
+
+from torch import Tensor, nn
+
+from syntaxlab.models.attend import attend, attend_last
+from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
+
+
+class AttentionOnly(nn.Module):
+    """Has learned positions, and reads the last one."""
+
+    codes: Tensor
+
+    def __init__(
+        self,
+        vocabulary: int,
+        outputs: int,
+        context: int,
+        task: str,
+        width: int,
+        layers: int,
+        heads: int,
+        whiten: bool,
+    ) -> None:
+        super().__init__()
+        self.task, self.heads, self.scale = task, heads, width**-0.5
+        self.register_buffer("codes", token_codes(vocabulary, whiten), persistent=False)
+        self.embedding = gaussian(vocabulary, width)
+        self.position = gaussian(context + (task == "last_token"), width)
+        self.mixes = nn.ParameterList(gaussian(width, 3 * width) for _ in range(layers))
+        self.projections = nn.ParameterList(gaussian(width, width) for _ in range(layers))
+        self.readout = gaussian(width, outputs)
+
+    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        vocabulary, last = len(self.embedding), len(self.mixes) - 1
+        tokens = with_mask(tokens, vocabulary, len(self.position), self.task)
+        table = self.codes @ self.embedding * vocabulary**-0.5
+        hidden = nn.functional.embedding(tokens, table) + self.position
+        for k, (mix, projection) in enumerate(zip(self.mixes, self.projections, strict=True)):
+            if k == last:
+                attended = attend_last(hidden, mix, self.heads, self.scale)
+            elif (
+                k == 0
+            ):  # its input is a token's row plus a position's, so only those are projected
+                of_token, of_position = table @ mix * self.scale, self.position @ mix * self.scale
+                attended = attend(
+                    nn.functional.embedding(tokens, of_token) + of_position, self.heads
+                )
+            else:
+                attended = attend(hidden * self.scale @ mix, self.heads)
+            hidden = attended * self.scale @ projection
+        return hidden[:, -1] @ self.readout * self.scale

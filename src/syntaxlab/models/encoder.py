@@ -1,0 +1,63 @@
+"""A BERT-like character encoder: pre-LayerNorm residual blocks, learned positions, no dropout."""
+
+import torch
+from torch import Tensor, nn
+
+from syntaxlab.models.attend import attend, attend_last
+from syntaxlab.models.one_hot import with_mask
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, heads: int, expansion: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Linear(width, 3 * width, bias=False)
+        self.projection = nn.Linear(width, width, bias=False)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(width),
+            nn.Linear(width, expansion * width, bias=False),
+            nn.ReLU(),
+            nn.Linear(expansion * width, width, bias=False),
+        )
+
+    def forward(self, hidden: Tensor, last_only: bool) -> Tensor:
+        if last_only:
+            hidden = hidden[:, -1:] + self.projection(
+                attend_last(self.norm(hidden), self.mix.weight.T, self.heads)
+            )
+        else:
+            hidden = hidden + self.projection(attend(self.mix(self.norm(hidden)), self.heads))
+        return hidden + self.mlp(hidden)
+
+
+class Encoder(nn.Module):
+    """The last block is computed at the masked position only, since no other is read."""
+
+    def __init__(
+        self,
+        vocabulary: int,
+        outputs: int,
+        context: int,
+        task: str,
+        width: int,
+        layers: int,
+        heads: int,
+        expansion: int,
+    ) -> None:
+        super().__init__()
+        self.task, self.vocabulary = task, vocabulary
+        self.embedding = nn.Embedding(vocabulary + 1, width)
+        self.position = nn.Parameter(torch.randn(context + (task == "last_token"), width))
+        self.blocks = nn.ModuleList(Block(width, heads, expansion) for _ in range(layers))
+        self.output = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
+
+    def layer_matrices(self) -> list[nn.Parameter]:
+        return [parameter for parameter in self.blocks.parameters() if parameter.ndim == 2]
+
+    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        tokens = with_mask(tokens, self.vocabulary, len(self.position), self.task)
+        hidden = self.embedding(tokens) + self.position
+        for block in self.blocks:
+            hidden = block(hidden, last_only=block is self.blocks[-1])
+        return self.output(hidden[:, -1])

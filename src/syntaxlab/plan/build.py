@@ -1,0 +1,53 @@
+"""From a config to a plan: every unit of work, and the tables, figures and report that show them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from syntaxlab.plan import sweep
+from syntaxlab.plan.config import Config, results_folder, top_level
+from syntaxlab.plan.document import Document
+from syntaxlab.plan.hashing import Code
+from syntaxlab.plan.inputs import Inputs
+from syntaxlab.plan.members import Members, members_of
+from syntaxlab.plan.publications import Publication, publications
+from syntaxlab.plan.units import Unit, Units
+from syntaxlab.store.parquet import read_metadata
+
+LAST_PLAN = "plans/last.parquet"
+
+
+@dataclass(frozen=True)
+class Plan:
+    root: Path
+    code: Code
+    inputs: Inputs
+    units: dict[str, Unit]
+    members: Members
+    publications: dict[str, Publication]  # by name, such as figures/proto_cky
+    notes: list[str]
+
+
+def build_plan(document: Document) -> Plan:
+    """Reads, and writes nothing. Any mistake in the config or the files it names is found here."""
+    root, inputs = results_folder(document), Inputs()
+    pinned = top_level(document, "pin_code", False) and (root / LAST_PLAN).exists()
+    code = Code(read_metadata(root / LAST_PLAN)["hashes"] if pinned else None)
+    config = Config(document, code, inputs)
+    if (total := sum(map(sweep.size, config.studies))) > sweep.MAX_RUNS:
+        largest = max(config.studies, key=sweep.size)
+        document.refuse(
+            ("studies", largest.name),
+            f"the sweep has {total:,} runs, and the limit is {sweep.MAX_RUNS:,}.",
+        )
+    units, members = Units(root, code), {}
+    for study in config.studies:
+        members[study.name] = members_of(study, document, units)
+    notes = list(config.notes)
+    if pinned:
+        edited = f" Edited since: {', '.join(sorted(code.drifted))}." if code.drifted else ""
+        notes.append(
+            f"pin_code is on, so results keep the code hashes of the last plan and may come from earlier code.{edited}"
+        )
+    return Plan(
+        root, code, inputs, units.all, members, publications(config, members, code, notes), notes
+    )

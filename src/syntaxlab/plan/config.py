@@ -1,0 +1,276 @@
+"""The config, checked and typed. Nothing here knows which settings go with which run."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from syntaxlab.errors import InputError, suggestion
+from syntaxlab.plan import sources
+from syntaxlab.plan.document import Document, Key
+from syntaxlab.plan.hashing import Code
+from syntaxlab.plan.inputs import Inputs
+from syntaxlab.plan.products import FIGURES, TABLES
+from syntaxlab.plan.registry import ANY_TASK, MEASURES, MODELS, RECIPE, RHM, TASKS, Measure, Model
+from syntaxlab.plan.settings import parse_axis, parse_value
+from syntaxlab.plan.user_code import UserCode, read_user_code
+
+TOP_KEYS = (
+    "seeds",
+    "device",
+    "threads",
+    "results",
+    "run",
+    "pin_code",
+    "models",
+    "measures",
+    "studies",
+)
+STUDY_KEYS = ("source", "model", "max_seeds", "device", "threads", "makes", "choose", "measures")
+RUN_KEYS = {"task", "grammar_seed", "sample_seed", "weight_seed", *RHM, *RECIPE}
+RUN_KEYS.update(name for entry in (*TASKS.values(), *MODELS.values()) for name in entry.settings)
+
+
+@dataclass(frozen=True)
+class Axis:
+    values: list[Any]
+    key: Key  # where it was set
+    listed: bool  # given as a list or a range, so it is a column of the tables
+
+
+Axes = dict[str, Axis]
+
+
+@dataclass(frozen=True)
+class Named:
+    """A model or a measure, with the settings that the config gives it."""
+
+    name: str
+    kind: str
+    entry: Any  # a Model or a Measure
+    axes: Axes = field(default_factory=dict)
+    user: UserCode | None = None
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    sources: list[sources.Source]
+    models: list[Named]
+    seeds: list[int]
+    axes: Axes
+    measures: dict[str, Named]
+    makes: list[str] | None
+    choose: list[str]
+    device: str
+    threads: int
+
+
+@contextmanager
+def blaming(document: Document, key: Key) -> Iterator[None]:
+    """Say which file, line and key an error in the block came from."""
+    try:
+        yield
+    except InputError as error:
+        document.refuse(key, str(error))
+
+
+def top_level(document: Document, name: str, default: Any) -> Any:
+    with blaming(document, (name,)):
+        return parse_value(name, document.values.get(name, default))
+
+
+class Config:
+    def __init__(self, document: Document, code: Code, inputs: Inputs) -> None:
+        self.document, self._code, self._inputs = document, code, inputs
+        self.notes: list[str] = []
+        self._source = functools.cache(lambda name, path: sources.resolve(name, path, inputs))
+        top = document.mapping((), TOP_KEYS)
+        self._seeds = self._axis(("seeds",), top.get("seeds", [0])).values
+        self._hardware = {
+            "device": top_level(document, "device", "auto"),
+            "threads": top_level(document, "threads", 1),
+        }
+        self.models = {name: Named(name, name, entry) for name, entry in MODELS.items()}
+        self.models |= {name: self._model(name) for name in self._names("models")}
+        self.measures = {name: Named(name, name, entry) for name, entry in MEASURES.items()}
+        self.measures |= {name: self._measure(name) for name in self._names("measures")}
+        defined = self._names("studies")
+        selected = self._axis(("run",), top.get("run", "all")).values
+        self._check_among(("run",), selected, ["all", *defined], "study")
+        self.studies = [
+            self._study(name) for name in sorted(defined) if {name, "all"} & set(selected)
+        ]
+        if not self.studies:
+            document.refuse(("studies",), "there is no study to run.")
+
+    def _names(self, section: str) -> list[str]:
+        """An entry that an overlay sets to null is gone."""
+        names = [
+            name for name, value in self.document.mapping((section,)).items() if value is not None
+        ]
+        for name in names:
+            with blaming(self.document, (section, name)):
+                parse_value("name", name)
+        return names
+
+    def _axis(self, key: Key, value: Any, typed: bool = True) -> Axis:
+        with blaming(self.document, key):
+            values = parse_axis(key[-1], value, typed)
+        return Axis(
+            values, key, len(values) > 1 or (isinstance(value, list) and key[-1] != "snapshots")
+        )
+
+    def _axes(
+        self,
+        key: Key,
+        known: set[str],
+        other: tuple[str, ...] = (),
+        untyped: frozenset[str] = frozenset(),
+    ) -> Axes:
+        given = self.document.mapping(key, [*sorted(known | untyped), *other])
+        return {
+            name: self._axis((*key, name), given[name], name not in untyped)
+            for name in sorted(given)
+            if name not in other
+        }
+
+    def _check_among(
+        self, key: Key, names: list[str], known: Mapping[str, Any] | list[str], what: str
+    ) -> None:
+        for name in names:
+            if name not in known:
+                hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
+                self.document.refuse(key, f"there is no {what} {name!r}.{hint}")
+
+    def _user_code(self, key: Key, target: str) -> UserCode | None:
+        file, _, name = target.rpartition(":")
+        if target.endswith(".py"):
+            self.document.refuse(key, f"name the class or function too, as in {target}:MyModel.")
+        if not file.endswith(".py"):
+            return None
+        with blaming(self.document, key):
+            return read_user_code(self.document.locate(key, file), name, self._code, self._inputs)
+
+    def _kind(self, key: Key) -> str:
+        with blaming(self.document, (*key, "kind")):
+            return str(parse_value("kind", self.document.mapping(key).get("kind", key[-1])))
+
+    def _model(self, name: str) -> Named:
+        key = "models", name
+        if user := self._user_code((*key, "kind"), kind := self._kind(key)):
+            axes = self._axes(key, RUN_KEYS, ("kind",), user.parameters - RUN_KEYS)
+            return Named(name, user.name, Model(user.target, ANY_TASK, {}), axes, user)
+        self._check_among((*key, "kind"), [kind], MODELS, "kind of model")
+        return Named(name, kind, MODELS[kind], self._axes(key, RUN_KEYS, ("kind",)))
+
+    def _measure_axes(self, key: Key, measure: Named, other: tuple[str, ...] = ()) -> Named:
+        known = {*measure.entry.settings, *([] if measure.entry.of_source else ["at"])}
+        axes = self._axes(
+            key, known, other, measure.user.parameters if measure.user else frozenset()
+        )
+        return Named(measure.name, measure.kind, measure.entry, measure.axes | axes, measure.user)
+
+    def _measure(self, name: str) -> Named:
+        key = "measures", name
+        if user := self._user_code((*key, "kind"), self._kind(key)):
+            if name in {*MEASURES, *TABLES, *FIGURES, "summary", "log", "claims"}:
+                self.document.refuse(
+                    key, "a built-in measure, table or figure has this name. Choose another."
+                )
+            measure = Named(name, name, Measure(dict.fromkeys(TASKS, user.target)), user=user)
+            return self._measure_axes(key, measure, ("kind",))
+        self._check_among(key, [name], MEASURES, "measure")
+        return self._measure_axes(key, self.measures[name])
+
+    def _sources(self, key: Key, names: list[str]) -> list[sources.Source]:
+        with blaming(self.document, key):
+            resolved = {name: self._source(name, self.document.locate(key, name)) for name in names}
+        found = [source for source in resolved.values() if source]
+        if absent := [name for name, source in resolved.items() if not source]:
+            instead = (
+                ""
+                if found
+                else " It runs on the English of Python's own documentation (pydoc) instead."
+            )
+            self.notes.append(
+                f"Study {key[1]} did not find {', '.join(absent)} in the folder of corpora (SYNTAXLAB_CORPORA).{instead}"
+            )
+        if len({source.name for source in found}) < len(found):
+            self.document.refuse(key, "two sources have the same file name. Rename one.")
+        return found or self._sources(key, [sources.FALLBACK])
+
+    def _study(self, name: str) -> Study:
+        key, document = ("studies", name), self.document
+        given = document.mapping(key)
+
+        def listed(setting: str) -> list[Any]:
+            return (
+                []
+                if given.get(setting) is None
+                else self._axis((*key, setting), given[setting]).values
+            )
+
+        def single(setting: str, default: Any) -> Any:
+            with blaming(document, (*key, setting)):
+                return (
+                    default if given.get(setting) is None else parse_value(setting, given[setting])
+                )
+
+        models = []
+        for model in listed("model"):
+            if user := self._user_code((*key, "model"), model):
+                models.append(
+                    Named(user.name, user.name, Model(user.target, ANY_TASK, {}), user=user)
+                )
+            else:
+                self._check_among((*key, "model"), [model], self.models, "model")
+                models.append(self.models[model])
+        own = frozenset().union(*(model.user.parameters for model in models if model.user))
+        axes = self._axes(key, RUN_KEYS, STUDY_KEYS, own - RUN_KEYS)
+        if not listed("source"):
+            document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
+        self._check_among(
+            (*key, "makes"),
+            listed("makes"),
+            [*FIGURES, *TABLES, *self.measures],
+            "figure, table or measure",
+        )
+        swept = [
+            setting
+            for each in (axes, *(model.axes for model in models))
+            for setting in each
+            if each[setting].listed
+        ]
+        self._check_among(
+            (*key, "choose"),
+            listed("choose"),
+            swept or ["a setting given as a list"],
+            "swept setting",
+        )
+        measures = dict(self.measures)
+        for measure in document.mapping((*key, "measures"), self.measures):
+            measures[measure] = self._measure_axes((*key, "measures", measure), measures[measure])
+        return Study(
+            name=name,
+            sources=self._sources((*key, "source"), listed("source")),
+            models=models,
+            seeds=self._seeds[: single("max_seeds", None)],
+            axes=axes,
+            measures=measures,
+            makes=sorted(listed("makes")) or None,
+            choose=sorted(listed("choose")),
+            device=single("device", self._hardware["device"]),
+            threads=single("threads", self._hardware["threads"]),
+        )
+
+
+def results_folder(document: Document) -> Path:
+    folder = Path(top_level(document, "results", "results")).expanduser()
+    if set(str(folder)) & set("{}:\n"):
+        document.refuse(("results",), "the path may not hold braces or a colon.")
+    if blocked := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        document.refuse(("results",), f"{blocked} is a file, not a folder.")
+    return folder

@@ -1,0 +1,120 @@
+"""Config files as one mapping that remembers where each key came from.
+
+Scalars stay text until their setting's type is known. So `1e-3`, `010` and `no` mean what they
+seem to, and `--config` values, which Snakemake gives as text, are read the same way.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+
+import yaml
+
+from syntaxlab.errors import InputError, suggestion
+from syntaxlab.textfile import read_text
+
+Key = tuple[str, ...]
+MAX_NODES = 200_000
+
+
+@dataclass
+class Document:
+    values: dict[str, Any] = field(default_factory=dict)
+    places: dict[Key, str] = field(default_factory=dict)
+    folders: dict[Key, Path] = field(default_factory=dict)
+    _nodes: int = 0
+
+    def refuse(self, key: Key, cause: str) -> NoReturn:
+        known = next((key[:n] for n in range(len(key), 0, -1) if key[:n] in self.places), None)
+        place = self.places[known] if known else "the config"
+        raise InputError(f"{place}: {'.'.join(key)}: {cause}")
+
+    def mapping(self, key: Key, known: Iterable[str] | None = None) -> dict[str, Any]:
+        """The mapping at `key`, whose keys must be among `known`. A missing one is empty."""
+        value: Any = self.values
+        for part in key:
+            value = (value or {}).get(part)
+        if not isinstance(value or {}, dict):
+            self.refuse(key, "expected a mapping, such as {name: value}.")
+        for name in value or {}:
+            if known is not None and name not in known:
+                self.refuse((*key, name), f"unknown key.{suggestion(name, known)}")
+        return dict(value or {})
+
+    def locate(self, key: Key, name: str) -> Path:
+        """A file that a setting names: from the working folder, or else beside its config file."""
+        path = Path(name).expanduser()
+        beside = self.folders.get(key, Path()) / path
+        return beside if beside.exists() and not path.exists() else path
+
+    def _read(self, node: yaml.Node, key: Key, path: Path) -> Any:
+        self._nodes += 1
+        if self._nodes > MAX_NODES or len(key) > 8:
+            raise InputError(
+                f"{path}: too large or too deeply nested, once its aliases are expanded."
+            )
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.tag.endswith(":null") else node.value
+        if isinstance(node, yaml.SequenceNode):
+            return [self._read(item, (*key, "item"), path) for item in node.value]
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for name, value in sorted(node.value, key=lambda pair: pair[0].value != "<<"):
+            place = f"{path}, line {name.start_mark.line + 1}"
+            if name.value == "<<":
+                for part in reversed(
+                    value.value if isinstance(value, yaml.SequenceNode) else [value]
+                ):
+                    if not isinstance(part, yaml.MappingNode) or part is node:
+                        raise InputError(f"{place}: << needs another mapping.")
+                    merged |= self._read(part, key, path)
+            elif not isinstance(name, yaml.ScalarNode):
+                raise InputError(f"{place}: a key must be a plain name.")
+            elif name.value in own:
+                raise InputError(f"{place}: {'.'.join((*key, name.value))}: the key appears twice.")
+            else:
+                inner = (*key, name.value)
+                self.places[inner], self.folders[inner] = place, path.parent
+                own[name.value] = self._read(value, inner, path)
+        return merged | own
+
+    def add_file(self, path: Path) -> None:
+        try:
+            node = yaml.compose(read_text(path), yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+        except (yaml.YAMLError, RecursionError):
+            raise InputError(f"{path}: not valid YAML.") from None
+        if node is not None and not isinstance(node, yaml.MappingNode):
+            raise InputError(f"{path}: expected settings such as `seeds: [0, 1]`.")
+        if node is not None:
+            _overlay(self.values, self._read(node, (), path))
+
+    def add_values(self, values: Mapping[str, Any], place: str) -> None:
+        def mark(mapping: Mapping[str, Any], key: Key) -> dict[str, Any]:
+            marked = {}
+            for name, value in mapping.items():
+                self.places[inner := (*key, str(name))] = place
+                marked[str(name)] = mark(value, inner) if isinstance(value, Mapping) else value
+            return marked
+
+        _overlay(self.values, mark(values, ()))
+
+
+def _overlay(base: dict[str, Any], over: dict[str, Any]) -> None:
+    """Mappings merge, and everything else replaces."""
+    for name, value in over.items():
+        if isinstance(value, dict) and isinstance(base.get(name), dict):
+            _overlay(base[name], value)
+        else:
+            base[name] = value
+
+
+def read_document(files: Iterable[Path], overrides: Mapping[str, Any] | None = None) -> Document:
+    document = Document()
+    for path in files:
+        document.add_file(path)
+    document.add_values(overrides or {}, "--config")
+    return document

@@ -1,0 +1,53 @@
+"""Write a plan down with the code and the files that it names. Jobs read nothing else."""
+
+from pathlib import Path
+
+from syntaxlab.plan.build import LAST_PLAN, Plan
+from syntaxlab.plan.hashing import digest
+from syntaxlab.plan.schedule import Job
+from syntaxlab.store.frozen import JOBS, MEMBERS, write_records
+from syntaxlab.store.parquet import replacing
+
+
+def plan_folder(plan: Plan, jobs: dict[str, Job]) -> Path:
+    outline = {name: [job.after, job.device, job.threads] for name, job in jobs.items()}
+    return (
+        plan.root
+        / "plans"
+        / digest(
+            [
+                plan.code.version,
+                plan.publications["report"].stamp,
+                outline,
+                sorted(plan.inputs.writers),
+            ]
+        )
+    )
+
+
+def code_folder(plan: Plan) -> Path:
+    return plan.root / "plans" / f"code-{plan.code.version}"
+
+
+def freeze(plan: Plan, jobs: dict[str, Job], folder: Path) -> None:
+    for name, data in plan.code.files.items():
+        if not (path := code_folder(plan) / "syntaxlab" / name).exists():
+            with replacing(path) as partial:
+                partial.write_bytes(data)
+    plan.inputs.write(plan.root)
+    write_records(folder / JOBS, {name: vars(job) for name, job in jobs.items()})
+    members = {
+        f"{study}/{measure}": [member[1:] for member in listed]
+        for study, by_measure in plan.members.items()
+        for measure, listed in by_measure.items()
+    }
+    write_records(folder / MEMBERS, members)
+    write_records(
+        plan.root / LAST_PLAN,
+        {},
+        {
+            "hashes": plan.code.pinned | plan.code.hashes,
+            "plan": folder.name,
+            "units": sorted(plan.units),
+        },
+    )

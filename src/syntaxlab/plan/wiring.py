@@ -1,0 +1,171 @@
+"""What the Snakefile sees of a plan.
+
+The main process plans. A Snakemake on a cluster node reads the Snakefile again, and there the plan
+comes from its frozen copy, named in the environment, whatever has been edited since.
+"""
+
+import functools
+import os
+import re
+import shlex
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from syntaxlab.errors import InputError
+from syntaxlab.plan import state
+from syntaxlab.plan.build import build_plan
+from syntaxlab.plan.document import read_document
+from syntaxlab.plan.freeze import code_folder, freeze, plan_folder
+from syntaxlab.plan.schedule import Job, manifest, schedule
+from syntaxlab.store.frozen import JOBS, read_records
+
+PLAN, CODE = "SYNTAXLAB_PLAN", "SYNTAXLAB_CODE"
+Wildcards = Any
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    """Snakemake would bury a user's mistake in a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+class Wiring:
+    """Paths, inputs and resources for the rules, on a node."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    @functools.cached_property
+    def jobs(self) -> dict[str, Job]:
+        return {
+            name: Job(**job) for name, job in read_records(Path(os.environ[PLAN], JOBS)).items()
+        }
+
+    def path(self, name: str) -> str:
+        return str(self.root / name)
+
+    def after(self, name: str) -> list[str]:
+        return [self.path(file) for file in self.jobs[name].after]
+
+    def names(self, stage: str) -> str:
+        """A pattern for the names that a stage's rule can make."""
+        return ".+"
+
+    def everything(self) -> list[str]:
+        return []
+
+    def each(self, stage: str, value: Callable[[Job], Any]) -> Callable[[Wildcards], Any]:
+        return lambda wildcards: value(self.jobs[f"{stage}/{wildcards.name}"])
+
+    def resources(self, stage: str) -> dict[str, Any]:
+        def job(wildcards: Wildcards) -> Job:
+            return self.jobs[f"{stage}/{wildcards.name}"]
+
+        site = {"slurm_account": "SBATCH_ACCOUNT", "slurm_partition": "SBATCH_PARTITION"}
+        return {
+            "mem_mb": lambda wildcards, attempt: job(wildcards).memory(attempt),
+            "runtime": lambda wildcards, attempt: job(wildcards).minutes(attempt),
+            "gpu": lambda wildcards: 1 if job(wildcards).device == "cuda" else None,
+            **{
+                name: os.environ[variable]
+                for name, variable in site.items()
+                if os.environ.get(variable)
+            },
+        }
+
+    @staticmethod
+    def command(job: str) -> str:
+        """Runs the plan's own copy of the package. Progress goes to the screen, and all to the log."""
+        python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
+        return (
+            f'PYTHONPATH="${CODE}" exec {python} -P -m syntaxlab.jobs "${PLAN}" {job} 2> {{log:q}}'
+        )
+
+
+class Planner(Wiring):
+    """The same in the main process, where the plan is made."""
+
+    def __init__(self, workflow: Any, defaults: Path) -> None:
+        self.workflow, settings = workflow, workflow.config_settings
+        overlays = [Path(os.path.relpath(file)) for file in settings.configfiles]
+        self.plan = build_plan(
+            read_document([Path(os.path.relpath(defaults)), *overlays], settings.config)
+        )
+        super().__init__(self.plan.root)
+        settings.configfiles, settings.config_args = (
+            [],
+            None,
+        )  # so that nodes do not read them again
+        for note in self.plan.notes:
+            print(f"note: {note}", file=sys.stderr)
+
+    @functools.cached_property
+    def jobs(self) -> dict[str, Job]:
+        """Made when Snakemake first asks, which is when its targets are known."""
+        by_file = {
+            os.path.abspath(self.path(file)): p.name
+            for p in self.plan.publications.values()
+            for file in p.files
+        }
+        targets = [
+            by_file.get(os.path.abspath(target)) for target in self.workflow.dag_settings.targets
+        ]
+        jobs = schedule(self.plan, [] if None in targets else filter(None, targets))
+        for name in (
+            jobs.keys() - self.plan.publications.keys()
+        ):  # left by a unit that was since deleted
+            (self.root / manifest(name)).unlink(missing_ok=True)
+        return jobs
+
+    def names(self, stage: str) -> str:
+        names = [
+            p.name.partition("/")[2] for p in self.plan.publications.values() if p.stage == stage
+        ]
+        return "|".join(map(re.escape, names)) or "(?!)"
+
+    def everything(self) -> list[str]:
+        published = [file for p in self.plan.publications.values() for file in p.files]
+        packs = [manifest(name) for name in self.jobs if name not in self.plan.publications]
+        return [self.path(file) for file in (*published, *packs)]
+
+    def after(self, name: str) -> list[str]:
+        """An outdated publication also waits for a file that is newer than it, so Snakemake redoes it."""
+        inputs, publication = super().after(name), self.plan.publications.get(name)
+        if not publication or (not inputs and state.is_current(self.root, publication)):
+            return inputs
+        existing = [path for file in publication.files if (path := self.root / file).exists()]
+        if not existing:
+            return inputs
+        for path in existing:
+            if path.stat().st_mtime > (past := time.time() - 60):
+                os.utime(path, (past, past))
+        return [*inputs, self._trigger]
+
+    @functools.cached_property
+    def _trigger(self) -> str:
+        (trigger := self.root / "plans/outdated").parent.mkdir(exist_ok=True)
+        trigger.touch()
+        return str(trigger)
+
+    def start(self) -> None:
+        """Before the first job of a real run."""
+        with _plainly():
+            self._lock = state.lock(self.root)
+            freeze(self.plan, self.jobs, folder := plan_folder(self.plan, self.jobs))
+            state.withdraw(self.root, self.plan.publications)
+        os.environ[PLAN], os.environ[CODE] = str(folder), str(code_folder(self.plan))
+
+
+def connect(workflow: Any, defaults: Path) -> Wiring:
+    if not workflow.is_main_process:
+        return Wiring(Path(os.environ[PLAN]).parents[1])
+    with _plainly():
+        return Planner(workflow, defaults)

@@ -1,0 +1,227 @@
+"""The claims of Cagnetta & Wyart 2024. They read the studies of `config.yaml` by name."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from syntaxlab.intervals import Estimate, mean
+from syntaxlab.report import published
+from syntaxlab.report.claims.rules import Band, Claim, around, pick
+from syntaxlab.report.collapse import power_law
+from syntaxlab.report.results import Results
+from syntaxlab.report.tables import curves, text
+
+_THEORY = {"theory": 3, "theory_deep": 4}  # each study's L
+NEAR = Band(0.1, 10)  # the paper compares steps with P_l by eye, on logarithmic axes
+
+
+def _eq_8(results: Results, **where: Any) -> Estimate:
+    rows = pick(results["token_correlations"], **where)
+    return mean((rows["exact"] / rows["predicted"]).groupby(rows["grammar_seed"]).mean())
+
+
+def _noise(results: Results) -> Estimate:
+    rows = pick(results["token_correlations"], study="theory")
+    return mean((rows["error"] / rows["noise_floor"]).groupby(rows["grammar_seed"]).mean())
+
+
+def _slack(results: Results, **where: Any) -> Estimate:
+    rows = pick(results["rhm_theory"], **where)
+    return mean(rows["loss_bound"] - rows["bayes_loss"])
+
+
+def _theory() -> Iterator[Claim]:
+    for study, depth in _THEORY.items():
+        for level in range(1, depth + 1):
+            where, at = {"study": study, "level": level}, f"level {level} of {depth}"
+            yield Claim(
+                f"Eq. 8 gives the correlation at {at}",
+                1,
+                "exact over predicted, over grammars",
+                around(1, 0.3 if level == 4 else 0.15),
+                partial(_eq_8, **where),
+            )
+            yield Claim(
+                f"Eq. 10 closely bounds the Bayes loss at {at}",
+                None,
+                "bound minus exact loss, over grammars",
+                Band(0, 0.2),
+                partial(_slack, **where),
+            )
+    yield Claim(
+        "Sampling noise in correlations is 1/(v √P)",
+        1,
+        "RMS error over that, over grammars",
+        Band(0.85, 1.05),
+        _noise,
+    )
+
+
+def _step_ratio(results: Results, **where: Any) -> Estimate:
+    """A seed that never takes the step leaves the upper end open."""
+    ratios = pick(curves.loss_steps(results), **where)["ratio"]
+    value, low, high, n = mean(np.log(ratios))
+    return Estimate(np.exp(value), np.exp(low), np.exp(high) if n == len(ratios) else np.inf, n)
+
+
+def _above_floor(results: Results, t: int) -> Estimate:
+    rows = pick(curves.learning_curves(results), study="steps", model="attention", t=t)
+    rows = rows[rows["P"] == rows["P"].max()]
+    return mean(rows["test_loss"] - rows["bayes_loss"])
+
+
+def _counting_gap(results: Results) -> Estimate:
+    rows = pick(curves.loss_steps(results), study="third_step", model="ngram", level=3)
+    return mean(rows["lowest_loss"] - rows["halfway_loss"])
+
+
+def _scaling(results: Results, by_context: bool = False, **where: Any) -> Estimate:
+    rows = pick(curves.loss_steps(results), **where)
+    against = rows["t"] + 1 if by_context else rows["P_level"]
+    return power_law(against.to_numpy(float), rows["P_step"].to_numpy(float))
+
+
+def _sensitivity(results: Results, level: int, layer: int, end: str) -> Estimate:
+    rows = pick(results["sensitivity"], study="sensitivity", level=level, layer=layer)
+    return mean(rows.loc[rows["P"] == rows["P"].agg(end), "ratio"])
+
+
+def _learning() -> Iterator[Claim]:
+    ratio, slope = (
+        "P at the step's midpoint over P_l, over seeds",
+        "log-log slope, over settings and seeds",
+    )
+    for level in 1, 2:
+        yield Claim(
+            f"The transformer takes step {level} near P_{level}",
+            1,
+            ratio,
+            NEAR,
+            partial(_step_ratio, study="steps", model="attention", t=7, level=level),
+        )
+        yield Claim(
+            f"The CNN takes step {level} near P_{level}",
+            1,
+            ratio,
+            NEAR,
+            partial(_step_ratio, study="third_step", model="cnn", level=level),
+        )
+        yield Claim(
+            f"The CNN's step {level} scales with m as P_{level} does",
+            1,
+            slope,
+            around(1, 0.3),
+            partial(_scaling, study="rules", level=level),
+        )
+    yield Claim(
+        "The CNN takes step 3 before P_3",
+        None,
+        ratio,
+        Band(high=1),
+        partial(_step_ratio, study="third_step", model="cnn", level=3),
+    )
+    yield Claim(
+        "An n-gram with the same data does not take step 3",
+        None,
+        "its lowest loss above the step's midpoint, over seeds",
+        Band(low=0),
+        _counting_gap,
+    )
+    yield Claim(
+        "The first step's P grows as t + 1",
+        1,
+        slope,
+        around(1, 0.3),
+        partial(_scaling, by_context=True, study="context", level=1),
+    )
+    for t in 1, 3:
+        yield Claim(
+            f"With context {t}, the transformer's loss saturates at its plateau",
+            0,
+            "loss above the Bayes loss at the largest P, over seeds",
+            around(0, 0.1),
+            partial(_above_floor, t=t),
+        )
+    quantity = "r/s, over seeds"
+    for level in 1, 2, 3:
+        yield Claim(
+            f"With much data, the last layer ignores the rules of level {level}",
+            0,
+            quantity,
+            Band(high=0.5),
+            partial(_sensitivity, level=level, layer=4, end="max"),
+        )
+    yield Claim(
+        "With little data, it does not ignore those of level 1",
+        1,
+        quantity,
+        Band(low=0.5),
+        partial(_sensitivity, level=1, layer=4, end="min"),
+    )
+    yield Claim(
+        "Layer 1 never ignores the rules of level 2",
+        1,
+        quantity,
+        Band(low=0.5),
+        partial(_sensitivity, level=2, layer=1, end="max"),
+    )
+
+
+def _beta(results: Results, corpus: str) -> Estimate:
+    row = pick(text.correlation_decay(results), source=corpus, fit_to=text.MAIN_RANGE).iloc[0]
+    return Estimate(row["beta"], row["low"], row["high"], text.MAIN_RANGE)
+
+
+def _collapse(results: Results, corpus: str, column: str, **where: Any) -> Estimate:
+    pick(results["text_correlations"], source=corpus)
+    rows = pick(text.collapses(results, by_seed=True), source=corpus, study="text", **where)
+    return mean(rows.eval(column))
+
+
+def _text() -> Iterator[Claim]:
+    gain = "Q with the paper's exponents over Q unscaled, over seeds"
+    for corpus, (z, alpha) in published.COLLAPSE.items():
+        beta, measure = published.BETA[corpus], partial(_collapse, corpus=corpus)
+        losses = partial(measure, curves="losses", model="encoder")
+        yield Claim(
+            f"Correlations in {corpus} fall as a power of distance",
+            beta,
+            "β on distances 1 to 16, over distances",
+            around(beta, 0.25),
+            partial(_beta, corpus=corpus),
+        )
+        yield Claim(
+            f"Correlations in {corpus} collapse",
+            None,
+            gain,
+            Band(high=0.5),
+            partial(measure, curves="correlations", column="Q_paper / Q_unscaled"),
+        )
+        yield Claim(
+            f"Losses on {corpus} collapse",
+            None,
+            gain,
+            Band(high=0.5),
+            partial(losses, column="Q_paper / Q_unscaled"),
+        )
+        yield Claim(
+            f"They collapse best at z = 2β on {corpus}",
+            z,
+            "the z of least Q, over seeds",
+            around(z, z / 4),
+            partial(losses, column="best_z"),
+        )
+        yield Claim(
+            f"The loss exponent α on {corpus}",
+            alpha,
+            "the α of least Q at z = 2β, over seeds",
+            around(alpha, 0.03),
+            partial(losses, column="alpha"),
+        )
+
+
+def claims() -> Iterator[Claim]:
+    for group in _theory, _learning, _text:
+        yield from group()

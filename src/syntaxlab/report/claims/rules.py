@@ -1,0 +1,67 @@
+"""A claim, and the one way in which an interval decides it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.intervals import Estimate
+from syntaxlab.report.results import Results
+
+REPRODUCED, NOT_REPRODUCED = "reproduced", "not reproduced"
+INCONCLUSIVE, NOT_RUN = "inconclusive", "not run"
+
+
+@dataclass(frozen=True)
+class Band:
+    """The values that would bear the paper out."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def verdict(self, estimate: Estimate) -> str:
+        if estimate.low >= self.low and estimate.high <= self.high:
+            return REPRODUCED
+        if estimate.high < self.low or estimate.low > self.high:
+            return NOT_REPRODUCED
+        return INCONCLUSIVE
+
+    def __str__(self) -> str:
+        if math.isinf(self.high):
+            return f"at least {self.low:.3g}"
+        return (
+            f"at most {self.high:.3g}"
+            if math.isinf(self.low)
+            else f"from {self.low:.3g} to {self.high:.3g}"
+        )
+
+
+def around(value: float, margin: float) -> Band:
+    return Band(value - margin, value + margin)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+    paper_value: float | None  # None where the paper gives no number
+    quantity: str  # what is measured, and what its interval is over
+    band: Band
+    measure: Callable[[Results], Estimate]
+
+
+def pick(frame: pd.DataFrame, **where: Any) -> pd.DataFrame:
+    """The rows with the given values; a tuple allows any of its own."""
+    for name, wanted in where.items():
+        allowed = wanted if isinstance(wanted, tuple) else (wanted,)
+        if name not in frame or (frame := frame[frame[name].isin(allowed)]).empty:
+            raise NotApplicable(f"no result has {name} = {wanted}")
+    return frame
+
+
+def first_seed(frame: pd.DataFrame, **where: Any) -> pd.DataFrame:
+    """Where the paper reports one model, so do we: that of the config's first seed."""
+    rows = pick(frame, **where)
+    return rows[rows["seed"] == rows["seed"].iloc[0]]

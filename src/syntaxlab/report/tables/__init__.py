@@ -1,0 +1,1 @@
+"""Tidy tables, made from what the measures wrote."""
