@@ -36,7 +36,8 @@ class Corpus:
             raise InputError(f"{path}: a corpus needs at least two characters.")
         if len(self.vocabulary) > MAX_VOCABULARY:
             raise InputError(
-                f"{path}: {len(self.vocabulary)} distinct characters; the limit is {MAX_VOCABULARY}."
+                f"{path}: {len(self.vocabulary)} distinct characters; "
+                f"the limit is {MAX_VOCABULARY}."
             )
 
     def pieces(self) -> Iterator[np.ndarray]:

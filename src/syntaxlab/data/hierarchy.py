@@ -15,7 +15,8 @@ def held_out_size(shape: Shape, P: int, held_out: int) -> int:
     """The size of the validation and the test set: `held_out`, or half of what P leaves."""
     if shape.sentences < P + 2:
         raise InputError(
-            f"P = {P} is too large: the grammar has {shape.sentences} sentences, and two must be held out."
+            f"P = {P} is too large: the grammar has {shape.sentences} sentences, "
+            "and two must be held out."
         )
     return min(held_out, (shape.sentences - P) // 2)
 

@@ -92,12 +92,11 @@ def _rows(
             if not any(cell.strip() for cell in row):
                 continue
             if spans and "\n" in "".join(row[k] for k in columns if k < len(row)):
-                raise InputError(
-                    f'{place}: a quote is not closed. Write the token " as "" inside quotes.'
-                )
+                raise InputError(f"{place}: a quote is not closed on this line.")
             if len(row) <= max(columns) or any(cell.strip() for cell in row[width:]):
                 raise InputError(
-                    f"{place}: {len(row)} fields where the header has {width}. Quote a string that holds {delimiter!r}."
+                    f"{place}: {len(row)} fields where the header has {width}. "
+                    f"Quote a string that holds {delimiter!r}."
                 )
             yield _entry(place, *(row[k] for k in columns))
     except csv.Error as error:
@@ -146,7 +145,8 @@ def read_labelled(path: Path) -> list[Labelled]:
     entries = [entry._replace(split=entry.split or "train") for entry in reader(path)]
     pool = sorted({entry.tokens for entry in entries if entry.split == "train"})
     scalar_stream(0, "split").shuffle(pool)
-    tenth, moved = -(-len(pool) // 10), {}
+    tenth = -(-len(pool) // 10)
+    moved: dict[tuple[str, ...], str] = {}
     for split in ("validation", "test"):
         if all(entry.split != split for entry in entries):
             moved |= dict.fromkeys(pool[:tenth], split)
@@ -156,7 +156,8 @@ def read_labelled(path: Path) -> list[Labelled]:
     ]
     if {entry.label for entry in entries if entry.split == "train"} != {0, 1}:
         raise InputError(
-            f"{path}: training needs both legal and illegal strings, after a tenth each is held out for validation and test."
+            f"{path}: training needs both legal and illegal strings, "
+            "after a tenth each is held out for validation and test."
         )
     return entries
 

@@ -49,7 +49,8 @@ class Positives:
         if not self.lengths:
             depth = "" if mix.max_depth is None else f" and depth at most {mix.max_depth}"
             raise InputError(
-                f"the language has no string of 1 to {mix.max_length} tokens{depth}. Raise max_length."
+                f"the language has no string of 1 to {mix.max_length} tokens{depth}. "
+                "Raise max_length."
             )
         deep = (
             [(n, depth) for n, depths in self.depths.items() if depth in depths] for depth in DEEP

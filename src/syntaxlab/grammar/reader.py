@@ -114,13 +114,14 @@ class _Reader:
                 current.right.append(lexeme)
 
     def probability(self, lexeme: _Lexeme) -> float:
+        above, _, below = lexeme.text[1:-1].replace(",", ".").partition("/")
         try:
-            above, _, below = lexeme.text[1:-1].replace(",", ".").partition("/")
-            if 0 < (value := float(above) / float(below or 1)) <= 1:
-                return value
+            value = float(above) / float(below or 1)
         except (ValueError, ZeroDivisionError):
-            pass
-        self.refuse(lexeme.line, f"{lexeme.text} is not a probability above 0 and at most 1.")
+            value = 0.0
+        if not 0 < value <= 1:
+            self.refuse(lexeme.line, f"{lexeme.text} is not a probability above 0 and at most 1.")
+        return value
 
     def symbols(self, alternative: _Alternative, defined: dict[str, list]) -> Iterator[Symbol]:
         for kind, text, line in alternative.right:

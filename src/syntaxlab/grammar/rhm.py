@@ -31,13 +31,15 @@ class Shape:
             )
         if self.m > self.v ** (self.s - 1):
             raise InputError(
-                f"m = {self.m} is above v^(s-1) = {self.v ** (self.s - 1)}, so rules would be ambiguous."
+                f"m = {self.m} is above v^(s-1) = {self.v ** (self.s - 1)}, "
+                "so rules would be ambiguous."
             )
         if self.roots > self.v:
             raise InputError(f"n_c = {self.n_c} is above v = {self.v}.")
         if self.v * self.m > MAX_RULES or self.v > 1 << 15 or self.v**self.s >= 1 << 63:
             raise InputError(
-                f"v = {self.v} and m = {self.m} are past the limits: v·m ≤ 2^20, v ≤ 2^15, v^s < 2^63."
+                f"v = {self.v} and m = {self.m} are past the limits: v·m ≤ 2^20, v ≤ 2^15, "
+                "v^s < 2^63."
             )
 
     @property

@@ -27,7 +27,8 @@ def prepare_torch(device: str, threads: int) -> str:
         return "cpu"
     if not torch.cuda.is_available():
         raise InputError(
-            "device is cuda, but torch finds no GPU. SYNTAXLAB_TORCH=cuda ./run installs the CUDA build."
+            "device is cuda, but torch finds no GPU. "
+            "SYNTAXLAB_TORCH=cuda ./run installs the CUDA build."
         )
     torch.backends.cudnn.allow_tf32 = False
     torch.use_deterministic_algorithms(True, warn_only=True)
@@ -69,7 +70,8 @@ def _as_table(result: Any) -> pa.Table:
     rows = [result] if isinstance(result, Mapping) else result
     if not isinstance(rows, list) or not all(isinstance(row, Mapping) for row in rows):
         raise InputError(
-            f"a measure must return a dict, a list of dicts or a DataFrame, not {type(result).__name__}."
+            "a measure must return a dict, a list of dicts or a DataFrame, "
+            f"not {type(result).__name__}."
         )
     names = dict.fromkeys(name for row in rows for name in row)
     plain = {name: [row.get(name) for row in rows] for name in names}

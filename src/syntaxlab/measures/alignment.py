@@ -13,7 +13,8 @@ from syntaxlab.streams import derive
 from syntaxlab.training.run import Run
 
 SCHEMA = schema(
-    "scope:str untrained:int nonterminal:str is_start:bool channel:int r:float low:float high:float n:int"
+    "scope:str untrained:int nonterminal:str is_start:bool channel:int r:float low:float "
+    "high:float n:int"
 )
 MOST_NONTERMINALS = 12
 

@@ -15,7 +15,8 @@ from syntaxlab.theory import closed_forms, exact
 from syntaxlab.theory.correlations import correlation, count_pairs, covariance
 
 SCHEMA = schema(
-    "distance:int correlation:float noise_floor:float level:int exact:float predicted:float error:float"
+    "distance:int correlation:float noise_floor:float level:int exact:float predicted:float "
+    "error:float"
 )
 _CHUNK = 1 << 16
 

@@ -3,6 +3,7 @@
 from torch import Tensor, nn
 
 from syntaxlab.models.attend import attend, attend_last
+from syntaxlab.models.matmul import matmul
 from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
 
 
@@ -47,6 +48,6 @@ class AttentionOnly(nn.Module):
                     nn.functional.embedding(tokens, of_token) + of_position, self.heads
                 )
             else:
-                attended = attend(hidden * self.scale @ mix, self.heads)
-            hidden = attended * self.scale @ projection
+                attended = attend(matmul(hidden * self.scale, mix), self.heads)
+            hidden = matmul(attended * self.scale, projection)
         return hidden[:, -1] @ self.readout * self.scale

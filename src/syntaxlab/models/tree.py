@@ -7,6 +7,7 @@ rate is multiplied by it.
 import torch
 from torch import Tensor, nn
 
+from syntaxlab.models.matmul import matmul
 from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
 
 
@@ -46,7 +47,7 @@ class TreeCNN(nn.Module):
             fan_in = weight.shape[-2]
             patches = states[-1].view(len(tokens), -1, fan_in)
             mixed = (
-                patches @ weight
+                matmul(patches, weight)
                 if weight.ndim == 2
                 else torch.einsum("bpi,pio->bpo", patches, weight)
             )

@@ -46,7 +46,8 @@ def build_plan(document: Document) -> Plan:
     if pinned:
         edited = f" Edited since: {', '.join(sorted(code.drifted))}." if code.drifted else ""
         notes.append(
-            f"pin_code is on, so results keep the code hashes of the last plan and may come from earlier code.{edited}"
+            "pin_code is on, so results keep the code hashes of the last plan and may come from "
+            f"earlier code.{edited}"
         )
     return Plan(
         root, code, inputs, units.all, members, publications(config, members, code, notes), notes

@@ -104,6 +104,8 @@ def settle_data(
         if not recipe or recipe["batch"] == "auto":
             raise InputError("P: fresh means steps × batch, so it needs a number for each.")
         data["P"] = recipe["steps"] * recipe["batch"]
+    elif data.get("curriculum"):
+        raise InputError("curriculum needs P: fresh, as other examples are shuffled.")
     elif data["P"] == "all" and source.kind != "strings":
         raise InputError("P: all is only for labelled strings. Give a number.")
     try:
@@ -133,5 +135,6 @@ def settle_model(
     limit = MAX_NCA_LENGTH if model.kind == "nca" else architecture.get("positions", MAX_TOKENS)
     if (length := longest(source, described, data)) > limit:
         raise InputError(
-            f"{source.name} has training strings of {length} tokens, and {model.name} trains on at most {limit}. Set max_length."
+            f"{source.name} has training strings of {length} tokens, "
+            f"and {model.name} trains on at most {limit}. Set max_length."
         )

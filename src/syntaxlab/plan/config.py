@@ -30,7 +30,8 @@ TOP_KEYS = (
 )
 STUDY_KEYS = ("source", "model", "max_seeds", "device", "threads", "makes", "choose", "measures")
 RUN_KEYS = {"task", "grammar_seed", "sample_seed", "weight_seed", *RHM, *RECIPE}
-RUN_KEYS.update(name for entry in (*TASKS.values(), *MODELS.values()) for name in entry.settings)
+RUN_KEYS.update(*(task.settings for task in TASKS.values()))
+RUN_KEYS.update(*(model.settings for model in MODELS.values()))
 
 
 @dataclass(frozen=True)
@@ -196,7 +197,8 @@ class Config:
                 else " It runs on the English of Python's own documentation (pydoc) instead."
             )
             self.notes.append(
-                f"Study {key[1]} did not find {', '.join(absent)} in the folder of corpora (SYNTAXLAB_CORPORA).{instead}"
+                f"Study {key[1]} did not find {', '.join(absent)} in the folder of corpora "
+                f"(SYNTAXLAB_CORPORA).{instead}"
             )
         if len({source.name for source in found}) < len(found):
             self.document.refuse(key, "two sources have the same file name. Rename one.")

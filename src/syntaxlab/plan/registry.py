@@ -31,7 +31,8 @@ class Task:
 #: By the kind of source and the task. A source's first task is its default.
 TASKS = {
     ("grammar", "membership"): Task(
-        "syntaxlab.data.membership:build", {"P": "fresh", "held_out": 2000, **_MIX}
+        "syntaxlab.data.membership:build",
+        {"P": "fresh", "held_out": 2000, "curriculum": 0.0, **_MIX},
     ),
     ("grammar", "last_token"): Task(
         "syntaxlab.data.continuation:last_token",

@@ -65,7 +65,8 @@ def _packs(units: list[Unit], job_of: dict[Unit, str]) -> Iterable[list[Unit]]:
         waits = job_of.get(unit.after) if unit.after and unit.stage == "measure" else None
         groups[unit.family, unit.device, unit.threads, waits].append(unit)
     for group in groups.values():
-        pack, seconds = [], 0.0
+        pack: list[Unit] = []
+        seconds = 0.0
         for unit in sorted(
             group, key=lambda unit: unit.stage == "measure" and unit.cost.seconds > 10
         ):

@@ -3,6 +3,7 @@
 import functools
 import re
 from contextlib import suppress
+from types import GenericAlias
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -98,6 +99,7 @@ TYPES: dict[str, Any] = {
     "nesting": _real(ge=0, le=10),
     "deep": Share,
     "near": Share,
+    "curriculum": Share,
     # models
     "width": _whole(1, 8192),
     "layers": _whole(1, 64),
@@ -120,7 +122,7 @@ TYPES: dict[str, Any] = {
     "select": Literal["last", "best"],
     "patience": Count | None,
     "snapshots": Annotated[
-        list[Step], BeforeValidator(_ranges), AfterValidator(lambda v: sorted(set(v)))
+        GenericAlias(list, Step), BeforeValidator(_ranges), AfterValidator(lambda v: sorted(set(v)))
     ],
     "weight_seed": Seed,
     # measures
@@ -129,7 +131,7 @@ TYPES: dict[str, Any] = {
     "shape": Literal["flat", "nested"],
     "negatives": Literal["paper", "near"],
     "strings": _whole(1, 100_000),
-    "fewer": dict[Length, _whole(0, 100_000)] | None,  # type: ignore[misc]
+    "fewer": GenericAlias(dict, (Length, _whole(0, 100_000))) | None,
     "shortcuts": bool,
     "depth": _whole(0, 60),
     "inputs": Literal["pure", "mixed"],

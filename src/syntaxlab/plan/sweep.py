@@ -101,7 +101,7 @@ def _point(
     if not model:
         del settings["P"]
     shown = [*_SHOWN, *(name for name, axis in _axes(study, model).items() if axis.listed)]
-    coordinates = {
+    coordinates: dict[str, Any] = {
         "study": study.name,
         "source": source.name,
         **({"model": model.name} if model else {}),

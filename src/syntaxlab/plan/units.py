@@ -148,7 +148,8 @@ class Units:
             at, extra = settings.pop("at", None), {}
             if at is not None and at not in point.recipe.get("snapshots", []):
                 raise InputError(
-                    f"{measure.name} is asked for at step {at}, which is not among the run's snapshots."
+                    f"{measure.name} is asked for at step {at}, "
+                    "which is not among the run's snapshots."
                 )
             if run:
                 subject, name = _key(run), run.path.partition("/")[2].rpartition("-")[0]

@@ -129,7 +129,7 @@ class Results:
                 len(frame.drop_duplicates(used)) if used else 1
             ):
                 used.append(name)
-        used = used or [name for name in ("model", "source") if name in keys][:1]
+        used = used or sorted({"model", "source"} & set(keys))[:1]
 
         def label(values: tuple) -> str:
             parts = [

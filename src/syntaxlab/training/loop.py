@@ -54,7 +54,7 @@ class Trainer:
         self.result = copy.deepcopy(model) if recipe.average else model
         self.optimizers = optimizers(model, recipe)
         self.progress, self.best = Progress(), Tensors()
-        self._checks, self._device = recipe.checks(), device_of(model)
+        self.checks, self._device = recipe.checks(), device_of(model)
         self._parameters, self._averages = list(model.parameters()), list(self.result.parameters())
         self._rates = [
             (g, g["lr"]) for optimizer in self.optimizers for g in optimizer.param_groups
@@ -101,7 +101,7 @@ class Trainer:
         progress.recent.append(value)
         if recipe.average:
             self._average()
-        if progress.step in self._checks:
+        if progress.step in self.checks:
             self._check()
 
     @torch.no_grad()

@@ -35,20 +35,20 @@ def _slack(results: Results, **where: Any) -> Estimate:
 def _theory() -> Iterator[Claim]:
     for study, depth in _THEORY.items():
         for level in range(1, depth + 1):
-            where, at = {"study": study, "level": level}, f"level {level} of {depth}"
+            at = f"level {level} of {depth}"
             yield Claim(
                 f"Eq. 8 gives the correlation at {at}",
                 1,
                 "exact over predicted, over grammars",
                 around(1, 0.3 if level == 4 else 0.15),
-                partial(_eq_8, **where),
+                partial(_eq_8, study=study, level=level),
             )
             yield Claim(
                 f"Eq. 10 closely bounds the Bayes loss at {at}",
                 None,
                 "bound minus exact loss, over grammars",
                 Band(0, 0.2),
-                partial(_slack, **where),
+                partial(_slack, study=study, level=level),
             )
     yield Claim(
         "Sampling noise in correlations is 1/(v √P)",

@@ -1,0 +1,65 @@
+"""PyTorch at its best on Eq. 2: the tokens' share hoisted, W_s folded, channels last, no padding."""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, conv2d
+
+from syntaxlab.models.nca.grid import PlainGrid
+from syntaxlab.models.nca.model import NCA
+from syntaxlab.models.nca.rule import CHANNELS, Rule
+
+_LAST = torch.channels_last
+
+
+def _fold(rule: Rule, tokens: Tensor) -> tuple[Tensor, Tensor]:
+    """W_1's constant part for strings of one length, and its filter on the state."""
+    pairs, width = rule.pairs(tokens), rule.project.out_channels
+    blank = pairs.new_zeros(len(pairs), CHANNELS, *pairs.shape[2:])
+    drive = rule.first(torch.cat([pairs, rule.project(blank)], 1).contiguous(memory_format=_LAST))
+    mix = torch.einsum(
+        "ocij,ck->okij", rule.first.weight[:, 2 * width :], rule.project.weight[:, :, 0, 0]
+    )
+    return drive, mix.contiguous(memory_format=_LAST)
+
+
+def _step(rule: Rule, drive: Tensor, mix: Tensor, state: Tensor) -> Tensor:
+    hidden = conv2d(state.contiguous(memory_format=_LAST), mix, padding=1).add_(drive).relu_()
+    return rule.head(rule.second(hidden).relu_())
+
+
+class Hoisted(NCA):
+    """Runs each length on its own, and drops each string when its rollout ends."""
+
+    def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
+        steps, order, verdicts = self.draw_steps(lengths), [], []
+        for length in lengths.unique().tolist():
+            rows = (lengths == length).nonzero()[:, 0]
+            rows = rows[steps[rows].argsort(descending=True)]
+            drive, mix = _fold(self.rule, tokens[rows, :length])
+            state = drive.new_zeros(len(rows), CHANNELS, length, length)
+            for step in range(1, int(steps[rows[0]]) + 1):
+                logits = _step(self.rule, drive[: len(state)], mix, state)
+                going = int((steps[rows] > step).sum())
+                if going < len(state):
+                    order.append(rows[going : len(state)])
+                    verdicts.append(logits[going:, 0, 0, -1])
+                state = logits[:going].sigmoid()
+        return binary_cross_entropy_with_logits(
+            torch.cat(verdicts), labels[torch.cat(order)].float()
+        )
+
+
+class HoistedGrid(PlainGrid):
+    def __init__(self, rule: Rule, tokens: np.ndarray) -> None:
+        super().__init__(rule, tokens)
+        with torch.no_grad():
+            self.drive, self.mix = _fold(rule, torch.tensor(tokens)[None])
+
+    @torch.no_grad()
+    def step(self) -> float:
+        before, self.state = (
+            self.state,
+            _step(self.rule, self.drive, self.mix, self.state).sigmoid_(),
+        )
+        return float((self.state - before).abs().max())

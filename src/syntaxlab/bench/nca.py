@@ -1,0 +1,115 @@
+"""The automaton's kernel beside Eq. 2 in plain PyTorch, and beside PyTorch at its best."""
+
+import copy
+import functools
+import logging
+import statistics
+
+import numpy as np
+import torch
+
+from syntaxlab.bench.hoisted import Hoisted, HoistedGrid
+from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement, seconds
+from syntaxlab.data import membership
+from syntaxlab.data.examples import Dataset
+from syntaxlab.data.sources import language_of
+from syntaxlab.grammar.reader import load_grammar
+from syntaxlab.grammar.writer import format_grammar
+from syntaxlab.measures.verdicts import draw_probes
+from syntaxlab.models.nca.grid import Outcome, PlainGrid, settle
+from syntaxlab.models.nca.model import NCA
+from syntaxlab.streams import derive, scalar_stream
+from syntaxlab.training.loop import Trainer
+from syntaxlab.training.recipe import Recipe
+
+SOURCE = {"kind": "grammar", "text": format_grammar(load_grammar("arithmetic"))}
+LENGTH, SEEDS, TIMED_STEPS = 501, 5, 3
+MULTIPLY_ADDS = 5216  # for a cell and step, once the tokens' share is hoisted
+_log = logging.getLogger(__name__)
+
+
+def _start(seed: int, steps: int) -> tuple[NCA, Dataset, Recipe]:
+    torch.manual_seed(derive(seed, "weights"))
+    return NCA(5), membership.build(SOURCE, steps * 64, 2, seed), Recipe(steps, weight_seed=seed)
+
+
+@functools.cache
+def trained(seed: int) -> NCA:
+    """The model that the default config trains with this seed."""
+    _log.info("training the NCA of seed %d", seed)
+    trainer = Trainer(*_start(seed, 2000))
+    while not trainer.finished:
+        trainer.step()
+    assert isinstance(trainer.model, NCA)
+    return trainer.model
+
+
+def train() -> Result:
+    """Whole steps, optimiser included, on the same batches and rollout lengths."""
+    model, data, recipe = _start(0, 100)
+    plain, best = copy.deepcopy(model), Hoisted(5)
+    plain.wants_kernel = False
+    best.load_state_dict(model.state_dict())
+    trainers = [Trainer(each, data, recipe) for each in (model, plain, best)]
+    for trainer in trainers:
+        trainer.checks.clear()
+    ours, baseline, hoisted = in_turn(
+        *(lambda t=t: [t.step() for _ in range(5)] for t in trainers), rounds=8
+    )
+    gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
+    return compare(
+        ours / 5,
+        baseline / 5,
+        best_pytorch_s=hoisted / 5,
+        over_best_pytorch=hoisted / ours,
+        gap=require_agreement(gap, 1e-2),
+        note="gap in loss over the timed steps",
+    )
+
+
+def _infer(seed: int) -> tuple[float, float, float, float]:
+    """Seconds for a string of the paper's mix: ours, plain and hoisted. Then the gap in states."""
+    model, language, random = trained(seed), language_of(SOURCE), scalar_stream(seed, "bench")
+    probes = draw_probes(
+        language, lambda: language.sample_flat(LENGTH, random), "paper", range(4), random
+    )
+    blank = model.grids()
+    outcomes: list[Outcome] = []
+    ours = seconds(lambda: outcomes.extend(settle(blank(np.array(string))) for string, _ in probes))
+    string = np.array(probes[0][0])
+    grids = blank(string), PlainGrid(model.rule, string), HoistedGrid(model.rule, string)
+    _, plain, best = in_turn(*(grid.step for grid in grids), rounds=TIMED_STEPS)
+    gap = float(np.ptp([grid.read() for grid in grids], axis=0).max())
+    steps = statistics.mean(outcome.steps for outcome in outcomes)
+    return ours / len(probes), plain * steps, best * steps, gap
+
+
+def infer() -> Result:
+    rows = sorted(map(_infer, range(SEEDS)), key=lambda row: row[1] / row[0])
+    ours, baseline, best, _ = rows[SEEDS // 2]
+    return compare(
+        ours,
+        baseline,
+        worst_speedup=rows[0][1] / rows[0][0],
+        speedups=[round(row[1] / row[0], 1) for row in rows],
+        best_pytorch_s=best,
+        over_best_pytorch=best / ours,
+        gap=require_agreement(max(row[3] for row in rows), 1e-2),
+        note=f"the median of {SEEDS} models, on 4 legal and 4 illegal strings each; "
+        f"PyTorch's time is that of {TIMED_STEPS} steps, scaled to the steps that the kernel took",
+    )
+
+
+def dense() -> Result:
+    """One step with no shortcuts, beside a matrix product with as many multiply-adds."""
+    grid = NCA(5).grids(shortcuts=False)(np.arange(LENGTH) % 5)
+    matrix = np.ones((side := round((MULTIPLY_ADDS * LENGTH**2) ** (1 / 3)), side), np.float32)
+    tensor = torch.from_numpy(matrix)
+    ours, *products = in_turn(
+        grid.step, lambda: matrix @ matrix, lambda: tensor @ tensor, rounds=15
+    )
+    return compare(
+        ours,
+        min(products),
+        note="the speed-up is the kernel's share of the faster of NumPy's and torch's rates",
+    )

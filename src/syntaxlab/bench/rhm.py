@@ -1,0 +1,58 @@
+"""A training step of each RHM network at the authors' width, beside its direct form."""
+
+import torch
+from torch import nn
+
+from syntaxlab.bench.direct import DirectAttention, DirectCNN
+from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
+from syntaxlab.data import hierarchy
+from syntaxlab.models.attention import AttentionOnly
+from syntaxlab.models.tree import TreeCNN
+from syntaxlab.training.loop import Trainer
+from syntaxlab.training.recipe import Recipe
+from syntaxlab.training.scoring import predict
+
+SOURCE = {
+    "L": 3,
+    "s": 2,
+    "v": 32,
+    "m": 8,
+    "n_c": None,
+    "zipf": 0.0,
+    "zipf_level": 1,
+    "grammar_seed": 0,
+}
+WIDTH, HEADS, BATCH = 512, 16, 128
+
+
+def _race(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
+    data = hierarchy.last_token(SOURCE, P=4096, held_out=64, sample_seed=0, t=7)
+    fast, plain = in_turn(
+        *(Trainer(model, data, recipe).step for model in (ours, direct)), rounds=24
+    )
+    logits = [predict(model, data.splits["test"], padding=32) for model in (ours, direct)]
+    gap = float((logits[0] - logits[1]).abs().max() / logits[1].abs().max())
+    return compare(
+        fast,
+        plain,
+        gap=require_agreement(gap, 1e-2),
+        note=f"width {WIDTH}, batch {BATCH}; gap in logits after the timed steps",
+    )
+
+
+def cnn() -> Result:
+    torch.manual_seed(0)
+    model = TreeCNN(32, 32, 7, "last_token", 2, WIDTH, whiten=True)
+    return _race(
+        model, DirectCNN(model, 2), Recipe(batch=BATCH, optimizer="sgd", lr=0.1, clip=None)
+    )
+
+
+def transformer() -> Result:
+    torch.manual_seed(0)
+    ours, direct = (
+        kind(32, 32, 7, "last_token", WIDTH, 3, HEADS, True)
+        for kind in (AttentionOnly, DirectAttention)
+    )
+    direct.load_state_dict(ours.state_dict())
+    return _race(ours, direct, Recipe(batch=BATCH, lr=0.01, clip=None))
