@@ -25,7 +25,7 @@ studies:
     max_seeds: 1
     makes: [length_generalization, transformer_length, proto_cky, cky_alignment, interventions]
     measures:
-      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 68, 501: 32, 1001: 8}}
+      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 32, 1001: 4}}
       grids: {example: id + id * id}
       alignment: {example: id + id * id}
   seeds:
@@ -33,7 +33,7 @@ studies:
     model: nca
     makes: [length_generalization, robustness]
     measures:
-      length: {length: [11, 25, 51, 101, 501], strings: 100, fewer: {501: 8}}
+      length: {length: [11, 25, 51, 101, 501], strings: 100, fewer: {501: 4}}
       alignment: {example: id + id * id}
   capacity:
     source: arithmetic
@@ -42,7 +42,7 @@ studies:
     max_seeds: 1
     makes: [robustness]
     measures:
-      length: {length: 501, strings: 8}
+      length: {length: 501, strings: 4}
       alignment: {example: id + id * id}
   depth:
     source: arithmetic
@@ -54,7 +54,7 @@ studies:
   languages:
     source: [arithmetic, dyck1, dyck2, agreement, a_star, a_star_b_star]
     model: nca
-    max_seeds: 3
+    max_seeds: 2
     makes: [grammar_grids, languages, regular_controls]
   transformers:
     source: arithmetic
@@ -89,7 +89,7 @@ studies:
     {source: rhm, L: 4, s: 2, v: 16, m: 4, max_seeds: 1, grammar_seed: 0..31,
      makes: [rhm_theory, token_correlations], measures: {token_correlations: {samples: 2^14}}}
   steps:
-    {source: rhm, L: 3, s: 2, v: 16, m: 4, model: [attention, ngram], t: [1, 3, 7], P: 2^6..2^15,
+    {source: rhm, L: 3, s: 2, v: 16, m: 4, model: [attention, ngram], t: [1, 3, 7], P: [2^6, 2^8..2^12, 2^14],
      max_seeds: 3, makes: [rhm_learning_curves, loss_steps]}
   third_step:
     {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram], width: 128, batch: 128, steps: 16000,
@@ -98,14 +98,14 @@ studies:
     {source: rhm, L: 4, s: 2, v: 16, m: 4, model: cnn, P: 2^6..2^17, max_seeds: 3, makes: [rhm_sensitivity]}
   rules:
     {source: rhm, L: 3, s: 3, v: 11, m: [6, 8, 11], t: 8, model: cnn, width: 128, batch: 128, steps: 8000,
-     P: 2^5..2^18, max_seeds: 3, makes: [cnn_learning_curves, cnn_first_step, cnn_second_step, loss_steps]}
+     P: 2^6..2^17, max_seeds: 2, makes: [cnn_learning_curves, cnn_first_step, cnn_second_step, loss_steps]}
   context:
-    {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^5..2^14, max_seeds: 3,
+    {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^6..2^14, max_seeds: 2,
      makes: [context_first_step, loss_steps]}
   text:      # corpora that are absent are left out; with none, Python's documentation stands in
     source: [tiny-shakespeare, wikitext-103, wikitext-2-valid]
     model: [encoder, ngram]
-    t: [1, 2, 3, 5, 7, 15]
+    t: [1, 2, 3, 7, 15]
     P: [2^8, 2^10, 2^12, 2^14, 2^16]
     held_out: 8192
     max_seeds: 3
@@ -120,7 +120,7 @@ studies:
     measures:
       length: {length: [11, 51], strings: 100}
   regular:
-    {source: [flat_arithmetic, parity], model: nca, max_seeds: 3, makes: [regular_controls, languages]}
+    {source: [flat_arithmetic, parity], model: nca, max_seeds: 2, makes: [regular_controls, languages]}
   rhm_membership:
     {source: rhm, task: membership, L: 3, s: 2, v: 8, m: 3, model: nca, P: [2^7, 2^10, 2^13],
      rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 2, makes: [tree_alignment]}

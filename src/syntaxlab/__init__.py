@@ -1,0 +1,18 @@
+"""How neural networks acquire grammar. The names in `__all__` are public; all modules are private."""
+
+from typing import TYPE_CHECKING, Any
+
+__all__ = ["InputError", "NotApplicable", "load_grammar", "load_run", "load_table"]
+
+if TYPE_CHECKING:
+    from syntaxlab.api import load_grammar, load_run, load_table
+    from syntaxlab.errors import InputError, NotApplicable
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, since every job imports this package and most need none of them."""
+    if name not in __all__:
+        raise AttributeError(f"module 'syntaxlab' has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(f"syntaxlab.{'api' if name.islower() else 'errors'}"), name)

@@ -9,21 +9,23 @@ from pathlib import Path
 class Download:
     url: str
     sha256: str
-    column: str | None = None  # the download is a Parquet file with the text in this column
+    member: str | None = None  # the download is a zip archive, with the text in this file
 
 
 #: Every Python has this English text, so it stands in where no corpus is present.
 FALLBACK = "pydoc"
-CORPORA: dict[str, tuple[Download, ...]] = {
-    "tiny-shakespeare": (
-        Download(
-            "https://raw.githubusercontent.com/karpathy/char-rnn/"
-            "6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare/input.txt",
-            "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
-        ),
+CORPORA: dict[str, Download | None] = {
+    "tiny-shakespeare": Download(
+        "https://raw.githubusercontent.com/karpathy/char-rnn/"
+        "6f9487a6fe5b420b7ca9afb0d7c078e37c1d1b4e/data/tinyshakespeare/input.txt",
+        "86c4e6aa9db7c042ec79f339dcb96d42b0075e16b8fc2e86bf0ca57e2dc565ed",
     ),
-    "wikitext-103": (),
-    "wikitext-2-valid": (),
+    "wikitext-103": Download(
+        "https://wikitext.smerity.com/wikitext-103-raw-v1.zip",
+        "91c00ae287f0d699e18605c84afc9e45c192bc6b7797ff8837e5474655a33794",
+        member="wikitext-103-raw/wiki.train.raw",
+    ),
+    "wikitext-2-valid": None,
 }
 
 

@@ -66,6 +66,8 @@ class Surface:
 
     def counts_fit(self, string: Sequence[int]) -> bool:
         """Whether the token counts obey every linear equation that members' do, such as #( = #)."""
+        if not len(string):
+            return self.form.accepts_empty
         point, basis = self._count_space
         offset = np.bincount(np.asarray(string, np.int64), minlength=self.edge) - point
         return bool(np.abs(offset - basis.T @ (basis @ offset)).max() < 1e-6)

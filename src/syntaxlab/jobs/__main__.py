@@ -8,6 +8,7 @@ from pathlib import Path
 from syntaxlab.jobs.pack import explain, run_pack
 from syntaxlab.jobs.publish import publish
 from syntaxlab.store.frozen import JOBS, read_records
+from syntaxlab.store.marks import attempting
 
 
 def main(folder: Path, name: str) -> int:
@@ -20,7 +21,8 @@ def main(folder: Path, name: str) -> int:
         job = read_records(folder / JOBS, [name])[name]
         if "stamp" not in job["work"][0]:
             return int(not run_pack(folder.parents[1], job))
-        publish(folder, name, job["work"][0])
+        with attempting(folder.parents[1], name, name):
+            publish(folder, name, job["work"][0])
     except Exception as error:
         explain(name, error)
         return 1

@@ -4,7 +4,6 @@ import logging
 import time
 import traceback
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -28,26 +27,15 @@ def explain(what: str, error: Exception) -> None:
 
 
 def _run(root: Path, job: Mapping[str, Any], unit: Mapping[str, Any]) -> bool:
-    mark, log = marks.attempt(root, unit["path"]), f"logs/{job['name']}.log"
     try:
-        marks.write_mark(mark, f"{marks.STARTED}\n{log}")
-        with_model = unit["stage"] == "train" or "run" in unit["settings"]
-        device = prepare_torch(job["device"], job["threads"]) if with_model else "cpu"
-        about = {
-            "settings": unit["settings"],
-            "code_hash": unit["code"],
-            "device": device,
-            "threads": job["threads"],
-        }
-        STAGES[unit["stage"]](root, unit, {**about, **environment()})
-    except BaseException as error:
-        with suppress(OSError):
-            marks.write_mark(mark, f"{marks.FAILED}\n{log}")
-        if not isinstance(error, Exception):
-            raise
+        with marks.attempting(root, unit["path"], job["name"]):
+            with_model = unit["stage"] == "train" or "run" in unit["settings"]
+            device = prepare_torch(job["device"], job["threads"]) if with_model else "cpu"
+            about = {"settings": unit["settings"], "code_hash": unit["code"], "device": device}
+            STAGES[unit["stage"]](root, unit, {**about, "threads": job["threads"], **environment()})
+    except Exception as error:
         explain(unit["path"], error)
         return False
-    mark.unlink(missing_ok=True)
     return True
 
 

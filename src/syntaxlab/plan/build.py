@@ -26,6 +26,10 @@ class Plan:
     publications: dict[str, Publication]  # by name, such as figures/proto_cky
     notes: list[str]
 
+    def needs(self) -> list[str]:
+        """The folders of its units and its inputs."""
+        return [*self.units, *("/".join(path.split("/")[:2]) for path in self.inputs.writers)]
+
 
 def build_plan(document: Document) -> Plan:
     """Reads, and writes nothing. Any mistake in the config or the files it names is found here."""

@@ -177,7 +177,7 @@ class Config:
     def _measure(self, name: str) -> Named:
         key = "measures", name
         if user := self._user_code((*key, "kind"), self._kind(key)):
-            if name in {*MEASURES, *TABLES, *FIGURES, "summary", "log", "claims"}:
+            if name in {*MEASURES, *TABLES, *FIGURES, "summary", "log", "claims", "findings"}:
                 self.document.refuse(
                     key, "a built-in measure, table or figure has this name. Choose another."
                 )

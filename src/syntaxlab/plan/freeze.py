@@ -42,12 +42,6 @@ def freeze(plan: Plan, jobs: dict[str, Job], folder: Path) -> None:
         for measure, listed in by_measure.items()
     }
     write_records(folder / MEMBERS, members)
-    write_records(
-        plan.root / LAST_PLAN,
-        {},
-        {
-            "hashes": plan.code.pinned | plan.code.hashes,
-            "plan": folder.name,
-            "units": sorted(plan.units),
-        },
-    )
+    kept = [f"plans/{path.name}" for path in (folder, code_folder(plan))]
+    last = {"hashes": plan.code.pinned | plan.code.hashes, "needs": [*plan.needs(), *kept]}
+    write_records(plan.root / LAST_PLAN, {}, last)

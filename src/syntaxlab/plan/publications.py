@@ -13,6 +13,7 @@ from syntaxlab.plan.registry import MEASURES
 
 _ENDINGS = {"table": (".parquet",), "figure": (".png", ".pdf"), "report": (".html",)}
 _CLAIMS = "syntaxlab.report.claims.table:claims"
+_FINDINGS = "syntaxlab.report.tables.beyond:findings"
 _PAGE = "syntaxlab.report.page:page"
 WRITERS = {
     "table": "syntaxlab.report.tables.writer:write",
@@ -157,6 +158,7 @@ def publications(
             made += publisher.figures(f"figures/{study.name}", name, [study])
     everything = ("summary", *MEASURES)
     made.append(publisher.make("table", "tables/claims", Product(_CLAIMS, everything), studies))
+    made.append(publisher.make("table", "tables/findings", Product(_FINDINGS, everything), studies))
     contents = {
         "tables": {p.name: p.stamp for p in made if p.stage == "table"},
         "figures": [

@@ -14,7 +14,8 @@ RHM: Settings = {"L": 3, "s": 2, "v": 16, "m": 4, "n_c": None, "zipf": 0.0, "zip
 #: The recipe of Wei 2026. A task or a model may change it.
 RECIPE: Settings = {
     "steps": 2000, "batch": 64, "optimizer": "adam", "lr": 1e-3, "warmup": 0, "decay": False,
-    "clip": 1.0, "average": 0.0, "select": "last", "patience": None, "snapshots": [],
+    "weight_decay": 0.0, "clip": 1.0, "average": 0.0,
+    "select": "last", "patience": None, "snapshots": [],
 }  # fmt: skip
 _EARLY_STOP = {"select": "best", "patience": 5, "warmup": 50, "average": 0.99}
 _SAMPLE = {"P": 4096, "held_out": 4096}
@@ -92,7 +93,14 @@ MODELS = {
         "syntaxlab.models.encoder:Encoder",
         _FIXED_LENGTH,
         {"width": 64, "layers": 1, "heads": 8, "expansion": 4},
-        {"optimizer": "muon", "lr": 0.02, "steps": 3000, "batch": "auto", "patience": 3},
+        {
+            "optimizer": "muon",
+            "lr": 0.02,
+            "weight_decay": 0.1,
+            "steps": 3000,
+            "batch": "auto",
+            "patience": 3,
+        },
     ),
     "ngram": Model("syntaxlab.models.ngram:NGram", _FIXED_LENGTH, {}, None),
 }

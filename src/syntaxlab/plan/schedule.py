@@ -12,7 +12,7 @@ from syntaxlab.plan.publications import WRITERS, Publication
 from syntaxlab.plan.state import is_current, is_done
 from syntaxlab.plan.units import Unit
 
-PACK_SECONDS = 60
+PACK_SECONDS = 180
 LONGEST_PACK = 3600
 JOBS_A_STAGE = 500  # packs grow with the sweep, so that the scheduler's work does not
 

@@ -115,6 +115,7 @@ TYPES: dict[str, Any] = {
     "batch": _whole(1, 2**20) | Literal["auto"],
     "optimizer": Literal["adam", "sgd", "muon"],
     "lr": _real(gt=0),
+    "weight_decay": _real(ge=0),
     "warmup": Step,
     "decay": bool,
     "clip": _real(gt=0) | None,

@@ -120,15 +120,17 @@ class Results:
 
     def labels(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> pd.Series:
         """A name for each row's series, from as few coordinates as tell the series apart."""
-        keys = self.keys(frame, {*without, *self.replicates(frame)})
-        if "run" in frame:  # studies that share a run show it once
-            frame = frame.assign(study=frame.groupby("run")["study"].transform("first"))
+
+        def distinct(names: list[str]) -> int:
+            return len(frame.drop_duplicates(names)) if names else 1
+
+        keys = self.keys(frame, {"study", *without, *self.replicates(frame)})
         used: list[str] = []
-        for name in sorted(keys, key=lambda name: (name == "study", name == "P")):
-            if len(frame.drop_duplicates([*used, name])) > (
-                len(frame.drop_duplicates(used)) if used else 1
-            ):
+        for name in sorted(keys, key=lambda name: name == "P"):
+            if distinct([*used, name]) > distinct(used):
                 used.append(name)
+        if distinct(self.keys(frame, ["study"])) > distinct(self.keys(frame, ["study", "run"])):
+            used.insert(0, "study")  # runs differ in a setting that no study sweeps
         used = used or sorted({"model", "source"} & set(keys))[:1]
 
         def label(values: tuple) -> str:

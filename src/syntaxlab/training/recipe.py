@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import nn
 
-MUON_RATIO = 0.15  # AdamW's rate beside Muon's, for the parameters that Muon does not suit
+MUON_RATIO = 0.15  # Adam's rate beside Muon's, for the parameters that Muon does not suit
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class Recipe:
     batch: int = 64
     optimizer: str = "adam"
     lr: float = 1e-3
+    weight_decay: float = 0.0
     warmup: int = 0
     decay: bool = False
     clip: float | None = 1.0
@@ -41,19 +43,32 @@ class Recipe:
         return steps
 
 
+class _Muon(torch.optim.Muon):
+    """Takes convolutions too, each as a matrix with a row for each output channel."""
+
+    def __init__(self, weights: list[nn.Parameter], lr: float, weight_decay: float) -> None:
+        self._views = [(weight, weight.detach().view(len(weight), -1)) for weight in weights]
+        super().__init__([view for _, view in self._views], lr, weight_decay)
+
+    def step(self, closure: Any = None) -> Any:
+        for weight, view in self._views:
+            view.grad = None if weight.grad is None else weight.grad.reshape(view.shape)
+        return super().step(closure)
+
+
 def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """A model may offer `sgd_scale`, and `layer_matrices()` for Muon."""
-    parameters = list(model.parameters())
+    parameters, decay = list(model.parameters()), recipe.weight_decay
     if recipe.optimizer == "sgd":
         rate = recipe.lr * getattr(model, "sgd_scale", 1.0)
-        return [torch.optim.SGD(parameters, rate, momentum=0.9, fused=True)]
+        return [torch.optim.SGD(parameters, rate, momentum=0.9, weight_decay=decay, fused=True)]
     if recipe.optimizer == "adam":
-        return [torch.optim.Adam(parameters, recipe.lr, fused=True)]
-    matrices = getattr(model, "layer_matrices", lambda: [p for p in parameters if p.ndim == 2])()
+        return [torch.optim.AdamW(parameters, recipe.lr, weight_decay=decay, fused=True)]
+    matrices = getattr(model, "layer_matrices", lambda: [p for p in parameters if p.ndim > 1])()
     rest = [p for p in parameters if all(p is not matrix for matrix in matrices)]
     built: list[torch.optim.Optimizer] = []
     if matrices:
-        built.append(torch.optim.Muon(matrices, recipe.lr))
+        built.append(_Muon(matrices, recipe.lr, decay))
     if rest:
-        built.append(torch.optim.AdamW(rest, recipe.lr * MUON_RATIO, fused=True))
+        built.append(torch.optim.AdamW(rest, recipe.lr * MUON_RATIO, weight_decay=0, fused=True))
     return built

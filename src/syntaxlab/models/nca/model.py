@@ -58,6 +58,9 @@ class NCA(nn.Module):
         suits = weight.is_cpu and weight.dtype == torch.float32
         return _kernel() if self.wants_kernel and suits else None
 
+    def layer_matrices(self) -> list[Tensor]:
+        return [self.rule.first.weight, self.rule.second.weight]
+
     def draw_steps(self, lengths: Tensor) -> Tensor:
         """A rollout length for each string. The draw is on the CPU, so devices agree."""
         basis = lengths.cpu() if self.rollout_per == "string" else lengths.max().cpu()

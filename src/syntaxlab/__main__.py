@@ -1,0 +1,3 @@
+from syntaxlab.cli.main import main
+
+main()

@@ -1,0 +1,41 @@
+"""Membership beside NLTK's chart parser."""
+
+from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
+from syntaxlab.data.negatives import Negatives
+from syntaxlab.grammar.cfg import Terminal, Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.reader import load_grammar
+from syntaxlab.streams import scalar_stream
+
+LENGTH, EACH = 101, 5
+
+
+def membership() -> Result:
+    import nltk
+
+    language, random = Language(grammar := load_grammar("arithmetic")), scalar_stream(0, "bench")
+    strings = [language.sample(LENGTH, random) for _ in range(EACH)]
+    negatives = Negatives(language, random)
+    strings += [
+        negatives.draw("near", k, lambda: language.sample(LENGTH, random))[0] for k in range(EACH)
+    ]
+    rules = [
+        nltk.Production(
+            nltk.Nonterminal(left),
+            [s.token if isinstance(s, Terminal) else nltk.Nonterminal(s) for s in right],
+        )
+        for left, right, _ in grammar.rules
+    ]
+    parser = nltk.ChartParser(nltk.CFG(start := nltk.Nonterminal(grammar.start), rules))
+
+    def by_nltk(string: Tokens) -> bool:
+        chart = parser.chart_parse(grammar.decode(string).split())
+        return any(
+            True for _ in chart.select(start=0, end=len(string), is_complete=True, lhs=start)
+        )
+
+    ours, theirs = in_turn(
+        lambda: list(map(language.accepts, strings)), lambda: list(map(by_nltk, strings)), rounds=5
+    )
+    gap = sum(language.accepts(string) != by_nltk(string) for string in strings)
+    return compare(ours / len(strings), theirs / len(strings), gap=require_agreement(gap, 0))

@@ -1,0 +1,89 @@
+"""Time and peak memory at a large size. The baseline is a smaller size, scaled up in proportion.
+
+So a speed-up near 1 means linear cost. Each size runs in a process of its own.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from syntaxlab.bench.timing import Result, compare
+from syntaxlab.data.corpora import fallback_text
+
+_SENTENCES = """
+from syntaxlab.data import hierarchy
+source = dict(L=3, s=2, v=32, m=8, n_c=None, zipf=0.0, zipf_level=1, grammar_seed=0)
+hierarchy.last_token(source, P={count}, held_out=2, sample_seed=0, t=7)
+"""
+#: A fresh, small parent, since a child's peak memory starts from its parent's.
+_LAUNCH = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 976.5625))
+"""
+
+
+def _cost(*arguments: str, folder: str = os.curdir) -> tuple[float, float]:
+    """Processor seconds and peak megabytes, start-up included."""
+    command = [sys.executable, "-c", _LAUNCH, sys.executable, *arguments]
+    seconds, megabytes = subprocess.run(
+        command, cwd=folder, check=True, capture_output=True
+    ).stdout.split()
+    return float(seconds), float(megabytes)
+
+
+def _result(
+    small: tuple[float, float], large: tuple[float, float], factor: int, note: str
+) -> Result:
+    return compare(
+        large[0],
+        small[0] * factor,
+        peak_mb=large[1],
+        small_s=small[0],
+        small_peak_mb=small[1],
+        note=note,
+    )
+
+
+def sentences() -> Result:
+    small, large = (_cost("-c", _SENTENCES.format(count=count)) for count in (2**18, 2**20))
+    return _result(small, large, 4, "2^20 distinct sentences at L = 3, s = 2, beside 2^18")
+
+
+def correlations() -> Result:
+    block, costs = (fallback_text().encode("ascii", "ignore") * 10)[:1_000_000], []
+    with tempfile.TemporaryDirectory() as folder:
+        for megabytes in 50, 500:
+            with (path := Path(folder, "text.txt")).open("wb") as file:
+                file.writelines([block] * megabytes)
+            costs.append(
+                _cost("-m", "syntaxlab", "correlations", str(path), "--max-distance", "16")
+            )
+    return _result(costs[0], costs[1], 10, "distances 1 to 16 in 500 MB of text, beside 50 MB")
+
+
+def planning() -> Result:
+    costs = []
+    with tempfile.TemporaryDirectory() as folder:
+        for runs in 1_000, 10_000:
+            study = {
+                "source": "arithmetic",
+                "model": "nca",
+                "width": [4, 8, 16, 32],
+                "makes": ["length_generalization"],
+            }
+            config = {"seeds": f"1..{runs // 4}", "run": "sweep", "studies": {"sweep": study}}
+            Path(folder, "sweep.yaml").write_text(json.dumps(config))
+            costs.append(
+                _cost("-m", "syntaxlab", "run", "-n", "--configfile", "sweep.yaml", folder=folder)
+            )
+    return _result(
+        costs[0],
+        costs[1],
+        10,
+        "Snakemake's dry run of 10,000 runs, each measured at 4 lengths, beside 1,000",
+    )

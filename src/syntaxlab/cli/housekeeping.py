@@ -1,0 +1,75 @@
+"""Commands that compare the results folder with the config."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from syntaxlab.cli.workflow import HOME, bundled
+from syntaxlab.errors import InputError
+
+if TYPE_CHECKING:
+    from syntaxlab.plan.build import Plan
+
+Overlays = Annotated[
+    list[str] | None, Option("--configfile", help="An overlay, as for `run`. May be repeated.")
+]
+Results = Annotated[Path | None, Option(help="The results folder, if not the config's.")]
+
+
+def _plan(overlays: list[str], results: Path | None) -> "Plan":
+    from syntaxlab.plan.build import build_plan
+    from syntaxlab.plan.document import read_document
+
+    files = [HOME / "config.yaml", *(Path(bundled(name)) for name in overlays)]
+    return build_plan(read_document(files, {"results": str(results)} if results else {}))
+
+
+def status(configfile: Overlays = None, results: Results = None) -> None:
+    """Count each study's data sets, runs and measures by state, and give the logs of failures."""
+    from rich.console import Console
+    from rich.table import Table
+
+    from syntaxlab.plan import progress, state
+
+    plan = _plan(configfile or [], results)
+    counts, failures = progress.survey(plan)
+    table = Table("study", *progress.STATES, box=None)
+    for study, count in counts.items():
+        table.add_row(study, *(str(count[name]) for name in progress.STATES))
+    Console().print(table)
+    current = sum(state.is_current(plan.root, each) for each in plan.publications.values())
+    print(f"{current} of {len(plan.publications)} tables, figures and reports are up to date.")
+    for what, log in failures.items():
+        print(f"failed: {what}\n   log: {log}")
+
+
+def prune(
+    configfile: Overlays = None,
+    results: Results = None,
+    delete: Annotated[bool, Option("--delete", help="Remove what is listed.")] = False,
+) -> None:
+    """List results that neither config.yaml, a preset, the overlays given, nor the last run needs."""
+    from syntaxlab.plan import leftovers
+
+    given = configfile or []
+    plans = [_plan(given, results)]
+    presets = map(str, sorted((HOME / "workflow/presets").glob("*.yaml")))
+    for overlays in [[], *([name] for name in presets)]:
+        plans.append(_plan(overlays, plans[0].root))
+    for name in given if len(given) > 1 else []:
+        try:
+            plans.append(_plan([name], plans[0].root))
+        except InputError:  # it makes sense only on top of the others
+            continue
+    found = leftovers.find(plans)
+    for path in found:
+        print(path)
+    summary = f"{len(found)} items, {sum(map(leftovers.size, found)) / 1e6:.1f} MB"
+    if delete:
+        leftovers.remove(plans[0].root, found)
+    print(
+        f"Deleted {summary}." if delete else f"{summary}. Nothing was deleted; add --delete.",
+        file=sys.stderr,
+    )

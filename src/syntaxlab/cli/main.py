@@ -1,0 +1,46 @@
+"""`syntaxlab`. Each command imports what it needs when it runs, so that all start quickly."""
+
+import io
+import logging
+import os
+import sys
+
+import typer
+
+from syntaxlab.cli import housekeeping, models, reference, strings, tools, workflow
+from syntaxlab.errors import InputError
+
+app = typer.Typer(
+    help="Study how neural networks acquire grammar.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)(workflow.run)
+for command in (
+    strings.accepts, strings.sample, models.predict, models.show, tools.correlations, tools.fetch,
+    tools.bench, housekeeping.status, housekeeping.prune, reference.compare, reference.reference,
+):  # fmt: skip
+    app.command()(command)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as files are read, whatever the locale
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("syntaxlab").setLevel(logging.INFO)
+    try:
+        app()
+    except BrokenPipeError:
+        os._exit(1)
+    except (InputError, OSError) as error:
+        cause = (
+            f"{error.filename}: {error.strerror}."
+            if isinstance(error, OSError) and error.filename
+            else error
+        )
+        print(f"error: {cause}", file=sys.stderr)
+        sys.exit(2)

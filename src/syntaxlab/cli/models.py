@@ -1,0 +1,64 @@
+"""Commands that use a trained run."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from syntaxlab.cli.strings import StringFile, read_strings
+from syntaxlab.errors import InputError
+
+if TYPE_CHECKING:
+    from syntaxlab.training.run import Run
+
+RunFolder = Annotated[
+    Path, Argument(help="A run's folder, under results/runs or results/reference/models.")
+]
+LONGEST_SHOWN = 128
+
+
+def _load(folder: Path) -> "Run":
+    import torch
+
+    from syntaxlab.api import load_run
+
+    torch.set_flush_denormal(True)
+    run = load_run(folder)
+    if run.settings["task"] != "membership":
+        raise InputError(
+            f"{folder}: its task is {run.settings['task']}, and this command is for membership."
+        )
+    return run
+
+
+def predict(run: RunFolder, file: StringFile) -> None:
+    """Print the model's 1 or 0 for each line."""
+    loaded = _load(run)
+    strings = list(
+        read_strings(file, set(loaded.vocabulary), getattr(loaded.model, "max_length", 1 << 20))
+    )
+    verdicts = iter(loaded.predict(tokens for tokens in strings if tokens is not None))
+    for tokens in strings:
+        print(0 if tokens is None else next(verdicts))
+
+
+def show(
+    run: RunFolder,
+    string: Annotated[str, Argument(help='Tokens separated by spaces, such as "id + id".')],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A .gif is animated; .png, .pdf and .svg are still.")
+    ] = Path("grid.png"),
+) -> None:
+    """Draw an NCA's grid beside the CKY chart, and print the file's name."""
+    from syntaxlab.api import words
+    from syntaxlab.measures.grids import grid_table
+    from syntaxlab.report.figures.growth import save_growth
+
+    if output.suffix.lower() not in (".gif", ".png", ".pdf", ".svg"):
+        raise InputError(f"{output}: the name must end in .gif, .png, .pdf or .svg.")
+    if not 1 <= len(words(string)) <= LONGEST_SHOWN:
+        raise InputError(f"the string must have from 1 to {LONGEST_SHOWN} tokens.")
+    if not hasattr((loaded := _load(run)).model, "grids"):
+        raise InputError(f"{run}: only an NCA has a grid.")
+    save_growth(grid_table(loaded, loaded.encode(words(string))).to_pandas(), output)
+    print(output)

@@ -1,0 +1,67 @@
+"""Commands that ask a grammar about strings."""
+
+import logging
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from syntaxlab.errors import InputError
+from syntaxlab.textfile import decode, read_text, split_lines
+
+GrammarName = Annotated[str, Argument(help="A built-in name, such as arithmetic, or a file.")]
+StringFile = Annotated[
+    str, Argument(help="A string on each line, tokens separated by spaces; - for standard input.")
+]
+
+
+def read_strings(file: str, alphabet: Collection[str], longest: int) -> Iterator[list[str] | None]:
+    """Each line's tokens; None, with a warning, where one is outside the alphabet."""
+    from syntaxlab.api import words
+
+    text = (
+        decode(sys.stdin.buffer.read(), "standard input") if file == "-" else read_text(Path(file))
+    )
+    strings = list(map(words, split_lines(text)))
+    for number, tokens in enumerate(strings, 1):
+        if len(tokens) > longest:
+            raise InputError(
+                f"{file}, line {number}: {len(tokens)} tokens; the limit is {longest}."
+            )
+    for number, tokens in enumerate(strings, 1):
+        if unknown := next((token for token in tokens if token not in alphabet), None):
+            logging.getLogger(__name__).warning(
+                "warning: %s, line %d: the token %.40r is not in the alphabet.",
+                file,
+                number,
+                unknown,
+            )
+        yield None if unknown else tokens
+
+
+def accepts(grammar: GrammarName, file: StringFile) -> None:
+    """Print 1 for each line that the grammar derives, and 0 for the others."""
+    from syntaxlab.api import load_grammar
+    from syntaxlab.grammar.chart import MAX_LENGTH
+
+    loaded = load_grammar(grammar)
+    for tokens in read_strings(file, set(loaded.tokens), MAX_LENGTH):
+        print(int(tokens is not None and loaded.accepts(tokens)))
+
+
+def sample(
+    grammar: GrammarName,
+    length: Annotated[int, Option(min=0, help="Tokens in each string.")],
+    count: Annotated[int, Option(min=1, max=10**7)] = 1,
+    seed: int = 0,
+) -> None:
+    """Print members of exactly that length."""
+    from syntaxlab.api import load_grammar
+
+    loaded = load_grammar(grammar)
+    try:
+        print(*loaded.sample(length, count, seed), sep="\n")
+    except InputError as error:
+        raise InputError(f"{grammar}: {error}") from None

@@ -1,0 +1,74 @@
+"""Commands for corpora and benchmarks."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from syntaxlab.data.corpora import CORPORA, FALLBACK, corpus_path, fallback_text
+from syntaxlab.errors import InputError, suggestion
+
+
+def correlations(
+    corpus: Annotated[str, Argument(help="A text file, or a named corpus.")],
+    max_distance: Annotated[int, Option(min=1)] = 16,
+) -> None:
+    """Print CSV of Eq. 6 for characters at each distance, over all overlapping pairs."""
+    import tempfile
+
+    from syntaxlab.measures.text_correlations import measure
+
+    with tempfile.TemporaryDirectory() as scratch:
+        if not (path := Path(corpus)).exists():
+            if corpus == FALLBACK:
+                (path := Path(scratch, corpus)).write_text(fallback_text(), encoding="utf-8")
+            elif corpus in CORPORA or corpus_path(corpus).exists():
+                path = corpus_path(corpus)
+        rows = measure(path, max_distance).to_pylist()
+    print(
+        "distance,correlation",
+        *(f"{row['distance']},{row['correlation']!r}" for row in rows),
+        sep="\n",
+    )
+
+
+def fetch(
+    corpus: Annotated[str, Argument(help="tiny-shakespeare or wikitext-103.")],
+    mirror: Annotated[
+        str | None, Option(help="The address of a folder that holds the same files.")
+    ] = None,
+) -> None:
+    """Download a corpus into SYNTAXLAB_CORPORA (by default ./corpora), and print its path."""
+    from syntaxlab.data.fetch import fetch as download
+
+    if not (source := CORPORA.get(corpus)):
+        known = [name for name in CORPORA if CORPORA[name]]
+        raise InputError(
+            "there is no download named "
+            f"{corpus!r}.{suggestion(corpus, known) or ' Choose ' + ' or '.join(known) + '.'}"
+        )
+    download(source, corpus_path(corpus), mirror)
+    print(corpus_path(corpus))
+
+
+def bench(
+    names: Annotated[list[str] | None, Argument(help="Benchmarks to run. By default, all.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
+) -> None:
+    """Time each fast path beside its baseline on one thread, and check that they agree."""
+    os.environ.update(
+        dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    )
+    from syntaxlab.bench.suite import run_suite
+
+    results = list(run_suite(names or []))
+    if as_json:
+        print(json.dumps(results, indent=2))
+        return
+    for result in results:
+        name, ours, baseline, speedup, *_ = result.values()
+        print(f"{name:20} {ours:9.3g} s, baseline {baseline:9.3g} s: {speedup:.3g} times")
+        for key, value in list(result.items())[4:]:
+            print(f"    {key}: {value:.3g}" if isinstance(value, float) else f"    {key}: {value}")

@@ -1,0 +1,64 @@
+"""Running the workflow from any folder."""
+
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from syntaxlab.errors import InputError
+
+_PACKAGE = Path(__file__).parents[1]
+#: The folder of the Snakefile: inside an installed package, or at the top of a checkout.
+HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+
+
+def bundled(name: str) -> str:
+    """A preset or a profile that is not in the working folder is taken from the installation."""
+    own = name.startswith(("workflow/presets/", "profiles/")) and not Path(name).exists()
+    return str(HOME / name) if own else name
+
+
+def _overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The files of every --configfile, of which Snakemake would keep only the last, and the rest."""
+    overlays: list[str] = []
+    rest, waiting = list(arguments), []
+    while rest:
+        flag, equals, value = (argument := rest.pop(0)).partition("=")
+        if flag not in ("--configfile", "--configfiles"):
+            waiting.append(argument)
+        elif not (equals or rest):
+            raise InputError("--configfile needs the name of a file.")
+        else:
+            overlays.append(value if equals else rest.pop(0))
+            while rest and rest[0].endswith((".yaml", ".yml", ".json")):
+                overlays.append(rest.pop(0))
+    return list(map(bundled, overlays)), list(map(bundled, waiting))
+
+
+def snakemake(arguments: Sequence[str]) -> list[str]:
+    from syntaxlab.plan.document import read_document
+
+    overlays, rest = _overlays(arguments)
+    read_document(map(Path, overlays))  # Snakemake reads them first, and explains mistakes badly
+    configs = ["--configfile", *overlays] if overlays else []
+    on_cluster = any(argument.startswith(("--profile", "--executor")) for argument in rest)
+    cores = (
+        [] if on_cluster and any("slurm" in argument for argument in rest) else ["--cores", "all"]
+    )
+    return [
+        sys.executable,
+        "-m",
+        "snakemake",
+        *configs,
+        *cores,
+        "--snakefile",
+        str(HOME / "Snakefile"),
+        *rest,
+    ]
+
+
+def run(context: typer.Context) -> None:
+    """Run the workflow in this folder. Takes Snakemake's arguments."""
+    os.execv(sys.executable, snakemake(context.args))

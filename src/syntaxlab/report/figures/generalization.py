@@ -1,0 +1,151 @@
+"""Accuracy beyond the lengths and depths of training: Figs. 1, 2, 7 and 9 of Wei 2026."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from syntaxlab.report.figures.style import (
+    GREY,
+    Plate,
+    Series,
+    accuracy_axis,
+    error_bars,
+    legend,
+    log_ticks,
+    panels,
+    series,
+)
+from syntaxlab.report.results import Results
+from syntaxlab.report.tables import accuracy
+
+_SEEDS = "Bold lines are the first seed, with 95% intervals over strings; faint lines are the other seeds."
+
+
+def best_tested(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    """Where studies share a run, the row of the one that tested it on the most strings."""
+    most = table.sort_values("strings", ascending=False, kind="stable")
+    return most.drop_duplicates(results.keys(table, ["study"])).sort_index()
+
+
+def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
+    for k, (_, rows) in enumerate(each.rows.groupby("run", sort=False)):
+        rows = rows.sort_values(x)
+        if k:
+            ax.plot(
+                rows[x],
+                rows[y],
+                color=each.colour,
+                alpha=0.3,
+                linewidth=0.8,
+                marker=".",
+                markersize=3,
+            )
+        else:
+            bars = error_bars(rows, y) if y == "accuracy" else None
+            ax.errorbar(
+                rows[x],
+                rows[y],
+                bars,
+                label=each.label,
+                capsize=2,
+                elinewidth=0.8,
+                zorder=3,
+                **each.look,
+            )
+
+
+def _by_length(results: Results, columns: dict[str, str]) -> Plate:
+    table = best_tested(results, accuracy.length(results))
+    columns = {
+        name: label
+        for name, label in columns.items()
+        if table[name].notna().any() or name == "accuracy"
+    }
+    figure, axes = panels(len(columns), size=(3.7, 3))
+    for ax, (column, label) in zip(axes, columns.items(), strict=True):
+        for each in series(results, table, ["length"]):
+            _lines(ax, each, "length", column)
+        log_ticks(ax, table["length"], "Length (tokens)")
+        if column == "mean_iterations":
+            lengths = sorted({*table["length"], min(50, table["length"].max())})
+            ax.plot(
+                lengths,
+                [max(50, n) for n in lengths],
+                ":",
+                color=GREY,
+                label="cap on iterations",
+                zorder=4,
+            )
+            ax.set(yscale="log", ylabel=label)
+        else:
+            accuracy_axis(ax, label)
+    axes[0].axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, label="chance")
+    legend(figure)
+    counts = table.groupby("length")["strings"].agg(["min", "max"])
+    tested = ", ".join(
+        f"{low if low == high else f'{low} to {high}'} at {n}"
+        for n, (low, high) in counts.iterrows()
+    )
+    cut = (
+        f" {table['too_long'].sum()} strings were too long for their model, and have no verdict."
+        if table["too_long"].any()
+        else ""
+    )
+    return Plate(figure, f"{_SEEDS} Strings for each model, by length: {tested}.{cut}")
+
+
+def length(results: Results) -> Plate:
+    columns = {
+        "accuracy": "Balanced accuracy",
+        "mean_iterations": "Mean iterations",
+        "converged_share": "Converged before the cap",
+    }
+    figure, method = _by_length(results, columns)
+    return Plate(
+        figure,
+        "Accuracy against length. A model that generalises stays at 100%. For an NCA, "
+        f"see also whether its grid settles or runs to the cap. {method}",
+    )
+
+
+def length_by_class(results: Results) -> Plate:
+    columns = {
+        "accuracy": "Balanced accuracy",
+        "legal_accuracy": "Legal strings accepted",
+        "illegal_accuracy": "Illegal strings rejected",
+    }
+    figure, method = _by_length(results, columns)
+    return Plate(
+        figure,
+        "Accuracy against length, and for each class. See whether a model that falls to chance "
+        f"accepts everything or rejects everything. {method}",
+    )
+
+
+def depth(results: Results) -> Plate:
+    table = best_tested(results, accuracy.depth(results))
+    kinds = list(dict.fromkeys(table["inputs"]))
+    columns = {
+        "accuracy": "Balanced accuracy",
+        "legal_accuracy": "Legal strings accepted",
+        "illegal_accuracy": "Illegal strings rejected",
+    }
+    figure, axes = panels(3 * len(kinds), size=(3.4, 2.5))
+    for k, ax in enumerate(axes):
+        inputs, (column, label) = kinds[k // 3], list(columns.items())[k % 3]
+        for each in series(results, table, ["depth", "inputs", "length"]):
+            _lines(
+                ax, each._replace(rows=each.rows[each.rows["inputs"] == inputs]), "depth", column
+            )
+        accuracy_axis(ax, label)
+        ax.set(
+            xlabel="Depth",
+            title=f"{inputs.capitalize()} inputs",
+            xticks=sorted(set(table["depth"])),
+        )
+    legend(figure)
+    return Plate(
+        figure,
+        "Accuracy against depth of nesting. Pure inputs are the shortest strings of a depth, and "
+        "mixed ones are longer. Accepting deep legal strings shows little unless their damaged "
+        f"copies are rejected (right). {_SEEDS}",
+    )

@@ -1,0 +1,59 @@
+"""Fig. 3 of Cagnetta & Wyart."""
+
+from syntaxlab.report.figures.curves import mark_thresholds
+from syntaxlab.report.figures.style import (
+    MOST_PANELS,
+    Plate,
+    legend,
+    mean_and_range,
+    panels,
+    series,
+    shades,
+)
+from syntaxlab.report.results import Results
+from syntaxlab.report.tables.curves import joined
+
+
+def sensitivity(results: Results) -> Plate:
+    frame, theory = results["sensitivity"], results.get("rhm_theory")
+    groups = [
+        (each.label, level, rows)
+        for each in series(results, frame, ["P"])
+        for level, rows in each.rows.groupby("level")
+    ][:MOST_PANELS]
+    figure, axes = panels(len(groups), sharey=True)
+    colours = shades(frame["layer"])
+    for ax, (label, level, rows) in zip(axes, groups, strict=True):
+        for layer, curve in rows.groupby("layer"):
+            mean_and_range(
+                ax,
+                curve,
+                "P",
+                "ratio",
+                color=colours[layer],
+                marker="o",
+                markersize=3,
+                label=f"layer {layer}",
+            )
+        ax.set_xscale("log", base=2)
+        ax.set(
+            xlabel="Training examples, P",
+            ylabel=f"$r_{level} / s_{level}$",
+            title=f"{label}: level {level}",
+            ylim=(0, 1.2),
+        )
+        if len(theory):
+            mark_thresholds(
+                ax,
+                joined(results, rows.drop(columns="level"), theory)
+                .dropna(subset="level")
+                .astype({"level": int}),
+            )
+    legend(figure)
+    return Plate(
+        figure,
+        "How much each layer changes when a hidden symbol takes another rule, relative to when "
+        "the symbol itself is replaced (Eq. 14). Near 0, the layer encodes the symbol alone. See "
+        "that only layers above a level get there, and that higher levels need more data. "
+        "Bands span the seeds.",
+    )

@@ -1,0 +1,128 @@
+"""What all figures share. Colours are Okabe & Ito's, or viridis, and safe for colour-blind readers."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator, PercentFormatter
+
+from syntaxlab.report.results import Results
+
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+MARKERS = "osD^v<>P"
+GREY = "#666666"
+MOST_PANELS = 12
+THEME = {
+    **sns.axes_style("ticks"),
+    **sns.plotting_context("paper", font_scale=1.05),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "pdf.fonttype": 42,
+}
+
+
+class Plate(NamedTuple):
+    figure: Figure
+    caption: str
+
+
+class Series(NamedTuple):
+    label: str
+    rows: pd.DataFrame
+    colour: str
+    marker: str
+    place: float  # from -0.5 to 0.5, to set series side by side
+
+    @property
+    def look(self) -> dict[str, Any]:
+        return {"color": self.colour, "marker": self.marker, "markersize": 4}
+
+
+def literal(text: object) -> str:
+    """A user's text, which Matplotlib must neither read as mathematics nor hide from a legend."""
+    escaped = str(text).replace("$", r"\$")
+    return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def panels(
+    count: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.8), **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    columns = min(columns, count)
+    rows = math.ceil(count / columns)
+    figure = Figure((max(5.0, size[0] * columns), size[1] * rows + 0.3), layout="constrained")
+    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+    for spare in axes[count:]:
+        spare.remove()
+    return figure, axes[:count]
+
+
+def series(results: Results, frame: pd.DataFrame, without: Iterable[str] = ()) -> Iterator[Series]:
+    groups = frame.groupby(results.labels(frame, without), sort=False)
+    for k, (label, rows) in enumerate(groups):
+        look = COLOURS[k % len(COLOURS)], MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]
+        yield Series(literal(label), rows, *look, (k + 0.5) / groups.ngroups - 0.5)
+
+
+def shades(values: Iterable[Any]) -> dict[Any, Any]:
+    """Colours for an ordered quantity, dark to light."""
+    ordered = sorted(set(values))
+    colours = sns.color_palette("viridis", as_cmap=True)(np.linspace(0, 0.88, len(ordered)))
+    return dict(zip(ordered, colours, strict=True))
+
+
+def first_run(frame: pd.DataFrame) -> pd.DataFrame:
+    """The rows of the first run, at its last saved step."""
+    rows = frame[
+        (frame["study"] == frame["study"].iloc[0]) & (frame["run"] == frame["run"].iloc[0])
+    ]
+    return (
+        rows[rows["at"] == rows["at"].max()] if "at" in rows and rows["at"].notna().any() else rows
+    )
+
+
+def error_bars(rows: pd.DataFrame, value: str) -> np.ndarray:
+    return np.abs(rows[["low", "high"]].to_numpy(float).T - rows[value].to_numpy(float))
+
+
+def mean_and_range(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> None:
+    """The mean over seeds as a line, and their range as a band."""
+    spread = rows[y].astype(float).groupby(rows[x].astype(float)).agg(["mean", "min", "max"])
+    (line,) = ax.plot(spread.index, spread["mean"], **look)
+    ax.fill_between(
+        spread.index, spread["min"], spread["max"], color=line.get_color(), alpha=0.15, linewidth=0
+    )
+
+
+def accuracy_axis(ax: Axes, label: str = "Balanced accuracy") -> None:
+    ax.set(ylabel=label, ylim=(-0.03, 1.03))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
+    ticks = sorted(set(values))
+    ax.set(xscale="log", xlabel=label)
+    ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax.xaxis.set_minor_locator(NullLocator())
+
+
+def legend(figure: Figure, columns: int = 6) -> None:
+    """One legend below all panels."""
+    found: dict[str, Any] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        found |= dict(zip(labels, handles, strict=True))
+    if found:
+        fits = int(figure.get_figwidth() / (0.65 + 0.065 * max(map(len, found))))
+        figure.legend(
+            found.values(),
+            found.keys(),
+            loc="outside lower center",
+            ncols=max(1, min(columns, fits)),
+        )

@@ -1,0 +1,114 @@
+"""Figs. 4 and 5 of Cagnetta & Wyart: correlations and losses on real text, and their collapses."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from syntaxlab.report.collapse import correlation_curves, loss_curves
+from syntaxlab.report.figures.correlations import distance_axes, sampled_curves
+from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.style import (
+    COLOURS,
+    Plate,
+    literal,
+    mean_and_range,
+    panels,
+    series,
+    shades,
+)
+from syntaxlab.report.results import Results
+from syntaxlab.report.tables import text as tables
+
+STAND_INS = {
+    "wikitext-2-valid": "WikiText-2's validation split, a small stand-in for the paper's WikiText-103",
+    "pydoc": "Python's own documentation, a stand-in for the paper's corpora",
+}
+
+
+def _of(frame: pd.DataFrame, corpus: str) -> pd.DataFrame:
+    return frame[frame["source"] == corpus] if len(frame) else frame
+
+
+def _scores(row: pd.Series) -> str:
+    return f"Q = {row['Q']:.2g}; unscaled {row['Q_unscaled']:.2g}\nz/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
+
+
+def _decay(ax: Axes, results: Results, corpus: str) -> None:
+    whole, beta = _of(results["text_correlations"], corpus), tables.measured_z(results, corpus) / 2
+    fitted = whole[whole["distance"] <= tables.MAIN_RANGE]
+    level = (fitted["correlation"] * fitted["distance"] ** beta).prod() ** (1 / len(fitted))
+    ax.plot(
+        whole["distance"],
+        whole["correlation"],
+        "o",
+        color="black",
+        markersize=2.5,
+        label="whole text",
+    )
+    ax.plot(
+        fitted["distance"],
+        level * fitted["distance"] ** -beta,
+        color=COLOURS[1],
+        label=f"β = {beta:.2f}",
+    )
+    distance_axes(ax)
+    ax.set_title("Correlations")
+    ax.legend()
+
+
+def text(results: Results, corpus: str) -> Plate:
+    sampled, runs = _of(results["token_correlations"], corpus), _of(results.get("summary"), corpus)
+    scores, z = _of(tables.collapses(results), corpus), tables.measured_z(results, corpus)
+    models = list(series(results, runs, ["P", "t"]))[:2] if len(runs) else []
+    figure, (decay, raw, scaled, *lower) = panels(3 + len(models) + bool(models), size=(3.6, 3.1))
+    _decay(decay, results, corpus)
+    sampled_curves(raw, sampled)
+    raw.set_title("From P samples")
+    colours = shades(sampled["samples"])
+    for (samples, curve), label in zip(
+        correlation_curves(sampled)(z, 0).items(), raw.get_legend_handles_labels()[1], strict=True
+    ):
+        scaled.loglog(*curve, marker="o", markersize=3, color=colours[samples], label=label)
+    scaled.legend()
+    scaled.set(
+        xlabel="$t / P^{1/z}$",
+        ylabel=r"$\tilde{C} \sqrt{P}$",
+        title=f"z = 2β = {z:.2f}: " + _scores(scores[scores["curves"] == "correlations"].iloc[0]),
+    )
+    for ax, each, style in zip(lower[1:], models, "-:", strict=False):
+        row, colours = (
+            scores[scores["model"] == each.rows["model"].iloc[0]].iloc[0],
+            shades(runs["t"]),
+        )
+        for t, curve in loss_curves(each.rows)(z, row["alpha"]).items():
+            mean_and_range(
+                lower[0],
+                each.rows[each.rows["t"] == t],
+                "P",
+                "test_loss",
+                color=colours[t],
+                linestyle=style,
+            )
+            ax.plot(*curve, marker="o", markersize=3, color=colours[t], label=f"t = {t}")
+        lower[0].plot([], style, color="black", label=each.label)
+        loss_axes(ax)
+        ax.set(
+            xscale="log",
+            xlabel="$P / t^z$",
+            ylabel=r"Loss $\times\ t^{\alpha z}$",
+            title=f"{each.label}, α = {row['alpha']:.2g}: {_scores(row)}",
+        )
+    if models:
+        loss_axes(lower[0])
+        lower[0].set_title("Losses")
+        lower[0].legend()
+        lower[1].legend()
+    name = STAND_INS.get(corpus, corpus)
+    figure.suptitle(literal(name))
+    return Plate(
+        figure,
+        f"Characters of {name}. Top: correlations fall as a power of distance, are cut off by "
+        "sampling noise, and collapse when rescaled with z = 2β. Bottom: test losses for each "
+        "context t, and their collapse with the same z and a fitted α. Q is the RMS gap in "
+        "logarithms between curves; compare it with Q for wrong exponents. A counting model that "
+        "collapses as well shows that a collapse is no evidence of hierarchy.",
+    )

@@ -1,0 +1,43 @@
+"""Write a figure as PNG and PDF. The PNG carries the caption, for the report."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.report.figures.style import THEME, Plate, literal
+from syntaxlab.report.results import Results
+from syntaxlab.store.parquet import replacing
+
+
+def _draw(make: Callable[[], Plate], results: Results) -> Plate:
+    try:
+        figure, caption = make()
+    except NotApplicable as reason:
+        figure, caption = Figure((6, 1), layout="constrained"), f"Nothing to show: {reason}."
+        figure.text(0.5, 0.4, literal(caption), ha="center", va="center", wrap=True)
+    runs = results.runs
+    if not runs.empty and (diverged := runs.loc[runs["status"] == "diverged", "run"].nunique()):
+        notice = f"{diverged} of {runs['run'].nunique()} runs diverged, and are not shown."
+        figure.suptitle(f"{figure.get_suptitle()}\n{notice}".strip())
+        caption += f" {notice}"
+    return Plate(figure, caption)
+
+
+def write(
+    make: Callable[[], Plate], results: Results, files: list[Path], metadata: Mapping[str, Any]
+) -> None:
+    with mpl.rc_context(THEME):
+        figure, caption = _draw(make, results)
+        notes: dict[str, dict[str, Any]] = {
+            "png": {"Description": caption},
+            "pdf": {"Subject": caption, "CreationDate": None},
+        }
+        for path in files:
+            with replacing(path) as partial:
+                figure.savefig(
+                    partial, format=path.suffix[1:], dpi=150, metadata=notes[path.suffix[1:]]
+                )

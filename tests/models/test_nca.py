@@ -1,0 +1,181 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from syntaxlab.bench import nca as bench
+from syntaxlab.bench.hoisted import Hoisted
+from syntaxlab.measures.verdicts import draw_probes
+from syntaxlab.models.nca import model, rule
+from syntaxlab.models.nca.grid import PlainGrid, history, settle
+from syntaxlab.models.nca.kernel import bridge
+from syntaxlab.models.nca.model import NCA
+from syntaxlab.streams import scalar_stream
+
+
+def lively(width=16, kind=NCA):
+    """Weights large enough that the state matters."""
+    torch.manual_seed(width)
+    nca = kind(5, width)
+    for parameter in nca.parameters():
+        parameter.data *= 2.2
+    return nca
+
+
+def batch(size=24):
+    lengths = torch.arange(size) % 12 + 1
+    tokens = torch.randint(5, (size, 12)).masked_fill(torch.arange(12) >= lengths[:, None], 5)
+    return tokens, lengths, torch.randint(1, 9, (size,)), torch.arange(size) % 2
+
+
+def gradient(nca, loss):
+    return torch.cat([part.flatten() for part in torch.autograd.grad(loss, list(nca.parameters()))])
+
+
+@pytest.mark.parametrize(("width", "count"), [(4, 1_210), (8, 4_722), (16, 18_658), (32, 74_178)])
+def test_parameter_counts(width, count):
+    assert sum(parameter.numel() for parameter in NCA(5, width).parameters()) == count
+
+
+@pytest.mark.parametrize("width", [1, 5, 16, 20])
+def test_kernel_loss_and_gradients_equal_autograds(width):
+    nca = lively(width)
+    inputs = [torch.cat([part, part[:5]]) for part in batch()]  # with repeats
+    fast, plain = (loss(nca.rule, *inputs) for loss in (bridge.loss, rule.loss))
+    assert fast.item() == pytest.approx(plain.item(), rel=1e-5)
+    torch.testing.assert_close(gradient(nca, fast), gradient(nca, plain), rtol=1e-3, atol=2e-6)
+
+
+@pytest.mark.parametrize("loss", [bridge.loss, rule.loss])
+def test_a_strings_result_is_independent_of_its_batch(loss):
+    nca = lively()
+    tokens, lengths, steps, labels = batch(12)
+    alone = [
+        loss(nca.rule, tokens[[k], : lengths[k]], lengths[[k]], steps[[k]], labels[[k]])
+        for k in range(12)
+    ]
+    assert loss(nca.rule, tokens, lengths, steps, labels).item() == pytest.approx(
+        sum(alone).item() / 12, rel=1e-5
+    )
+    assert nca(tokens, lengths)[3] == nca(tokens[3:4, :4], lengths[3:4])[0]
+
+
+@pytest.mark.parametrize("shortcuts", [False, True])
+@pytest.mark.parametrize(("width", "length"), [(16, 1), (16, 2), (16, 16), (3, 17), (20, 35)])
+def test_kernel_grid_equals_the_plain_rule(width, length, shortcuts):
+    nca, tokens = lively(width), np.random.default_rng(length).integers(5, size=length)
+    fast, plain = nca.grids(shortcuts)(tokens), PlainGrid(nca.rule, tokens)
+    for step in range(40):
+        if step == 30:  # after an interference, settled blocks must wake
+            for grid in fast, plain:
+                grid.write(np.full((length, length, 2), 0.9, np.float32))
+        assert fast.step() == pytest.approx(plain.step(), abs=3e-5)
+        np.testing.assert_allclose(fast.read(), plain.read(), atol=3e-5)
+
+
+def test_a_trained_model_is_right_and_shortcuts_keep_its_verdicts():
+    nca, language, random = (
+        bench.trained(0),
+        bench.language_of(bench.SOURCE),
+        scalar_stream(0, "test"),
+    )
+    test = bench.membership.build(bench.SOURCE, 2, 2000, 123).splits["test"]
+    blank = nca.grids()
+    assert (
+        np.mean(
+            [
+                (settle(blank(s)).probability > 0.5) == y
+                for s, y in zip(test.strings(), test.labels, strict=True)
+            ]
+        )
+        >= 0.995
+    )
+    probes = draw_probes(
+        language, lambda: language.sample_flat(61, random), "paper", range(100), random
+    )
+    ends = [[settle(grids(string)) for grids in (blank, nca.grids(False))] for string, _ in probes]
+    assert (
+        np.mean([(a.probability > 0.5, a.steps) == (b.probability > 0.5, b.steps) for a, b in ends])
+        >= 0.99
+    )
+
+
+def test_the_hoisted_baseline_equals_the_reference():
+    losses = []
+    for nca in lively(), lively(kind=Hoisted):
+        torch.manual_seed(0)
+        tokens, lengths, _, labels = batch()
+        losses.append(nca.loss(tokens, lengths, labels).item())
+    assert losses[0] == pytest.approx(losses[1], rel=1e-5)
+
+
+def test_rollouts_cover_the_papers_range():
+    nca = NCA(5)
+    assert set(nca.draw_steps(torch.full((2000,), 2)).tolist()) == set(range(3, 7))
+    assert set(nca.draw_steps(torch.full((2000,), 12)).tolist()) == set(range(3, 25))
+    assert len(set(NCA(5, rollout_per="batch").draw_steps(torch.arange(1, 13)).tolist())) == 1
+
+
+class Blinking:
+    """A grid that moves by `changes`, and then by 1 for ever."""
+
+    def __init__(self, length, changes=()):
+        self.length, self.changes = length, iter(changes)
+
+    def step(self):
+        return next(self.changes, 1.0)
+
+    def read(self):
+        return np.zeros((1, 1, 2))
+
+
+def test_settling_stops_at_epsilon_or_at_the_cap():
+    ends = [settle(grid) for grid in (Blinking(5, [0.5, 0.01, 0.009]), Blinking(5), Blinking(70))]
+    assert [(end.steps, end.converged) for end in ends] == [(3, True), (50, False), (70, False)]
+
+
+def test_history_ends_where_settling_does():
+    blank, tokens = lively().grids(), np.arange(5)
+    states, end = history(blank(tokens)), settle(blank(tokens))
+    assert len(states) == end.steps
+    np.testing.assert_allclose(states[-1], end.state, atol=1e-5)
+
+
+def test_the_kernel_refuses_tokens_that_it_would_read_past():
+    with pytest.raises(IndexError):
+        lively().grids()(np.array([9]))
+
+
+def test_the_fallback_is_announced(monkeypatch, caplog):
+    monkeypatch.delattr("syntaxlab.models.nca.kernel.bridge")
+    monkeypatch.setitem(sys.modules, "syntaxlab.models.nca.kernel.bridge", None)
+    monkeypatch.setattr(model, "_kernel", model._kernel.__wrapped__)
+    assert isinstance(lively().grids()(np.arange(3)), PlainGrid)
+    assert "Using plain PyTorch" in caplog.text
+
+
+def test_the_kernel_is_right_on_a_cpu_with_no_vector_extensions():
+    tests = [
+        f"{__file__}::test_kernel_loss_and_gradients_equal_autograds[20]",
+        f"{__file__}::test_kernel_grid_equals_the_plain_rule[20-35-True]",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", *tests],
+        env=os.environ | {"NUMBA_CPU_NAME": "generic"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_equals_the_cpu():
+    torch.backends.cudnn.allow_tf32 = False
+    nca, inputs = lively(), batch()
+    on_cpu = bridge.loss(nca.rule, *inputs).item()
+    assert rule.loss(nca.cuda().rule, *(part.cuda() for part in inputs)).item() == pytest.approx(
+        on_cpu, rel=1e-4
+    )
