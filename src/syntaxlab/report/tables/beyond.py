@@ -48,7 +48,7 @@ def tradeoff(results: Results) -> pd.DataFrame:
         "target",
         "met",
     ]
-    table = pd.concat(parts, ignore_index=True)
+    table = pd.concat(parts).drop_duplicates(["run", "test"]).reset_index(drop=True)
     return table[[*results.keys(table, ["length", "shape", "depth", "inputs"]), *columns]]
 
 

@@ -1,0 +1,21 @@
+# conda env create -f envs/syntaxlab.yaml && conda activate syntaxlab && pip install .
+# That last step adds Snakemake and its SLURM plugin from PyPI, as conda-forge has neither.
+name: syntaxlab
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python >=3.11,<3.14
+  - pip
+  - jinja2 >=3.1
+  - matplotlib-base >=3.9
+  - numba >=0.62
+  - numpy >=2
+  - pandas >=2.2
+  - pillow >=10
+  - pyarrow >=17
+  - pydantic >=2.8
+  - pytorch >=2.9
+  - pyyaml >=6
+  - rich >=13
+  - scipy >=1.13
+  - seaborn >=0.13
+  - typer >=0.15

@@ -1,0 +1,227 @@
+"""Each measure on a model whose behaviour is known beforehand."""
+
+import numpy as np
+import pytest
+import torch
+from factory import trained
+from oracles import bracket_depth, language
+
+from syntaxlab.data.sources import rhm_of
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.surface import Surface
+from syntaxlab.measures import (
+    alignment,
+    alignment_controls,
+    attention,
+    depth,
+    grids,
+    interventions,
+    length,
+    sensitivity,
+    token_correlations,
+    tree_alignment,
+    variance,
+)
+from syntaxlab.report.tables.accuracy import accuracy_of, summarise
+from syntaxlab.report.tables.wei import locality_score
+
+ARITHMETIC = language("arithmetic")
+SURFACE = Surface(ARITHMETIC)
+
+
+class Painted:
+    """An automaton whose every step paints `picture(string)` on both channels."""
+
+    def __init__(self, picture, string=()):
+        self.picture, self.length = picture, len(string)
+        self.string, self.state = string, np.zeros((len(string), len(string), 2), np.float32)
+
+    def grids(self, shortcuts=True):
+        return lambda string: Painted(self.picture, tuple(string))
+
+    def read(self):
+        return self.state.copy()
+
+    def write(self, state):
+        self.state = state
+
+    def step(self):
+        before, self.state = (
+            self.state,
+            np.zeros_like(self.state) + np.float32(self.picture(self.string))[..., None],
+        )
+        return np.abs(self.state - before).max()
+
+
+def chart(string):
+    return ARITHMETIC.chart(string)[0]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return trained(tmp_path_factory.mktemp("run"))
+
+
+def lengths(run, negatives, shape="flat"):
+    return length.measure(run, 20, negatives, 0, 100, True, shape).to_pandas()
+
+
+def test_a_parser_is_right_at_every_length_and_depth(run):
+    run.model = Painted(chart)
+    scores = summarise(lengths(run, "near", "nested"))
+    assert (
+        scores["accuracy"],
+        scores["strings"],
+        scores["mean_iterations"],
+        scores["converged_share"],
+    ) == (1, 200, 2, 1)
+    for inputs, tokens in ("pure", 13), ("mixed", 25):
+        strings = depth.measure(run, 6, inputs, 12, "paper", 10, True).to_pandas()
+        assert accuracy_of(strings).value == 1
+        assert {(bracket_depth(s), len(s.split())) for s in strings.query("legal")["string"]} == {
+            (6, tokens)
+        }
+
+
+@pytest.mark.parametrize(
+    ("shortcut", "column", "fooled_by"),
+    [
+        (lambda string: len(string) % 2, "by_length", "substitution"),
+        (SURFACE.bigrams_fit, "by_bigrams", "unbalanced"),
+    ],
+)
+def test_near_misses_catch_a_shortcut_that_the_papers_negatives_flatter(
+    run, shortcut, column, fooled_by
+):
+    run.model = Painted(shortcut)
+    paper, near = lengths(run, "paper"), lengths(run, "near")
+    assert accuracy_of(paper).value > 0.85
+    assert accuracy_of(near).value == accuracy_of(near, column).value <= 0.75
+    assert accuracy_of(near[near["kind"] == fooled_by]).value == 0
+
+
+def test_the_count_baseline_catches_a_model_that_only_counts(run):
+    def counts(string):
+        text = ARITHMETIC.grammar.decode(string)
+        return (
+            text.count("(") == text.count(")")
+            and text.count("id") == text.count("+") + text.count("*") + 1
+        )
+
+    run.model = Painted(counts)
+    near = lengths(run, "near", "nested")
+    assert (near["accepted"] == near["by_counts"]).all()
+    assert accuracy_of(near).value < 1
+
+
+def test_a_grid_equal_to_the_chart_gives_r_of_one(run):
+    run.model = Painted(chart)
+    rows = (
+        alignment.measure(run, "id + id * id", 30, 1)
+        .to_pandas()
+        .query("is_start and untrained.isna()")
+    )
+    assert rows[["r", "low", "high"]].to_numpy() == pytest.approx(np.ones((4, 3)))
+    cells = grids.measure(run, "id + id").to_pandas()
+    assert (cells["channel0"] == cells["in_chart"]).all()
+    controls = alignment_controls.measure(run, 60, "nested").to_pandas().set_index("predictor")["r"]
+    assert controls["model, partial"] == pytest.approx(1)
+
+
+def test_a_constant_grid_gives_a_missing_r_and_no_variance(run):
+    run.model = Painted(lambda string: 0.7)
+    assert alignment.measure(run, None, 10, 0).to_pandas()["r"].isna().all()
+    assert variance.measure(run, 20)["variance"][0].as_py() == pytest.approx(0)
+
+
+def test_variance_of_a_known_pattern(run):
+    run.model = Painted(lambda string: np.eye(len(string)))
+    shares = [2 / (len(s) + 1) for s in variance.members(run, 20, "variance") if len(s) > 1]
+    assert variance.measure(run, 20)["variance"][0].as_py() == pytest.approx(
+        np.mean([p * (1 - p) for p in shares])
+    )
+
+
+def test_the_partial_r_catches_a_grid_that_only_marks_end_tokens(run):
+    identifier, noise = ARITHMETIC.grammar.numbers["id"], np.random.default_rng(0)
+    run.model = Painted(
+        lambda s: np.outer(*[np.equal(s, identifier)] * 2) + 0.01 * noise.random((len(s), len(s)))
+    )
+    rows = alignment_controls.measure(run, 200, "training").to_pandas().set_index("predictor")
+    assert rows["r"]["model"] > 0.85
+    assert rows["r"]["end tokens"] > 0.85
+    assert abs(rows["r"]["model, partial"]) < 0.1
+
+
+def test_a_regular_language_can_show_the_papers_signs(tmp_path):
+    run = trained(tmp_path, source="flat_arithmetic")
+    run.model = Painted(lambda s: np.outer(*[np.equal(s, run.vocabulary.index("id"))] * 2))
+    assert alignment.measure(run, None, 20, 0)["r"][0].as_py() == pytest.approx(1)
+    assert variance.measure(run, 20)["variance"][0].as_py() > 0.1
+    with pytest.raises(NotApplicable, match="no centre-embedding"):
+        depth.measure(run, 1, "pure", 12, "paper", 2, True)
+
+
+def test_interventions_on_a_parser_that_repaints_every_step(run):
+    run.model = Painted(chart)
+    strings = interventions.measure(run, 20, freeze_at=0).to_pandas()
+    accuracy = {name: accuracy_of(rows).value for name, rows in strings.groupby("intervention")}
+    assert [accuracy[name] for name in ("none", "noise", "reset", "shuffle", "freeze lower")] == [
+        1
+    ] * 5
+    assert accuracy["freeze upper"] < 0.7 > accuracy["sustained shuffle"] - 0.2
+    assert set(
+        strings.query("intervention == 'reset' and applied_at == 10 and legal")["extra_iterations"]
+    ) == {10}
+    assert not strings.query(
+        "intervention == 'sustained shuffle' and legal and string.str.len() > 15"
+    )["converged"].any()
+
+
+def test_uniform_attention_scores_a_third(tmp_path):
+    run = trained(tmp_path, model="transformer", width=8)
+    for layer in run.model.layers:
+        layer.self_attn.in_proj_weight.data.zero_()
+    cells = (
+        attention.measure(run, None).to_pandas().query("probe == 'flat, 21 tokens' and layer == 1")
+    )
+    assert locality_score(cells) == pytest.approx((1 - 1 / 21**2) / 3)
+    assert locality_score(cells.assign(weight=cells["query"] == cells["key"])) == 0
+
+
+def test_a_layer_that_holds_the_hidden_symbol_ignores_its_rule(tmp_path):
+    run = trained(tmp_path, source="rhm", task="root", model="cnn", P=64)
+    parents = torch.zeros(16, 16, dtype=torch.long)
+    for symbol, pairs in enumerate(rhm_of(run.source).rules[1].astype(int)):
+        parents[*pairs.T] = symbol
+    codes = torch.eye(16)
+    run.model.states = lambda tokens: [
+        codes[tokens].flatten(1),
+        codes[parents[tokens[:, ::2], tokens[:, 1::2]]].flatten(1),
+    ]
+    ratio = sensitivity.measure(run, 2000).to_pandas().set_index(["level", "layer"])["ratio"]
+    assert ratio[1, 2] == pytest.approx(0, abs=1e-4)
+    assert [ratio[1, 1], ratio[2, 1], ratio[2, 2]] == pytest.approx([1, 1, 1], abs=0.1)
+
+
+def test_a_grid_equal_to_the_rhm_chart_knows_which_constituents_are_intact(tmp_path):
+    run = trained(tmp_path, source="rhm", task="membership", v=8, m=3, P=64, held_out=60)
+    run.model = Painted(lambda string: run.language.chart(string).any(0))
+    rows = tree_alignment.measure(run, 60).to_pandas().query("trained and question == 'intact'")
+    assert rows["r"].tolist() == pytest.approx([1] * 6)
+
+
+def test_sampled_correlations_differ_from_exact_ones_by_the_noise_floor():
+    source = {
+        "L": 3,
+        "s": 2,
+        "v": 32,
+        "m": 8,
+        "n_c": None,
+        "zipf": 0.0,
+        "zipf_level": 1,
+        "grammar_seed": 0,
+    }
+    rows = token_correlations.of_rhm(source, 0, 100_000, 16).to_pandas()
+    assert rows["level"].tolist() == [1, 2, 2, 3, 3, 3, 3]
+    assert (rows["error"] / rows["noise_floor"]).between(0.85, 1.05).all()

@@ -1,0 +1,108 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from syntaxlab.bench.direct import DirectAttention, DirectCNN
+from syntaxlab.data.examples import Examples
+from syntaxlab.models import matmul
+from syntaxlab.models.attention import AttentionOnly
+from syntaxlab.models.encoder import Block
+from syntaxlab.models.lstm import LSTM
+from syntaxlab.models.ngram import NGram
+from syntaxlab.models.transformer import Transformer
+from syntaxlab.models.tree import LocallyConnected, TreeCNN
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.mark.parametrize(
+    ("layers", "width", "count"),
+    [(1, 8, 9_121), (2, 16, 23_057), (2, 32, 58_401), (2, 64, 165_953)],
+)
+def test_transformer_parameter_counts(layers, width, count):
+    assert sum(p.numel() for p in Transformer(5, 1, width, layers, 2, 1024).parameters()) == count
+
+
+@pytest.mark.parametrize(
+    "build", [lambda: Transformer(5, 1, 8, 2, 2, 16), lambda: LSTM(5, 1, 8, 2)]
+)
+def test_padding_changes_nothing(build):
+    model, tokens, lengths = (
+        build(),
+        torch.tensor([[0, 1, 2, 3], [4, 1, 5, 5], [5, 5, 5, 5]]),
+        torch.tensor([4, 2, 0]),
+    )
+    alone = [model(tokens[[k], : max(1, lengths[k])], lengths[[k]]) for k in range(3)]
+    torch.testing.assert_close(model(tokens, lengths), torch.cat(alone))
+
+
+@pytest.mark.parametrize("onednn", [False, True])
+@pytest.mark.parametrize(("s", "context"), [(2, 7), (3, 5)])
+def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, onednn):
+    monkeypatch.setattr(matmul, "LARGE", 0)
+    monkeypatch.setattr(matmul, "PREFER_ONEDNN", onednn and torch.backends.mkldnn.is_available())
+    tokens, cnn = torch.randint(6, (9, context)), TreeCNN(6, 6, context, "last_token", s, 16, True)
+    fast, direct = (
+        kind(6, 6, context, "last_token", 16, 3, 4, True)
+        for kind in (AttentionOnly, DirectAttention)
+    )
+    direct.load_state_dict(fast.state_dict())
+    for ours, theirs in (cnn, plain_cnn := DirectCNN(cnn, s)), (fast, direct):
+        outputs = [model(tokens, None) for model in (ours, theirs)]
+        torch.testing.assert_close(*outputs, atol=1e-5, rtol=1e-4)
+        sum(output.square().sum() for output in outputs).backward()
+    torch.testing.assert_close(
+        [p.grad for p in fast.parameters()],
+        [p.grad for p in direct.parameters()],
+        atol=1e-4,
+        rtol=1e-3,
+    )
+    torch.testing.assert_close(
+        cnn.filters[0].grad, plain_cnn.filters[0].grad.permute(2, 1, 0).flatten(0, 1)
+    )
+
+
+def test_the_locally_connected_network_with_tied_weights_is_the_cnn():
+    cnn, local = (kind(4, 3, 8, "root", 2, 8, False) for kind in (TreeCNN, LocallyConnected))
+    for shared, own in zip(cnn.parameters(), local.parameters(), strict=True):
+        own.data[:] = shared
+    tokens = torch.randint(4, (5, 8))
+    torch.testing.assert_close(local(tokens, None), cnn(tokens, None))
+
+
+def test_the_last_block_alone_equals_the_whole_blocks_last_position():
+    block, hidden = Block(16, 4, 4), torch.randn(3, 5, 16)
+    torch.testing.assert_close(
+        block(hidden, last_only=True), block(hidden, last_only=False)[:, -1:]
+    )
+
+
+def kneser_ney(rows, context, token, discount, top=True):
+    n = len(context)
+    seen = rows if top else {row[-n - 2 :] for row in rows}
+    counts = Counter(row[-1] for row in seen if row[len(row) - 1 - n : -1] == context)
+    lower = kneser_ney(rows, context[1:], token, discount, top=False) if context else 1 / 4
+    if not counts:
+        return lower
+    return (max(counts[token] - discount, 0) + discount * len(counts) * lower) / counts.total()
+
+
+@pytest.mark.parametrize("order", [0, 2, 3])
+def test_the_ngram_equals_the_textbook_recursion(order):
+    rows, asked = np.random.default_rng(0).integers(4, size=(40, 4)), torch.randint(4, (30, 3))
+    examples, model = Examples.from_matrix(rows[:, :-1], rows[:, -1]), NGram(4, 4, 3)
+    model.fit(examples, examples)
+    assert model.chosen.tolist() == [3, 0.1]  # validated on its own training set, it memorises
+    (loaded := NGram(4, 4, 3)).load_state_dict(
+        {**model.state_dict(), "chosen": torch.tensor([order, 0.75])}
+    )
+    expected = [
+        [kneser_ney(list(map(tuple, rows)), tuple(c[3 - order :]), y, 0.75) for y in range(4)]
+        for c in asked.tolist()
+    ]
+    np.testing.assert_allclose(loaded(asked, None).exp(), expected, rtol=1e-5)

@@ -1,0 +1,156 @@
+import os
+import signal
+
+import numpy as np
+import pytest
+import torch
+from factory import TINY, compute, plan_of, trained
+
+from syntaxlab.errors import InputError
+from syntaxlab.store import parquet
+from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
+from syntaxlab.training.loop import Trainer, batch_rows
+from syntaxlab.training.recipe import Recipe
+from syntaxlab.training.run import Run
+
+RHM = {"source": "rhm", "P": 100, "batch": 16, "width": 8}
+
+
+@pytest.mark.parametrize(
+    "study",
+    [
+        {},
+        {"optimizer": "muon", "decay": True},
+        {**RHM, "model": "encoder"},
+        {**RHM, "model": "cnn", "optimizer": "sgd"},
+    ],
+    ids=["adam", "muon", "averaged", "sgd"],
+)
+def test_a_run_stopped_by_sigterm_resumes_to_the_same_weights(tmp_path_factory, monkeypatch, study):
+    study, step, taken = {**study, "steps": 20}, Trainer.step, []
+    whole = trained(tmp_path_factory.mktemp("whole"), **study)
+
+    def interrupted(trainer):
+        taken.append(trainer.progress.step)
+        if trainer.progress.step == 10:
+            os.kill(os.getpid(), signal.SIGTERM)
+        step(trainer)
+
+    monkeypatch.setattr(Trainer, "step", interrupted)
+    with pytest.raises(SystemExit):
+        trained(folder := tmp_path_factory.mktemp("parts"), **study)
+    resumed = trained(folder, **study)
+    assert taken == list(range(20))
+    torch.testing.assert_close(resumed.model.state_dict(), whole.model.state_dict(), rtol=0, atol=0)
+    logs = [parquet.read_table(run.folder / "log.parquet")[0] for run in (whole, resumed)]
+    assert logs[0].equals(logs[1])
+    assert not (resumed.folder / "checkpoint.parquet").exists()
+
+
+def test_fresh_examples_are_read_once_and_others_once_an_epoch():
+    assert np.concatenate([batch_rows(Recipe(batch=4), 12, k) for k in range(3)]).tolist() == list(
+        range(12)
+    )
+    epochs = np.concatenate(
+        [batch_rows(Recipe(batch=4, in_order=False), 12, k) for k in range(6)]
+    ).reshape(2, 12)
+    assert (np.sort(epochs) == np.arange(12)).all()
+    assert (epochs[0] != epochs[1]).any()
+
+
+def test_the_kept_checkpoint_is_the_best_on_validation(tmp_path):
+    results = compute(
+        plan_of(
+            tmp_path, **TINY | RHM | {"model": "cnn", "width": 64, "steps": 3000, "held_out": 500}
+        )
+    )
+    run, log = results.runs.iloc[0], results["log"]
+    assert (
+        run["step_kept"] == log["step"][log["validation_loss"].idxmin()] < run["steps_taken"] < 3000
+    )
+    assert run["validation_loss"] == pytest.approx(log["validation_loss"].min())
+
+
+def test_a_diverged_run_is_recorded_and_its_measures_are_skipped(tmp_path):
+    study = {
+        "model": "transformer",
+        "width": 8,
+        "optimizer": "sgd",
+        "lr": [0.01, 1e30],
+        "clip": None,
+        "makes": ["length"],
+    }
+    results = compute(
+        plan_of(tmp_path, **TINY | study, measures={"length": {"length": 5, "strings": 2}})
+    )
+    assert results.runs["status"].tolist() == ["trained", "diverged"]
+    assert set(results["length"]["lr"]) == {0.01}
+    assert [entry["reason"] for entry in results.skipped()] == ["the run diverged"]
+
+
+def test_choose_keeps_the_best_on_validation(tmp_path):
+    results = compute(
+        plan_of(
+            tmp_path,
+            **TINY
+            | RHM
+            | {"model": "cnn", "P": [64, 128], "lr": [1e-6, 0.3], "steps": 40, "choose": "lr"},
+        )
+    )
+    best = results.runs.groupby("P")["validation_loss"].min()
+    assert results["summary"]["validation_loss"].tolist() == best.tolist()
+    assert (len(results.runs), set(results["log"]["run"])) == (4, set(results["summary"]["run"]))
+
+
+def test_snapshots_hold_the_weights_of_their_step(tmp_path_factory):
+    run, short = (
+        trained(tmp_path_factory.mktemp("a"), snapshots=[2], P=256),
+        trained(tmp_path_factory.mktemp("b"), steps=2, P=256),
+    )
+    torch.testing.assert_close(
+        Run(run.folder, at=2).model.state_dict(), short.model.state_dict(), rtol=0, atol=0
+    )
+
+
+def test_arrays_keep_their_types_and_shapes():
+    arrays = {
+        "a": np.float32(0.1)[...],
+        "b": np.array([[2**60, -1]]),
+        "c": np.array([0.1]),
+        "d": np.zeros((0, 3), bool),
+    }
+    for name, array in table_to_arrays(arrays_to_table(arrays)).items():
+        np.testing.assert_array_equal(array, arrays[name], strict=True)
+
+
+def test_files_record_how_they_were_made(tmp_path):
+    metadata = parquet.read_metadata(trained(tmp_path).folder / "weights.parquet")
+    assert {"format_version", "settings", "code_hash", "versions", "device", "cpu"} <= set(metadata)
+    assert str(tmp_path) not in str(metadata)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-20], lambda data: data[:900] + b"????" + data[904:]],
+    ids=["cut", "changed"],
+)
+def test_a_damaged_file_is_named(tmp_path, damage):
+    path = trained(tmp_path).folder / "weights.parquet"
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match=r"weights\.parquet is damaged\. Delete it and run"):
+        Run(path.parent)
+
+
+def test_a_full_disk_leaves_no_partial_table(tmp_path, monkeypatch):
+    def full(table, file, **options):
+        file.write(b"PAR1")
+        raise OSError(28, "No space left on device")
+
+    parquet.write_table(
+        path := tmp_path / "t.parquet", old := arrays_to_table({"a": np.ones(2)}), {}
+    )
+    monkeypatch.setattr(parquet.pq, "write_table", full)
+    with pytest.raises(OSError, match="No space"):
+        parquet.write_table(path, arrays_to_table({}), {})
+    assert list(tmp_path.iterdir()) == [path]
+    assert parquet.read_table(path)[0].equals(old)
