@@ -1,5 +1,7 @@
 """The automaton's grid: Figs. 3 and 4 of Wei 2026, and its formation during training."""
 
+import math
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -53,6 +55,11 @@ def revealed(cells: pd.DataFrame, span: int) -> np.ndarray:
     return np.where((i <= j) & (j - i < span), chart, np.nan)
 
 
+def spans_for(frames: int, length: int) -> list[int]:
+    """How far CKY has got in each frame, so that it ends with the last."""
+    return [math.ceil(length * (k + 1) / frames) for k in range(frames)]
+
+
 def colour_bar(figure: Figure, image: AxesImage, axes: list[Axes]) -> None:
     figure.colorbar(image, ax=axes, label="Channel 0", shrink=0.8, aspect=25, pad=0.015)
 
@@ -61,7 +68,7 @@ def proto_cky(results: Results) -> Plate:
     cells = first_run(results["grids"])
     string, last = cells["string"].iloc[0], int(cells["iteration"].max())
     iterations = [*range(1, min(6, last)), last]
-    spans = np.ceil(np.linspace(1, len(string.split()), len(iterations)) - 0.5).astype(int)
+    spans = spans_for(len(iterations), len(string.split()))
     figure, axes = panels(2 * len(iterations), len(iterations), (1.85, 2.1))
     for top, bottom, iteration, span in zip(
         axes, axes[len(iterations) :], iterations, spans, strict=False

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
-from syntaxlab.report.figures.grids import colour_bar, draw, revealed, square
+from syntaxlab.report.figures.grids import colour_bar, draw, revealed, spans_for, square
 from syntaxlab.report.figures.style import THEME, panels
 from syntaxlab.store.parquet import replacing
 
@@ -38,7 +38,7 @@ def save_growth(cells: pd.DataFrame, path: Path) -> None:
             _frame(cells, last, length).savefig(partial, format=path.suffix[1:].lower(), dpi=150)
             return
         shown = [*range(1, min(last, MOST_FRAMES)), last]
-        spans = [-(-length * (k + 1) // len(shown)) for k in range(len(shown))]
+        spans = spans_for(len(shown), length)
         first, *rest = (_picture(_frame(cells, *at)) for at in zip(shown, spans, strict=True))
         first.save(
             partial,

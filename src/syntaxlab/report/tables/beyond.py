@@ -127,15 +127,10 @@ def _tree(results: Results) -> Rows:
 
 
 def _recursive(results: Results) -> Rows:
-    runs = results["summary"]
-    studies = runs.loc[
-        (runs["task"] == "last_token")
-        & runs.get("sentence_length", pd.Series(dtype=float)).notna(),
-        "study",
-    ]
-    table = curves.learning_curves(results)
-    table = table[table["study"].isin(studies)]
-    if len(table):
+    if "sentence_length" in (runs := results["summary"]):  # only general grammars have it
+        studies = runs.dropna(subset="sentence_length")["study"]
+        table = curves.learning_curves(results)
+        table = table[table["study"].isin(studies)]
         topic = "Last-token loss on a recursive grammar, at the largest P"
         yield from _over_seeds(
             results, topic, table[table["P"] == table["P"].max()], "test_loss", ["t"]

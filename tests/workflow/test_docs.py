@@ -1,0 +1,102 @@
+"""The commands that the docs show, at a small size; and an installation with no checkout."""
+
+import os
+import re
+import shutil
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from factory import TOP
+
+from syntaxlab.plan import products, registry, settings
+
+SMALL = """
+studies: {mine: {steps: 3, max_seeds: 1}}
+measures:
+  length: {length: [5], strings: 3}
+  near_misses: {length: [5], strings: 3}
+  depth: {depth: [0, 1], strings: 2}
+  interventions: {strings: 2}
+  alignment: {strings: 5, untrained: 1}
+  alignment_controls: {strings: 5}
+"""
+
+
+def blocks(page, language):
+    return "\n".join(
+        re.findall(
+            rf"^```{language}\n(.*?)^```", (TOP / page).read_text(encoding="utf-8"), re.S | re.M
+        )
+    )
+
+
+@pytest.mark.parametrize(
+    ("page", "made"),
+    [
+        ("docs/own-grammar.md", "results/figures/mine/proto_cky.png"),
+        ("docs/own-model.md", "results/tables/nesting.parquet"),
+        ("docs/own-data.md", "results/figures/mine/text_prose.png"),
+        ("docs/python.md", "grid.gif"),
+        ("README.md", "grid.gif"),
+    ],
+)
+def test_a_pages_commands_work(tmp_path, page, made):
+    shutil.copytree(TOP / "results/reference", tmp_path / "results/reference")
+    (tmp_path / ".venv/bin").mkdir(parents=True)
+    (tmp_path / ".venv/bin/activate").touch()
+    (tmp_path / "small.yaml").write_text(SMALL)
+    (tmp_path / "run").write_text('#!/bin/sh\nexec syntaxlab run "$@" --configfile small.yaml\n')
+    (tmp_path / "run").chmod(0o755)
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    for command in (
+        ["bash", "-euc", blocks(page, "bash")],
+        [sys.executable, "-c", blocks(page, "python")],
+    ):
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / made).exists()
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("config.md", {*settings.TYPES, *registry.MODELS, *registry.MEASURES} - {"name"}),
+        ("results.md", {*products.TABLES, *products.FIGURES}),
+    ],
+)
+def test_every_name_is_documented(page, names):
+    text = (TOP / "docs" / page).read_text(encoding="utf-8")
+    assert {name for name in names if f"`{name}`" not in text} == set()
+
+
+def test_links_lead_somewhere():
+    for page in TOP / "README.md", TOP / "results/reference/README.md", *TOP.glob("docs/*.md"):
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+def test_an_installed_wheel_runs_in_an_empty_folder(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path],
+        cwd=TOP,
+        check=True,
+    )
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    packages = next(tmp_path.glob("env/lib/*/site-packages"))
+    shutil.unpack_archive(next(tmp_path.glob("*.whl")), packages, "zip")
+    (packages / "libraries.pth").write_text(site.getsitepackages()[0])  # not the checkout itself
+    (folder := tmp_path / "empty").mkdir()
+    target, overlay = "results/figures/proto_cky.png", "workflow/presets/smoke.yaml"
+    done = subprocess.run(
+        [tmp_path / "env/bin/python", "-m", "syntaxlab", "run", target, "--configfile", overlay],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+    )
+    assert (folder / target).exists(), done.stderr
+    assert "bundled/profiles/default" in done.stderr
