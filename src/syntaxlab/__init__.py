@@ -1,4 +1,4 @@
-"""How neural networks acquire grammar. The names in `__all__` are public; all modules are private."""
+"""How neural networks acquire grammar. `__all__` is public, and every module is private."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -37,7 +37,7 @@ def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
 
 
 def balanced(correct: np.ndarray, legal: np.ndarray) -> Estimate:
-    """The mean of the two classes' accuracies, with their Wilson intervals joined as Newcombe does."""
+    """The mean of the classes' accuracies, with Wilson intervals joined as Newcombe does."""
     classes = [proportion(correct[side]) for side in (legal, ~legal) if side.any()]
     if not classes:
         return MISSING

@@ -1,4 +1,4 @@
-"""Models, measures and figures are named by strings, and imported only by the job that needs them."""
+"""Models, measures and figures are named by strings, and imported only where they are needed."""
 
 import importlib
 import inspect

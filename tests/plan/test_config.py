@@ -65,13 +65,15 @@ def stamps(plan):
 
 
 def test_spelling_and_order_change_nothing(tmp_path):
-    plain = "studies: {a: {source: dyck1, model: nca, lr: 0.001, width: [8, 16], steps: 10, decay: false}}"
-    other = "studies: {a: {decay: no, steps: 010, width: 2^3..2^4, lr: 1e-3, model: nca, source: dyck1}}"
+    plain = RHM % "lr: 0.001, width: [8, 16], steps: 10, decay: false"
+    other = RHM % "decay: no, steps: 010, width: 2^3..2^4, lr: 1e-3"
     assert stamps(plan_of(tmp_path, plain)) == stamps(plan_of(tmp_path, other))
 
 
 def test_studies_share_identical_runs_under_any_name(tmp_path):
-    config = "models: {mine: {kind: nca, width: 16}}\nstudies: {a: {source: dyck1, model: nca}, b: {source: dyck1, model: mine}}"
+    config = (
+        STUDY + "  b: {source: arithmetic, model: mine}\nmodels: {mine: {kind: nca, width: 16}}"
+    )
     assert [unit.stage for unit in plan_of(tmp_path, config).units.values()].count("train") == 1
 
 

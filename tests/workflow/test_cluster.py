@@ -27,10 +27,16 @@ needs_slurm = pytest.mark.skipif(
 #: Runs the workflow, and meanwhile cancels one training job and lets another run out of time.
 SABOTAGE = """
 "$@" & workflow=$!
-training() { squeue --noheader --states RUNNING --format '%i %k' | awk '/rule_train/ {print $1}' | grep -vx "$1" | head -n 1; }
-until cancelled=$(training none) && [ -n "$cancelled" ]; do kill -0 $workflow || exit 1; sleep 0.2; done
+training() {  # waits for a running training job other than $1, and prints its id
+  while kill -0 $workflow; do
+    squeue --noheader --states RUNNING --format '%i %k' |
+      awk -v skip="$1" '/rule_train/ && $1 != skip {print $1; exit}' | grep . && return
+    sleep 0.2
+  done
+}
+cancelled=$(training none)
 sleep 3; scancel "$cancelled"
-until late=$(training "$cancelled") && [ -n "$late" ]; do kill -0 $workflow || exit 1; sleep 0.2; done
+late=$(training "$cancelled")
 scontrol update JobId="$late" EndTime=now+2
 scancel --full --signal STOP "$late"
 wait $workflow && squeue --noheader --states all --format 'ended %T' | sort -u

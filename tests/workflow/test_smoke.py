@@ -11,9 +11,11 @@ from project import Project
 
 from syntaxlab.report import published
 
-FIGURES = """length_generalization depth_generalization proto_cky grammar_grids cky_alignment interventions
-transformer_length attention transformer_depth rhm_correlations rhm_learning_curves rhm_sensitivity text_pydoc
-cnn_learning_curves cnn_first_step cnn_second_step context_first_step"""
+FIGURES = """
+length_generalization depth_generalization proto_cky grammar_grids cky_alignment interventions
+transformer_length attention transformer_depth rhm_correlations rhm_learning_curves
+rhm_sensitivity text_pydoc cnn_learning_curves cnn_first_step cnn_second_step context_first_step
+"""
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +78,9 @@ def test_intermediates_are_parquet(smoke):
 def test_a_browser_shows_the_report_from_the_one_file(smoke, tmp_path):
     page = (smoke.results / "report.html").read_text(encoding="utf-8")
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    probe = "<script>onload = () => document.body.textContent = [document.querySelector('h2').id, [...document.images].filter(i => i.naturalWidth).length]</script>"
+    probe = """<script>onload = () => document.body.textContent = [
+        document.querySelector('h2').id, [...document.images].filter(i => i.naturalWidth).length
+    ]</script>"""
     (tmp_path / "report.html").write_text(page + probe, encoding="utf-8")
     flags = [
         "--headless",

@@ -1,4 +1,4 @@
-"""The RHM networks written directly, on the same weights: the references for tests and benchmarks."""
+"""The RHM networks written directly: the references for tests and benchmarks."""
 
 import torch
 from torch import Tensor

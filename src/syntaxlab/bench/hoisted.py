@@ -1,4 +1,4 @@
-"""PyTorch at its best on Eq. 2: the tokens' share hoisted, W_s folded, channels last, no padding."""
+"""PyTorch at its best on Eq. 2: tokens hoisted, W_s folded, channels last, no padding."""
 
 import numpy as np
 import torch

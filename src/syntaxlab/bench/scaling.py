@@ -23,7 +23,8 @@ _LAUNCH = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
 usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 976.5625))
+in_megabyte = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / in_megabyte)
 """
 
 

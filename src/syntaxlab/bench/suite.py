@@ -26,10 +26,8 @@ BENCHMARKS = {
 def run_suite(names: list[str]) -> Iterator[Result]:
     for name in names:
         if name not in BENCHMARKS:
-            raise InputError(
-                "there is no benchmark "
-                f"{name!r}.{suggestion(name, BENCHMARKS) or ' Choose from ' + ', '.join(BENCHMARKS) + '.'}"
-            )
+            hint = suggestion(name, BENCHMARKS) or f" Choose from {', '.join(BENCHMARKS)}."
+            raise InputError(f"there is no benchmark {name!r}.{hint}")
     if "membership" in (chosen := names or list(BENCHMARKS)) and not importlib.util.find_spec(
         "nltk"
     ):

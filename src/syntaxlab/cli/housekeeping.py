@@ -50,7 +50,7 @@ def prune(
     results: Results = None,
     delete: Annotated[bool, Option("--delete", help="Remove what is listed.")] = False,
 ) -> None:
-    """List results that neither config.yaml, a preset, the overlays given, nor the last run needs."""
+    """List results not needed by config.yaml, a preset, the overlays given or the last run."""
     from syntaxlab.plan import leftovers
 
     given = configfile or []

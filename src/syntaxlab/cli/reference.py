@@ -19,7 +19,7 @@ def compare(
     results: Annotated[Path, Argument(help="A results folder.")] = Path("results"),
     reference: Annotated[Path, Option(help="The folder to compare it with.")] = REFERENCE,
 ) -> None:
-    """Compare a run's claims with the reference run's. Exits with 1 if two intervals do not overlap."""
+    """Compare a run's claims with the reference run's. Exits with 1 if any differ."""
     from syntaxlab.api import load_table
     from syntaxlab.report.comparison import DIFFERS, compare_claims
 

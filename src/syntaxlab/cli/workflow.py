@@ -21,7 +21,7 @@ def bundled(name: str) -> str:
 
 
 def _overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The files of every --configfile, of which Snakemake would keep only the last, and the rest."""
+    """The files of every --configfile (Snakemake would keep only the last), and the rest."""
     overlays: list[str] = []
     rest, waiting = list(arguments), []
     while rest:

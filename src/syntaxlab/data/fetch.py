@@ -38,7 +38,9 @@ def fetch(download: Download, path: Path, mirror: str | None = None) -> None:
         if hashlib.file_digest(received, "sha256").hexdigest() != download.sha256:
             raise InputError(f"{url}: the download has the wrong SHA-256. Nothing was saved.")
         received.seek(0)
-        member = download.member
-        text = zipfile.ZipFile(received).open(member) if member else received
         with replacing(path) as partial, partial.open("wb") as file:
-            shutil.copyfileobj(text, file)
+            if download.member:
+                with zipfile.ZipFile(received).open(download.member) as text:
+                    shutil.copyfileobj(text, file)
+            else:
+                shutil.copyfileobj(received, file)

@@ -44,7 +44,7 @@ def distinct_trees(rhm: RHM, count: int, random: np.random.Generator) -> list[np
 def _splits(
     source: Source, P: int, held_out: int, seed: int
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Sentences and roots. The sets are disjoint, unless rules are Zipfian: then draws are independent."""
+    """Sentences and roots: disjoint sets, or independent draws where rules are Zipfian."""
     rhm, random = rhm_of(source), array_stream(seed, "sentences")
     if source["zipf"]:
         tree = rhm.sample(P + 2 * held_out, random)

@@ -138,7 +138,7 @@ def _flare(folder: Path) -> Iterator[Labelled]:
 
 
 def read_labelled(path: Path) -> list[Labelled]:
-    """Every entry, each with a split. A missing split takes a tenth of the distinct training strings."""
+    """Every entry, with its split. A missing split takes a tenth of the training strings."""
     reader = (
         _flare if path.is_dir() else _parquet if path.suffix.lower() == ".parquet" else _delimited
     )

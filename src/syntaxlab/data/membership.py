@@ -32,7 +32,7 @@ def _draw(language: Language, mix: Mix, count: int, random: Random) -> Iterator[
 def draw_examples(
     language: Language, mix: Mix, count: int, random: Random, curriculum: float = 0.0
 ) -> Examples:
-    """Over the first `curriculum` of the examples, the longest length rises from a third of its limit."""
+    """Over the first `curriculum` of them, the longest length rises from a third of its limit."""
     drawn: list[tuple[Tokens, str]] = []
     limits = range(max(1, mix.max_length // 3), mix.max_length) if curriculum else range(0)
     for limit in limits:

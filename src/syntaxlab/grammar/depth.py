@@ -1,6 +1,6 @@
 """Depth: nested centre-embeddings, A ⇒ uAv with neither u nor v empty.
 
-A parse's depth is the longest such chain of any one non-terminal. To bound it, each symbol is marked
+A parse's depth is the longest such chain of one non-terminal. To bound it, each symbol is marked
 with what its path from the root has seen. The result is an ordinary grammar with the same weights,
 so the one chart and the one sampler serve for depth too.
 """

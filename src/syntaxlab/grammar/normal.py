@@ -80,7 +80,7 @@ def _without_empty(rules: list[Rule], empty: Weighted) -> list[Rule]:
 
 
 def _unit_closure(units: list[Rule]) -> dict[Symbol, Weighted]:
-    """The total weight of chains of one or more unit rules, cycles included (Kleene's algorithm)."""
+    """The weight of all chains of one or more unit rules, with cycles (Kleene's algorithm)."""
     chains: dict[Symbol, Weighted] = defaultdict(lambda: defaultdict(float))
     sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
     for left, (right,), weight in units:

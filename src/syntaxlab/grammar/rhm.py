@@ -120,7 +120,7 @@ class RHM:
 
 
 def draw_rhm(shape: Shape, seed: int, zipf: float = 0.0, zipf_level: int = 1) -> RHM:
-    """Rules are equally likely, unless `zipf` = a > 0: rule k of `zipf_level` then has weight k^-(1+a)."""
+    """Rules are equally likely; but with `zipf` = a, rule k of `zipf_level` weighs k^-(1+a)."""
     rules, probabilities = {}, {}
     for level in range(1, shape.L + 1):
         symbols = shape.roots if level == shape.L else shape.v

@@ -48,7 +48,7 @@ class Surface:
 
     @cached_property
     def _count_space(self) -> tuple[np.ndarray, np.ndarray]:
-        """A point and an orthonormal basis: the least affine space holding members' token counts."""
+        """A point and an orthonormal basis of the least affine space with members' counts."""
         binary = self.form.binary[self._used[self.form.binary[:, 0]]]
         heads, tokens = self.form.lexical[self._used[self.form.lexical[:, 0]]].T
         one_hot = np.eye(self.edge)

@@ -1,4 +1,4 @@
-"""Run one job of a frozen plan. Standard error is the job's log; progress also goes to the screen."""
+"""Run one job of a frozen plan. Standard error is its log; progress also goes to the screen."""
 
 import logging
 import signal

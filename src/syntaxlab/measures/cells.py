@@ -54,6 +54,6 @@ def pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> 
 
 
 def pooled_r(x: np.ndarray, y: np.ndarray, owners: np.ndarray) -> Estimate:
-    """r over all cells. The interval resamples whole strings, since their cells are not independent."""
+    """r over all cells. The interval resamples whole strings, whose cells are not independent."""
     strings, owners = np.unique(owners, return_inverse=True)
     return bootstrap(lambda drawn: pearson(x, y, drawn[owners]), len(strings))

@@ -19,7 +19,7 @@ SCHEMA = schema("level:int layer:int to_rule:float to_symbol:float ratio:float")
 def variants(
     rhm: RHM, tree: list[np.ndarray], level: int, random: np.random.Generator
 ) -> list[np.ndarray]:
-    """Sentences with another rule (R), and with another symbol (S), at a level's last symbol but one."""
+    """Sentences with another rule (R), then another symbol (S), at a level's last but one."""
     shape, symbols = rhm.shape, tree[level][:, -2:-1]
     children = tree[level - 1][:, -2 * shape.s : -shape.s]
     taken = (rhm.rules[level][symbols[:, 0]] == children[:, None]).all(axis=2).argmax(axis=1)

@@ -41,7 +41,7 @@ class TreeCNN(nn.Module):
         return [gaussian(s * (self.width if k else vocabulary), self.width) for k in range(depth)]
 
     def states(self, tokens: Tensor) -> list[Tensor]:
-        """Each layer's activations, [B, positions · width]. Patches do not overlap, so no copy is made."""
+        """Each layer's activations, [B, positions · width]. Patches are views, not copies."""
         states = [self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.task)]]
         for weight in self.filters:
             fan_in = weight.shape[-2]

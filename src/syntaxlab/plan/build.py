@@ -1,4 +1,4 @@
-"""From a config to a plan: every unit of work, and the tables, figures and report that show them."""
+"""From a config to a plan: every unit of work, and the tables and figures that show them."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Settings that depend on one another: resolve `fresh`, `all` and `auto`, and refuse the impossible."""
+"""Settings that depend on others: resolve `fresh`, `all` and `auto`, and refuse the impossible."""
 
 import functools
 from random import Random

@@ -113,7 +113,8 @@ def _skipped(study: Study, members: Members) -> Iterator[str]:
             if "strings" in kinds and ("grammar", "membership") in cases:
                 yield f"Study {study.name} skips {name}: it needs a grammar."
             elif measure.models and "grammar" in kinds and ("grammar", "membership") in cases:
-                yield f"Study {study.name} skips {name}: it is for the model {' or '.join(measure.models)} on membership."
+                models = " or ".join(measure.models)
+                yield f"Study {study.name} skips {name}: it is for {models} on membership."
 
 
 def _shown(study: Study, members: Members) -> dict[str, Any]:

@@ -38,7 +38,7 @@ class Job:
 
 
 def manifest(job: str) -> str:
-    """A pack's only declared output. Its units are not, as Snakemake deletes a failed job's outputs."""
+    """A pack's only declared output, since Snakemake deletes a failed job's outputs."""
     return f"jobs/{job}.parquet"
 
 

@@ -1,4 +1,4 @@
-"""Units of work: a data set, a run or a measure, at a path that hashes its settings, code and inputs."""
+"""A data set, a run or a measure, at a path that hashes its settings, code and inputs."""
 
 import re
 from collections.abc import Iterator, Mapping

@@ -83,7 +83,7 @@ class Wiring:
 
     @staticmethod
     def command(job: str) -> str:
-        """Runs the plan's own copy of the package. Progress goes to the screen, and all to the log."""
+        """Runs the plan's own copy of the package. Standard error is the job's log."""
         python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
         return (
             f'PYTHONPATH="${CODE}" exec {python} -P -m syntaxlab.jobs "${PLAN}" {job} 2> {{log:q}}'
@@ -137,7 +137,7 @@ class Planner(Wiring):
         return [self.path(file) for file in (*published, *packs)]
 
     def after(self, name: str) -> list[str]:
-        """An outdated publication also waits for a file that is newer than it, so Snakemake redoes it."""
+        """An outdated publication also gets an input newer than it, so Snakemake redoes it."""
         inputs, publication = super().after(name), self.plan.publications.get(name)
         if not publication or (not inputs and state.is_current(self.root, publication)):
             return inputs

@@ -31,7 +31,7 @@ def power_law(x: np.ndarray, y: np.ndarray) -> Estimate:
 
 
 def quality(curves: Curves) -> float:
-    """Q: the RMS gap in logarithms between all pairs of curves, where they overlap. 0 is perfect."""
+    """Q: the RMS gap in logarithms between pairs of curves, where they overlap. 0 is perfect."""
     logs = [(np.log(x[y > 0]), np.log(y[y > 0])) for x, y in curves.values() if (y > 0).any()]
     gaps = []
     for (x1, y1), (x2, y2) in combinations(logs, 2):

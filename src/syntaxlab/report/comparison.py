@@ -21,7 +21,7 @@ def _intervals(frame: pd.DataFrame, value: str) -> list[str]:
 
 
 def compare_claims(yours: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """Two measurements agree if their intervals overlap. A point, with no interval, gets 1% of slack."""
+    """Two measurements agree if their intervals overlap. An exact value gets 1% of slack."""
     ours, theirs = (frame.set_index("claim") for frame in (yours, reference))
     ours = ours.reindex(theirs.index)
     slack = 0.01 * theirs["measured"].abs() * (theirs["low"] == theirs["high"])

@@ -19,8 +19,10 @@ _PAPER_STRINGS = 200
 #: The paper's own tables, and the columns of each that the page shows.
 _TABLES = {
     "languages": "source seed variance paper_variance r paper_r",
-    "robustness": "study width seed parameters in_distribution paper_in_distribution length accuracy low high strings paper_accuracy r",
-    "interventions": "source seed intervention amount applied_at accuracy low high paper_accuracy extra_iterations not_converged",
+    "robustness": "study width seed parameters in_distribution paper_in_distribution length "
+    "accuracy low high strings paper_accuracy r",
+    "interventions": "source seed intervention amount applied_at accuracy low high "
+    "paper_accuracy extra_iterations not_converged",
 }
 
 

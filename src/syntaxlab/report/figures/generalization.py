@@ -17,7 +17,7 @@ from syntaxlab.report.figures.style import (
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import accuracy
 
-_SEEDS = "Bold lines are the first seed, with 95% intervals over strings; faint lines are the other seeds."
+_SEEDS = "Bold lines are the first seed, with 95% intervals over strings; faint ones are the rest."
 
 
 def best_tested(results: Results, table: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Where learning curves take their steps: Figs. 7 to 9 of Cagnetta & Wyart, and P* for the root task."""
+"""Where learning curves step: Figs. 7 to 9 of Cagnetta & Wyart, and P* for the root task."""
 
 import numpy as np
 import pandas as pd

@@ -1,4 +1,4 @@
-"""What all figures share. Colours are Okabe & Ito's, or viridis, and safe for colour-blind readers."""
+"""What figures share. Colours are Okabe & Ito's or viridis, which suit colour-blind readers."""
 
 import math
 from collections.abc import Iterable, Iterator

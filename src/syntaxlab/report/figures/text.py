@@ -19,7 +19,7 @@ from syntaxlab.report.results import Results
 from syntaxlab.report.tables import text as tables
 
 STAND_INS = {
-    "wikitext-2-valid": "WikiText-2's validation split, a small stand-in for the paper's WikiText-103",
+    "wikitext-2-valid": "WikiText-2 (validation split), a small stand-in for WikiText-103",
     "pydoc": "Python's own documentation, a stand-in for the paper's corpora",
 }
 
@@ -29,7 +29,8 @@ def _of(frame: pd.DataFrame, corpus: str) -> pd.DataFrame:
 
 
 def _scores(row: pd.Series) -> str:
-    return f"Q = {row['Q']:.2g}; unscaled {row['Q_unscaled']:.2g}\nz/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
+    wrong = f"z/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
+    return f"Q = {row['Q']:.2g}\nunscaled: {row['Q_unscaled']:.2g}; {wrong}"
 
 
 def _decay(ax: Axes, results: Results, corpus: str) -> None:

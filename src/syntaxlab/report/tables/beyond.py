@@ -16,7 +16,7 @@ Rows = Iterator[dict[str, Any]]
 
 
 def tradeoff(results: Results) -> pd.DataFrame:
-    """Each run's longest flat strings, deepest mixed ones and longest nested ones, against targets."""
+    """Each run's longest flat, deepest mixed and longest nested strings, against the targets."""
     near, deep = (
         accuracy.near_misses(results).query("kind == 'all'"),
         accuracy.depth(results).query("inputs == 'mixed'"),

@@ -31,7 +31,7 @@ def learning_curves(results: Results) -> pd.DataFrame:
 
 
 def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
-    """Where a falling curve first passes `level`, interpolated in log P; NaN if outside the sweep."""
+    """Where a falling curve first passes `level`, in log P; NaN if outside the sweep."""
     known = ~np.isnan(values)
     order = np.argsort(P[known])
     logs, values = np.log(P[known][order]), values[known][order]

@@ -62,7 +62,7 @@ def _product(paired: bool) -> Any:
                 for half in total:
                     builder.store(ir.Constant(vector.FLOATS, None), half)
             with cgutils.for_range(builder, columns.nitems) as k:
-                # An empty barrier. Without it LLVM interleaves iterations and runs out of registers.
+                # An empty barrier, or LLVM interleaves iterations and runs out of registers.
                 builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
                 column, row = builder.load(builder.gep(columns.data, [k.index])), right.row(k.index)
                 weights = [vector.emit_load(builder, row, at) for at in halves(n)]

@@ -1,4 +1,4 @@
-"""The training loss and its gradient: forward and backward fused, one string at a time while it is in cache.
+"""The training loss and its gradient: both passes fused, one string at a time, in cache.
 
 Only cells in the readout's light cone are computed. A step sees two cells each way, so with r steps
 to go the cone is the (2r + 1)-square at the top right. Cells are listed by their distance from that

@@ -88,7 +88,7 @@ def emit_broadcast(builder: Builder, data: Any, offset: Any) -> Vector:
 
 
 def emit_broadcast_pair(builder: Builder, data: Any, offset: Any) -> Vector:
-    """Two neighbouring floats, in alternate lanes. Loading them as one double is one instruction."""
+    """Two neighbouring floats, in alternate lanes. As one double, they take one instruction."""
     half, double = LANES // 2, ir.DoubleType()
     pair = builder.load(builder.bitcast(builder.gep(data, [offset]), double.as_pointer()), align=4)
     blank = ir.Constant(ir.VectorType(double, half), None)
