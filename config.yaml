@@ -92,12 +92,12 @@ studies:
     {source: rhm, L: 3, s: 2, v: 16, m: 4, model: [attention, ngram], t: [1, 3, 7], P: [2^6, 2^8..2^12, 2^14],
      max_seeds: 3, makes: [rhm_learning_curves, loss_steps]}
   third_step:
-    {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram], width: 128, batch: 128, steps: 16000,
-     P: 2^7..2^18, max_seeds: 3, makes: [cnn_learning_curves, loss_steps]}
+    {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram], width: 128, batch: 128, steps: 10000,
+     P: [2^7, 2^9, 2^11, 2^13..2^17], max_seeds: 3, makes: [cnn_learning_curves, loss_steps]}
   sensitivity:
     {source: rhm, L: 4, s: 2, v: 16, m: 4, model: cnn, P: 2^6..2^17, max_seeds: 3, makes: [rhm_sensitivity]}
   rules:
-    {source: rhm, L: 3, s: 3, v: 11, m: [6, 8, 11], t: 8, model: cnn, width: 128, batch: 128, steps: 8000,
+    {source: rhm, L: 3, s: 3, v: 11, m: [6, 8, 11], t: 8, model: cnn, width: 128, batch: 128, steps: 5000,
      P: 2^6..2^17, max_seeds: 2, makes: [cnn_learning_curves, cnn_first_step, cnn_second_step, loss_steps]}
   context:
     {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^6..2^14, max_seeds: 2,
@@ -106,7 +106,7 @@ studies:
     source: [tiny-shakespeare, wikitext-103, wikitext-2-valid]
     model: [encoder, ngram]
     t: [1, 2, 3, 7, 15]
-    P: [2^8, 2^10, 2^12, 2^14, 2^16]
+    P: [2^7, 2^9, 2^11, 2^13, 2^15]
     held_out: 8192
     max_seeds: 3
     makes: [text]
@@ -125,5 +125,5 @@ studies:
     {source: rhm, task: membership, L: 3, s: 2, v: 8, m: 3, model: nca, P: [2^7, 2^10, 2^13],
      rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 2, makes: [tree_alignment]}
   recursive:
-    {source: dyck2, task: last_token, model: [encoder, ngram], t: [1, 3, 7, 15], P: [2^7, 2^9, 2^11, 2^13],
+    {source: dyck2, task: last_token, model: [encoder, ngram], t: [1, 3, 15], P: [2^7, 2^9, 2^11, 2^13],
      max_seeds: 2, makes: [token_correlations, learning_curves]}

@@ -24,7 +24,6 @@ models:
   with_adam: {<<: *both, optimizer: adam, lr: 0.004, weight_decay: 0}
   no_near_misses: {<<: *both, near: 0}
   short_strings: {<<: *both, max_length: 13}
-  paper_rollouts: {<<: *both, rollout: paper}
 
 measures:
   depth: {depth: 10, inputs: mixed, extra: 20, negatives: near, strings: 200}
@@ -36,12 +35,12 @@ studies:  # each pair shares its runs
   both_flat:
     <<: *five
     makes: [tradeoff]
-    measures: {near_misses: {length: 501, shape: flat, strings: 52}}
+    measures: {near_misses: {length: 501, shape: flat, strings: 32}}
   ablation_nested: &one
     source: arithmetic
-    model: [with_adam, no_near_misses, short_strings, paper_rollouts]
+    model: [with_adam, no_near_misses, short_strings]
     max_seeds: 1
     makes: [tradeoff]
   ablation_flat:
     <<: *one
-    measures: {near_misses: {length: 501, shape: flat, strings: 12}}
+    measures: {near_misses: {length: 501, shape: flat, strings: 8}}
