@@ -126,4 +126,4 @@ studies:
      rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 2, makes: [tree_alignment]}
   recursive:
     {source: dyck2, task: last_token, model: [encoder, ngram], t: [1, 3, 15], P: [2^7, 2^9, 2^11, 2^13],
-     max_seeds: 2, makes: [token_correlations, learning_curves]}
+     max_seeds: 2, makes: [correlations, learning_curves]}

@@ -14,4 +14,4 @@ studies:
     steps: 2000
     P: [2^6, 2^8, 2^10, 2^12, 2^14]
     max_seeds: 1
-    makes: [rhm_learning_curves, token_correlations]
+    makes: [rhm_learning_curves, correlations]

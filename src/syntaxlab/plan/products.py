@@ -80,7 +80,7 @@ FIGURES = {
     ),
     "tradeoff": _figure("tradeoff:tradeoff", "near_misses", "depth", general=False),
     "tree_alignment": _figure("alignment:tree_alignment", "tree_alignment"),
-    "token_correlations": _figure("correlations:token_correlations", "token_correlations"),
+    "correlations": _figure("correlations:token_correlations", "token_correlations"),
     "learning_curves": _figure(
         "curves:learning_curves", "summary", "bayes_floor", "rhm_theory", general=False
     ),

@@ -10,6 +10,7 @@ import re
 import shlex
 import sys
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -152,7 +153,7 @@ class Planner(Wiring):
     @functools.cached_property
     def _trigger(self) -> str:
         (trigger := self.root / "plans/outdated").parent.mkdir(exist_ok=True)
-        trigger.touch()
+        trigger.write_text(uuid.uuid4().hex)  # Snakemake ignores a new date on unchanged content
         return str(trigger)
 
     def start(self) -> None:

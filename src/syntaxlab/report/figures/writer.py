@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.report.figures.style import THEME, Plate, literal
@@ -27,11 +28,20 @@ def _draw(make: Callable[[], Plate], results: Results) -> Plate:
     return Plate(figure, caption)
 
 
+def _fix_layout(figure: Figure) -> None:
+    """The layout solver's last digits vary between processes, which would move lines by a pixel."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for ax in figure.axes:
+        ax.set_position(Bbox(ax.get_position(original=True).get_points().round(5)))
+
+
 def write(
     make: Callable[[], Plate], results: Results, files: list[Path], metadata: Mapping[str, Any]
 ) -> None:
     with mpl.rc_context(THEME):
         figure, caption = _draw(make, results)
+        _fix_layout(figure)
         notes: dict[str, dict[str, Any]] = {
             "png": {"Description": caption},
             "pdf": {"Subject": caption, "CreationDate": None},
