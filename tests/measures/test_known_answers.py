@@ -8,6 +8,8 @@ from oracles import bracket_depth, language
 
 from syntaxlab.data.sources import rhm_of
 from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.reader import parse_grammar
 from syntaxlab.grammar.surface import Surface
 from syntaxlab.measures import (
     alignment,
@@ -225,3 +227,10 @@ def test_sampled_correlations_differ_from_exact_ones_by_the_noise_floor():
     rows = token_correlations.of_rhm(source, 0, 100_000, 16).to_pandas()
     assert rows["level"].tolist() == [1, 2, 2, 3, 3, 3, 3]
     assert (rows["error"] / rows["noise_floor"]).between(0.85, 1.05).all()
+
+
+def test_the_search_for_a_depth_gives_up_where_parses_have_shallower_twins():
+    ambiguous = Language(parse_grammar("S -> S S | 'a'"))
+    assert depth.length_for(ambiguous, 1, 0) == 3
+    with pytest.raises(NotApplicable, match="no pure string of depth 2"):
+        depth.length_for(ambiguous, 2, 0)

@@ -27,6 +27,7 @@ models:
 
 measures:
   depth: {depth: 10, inputs: mixed, extra: 20, negatives: near, strings: 200}
+  alignment_controls: {sample: nested, max_length: 12}  # as for the paper's model
   near_misses: {length: 41, shape: nested, strings: 200}
 
 studies:  # each pair shares its runs

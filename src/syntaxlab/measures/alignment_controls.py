@@ -42,10 +42,11 @@ def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Es
     return bootstrap(statistic, len(cells.strings))
 
 
-def measure(run: Run, strings: int, sample: str) -> pa.Table:
+def measure(run: Run, strings: int, sample: str, max_length: int | None = None) -> pa.Table:
     vocabulary, nested = len(run.vocabulary), sample == "nested"
     cells, others = (
-        Cells(members(run, strings, purpose, nested)) for purpose in ("alignment", "fit")
+        Cells(members(run, strings, purpose, nested, max_length))
+        for purpose in ("alignment", "fit")
     )
     chart, owners = cells.chart(run.language)[0], cells.places[0]
     found = {}

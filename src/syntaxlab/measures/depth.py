@@ -1,35 +1,41 @@
 """Accuracy at one depth: on the shortest strings that have it, or on longer, mixed ones."""
 
+from itertools import islice
+
 import pyarrow as pa
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.depth import DepthTooCostly
 from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.normal import normal_form
+from syntaxlab.grammar.sampling import Sampler
 from syntaxlab.measures.verdicts import draw_probes, verdicts
 from syntaxlab.streams import scalar_stream
 from syntaxlab.training.run import Run
 
 LONGEST = 128
+LENGTHS_TRIED = 6  # in an ambiguous grammar, every deep parse may have a shallower twin
 
 
 def length_for(language: Language, depth: int, extra: int) -> int:
     """The first length with strings of this depth that is at least `extra` above the shortest."""
     if not language.nesting.pivots:
         raise NotApplicable("the grammar has no centre-embedding")
-    lengths = (length for length in range(1, LONGEST + 1) if language.has_depth(length, depth))
+
+    def first(least: int, kind: str) -> int:
+        candidates = islice(filter(parses.has_length, range(least, LONGEST + 1)), LENGTHS_TRIED)
+        for length in candidates:
+            if language.has_depth(length, depth):
+                return length
+        raise NotApplicable(f"no {kind} string of depth {depth} was found")
+
     try:
-        shortest = next(lengths)
-        return (
-            next(length for length in lengths if length >= shortest + extra) if extra else shortest
-        )
+        parses = Sampler(normal_form(language.nesting.restrict(depth, exact=True)))
+        shortest = first(1, "pure")
+        return first(shortest + extra, "mixed") if extra else shortest
     except DepthTooCostly as error:
         raise NotApplicable(str(error).rstrip(".")) from None
-    except StopIteration:
-        which = "longer " if extra else ""
-        raise NotApplicable(
-            f"no {which}string of up to {LONGEST} tokens has depth {depth}"
-        ) from None
 
 
 def measure(

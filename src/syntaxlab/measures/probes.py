@@ -13,9 +13,12 @@ def mix_of(run: Run) -> Mix:
     return Mix(**{field.name: run.settings["data"][field.name] for field in fields(Mix)})
 
 
-def members(run: Run, count: int, purpose: str, nested: bool = False) -> list[Tokens]:
+def members(
+    run: Run, count: int, purpose: str, nested: bool = False, max_length: int | None = None
+) -> list[Tokens]:
     """From the run's training distribution; or with every depth as likely as any other."""
     mix = replace(mix_of(run), nesting=1.0, deep=0.0) if nested else mix_of(run)
+    mix = replace(mix, max_length=max_length or mix.max_length)
     draw = Positives(run.language, mix, scalar_stream(run.seed, purpose, nested))
     return [draw() for _ in range(count)]
 

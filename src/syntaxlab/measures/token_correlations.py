@@ -16,7 +16,7 @@ from syntaxlab.theory.correlations import correlation, count_pairs, covariance
 
 SCHEMA = schema(
     "distance:int correlation:float noise_floor:float level:int exact:float predicted:float "
-    "error:float"
+    "error:float effective_context:int"
 )
 _CHUNK = 1 << 16
 
@@ -53,6 +53,7 @@ def of_rhm(source: Source, seed: int, samples: int, max_distance: int) -> pa.Tab
             exact=correlation(joint),
             predicted=closed_forms.correlation(rhm.shape, level),
         )
+        row.update(effective_context=closed_forms.effective_context(rhm.shape, samples))
         row.update(error=np.sqrt(np.mean((covariance(pairs) - covariance(joint)) ** 2)))
     return from_rows(rows, SCHEMA)
 

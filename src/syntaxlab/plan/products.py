@@ -46,7 +46,9 @@ TABLES = {
     "learning_curves": _table("curves:learning_curves", "summary", "bayes_floor"),
     "loss_steps": _table("curves:loss_steps", "rhm_theory", "summary", general=False),
     "sample_complexity": _table("curves:sample_complexity", "summary", general=False),
-    "correlation_decay": _table("text:correlation_decay", "text_correlations"),
+    "correlation_decay": _table(
+        "text:correlation_decay", "token_correlations", "text_correlations"
+    ),
     "collapses": _table("text:collapses", "text_correlations", "token_correlations", "summary"),
 }
 _CURVES = "rhm_theory", "summary", "bayes_floor"

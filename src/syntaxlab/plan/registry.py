@@ -159,7 +159,7 @@ MEASURES = {
     ),
     "alignment_controls": Measure(
         _on("alignment_controls", _GRAMMAR),
-        {"strings": 200, "sample": ["training", "nested"]},
+        {"strings": 200, "sample": ["training", "nested"], "max_length": None},
         _NCA,
     ),
     "variance": Measure(_on("variance", _GRAMMAR), {"strings": 100}, _NCA),

@@ -1,4 +1,4 @@
-"""For real text: how fast correlations fall, and how well rescaled curves collapse."""
+"""How fast correlations fall, and how well a text's rescaled curves collapse."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -23,20 +23,41 @@ MAIN_RANGE = 16
 RANGES = (4, MAIN_RANGE, 64)
 
 
+def _fit(where: dict[str, Any], curve: pd.Series) -> dict[str, Any]:
+    slope, low, high, _ = power_law(curve.index.to_numpy(), curve.to_numpy())
+    paper = published.BETA.get(where["source"], np.nan)
+    return where | {
+        "fit_to": curve.index.max(),
+        "beta": -slope,
+        "low": -high,
+        "high": -low,
+        "paper_beta": paper,
+    }
+
+
+def _fits(results: Results) -> Iterator[dict[str, Any]]:
+    texts, sampled = results.get("text_correlations"), results.get("token_correlations")
+    for where, text in results.each(texts) if len(texts) else []:
+        curve = text.set_index("distance")["correlation"]
+        yield from (
+            _fit(where, curve.loc[:last]) for last in sorted({min(n, len(curve)) for n in RANGES})
+        )
+    pooled = ["samples", *results.replicates(sampled)]
+    for where, rows in results.each(sampled, without=pooled) if len(sampled) else []:
+        if where["source"] not in set(texts.get("source", [])):
+            best = rows[rows["samples"] == rows["samples"].max()]
+            curve = best.groupby("distance")["correlation"].mean()
+            if (resolved := (curve > 2 * best["noise_floor"].iloc[0]).cummin()).any():
+                yield _fit(where, curve[resolved])
+
+
 def correlation_decay(results: Results) -> pd.DataFrame:
-    """beta, fitted by least squares in logarithms on distances 1 to `fit_to`."""
-    rows = []
-    for where, text in results.each(results["text_correlations"]):
-        for last in sorted({min(last, text["distance"].max()) for last in RANGES}):
-            part = text[text["distance"] <= last]
-            slope, low, high, _ = power_law(
-                part["distance"].to_numpy(), part["correlation"].to_numpy()
-            )
-            paper = published.BETA.get(where["source"], np.nan)
-            rows.append(
-                where
-                | {"fit_to": last, "beta": -slope, "low": -high, "high": -low, "paper_beta": paper}
-            )
+    """beta, by least squares in logarithms on distances 1 to `fit_to`.
+
+    For a grammar, that is as far as its largest sample stays above twice the noise floor.
+    """
+    if not (rows := list(_fits(results))):
+        raise NotApplicable("no correlation is above the noise")
     return pd.DataFrame(rows)
 
 
