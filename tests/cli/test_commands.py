@@ -7,6 +7,7 @@ from factory import compute, plan_of, trained
 from PIL import Image
 
 from syntaxlab.cli.workflow import snakemake
+from syntaxlab.plan import OVERLAYS
 from syntaxlab.report.figures.generalization import length
 from syntaxlab.report.tables import accuracy
 
@@ -36,7 +37,7 @@ def test_sample_is_seeded_and_of_the_exact_length(command):
         ("correlations absent.txt", "absent.txt: No such file"),
         ("bench nca_trian", "Did you mean 'nca_train'"),
         ("fetch wikitext", "Did you mean 'wikitext-103'"),
-        ("run --configfile absent.yaml", "absent.yaml: No such file"),
+        ("status --configfile absent.yaml", "absent.yaml: No such file"),
     ],
 )
 def test_mistakes_give_one_line_and_status_two(command, arguments, message):
@@ -71,12 +72,9 @@ def test_benchmarks_check_agreement_and_print_json(command):
         assert result["gap"] < 1e-3
 
 
-def test_every_overlay_reaches_snakemake_and_a_target_may_follow(tmp_path):
-    a, b = (str(tmp_path / name) for name in ("a.yaml", "b.yaml"))
-    for name in a, b:
-        (tmp_path / name).touch()
-    line = snakemake(["--configfile", a, "results/report.html", f"--configfile={b}"])
-    assert (line[3:7], line[-1]) == (["--configfile", a, b, "--cores"], "results/report.html")
+def test_every_overlay_is_passed_on_and_a_target_may_follow():
+    line, environment = snakemake(["--configfile", "a.yaml", "b.yml", "x.png", "--configfile=c"])
+    assert (json.loads(environment[OVERLAYS]), line[-1]) == (["a.yaml", "b.yml", "c"], "x.png")
 
 
 def test_strings_too_long_for_a_model_are_reported_and_names_stay_text(tmp_path):

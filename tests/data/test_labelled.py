@@ -19,6 +19,7 @@ def contents(path):
     "data",
     [
         text("{},{}").encode(),
+        text("{};{:.1E}", "string;label").replace(".", ",").encode(),
         text("{}\t{}", "string\tlabel").encode("utf-16"),
         text('"{}";{}', "String;Label").replace("\n", "\r\n").encode("utf-8-sig"),
         text("{1}, {0},", "My data\n\nlabel, text,").encode() + b",,\n\n",

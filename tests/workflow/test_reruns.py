@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import time
 
 import pytest
@@ -181,3 +183,10 @@ def test_a_bad_config_gives_one_line_and_no_traceback(project):
         == "error: --config: seeds: got 'x'; expected a valid integer."
     )
     assert "Traceback" not in project.output
+
+
+def test_plain_snakemake_is_the_same_job(project):
+    (project.folder / "same.yaml").write_text("seeds: [0, 1]")
+    command = [sys.executable, "-m", "snakemake", "--cores", "all", "--configfile", "same.yaml"]
+    done = subprocess.run(command, cwd=project.folder, capture_output=True, text=True)
+    assert "Nothing to be done" in done.stdout + done.stderr

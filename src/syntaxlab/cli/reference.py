@@ -48,7 +48,8 @@ def reference() -> None:
     from syntaxlab.report.comparison import summary_page
 
     for arguments in [], ["--configfile", TRADEOFF]:
-        if code := subprocess.run(snakemake(arguments), check=False).returncode:
+        command, environment = snakemake(arguments)
+        if code := subprocess.run(command, env=environment, check=False).returncode:
             raise typer.Exit(code)
     main, tradeoff, fresh = (
         Path("results"),

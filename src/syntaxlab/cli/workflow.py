@@ -1,5 +1,6 @@
 """Running the workflow from any folder."""
 
+import json
 import os
 import sys
 from collections.abc import Sequence
@@ -8,6 +9,7 @@ from pathlib import Path
 import typer
 
 from syntaxlab.errors import InputError
+from syntaxlab.plan import OVERLAYS
 
 _PACKAGE = Path(__file__).parents[1]
 #: The folder of the Snakefile: inside an installed package, or at the top of a checkout.
@@ -37,28 +39,23 @@ def _overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
     return list(map(bundled, overlays)), list(map(bundled, waiting))
 
 
-def snakemake(arguments: Sequence[str]) -> list[str]:
-    from syntaxlab.plan.document import read_document
-
+def snakemake(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The command and its environment. Overlays bypass Snakemake, which explains mistakes badly."""
     overlays, rest = _overlays(arguments)
-    read_document(map(Path, overlays))  # Snakemake reads them first, and explains mistakes badly
-    configs = ["--configfile", *overlays] if overlays else []
-    on_cluster = any(argument.startswith(("--profile", "--executor")) for argument in rest)
-    cores = (
-        [] if on_cluster and any("slurm" in argument for argument in rest) else ["--cores", "all"]
-    )
-    return [
+    on_cluster = any(argument.endswith(("profiles/slurm", "profiles/slurm/")) for argument in rest)
+    cores = [] if on_cluster else ["--cores", "all"]
+    command = [
         sys.executable,
         "-m",
         "snakemake",
-        *configs,
         *cores,
         "--snakefile",
         str(HOME / "Snakefile"),
         *rest,
     ]
+    return command, {**os.environ, OVERLAYS: json.dumps(overlays)}
 
 
 def run(context: typer.Context) -> None:
     """Run the workflow in this folder. Takes Snakemake's arguments."""
-    os.execv(sys.executable, snakemake(context.args))
+    os.execve(sys.executable, *snakemake(context.args))

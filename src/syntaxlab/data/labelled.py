@@ -17,8 +17,8 @@ from syntaxlab.streams import scalar_stream
 from syntaxlab.textfile import read_text, split_lines
 
 MAX_LENGTH = 4096
-_LABELS = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "legal"), 1)
-_LABELS |= dict.fromkeys(("0", "0.0", "0,0", "false", "no", "illegal"), 0)
+_LABELS = dict.fromkeys(("true", "yes", "legal"), 1)
+_LABELS |= dict.fromkeys(("false", "no", "illegal"), 0)
 _SPLITS = {name: name for name in ("train", "validation", "test")}
 _SPLITS |= {"training": "train", "val": "validation", "valid": "validation", "dev": "validation"}
 _HEADERS = {
@@ -39,6 +39,13 @@ class Labelled(NamedTuple):
     split: str | None
 
 
+def _label(text: str) -> int | None:
+    try:
+        return {1.0: 1, 0.0: 0}.get(float(text.replace(",", ".")))
+    except ValueError:
+        return _LABELS.get(text)
+
+
 def _entry(place: str, string: object, label: object, split: object = None) -> Labelled:
     words = (
         " ".join(map(str, string))
@@ -48,7 +55,7 @@ def _entry(place: str, string: object, label: object, split: object = None) -> L
     tokens = tuple(unicodedata.normalize("NFC", words).split())
     if len(tokens) > MAX_LENGTH:
         raise InputError(f"{place}: {len(tokens)} tokens; the limit is {MAX_LENGTH}.")
-    if (value := _LABELS.get(str(label).strip().lower())) is None:
+    if (value := _label(str(label).strip().lower())) is None:
         raise InputError(f"{place}: the label {label!r} is not 1 or 0 (or true or false).")
     if split is not None and str(split).strip().lower() not in _SPLITS:
         raise InputError(f"{place}: the split {split!r} is not train, validation or test.")

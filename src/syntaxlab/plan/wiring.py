@@ -5,6 +5,7 @@ comes from its frozen copy, named in the environment, whatever has been edited s
 """
 
 import functools
+import json
 import os
 import re
 import shlex
@@ -17,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from syntaxlab.errors import InputError
-from syntaxlab.plan import state
+from syntaxlab.plan import OVERLAYS, state
 from syntaxlab.plan.build import build_plan
 from syntaxlab.plan.document import read_document
 from syntaxlab.plan.freeze import code_folder, freeze, plan_folder
@@ -96,7 +97,8 @@ class Planner(Wiring):
 
     def __init__(self, workflow: Any, defaults: Path) -> None:
         self.workflow, settings = workflow, workflow.config_settings
-        overlays = [Path(os.path.relpath(file)) for file in settings.configfiles]
+        files = [*json.loads(os.environ.get(OVERLAYS, "[]")), *settings.configfiles]
+        overlays = [Path(os.path.relpath(file)) for file in files]
         self.plan = build_plan(
             read_document([Path(os.path.relpath(defaults)), *overlays], settings.config)
         )
