@@ -5,7 +5,7 @@ studies:
   formation:
     source: arithmetic
     model: nca
-    snapshots: &saved [0, 30, 100, 300, 1000, 2000]
+    snapshots: &saved [0, 10, 30, 100, 300, 2000]
     max_seeds: 2
     makes: [proto_cky_formation, training_curves]
     measures:

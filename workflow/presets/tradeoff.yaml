@@ -21,9 +21,12 @@ models:
     decay: true
     steps: 16000
     batch: 32
-  with_adam: {<<: *both, optimizer: adam, lr: 0.004, weight_decay: 0}
-  no_near_misses: {<<: *both, near: 0}
-  short_strings: {<<: *both, max_length: 13}
+  # The ablation has a quarter of the steps. Each recipe after the first lacks one ingredient.
+  quarter_steps: &quarter {<<: *both, steps: 4000}
+  with_adam: {<<: *quarter, optimizer: adam, lr: 0.004, weight_decay: 0}
+  no_near_misses: {<<: *quarter, near: 0}
+  no_curriculum: {<<: *quarter, curriculum: 0}
+  short_strings: {<<: *quarter, max_length: 13}
 
 measures:
   depth: {depth: 10, inputs: mixed, extra: 20, negatives: near, strings: 200}
@@ -39,9 +42,9 @@ studies:  # each pair shares its runs
     measures: {near_misses: {length: 501, shape: flat, strings: 32}}
   ablation_nested: &one
     source: arithmetic
-    model: [with_adam, no_near_misses, short_strings]
+    model: [quarter_steps, with_adam, no_near_misses, no_curriculum, short_strings]
     max_seeds: 1
     makes: [tradeoff]
   ablation_flat:
     <<: *one
-    measures: {near_misses: {length: 501, shape: flat, strings: 8}}
+    measures: {near_misses: {length: 501, shape: flat, strings: 4}}

@@ -16,6 +16,7 @@ from syntaxlab.store import FORMAT_VERSION
 
 DRIVER = "syntaxlab.training.driver:train"
 MAX_UNITS = 1_000_000
+BRIEF = 2  # seconds: less than a job takes to start
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -90,7 +91,7 @@ class Units:
         )
         path = self._folder("data", name, [target, code, settings])
         return self._add(
-            Unit("data", path, target, settings, code, costs.data_cost(point), point.source.name)
+            Unit("data", path, target, settings, code, costs.data_cost(point), point.source.kind)
         )
 
     def run(self, study: Study, point: Point) -> Unit:
@@ -121,8 +122,10 @@ class Units:
         ]
         identity = [_key(data), code, model.kind, point.architecture, point.recipe]
         path = self._folder("runs", _slug(point.source.name, model.kind, *shown), identity)
-        family = _slug(point.source.name, model.kind)
         cost = costs.training_cost(point)
+        family = _slug(point.source.name, model.kind)
+        if cost.seconds < BRIEF and not model.user:  # a user's model may fail, so it goes alone
+            family = "brief"
         return self._add(
             Unit(
                 "train",
@@ -175,7 +178,7 @@ class Units:
                         {**extra, "measure": settings},
                         code,
                         cost,
-                        _slug(point.source.name),
+                        run.family if run else "sources",
                         run,
                         *hardware,
                     )

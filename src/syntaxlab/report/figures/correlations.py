@@ -2,7 +2,7 @@
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
 from syntaxlab.report.figures.style import (
     COLOURS,
@@ -24,7 +24,7 @@ def power_name(count: int) -> str:
 def distance_axes(ax: Axes) -> None:
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Distance, t", ylabel=r"Correlation, $\tilde{C}(t)$")
-    ax.xaxis.set_major_formatter(ScalarFormatter())
+    ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     ax.xaxis.set_minor_formatter(NullFormatter())
 
 
@@ -47,14 +47,14 @@ def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
 
 def token_correlations(results: Results) -> Plate:
     shown = list(series(results, results["token_correlations"], ["samples"]))[:MOST_PANELS]
-    figure, axes = panels(len(shown), size=(5, 3.8))
+    figure, axes = panels(len(shown), size=(5, 3.8), sharey=True)
     for ax, each in zip(axes, shown, strict=True):
         sampled_curves(ax, each.rows)
         ax.plot([], ":", color=GREY, label="noise floor")
         theory = each.rows.groupby("distance")[["exact", "predicted"]].mean().dropna()
         if len(theory):
             ax.plot(theory["exact"], "x", color="black", markersize=7, label="exact")
-            ax.plot(theory["predicted"], "--", color=COLOURS[1], label="Eq. 8")
+            ax.plot(theory["predicted"], "--", color=COLOURS[1], label="Eq. 8 (equal rules)")
         ax.set_title(each.label)
     legend(figure, 5)
     return Plate(
