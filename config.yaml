@@ -107,6 +107,7 @@ studies:
     model: [encoder, ngram]
     t: [1, 2, 3, 7, 15]
     P: [2^7, 2^9, 2^11, 2^13, 2^15]
+    steps: 700
     held_out: 8192
     max_seeds: 3
     makes: [text]
@@ -126,4 +127,4 @@ studies:
      rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 2, makes: [tree_alignment]}
   recursive:
     {source: dyck2, task: last_token, model: [encoder, ngram], t: [1, 3, 15], P: [2^7, 2^9, 2^11, 2^13],
-     max_seeds: 2, makes: [correlations, learning_curves]}
+     steps: 700, max_seeds: 2, makes: [correlations, learning_curves]}

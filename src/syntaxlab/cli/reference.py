@@ -12,7 +12,6 @@ from syntaxlab.cli.workflow import HOME, snakemake
 
 REFERENCE = Path("results/reference")
 TRADEOFF = "workflow/presets/tradeoff.yaml"
-SHIPPED = "nca_both"  # the recipe whose models are committed
 
 
 def compare(
@@ -34,35 +33,40 @@ def compare(
     raise typer.Exit(int((table["outcome"] == DIFFERS).any()))
 
 
-def _copy(results: Path, config: Path, to: Path) -> None:
-    """Tables and PNG figures. PDFs and the page are left out, to keep the repository small."""
-    for path in (*results.glob("tables/*.parquet"), *results.glob("figures/*.png")):
-        (target := to / path.relative_to(results)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, target)
-    shutil.copyfile(config, to / config.name)
-
-
-def reference() -> None:
-    """Run config.yaml and tradeoff.yaml, and replace results/reference with what they give."""
+def _refresh(overlay: str | None, results: Path, to: Path, study: str, name: str) -> None:
+    """Run a config, and keep its tables, its PNG figures, itself, and one study's weights."""
     from syntaxlab.api import load_table
+
+    command, environment = snakemake(["--configfile", overlay] if overlay else [])
+    if code := subprocess.run(command, env=environment, check=False).returncode:
+        raise typer.Exit(code)
+    config = HOME / (overlay or "config.yaml")
+    copies = {to / config.name: config}
+    for folder, pattern in ("tables", "*.parquet"), ("figures", "*.png"):
+        shutil.rmtree(to / folder, ignore_errors=True)
+        copies |= {to / folder / path.name: path for path in (results / folder).glob(pattern)}
+    runs = load_table("runs", results)
+    for run in runs[runs["study"] == study].itertuples():
+        model = REFERENCE / "models" / name.format(seed=run.seed)
+        copies[model / "weights.parquet"] = results / run.run / "weights.parquet"
+    for target, source in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, target)
+
+
+def reference(
+    tradeoff: Annotated[bool, Option(help="Refresh the part from tradeoff.yaml too.")] = True,
+) -> None:
+    """Run config.yaml and tradeoff.yaml, and replace results/reference with what they give."""
     from syntaxlab.report.comparison import summary_page
 
-    for arguments in [], ["--configfile", TRADEOFF]:
-        command, environment = snakemake(arguments)
-        if code := subprocess.run(command, env=environment, check=False).returncode:
-            raise typer.Exit(code)
-    main, tradeoff, fresh = (
-        Path("results"),
-        Path("results/tradeoff"),
-        REFERENCE.with_name(".reference"),
-    )
-    shutil.rmtree(fresh, ignore_errors=True)
-    _copy(main, HOME / "config.yaml", fresh)
-    _copy(tradeoff, HOME / TRADEOFF, fresh / "tradeoff")
-    runs = load_table("runs", tradeoff)
-    for run in runs[runs["model"] == SHIPPED].itertuples():
-        (folder := fresh / f"models/seed{run.seed}").mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(tradeoff / run.run / "weights.parquet", folder / "weights.parquet")
-    (fresh / "README.md").write_text(summary_page(fresh), encoding="utf-8")
-    shutil.rmtree(REFERENCE, ignore_errors=True)
-    fresh.rename(REFERENCE)
+    _refresh(None, Path("results"), REFERENCE, study="main", name="paper")
+    if tradeoff:
+        _refresh(
+            TRADEOFF,
+            Path("results/tradeoff"),
+            REFERENCE / "tradeoff",
+            study="both_nested",
+            name="seed{seed}",
+        )
+    (REFERENCE / "README.md").write_text(summary_page(REFERENCE), encoding="utf-8")

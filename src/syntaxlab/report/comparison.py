@@ -63,7 +63,7 @@ def summary_page(folder: Path) -> str:
             "",
             *_markdown(rows[["claim", "paper_value", "ours", "n", "verdict", "rule"]]),
         ]
-    for part in folder, folder / "tradeoff":
+    for part in filter(Path.is_dir, (folder, folder / "tradeoff")):
         findings = read_table(part / "tables/findings.parquet")[0].to_pandas()
         findings["mean"] = _intervals(findings, "mean")
         title = "Beyond the papers" if part == folder else "The trade-off study"

@@ -29,9 +29,10 @@ def best_tested(results: Results, table: pd.DataFrame) -> pd.DataFrame:
 def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
     for k, (_, rows) in enumerate(each.rows.groupby("run", sort=False)):
         rows = rows.sort_values(x)
+        at = rows[x] * 1.25**each.place if x == "length" else rows[x] + 0.5 * each.place  # dodged
         if k:
             ax.plot(
-                rows[x],
+                at,
                 rows[y],
                 color=each.colour,
                 alpha=0.3,
@@ -42,7 +43,7 @@ def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
         else:
             bars = error_bars(rows, y) if y == "accuracy" else None
             ax.errorbar(
-                rows[x],
+                at,
                 rows[y],
                 bars,
                 label=each.label,

@@ -34,5 +34,5 @@ def tradeoff(results: Results) -> Plate:
         figure,
         "The same weights on three tests, with 95% intervals over strings. A recipe breaks the "
         "trade-off if its seeds are above the target in all three panels. "
-        "The other recipes each leave out one ingredient.",
+        "Recipes with one seed are the ablation, which trains for fewer steps.",
     )
