@@ -25,7 +25,7 @@ studies:
     max_seeds: 1
     makes: [length_generalization, transformer_length, proto_cky, cky_alignment, interventions]
     measures:
-      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 32, 1001: 4}}
+      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 56, 1001: 4}}
       grids: {example: id + id * id}
       alignment: {example: id + id * id}
   seeds:

@@ -33,7 +33,7 @@ RHM = "studies:\n  a: {source: rhm, model: cnn, %s}"
         (STUDY + "    makes: [proto_cyk]", "Did you mean 'proto_cky'"),
         (STUDY + "    makes: [attention]", "attention does not apply"),
         (STUDY + "    measures: {length: {lengths: 3}}", "Did you mean 'length'"),
-        (STUDY + "    measures: {grids: {at: 5}}", "not among the run's snapshots"),
+        (STUDY + "    measures: {grids: {at: 5}}", "is not among the run's snapshots"),
         (STUDY + "    choose: lr", "no swept setting 'lr'"),
         (STUDY + "    width: [4", "line 5: not valid YAML"),
         ("device: gpu\n" + STUDY, "line 1: device: got 'gpu'; expected 'auto', 'cpu' or 'cuda'"),

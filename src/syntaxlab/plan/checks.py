@@ -12,8 +12,8 @@ from syntaxlab.data.positives import Mix
 from syntaxlab.data.sources import language_of
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.rhm import Shape
-from syntaxlab.plan.config import Named
 from syntaxlab.plan.sources import Source
+from syntaxlab.plan.study import Named
 
 Settings = dict[str, Any]
 MAX_TOKENS = 1 << 30  # in one data set

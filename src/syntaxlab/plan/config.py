@@ -1,13 +1,11 @@
 """The config, checked and typed. Nothing here knows which settings go with which run."""
 
 import functools
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from syntaxlab.errors import InputError, suggestion
+from syntaxlab.errors import suggestion
 from syntaxlab.plan import sources
 from syntaxlab.plan.document import Document, Key
 from syntaxlab.plan.hashing import Code
@@ -15,6 +13,7 @@ from syntaxlab.plan.inputs import Inputs
 from syntaxlab.plan.products import FIGURES, TABLES
 from syntaxlab.plan.registry import ANY_TASK, MEASURES, MODELS, RECIPE, RHM, TASKS, Measure, Model
 from syntaxlab.plan.settings import parse_axis, parse_value
+from syntaxlab.plan.study import Axes, Axis, Named, Study
 from syntaxlab.plan.user_code import UserCode, read_user_code
 
 TOP_KEYS = (
@@ -34,52 +33,8 @@ RUN_KEYS.update(*(task.settings for task in TASKS.values()))
 RUN_KEYS.update(*(model.settings for model in MODELS.values()))
 
 
-@dataclass(frozen=True)
-class Axis:
-    values: list[Any]
-    key: Key  # where it was set
-    listed: bool  # given as a list or a range, so it is a column of the tables
-
-
-Axes = dict[str, Axis]
-
-
-@dataclass(frozen=True)
-class Named:
-    """A model or a measure, with the settings that the config gives it."""
-
-    name: str
-    kind: str
-    entry: Any  # a Model or a Measure
-    axes: Axes = field(default_factory=dict)
-    user: UserCode | None = None
-
-
-@dataclass(frozen=True)
-class Study:
-    name: str
-    sources: list[sources.Source]
-    models: list[Named]
-    seeds: list[int]
-    axes: Axes
-    measures: dict[str, Named]
-    makes: list[str] | None
-    choose: list[str]
-    device: str
-    threads: int
-
-
-@contextmanager
-def blaming(document: Document, key: Key) -> Iterator[None]:
-    """Say which file, line and key an error in the block came from."""
-    try:
-        yield
-    except InputError as error:
-        document.refuse(key, str(error))
-
-
 def top_level(document: Document, name: str, default: Any) -> Any:
-    with blaming(document, (name,)):
+    with document.blaming((name,)):
         return parse_value(name, document.values.get(name, default))
 
 
@@ -113,12 +68,12 @@ class Config:
             name for name, value in self.document.mapping((section,)).items() if value is not None
         ]
         for name in names:
-            with blaming(self.document, (section, name)):
+            with self.document.blaming((section, name)):
                 parse_value("name", name)
         return names
 
     def _axis(self, key: Key, value: Any, typed: bool = True) -> Axis:
-        with blaming(self.document, key):
+        with self.document.blaming(key):
             values = parse_axis(key[-1], value, typed)
         return Axis(
             values, key, len(values) > 1 or (isinstance(value, list) and key[-1] != "snapshots")
@@ -152,11 +107,11 @@ class Config:
             self.document.refuse(key, f"name the class or function too, as in {target}:MyModel.")
         if not file.endswith(".py"):
             return None
-        with blaming(self.document, key):
+        with self.document.blaming(key):
             return read_user_code(self.document.locate(key, file), name, self._code, self._inputs)
 
     def _kind(self, key: Key) -> str:
-        with blaming(self.document, (*key, "kind")):
+        with self.document.blaming((*key, "kind")):
             return str(parse_value("kind", self.document.mapping(key).get("kind", key[-1])))
 
     def _model(self, name: str) -> Named:
@@ -187,7 +142,7 @@ class Config:
         return self._measure_axes(key, self.measures[name])
 
     def _sources(self, key: Key, names: list[str]) -> list[sources.Source]:
-        with blaming(self.document, key):
+        with self.document.blaming(key):
             resolved = {name: self._source(name, self.document.locate(key, name)) for name in names}
         found = [source for source in resolved.values() if source]
         if absent := [name for name, source in resolved.items() if not source]:
@@ -216,7 +171,7 @@ class Config:
             )
 
         def single(setting: str, default: Any) -> Any:
-            with blaming(document, (*key, setting)):
+            with document.blaming((*key, setting)):
                 return (
                     default if given.get(setting) is None else parse_value(setting, given[setting])
                 )

@@ -4,7 +4,8 @@ Scalars stay text until their setting's type is known. So `1e-3`, `010` and `no`
 seem to, and `--config` values, which Snakemake gives as text, are read the same way.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NoReturn
@@ -29,6 +30,14 @@ class Document:
         known = next((key[:n] for n in range(len(key), 0, -1) if key[:n] in self.places), None)
         place = self.places[known] if known else "the config"
         raise InputError(f"{place}: {'.'.join(key)}: {cause}")
+
+    @contextmanager
+    def blaming(self, key: Key) -> Iterator[None]:
+        """Say which file, line and key an error in the block came from."""
+        try:
+            yield
+        except InputError as error:
+            self.refuse(key, str(error))
 
     def mapping(self, key: Key, known: Iterable[str] | None = None) -> dict[str, Any]:
         """The mapping at `key`, whose keys must be among `known`. A missing one is empty."""

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from syntaxlab.plan.config import Named, Study, blaming
 from syntaxlab.plan.document import Document
 from syntaxlab.plan.products import FIGURES, TABLES
 from syntaxlab.plan.registry import RUN_FILES
+from syntaxlab.plan.study import Named, Study
 from syntaxlab.plan.sweep import Point, expand
 from syntaxlab.plan.units import Unit, Units
+from syntaxlab.plan.variants import variants
 
 
 class Member(NamedTuple):
@@ -56,7 +57,7 @@ def members_of(study: Study, document: Document, units: Units) -> dict[str, list
     found: dict[str, list[Member]] = defaultdict(list)
     seen = set()
     for point in expand(study, document):
-        with blaming(document, ("studies", study.name)):
+        with document.blaming(("studies", study.name)):
             run = units.run(study, point) if point.model else None
             of_run = {**point.coordinates, "run": run.path} if run else {}
             if run:
@@ -79,10 +80,10 @@ def members_of(study: Study, document: Document, units: Units) -> dict[str, list
                 )
                 if (key := (measure.name, repr(where))) not in seen:
                     seen.add(key)
-                    variants = units.measures(study, point, measure, subject)
-                    found[measure.name] += [
-                        Member(unit, unit.files[0], where | own) for unit, own in variants
-                    ]
+                    for variant in variants(point, measure):
+                        unit = units.measure(study, point, measure, subject, variant)
+                        member = Member(unit, unit.files[0], where | variant.coordinates)
+                        found[measure.name].append(member)
     for name in study.makes or []:
         if not found.get(_measures_behind(name)[0]):
             document.refuse(

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from syntaxlab.plan.config import Config, Study
+from syntaxlab.plan.config import Config
 from syntaxlab.plan.hashing import Code, digest
 from syntaxlab.plan.members import Members
 from syntaxlab.plan.products import FIGURES, TABLES, Product, as_measured
 from syntaxlab.plan.registry import MEASURES
+from syntaxlab.plan.study import Study
 
 _ENDINGS = {"table": (".parquet",), "figure": (".png", ".pdf"), "report": (".html",)}
 _CLAIMS = "syntaxlab.report.claims.table:claims"
@@ -147,7 +148,9 @@ def publications(
     config: Config, members: Members, code: Code, notes: list[str]
 ) -> dict[str, Publication]:
     publisher, studies = _Publisher(members, code), config.studies
-    own = {name: as_measured(name) for name, measure in config.measures.items() if measure.user}
+    own = {
+        name: as_measured(name) for name, measure in sorted(config.measures.items()) if measure.user
+    }
     made: list[Publication] = []
     for name, product in {**TABLES, **own}.items():
         shown = studies if product.general else _naming(studies, name)

@@ -8,10 +8,10 @@ from typing import Any
 
 from syntaxlab.errors import InputError
 from syntaxlab.plan.checks import settle_data, settle_model
-from syntaxlab.plan.config import Axes, Named, Study, blaming
 from syntaxlab.plan.document import Document
 from syntaxlab.plan.registry import RECIPE, RHM, TASKS
 from syntaxlab.plan.sources import Source
+from syntaxlab.plan.study import Axes, Named, Study
 
 MAX_RUNS = 100_000
 #: Columns of every table whose runs have them, swept or not.
@@ -116,7 +116,7 @@ def expand(study: Study, document: Document) -> list[Point]:
     used: set[str] = set()
     for source, model in itertools.product(study.sources, _models(study)):
         for given, seed in itertools.product(combinations(_axes(study, model)), study.seeds):
-            with blaming(document, ("studies", study.name)):
+            with document.blaming(("studies", study.name)):
                 point = _point(study, source, model, seed, given, used)
             points.setdefault(repr(point.coordinates), point)
     for axes in (_axes(study, model) for model in _models(study)):

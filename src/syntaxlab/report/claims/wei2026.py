@@ -1,7 +1,4 @@
-"""The claims of Wei 2026. They read the studies of `config.yaml` by name.
-
-"100%" is taken to mean at least 95%, since no finite test can show more.
-"""
+"""The claims of Wei 2026. They read the studies of `config.yaml` by name."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -11,22 +8,25 @@ import numpy as np
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.intervals import Estimate, exact, mean, proportion
+from syntaxlab.intervals import Estimate, exact, mean
 from syntaxlab.report import published
+from syntaxlab.report.claims import wei2026_appendix
+from syntaxlab.report.claims.accuracies import (
+    ACCURACY_MARGIN,
+    BALANCED,
+    DEEPER,
+    FAILS,
+    PERFECT,
+    first_accuracy,
+    in_distribution,
+)
 from syntaxlab.report.claims.rules import Band, Claim, around, first_seed, pick
 from syntaxlab.report.collapse import power_law
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import wei
 from syntaxlab.report.tables.accuracy import accuracy_of, failures_to_converge
 
-PERFECT, FAILS = Band(low=0.95), Band(high=0.65)
-R_MARGIN, ACCURACY_MARGIN = 0.15, 0.1
-_BALANCED = "balanced accuracy, first seed, over strings"
-_DEEPER = tuple(range(2, 11))
-
-
-def _accuracy(measure: str, results: Results, **where: Any) -> Estimate:
-    return accuracy_of(first_seed(results[measure], **where))
+R_MARGIN = 0.15
 
 
 def _row(frame: pd.DataFrame, value: str) -> Estimate:
@@ -39,18 +39,6 @@ def _parameters(results: Results) -> Estimate:
         raise NotApplicable("not all eight models were trained")
     return exact(
         len(set(runs["parameters"]) & set(published.PARAMETERS)), len(published.PARAMETERS)
-    )
-
-
-def _in_distribution(results: Results, **where: Any) -> Estimate:
-    """Of the worst model, where there are several."""
-    run = (
-        first_seed(results["summary"], status="trained", **where)
-        .sort_values("test_accuracy")
-        .iloc[0]
-    )
-    return proportion(
-        np.arange(run["test_examples"]) < round(run["test_accuracy"] * run["test_examples"])
     )
 
 
@@ -73,7 +61,10 @@ def _length_cost(results: Results) -> Estimate:
 
 
 def _generalisation() -> Iterator[Claim]:
-    length, depth = partial(_accuracy, "length"), partial(_accuracy, "depth", study="depth")
+    length, depth = (
+        partial(first_accuracy, "length"),
+        partial(first_accuracy, "depth", study="depth"),
+    )
     yield Claim(
         "The eight models have the stated parameter counts",
         8,
@@ -86,13 +77,13 @@ def _generalisation() -> Iterator[Claim]:
         1,
         "test accuracy, over strings",
         Band(low=0.99),
-        partial(_in_distribution, study="main"),
+        partial(in_distribution, study="main"),
     )
     for n in 51, 101, 501, 1001:
         yield Claim(
             f"The NCA is right at length {n - 1}",
             1,
-            _BALANCED,
+            BALANCED,
             PERFECT,
             partial(length, study="main", length=n),
         )
@@ -106,22 +97,22 @@ def _generalisation() -> Iterator[Claim]:
     yield Claim(
         "The standard NCA handles depths 0 and 1",
         1,
-        _BALANCED,
+        BALANCED,
         PERFECT,
         partial(depth, model="nca", inputs="pure", depth=(0, 1)),
     )
     yield Claim(
         "The standard NCA fails on pure nesting from depth 2",
         None,
-        _BALANCED,
+        BALANCED,
         FAILS,
-        partial(depth, model="nca", inputs="pure", depth=_DEEPER),
+        partial(depth, model="nca", inputs="pure", depth=DEEPER),
     )
     for inputs, reach in ("pure", 10), ("mixed", 7):
         yield Claim(
             f"The deep-augmented NCA reaches depth {reach} on {inputs} inputs",
             1,
-            _BALANCED,
+            BALANCED,
             PERFECT,
             partial(depth, model="nca_deep", inputs=inputs, depth=reach),
         )
@@ -208,9 +199,9 @@ def _robustness() -> Iterator[Claim]:
         yield Claim(
             f"Width {width} is right at length 500",
             1,
-            _BALANCED,
+            BALANCED,
             PERFECT,
-            partial(_accuracy, "length", study="capacity", width=width, length=501),
+            partial(first_accuracy, "length", study="capacity", width=width, length=501),
         )
 
 
@@ -242,7 +233,7 @@ def _interventions() -> Iterator[Claim]:
         yield Claim(
             text,
             value,
-            _BALANCED,
+            BALANCED,
             PERFECT if value == 1 else around(value, ACCURACY_MARGIN),
             partial(_worst, intervention=name, **amount),
         )
@@ -257,63 +248,7 @@ def _interventions() -> Iterator[Claim]:
     )
 
 
-def _transformers() -> Iterator[Claim]:
-    length, depth = (
-        partial(_accuracy, "length"),
-        partial(_accuracy, "depth", study="transformer_depth", inputs="pure"),
-    )
-    yield Claim(
-        "All four Transformers are right on the training distribution",
-        1,
-        "the worst one's test accuracy, over strings",
-        Band(low=0.99),
-        partial(_in_distribution, study="transformers"),
-    )
-    for width in 8, 16, 32:
-        yield Claim(
-            f"The Transformer of width {width} is near chance at length 50",
-            0.5,
-            _BALANCED,
-            FAILS,
-            partial(length, study="transformers", width=width, length=51),
-        )
-    yield Claim(
-        "The Transformer of width 64 is right at length 1000",
-        1,
-        _BALANCED,
-        PERFECT,
-        partial(length, study="transformers", width=64, length=1001),
-    )
-    yield Claim(
-        "Its attention is not local",
-        0.33,
-        "mean locality score, over probes and layers",
-        Band(0.28, 0.38),
-        lambda results: mean(pick(wei.locality(results), study="attention")["locality"]),
-    )
-    yield Claim(
-        "It fails on pure nesting from depth 2",
-        None,
-        _BALANCED,
-        FAILS,
-        partial(depth, model="tf64", depth=_DEEPER),
-    )
-    yield Claim(
-        "Deep-augmented, it reaches depth 7",
-        1,
-        _BALANCED,
-        PERFECT,
-        partial(depth, model="tf64_deep", depth=7),
-    )
-    yield Claim(
-        "Deep-augmented, it regresses at length 100",
-        0.745,
-        _BALANCED,
-        around(0.745, ACCURACY_MARGIN),
-        partial(length, study="transformer_depth", model="tf64_deep", length=101),
-    )
-
-
 def claims() -> Iterator[Claim]:
-    for group in _generalisation, _organisation, _robustness, _interventions, _transformers:
+    for group in _generalisation, _organisation, _robustness, _interventions:
         yield from group()
+    yield from wei2026_appendix.claims()
