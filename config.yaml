@@ -50,6 +50,7 @@ studies:
     max_seeds: 3
     makes: [depth_generalization, length]
     measures:
+      depth: {strings: 100}
       length: {length: 101, strings: 100}
   languages:
     source: [arithmetic, dyck1, dyck2, agreement, a_star, a_star_b_star]

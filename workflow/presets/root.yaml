@@ -1,4 +1,4 @@
-# The root task of arXiv 2307.02129: name the class at the root of a sentence. A few minutes.
+# The root task of arXiv 2307.02129: name the class at the root of a sentence. About 2 minutes.
 results: results/root
 run: [root_m3, root_m4, root_m6]
 studies:

@@ -2,7 +2,6 @@
 seeds: [0]
 
 measures:
-  depth: {depth: [0, 1, 2], strings: 4}
   alignment: {strings: 10, untrained: 2}
   alignment_controls: {strings: 10}
   variance: {strings: 10}
@@ -15,7 +14,7 @@ studies:
   main: &membership
     steps: 20
     held_out: 40
-    measures: {length: {length: [11, 25], strings: 4}}
+    measures: {length: {length: [11, 25], strings: 4}, depth: {depth: [0, 1, 2], strings: 4}}
   seeds: *membership
   capacity: *membership
   depth: *membership
