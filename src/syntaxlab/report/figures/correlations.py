@@ -1,9 +1,11 @@
 """Token correlations against distance and sample size: Fig. 1 of Cagnetta & Wyart."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
+from syntaxlab.report.figures.curves import title_of
 from syntaxlab.report.figures.style import (
     COLOURS,
     GREY,
@@ -47,15 +49,16 @@ def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
 
 def token_correlations(results: Results) -> Plate:
     shown = list(series(results, results["token_correlations"], ["samples"]))[:MOST_PANELS]
-    figure, axes = panels(len(shown), size=(5, 3.8), sharey=True)
+    figure, axes = panels(len(shown), size=(5.8, 3.8), sharey=True)
     for ax, each in zip(axes, shown, strict=True):
         sampled_curves(ax, each.rows)
         ax.plot([], ":", color=GREY, label="noise floor")
         theory = each.rows.groupby("distance")[["exact", "predicted"]].mean().dropna()
         if len(theory):
             ax.plot(theory["exact"], "x", color="black", markersize=7, label="exact")
-            ax.plot(theory["predicted"], "--", color=COLOURS[1], label="Eq. 8 (equal rules)")
-        ax.set_title(each.label)
+        if len(theory) and not np.any(each.rows.get("zipf", 0)):
+            ax.plot(theory["predicted"], "--", color=COLOURS[1], label="Eq. 8")
+        ax.set_title(title_of(each.rows.iloc[0].to_dict()))
     legend(figure, 5)
     return Plate(
         figure,

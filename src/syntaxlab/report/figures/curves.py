@@ -46,8 +46,8 @@ def mark_thresholds(ax: Axes, levels: pd.DataFrame) -> None:
             ax.axvline(P, color=GREY, linewidth=0.6, zorder=0)
             ax.annotate(
                 f"$P_{level}$",
-                (P, 1),
-                (2, -10),
+                (P, 0),
+                (2, 14),
                 ("data", "axes fraction"),
                 "offset points",
                 color=GREY,
@@ -63,7 +63,7 @@ def _theory(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
         *levels.groupby("level")["bayes_loss"].mean(),
         *rows.groupby("t")["bayes_loss"].mean(),
     }
-    for floor in floors:
+    for floor in {round(floor, 6) for floor in floors}:
         ax.axhline(floor, color="black", linestyle="--", linewidth=0.8, label="exact Bayes loss")
     if "zipf" not in rows or not rows["zipf"].any():  # the closed forms assume equally likely rules
         for bound in set(levels["loss_bound"]):
