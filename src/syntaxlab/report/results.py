@@ -70,10 +70,9 @@ class Results:
         frame = self._read("summary")[0]
         if frame.empty:
             return frame
-        settings = _records([_flat(settings) for _, _, settings in self._members["summary"]])
-        frame = pd.concat(
-            [frame, settings[[name for name in settings if name not in frame]]], axis=1
-        )
+        members = self._members["summary"]
+        settings = _records([_flat(settings | where) for _, where, settings in members])
+        frame = frame.assign(**settings)  # a study that does not sweep a setting still has a value
         frame["chosen"] = True
         for study, axes in self.choose.items():
             mine = frame[frame["study"] == study].sort_values("validation_loss", kind="stable")

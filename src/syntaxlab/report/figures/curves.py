@@ -23,9 +23,8 @@ def loss_axes(ax: Axes) -> None:
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Training examples, P", ylabel="Test loss (nats)")
     low, high = ax.get_ylim()
-    ax.yaxis.set_major_locator(
-        LogLocator(subs=(1, 2, 3, 5) if high > 3 * low else [k / 2 for k in range(2, 20)])
-    )
+    fine = (1, 2, 3, 5) if high > 5 * low else [k / 2 for k in range(2, 20)]
+    ax.yaxis.set_major_locator(LogLocator(subs=fine if high < 300 * low else (1,)))
     ax.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     ax.yaxis.set_minor_formatter(NullFormatter())
 
@@ -83,14 +82,10 @@ def learning_curves(results: Results) -> Plate:
     figure, axes = panels(
         len(groups), 2 if len(groups) == 4 else 3, (4, 3.2), sharey=len(by) > len(SOURCE)
     )
-    without = ["P", *by] if len(by) > len(SOURCE) else ["P", "t", "width", *by]
-    looks = list(
-        series(
-            results,
-            table,
-            [name for name in without if name != "width" or table["model"].nunique() > 1],
-        )
-    )
+    without = ["P", *by, *([] if "model" in by else ["t"])]
+    if "width" in table and table.groupby("model")["width"].nunique().max() < 2:
+        without.append("width")
+    looks = list(series(results, table, without))
     for ax, (where, rows) in zip(axes, groups, strict=True):
         for each in looks:
             if len(mine := rows[rows.index.isin(each.rows.index)]):

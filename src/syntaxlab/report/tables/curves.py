@@ -17,10 +17,18 @@ _SCORES = [
 
 
 def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """Each row of `frame`, with the rows that a measure of its source has for it."""
-    return frame.merge(
-        other, how="left", on=[name for name in results.keys(other) if name in frame]
-    )
+    """Each row of `frame`, with the rows that a measure of its source has for it.
+
+    Studies are joined one at a time, since each has coordinates of its own.
+    """
+    parts = []
+    for study, rows in frame.groupby("study", sort=False):
+        theirs = other[other["study"] == study]
+        absent = [name for name in results.keys(theirs, ["study"]) if theirs[name].isna().all()]
+        theirs = theirs.drop(columns=absent)
+        shared = [name for name in results.keys(theirs) if name in rows]
+        parts.append(rows.merge(theirs, how="left", on=shared))
+    return pd.concat(parts, ignore_index=True)
 
 
 def learning_curves(results: Results) -> pd.DataFrame:
