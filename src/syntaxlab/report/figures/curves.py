@@ -23,7 +23,7 @@ def loss_axes(ax: Axes) -> None:
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Training examples, P", ylabel="Test loss (nats)")
     low, high = ax.get_ylim()
-    fine = (1, 2, 3, 5) if high > 5 * low else [k / 2 for k in range(2, 20)]
+    fine = (1, 2, 3, 5) if high > 5 * low else (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
     ax.yaxis.set_major_locator(LogLocator(subs=fine if high < 300 * low else (1,)))
     ax.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     ax.yaxis.set_minor_formatter(NullFormatter())
