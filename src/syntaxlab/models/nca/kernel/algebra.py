@@ -1,5 +1,7 @@
 """Small array operations that training and inference share."""
 
+import math
+
 import numpy as np
 
 from syntaxlab.compiled import compiled, inner
@@ -28,6 +30,16 @@ def aligned(size: int) -> np.ndarray:
     return block[skip : skip + size + 16]
 
 
+def padded(array: np.ndarray, width: int | None = None) -> np.ndarray:
+    """A flat, aligned copy, with its last axis brought up to `width` by zeros."""
+    *rows, used = array.shape
+    size = math.prod(rows) * (width or used)
+    flat: np.ndarray = aligned(size)[:size]
+    shaped = flat.reshape(*rows, -1)
+    shaped[..., :used], shaped[..., used:] = array, 0
+    return flat
+
+
 @inner
 def clear(data: np.ndarray, start: int, size: int) -> None:
     for offset in range(start, start + size, LANES):
@@ -39,17 +51,23 @@ def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarra
     """Two dot products for each row, into out[2m] and out[2m + 1].
 
     `columns` are the offsets of whole vectors, and `weights` is [2, len(columns), LANES]. `out`
-    needs room for 2 * LANES floats a row, which are then summed in place.
+    needs room for a vector a row and two more, which are then summed in place.
     """
     data, rows = left
     second = len(columns) * LANES
-    for m in range(len(rows)):
-        s0, s1 = splat(0.0), splat(0.0)
+    last = len(rows) - 1
+    for m in range(0, len(rows), 3):  # three rows share each load of the weights
+        a, b, c = rows[m], rows[min(m + 1, last)], rows[min(m + 2, last)]
+        a0 = a1 = b0 = b1 = c0 = c1 = splat(0.0)
         for k in range(len(columns)):
-            value = load(data, rows[m] + columns[k])
-            s0 = fma(value, load(weights, k * LANES), s0)
-            s1 = fma(value, load(weights, second + k * LANES), s1)
-        store(out, m * LANES, pair_sums(s0, s1))
+            w0, w1 = load(weights, k * LANES), load(weights, second + k * LANES)
+            at = columns[k]
+            x, y, z = load(data, a + at), load(data, b + at), load(data, c + at)
+            a0, b0, c0 = fma(x, w0, a0), fma(y, w0, b0), fma(z, w0, c0)
+            a1, b1, c1 = fma(x, w1, a1), fma(y, w1, b1), fma(z, w1, c1)
+        store(out, m * LANES, pair_sums(a0, a1))
+        store(out, (m + 1) * LANES, pair_sums(b0, b1))
+        store(out, (m + 2) * LANES, pair_sums(c0, c1))
     size = len(rows) * LANES
     while size > 2 * len(rows):
         size //= 2

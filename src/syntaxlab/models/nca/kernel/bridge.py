@@ -1,5 +1,6 @@
 """The kernel behind the interfaces of `rule.loss` and `grid.Grid`."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,9 +10,9 @@ from torch import Tensor
 from syntaxlab.models.nca.kernel import winograd
 from syntaxlab.models.nca.kernel.algebra import aligned, taps
 from syntaxlab.models.nca.kernel.inference import MARGIN, Field, Workspace, advance
-from syntaxlab.models.nca.kernel.training import Batch, blank_tape, differentiate
+from syntaxlab.models.nca.kernel.training import Batch, differentiate
 from syntaxlab.models.nca.kernel.vector import LANES
-from syntaxlab.models.nca.kernel.weights import Sizes, Weights, fold, sizes_of, split
+from syntaxlab.models.nca.kernel.weights import Parameters, Sizes, Weights, fold, sizes_of
 from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO
 from syntaxlab.models.nca.rule import CHANNELS, Rule
 
@@ -20,37 +21,38 @@ TOLERANCE = 1e-6
 _FIRST, _INNER, _LAST, _OUTSIDE = range(4)
 
 
+def _arrays(tensors: Iterable[Tensor]) -> Parameters:
+    return Parameters._make(tensor.detach().numpy() for tensor in tensors)
+
+
 class _Loss(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, flat: Tensor, sizes: Sizes, batch: Batch) -> Tensor:
-        ctx.gradient = torch.zeros_like(flat)
-        length, steps = batch.tokens.shape[1], 1 << int(batch.steps.max()).bit_length()
-        tape = blank_tape(sizes, length + length % 2, steps)  # rounded up, so that it is reused
-        value = differentiate(flat.detach().numpy(), sizes, tape, batch, ctx.gradient.numpy())
-        return flat.new_tensor(value)
+    def forward(ctx: Any, batch: Batch, *parameters: Tensor) -> Tensor:
+        value, ctx.gradient = differentiate(_arrays(parameters), batch)
+        return parameters[0].new_tensor(value)
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return gradients[0] * ctx.gradient, None, None
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        scale = gradients[0].item()
+        return None, *(torch.from_numpy(scale * part) for part in ctx.gradient)
 
 
-def _check(tokens: np.ndarray, sizes: Sizes) -> None:
-    if tokens.min() < 0 or tokens.max() >= sizes.tokens:
-        raise IndexError(f"token numbers must lie in [0, {sizes.tokens})")
+def _check(tokens: np.ndarray, known: int) -> None:
+    if tokens.min() < 0 or tokens.max() >= known:
+        raise IndexError(f"token numbers must lie in [0, {known})")
 
 
 def loss(rule: Rule, tokens: Tensor, lengths: Tensor, steps: Tensor, labels: Tensor) -> Tensor:
     """What `rule.loss` gives. Repeats of a string and rollout length are computed once."""
-    sizes = sizes_of(rule)
     rows = np.column_stack([part.numpy() for part in (lengths, steps, labels.long(), tokens)])
-    _check(rows[:, 3:], sizes)
+    _check(rows[:, 3:], rule.embedding.num_embeddings)
     if rows[:, :2].min() < 1 or rows[:, 0].max() > tokens.shape[1]:
         raise ValueError("lengths and steps must be positive, and lengths must fit the batch")
     keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
     _, distinct, counts = np.unique(keys, return_index=True, return_counts=True)
     columns = rows[distinct, :3].T.copy()
     batch = Batch._make([rows[distinct, 3:].copy(), *columns, counts / len(rows)])
-    value: Tensor = _Loss.apply(fold(rule), sizes, batch)
+    value: Tensor = _Loss.apply(batch, *rule.parameters())
     return value
 
 
@@ -71,12 +73,13 @@ def _square(side: int, stride: int, skip: int) -> np.ndarray:
 
 
 def tune(rule: Rule, shortcuts: bool) -> Tuned:
-    sizes = _, d, wide, narrow = sizes_of(rule)
-    weights = split(fold(rule).detach().numpy(), sizes)
+    parameters = _arrays(rule.parameters())
+    weights, sizes = fold(parameters), sizes_of(parameters)
+    _, d, wide, narrow = sizes
     work = Workspace(
         hidden=aligned(HALO * HALO * wide),
         features=aligned(BLOCK * BLOCK * narrow),
-        logits=aligned(BLOCK * BLOCK * LANES),
+        logits=aligned((BLOCK * BLOCK + 2) * LANES),
         halo_cells=np.arange(HALO * HALO) * wide,
         block_cells=_square(BLOCK, HALO, 1) * wide,
         feature_cells=np.arange(BLOCK * BLOCK) * narrow,
@@ -113,7 +116,7 @@ class KernelGrid:
     """A `Grid` on the kernel."""
 
     def __init__(self, tuned: Tuned, tokens: np.ndarray) -> None:
-        _check(tokens, tuned.sizes)
+        _check(tokens, tuned.sizes.tokens)
         self.tuned, self.length = tuned, len(tokens)
         blocks = -(-self.length // BLOCK)
         side = blocks * BLOCK

@@ -11,7 +11,7 @@ import numpy as np
 
 from syntaxlab.compiled import compiled, inner
 from syntaxlab.models.nca.kernel.algebra import project, sigmoid
-from syntaxlab.models.nca.kernel.product import RELU, multiply, multiply_pairs
+from syntaxlab.models.nca.kernel.product import multiply, multiply_pairs
 from syntaxlab.models.nca.kernel.vector import (
     LANES,
     at_least,
@@ -73,7 +73,7 @@ def _first_layer(
     corner = state[(top * field.stride + left) * 2 :]
     multiply(
         hidden, hidden, (corner, field.halo_cells), field.state_taps,
-        (w.first, work.wide_rows), wide, RELU,
+        (w.first, work.wide_rows), wide, 0.0,
     )  # fmt: skip
 
 
@@ -148,7 +148,7 @@ def advance(
                 else:
                     multiply_pairs(
                         features, (w.bias, work.origin), (work.hidden, work.block_cells),
-                        work.wide_taps, (w.second, work.narrow_rows), sizes.narrow, RELU,
+                        work.wide_taps, (w.second, work.narrow_rows), sizes.narrow, 0.0,
                     )  # fmt: skip
                 project(work.logits, features, work.head_vectors, w.head)
                 rows, columns = _commit(

@@ -5,6 +5,7 @@
 A matrix is a flat array and the offset of each row, so rows may overlap, repeat or be scattered.
 With a row for each cell and a column for each (tap, channel), the product is a convolution. With
 the two swapped it is that convolution's weight gradient. `left` sets the number of rows.
+`start` and `floor` may be None, and a `floor` of zero is a ReLU.
 
 Loads bound the speed, so each value of `left` is used for two vectors:
 
@@ -23,11 +24,10 @@ from numba.extending import intrinsic
 from syntaxlab.models.nca.kernel import vector
 from syntaxlab.models.nca.kernel.vector import LANES, Builder
 
-RELU, LINEAR = 0.0, float("-inf")
 _TILE = 8 if LANES == 16 else 6  # rows held in registers; AVX-512 has twice as many
+_TAIL = 4  # a smaller tile, for the last few rows
 _OFFSETS = types.int64[::1]
 _ROWS = types.Tuple([types.float32[::1], _OFFSETS])
-_SIGNATURE = types.void(_ROWS, _ROWS, _ROWS, _OFFSETS, _ROWS, types.int64, types.float32)
 _int = ir.IntType(64)
 
 
@@ -44,59 +44,85 @@ class _Matrix:
         return self.builder.gep(self.data.data, [offset])
 
 
+class _Product:
+    """Emits one call. A tile is the rows, two vectors wide, whose sums are held in registers."""
+
+    def __init__(
+        self, paired: bool, context: Any, builder: Builder, signature: Any, values: Any
+    ) -> None:
+        out, start, left, columns, right, self.width, floor = values
+        _, start_type, *_, floor_type = signature.args
+        self.paired, self.builder = paired, builder
+        self.out, self.left, self.right = (_Matrix(context, builder, m) for m in (out, left, right))
+        self.columns = context.make_array(_OFFSETS)(context, builder, columns)
+        self.start = None if start_type == types.none else _Matrix(context, builder, start)
+        self.floor = None if floor_type == types.none else vector.emit_splat(builder, floor)
+
+    def emit(self) -> None:
+        builder, count = self.builder, self.left.rows.nitems
+        whole = builder.sdiv(builder.add(count, _int(_TILE - _TAIL - 1)), _int(_TILE))
+        rest = builder.mul(whole, _int(_TILE))
+        with cgutils.for_range_slice(builder, _int(0), rest, _int(_TILE)) as (top, _):
+            self._tiles(top, _TILE)
+        with builder.if_then(builder.icmp_signed("<", rest, count)):
+            self._tiles(rest, _TAIL)
+
+    def _tiles(self, top: Any, size: int) -> None:
+        """Rows beyond the last repeat it."""
+        builder = self.builder
+        last = builder.sub(self.left.rows.nitems, _int(1))
+        rows = [builder.add(top, _int(m)) for m in range(size)]
+        rows = [builder.select(builder.icmp_signed("<", m, last), m, last) for m in rows]
+        step = _int(LANES if self.paired else 2 * LANES)
+        with cgutils.for_range_slice(builder, _int(0), self.width, step) as (n, _):
+            self._finish(rows, n, self._accumulate(rows, builder.add(n, n) if self.paired else n))
+
+    def _halves(self, at: Any) -> list[Any]:
+        return [at, self.builder.add(at, _int(LANES))]
+
+    def _accumulate(self, rows: list[Any], n: Any) -> list[list[Any]]:
+        builder, zero = self.builder, ir.Constant(vector.FLOATS, None)
+        take = vector.emit_broadcast_pair if self.paired else vector.emit_broadcast
+        bases = [self.left.row(m) for m in rows]
+        sums = [[cgutils.alloca_once_value(builder, zero) for _ in range(2)] for _ in rows]
+        with cgutils.for_range(builder, self.columns.nitems) as k:
+            # An empty barrier, or LLVM interleaves iterations and runs out of registers.
+            builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+            column = builder.load(builder.gep(self.columns.data, [k.index]))
+            row = self.right.row(k.index)
+            weights = [vector.emit_load(builder, row, at) for at in self._halves(n)]
+            for base, total in zip(bases, sums, strict=True):
+                value = take(builder, base, column)
+                for half, weight in zip(total, weights, strict=True):
+                    builder.store(vector.emit_fma(builder, value, weight, builder.load(half)), half)
+        return [[builder.load(half) for half in total] for total in sums]
+
+    def _finish(self, rows: list[Any], n: Any, sums: list[list[Any]]) -> None:
+        builder = self.builder
+        results = []  # all are read before any is written, as `out` may be `start`
+        for m, halves in zip(rows, sums, strict=True):
+            values = [vector.emit_pair_sums(builder, *halves)] if self.paired else halves
+            for at, value in zip(self._halves(n), values, strict=False):
+                if self.start:
+                    value = builder.fadd(value, vector.emit_load(builder, self.start.row(m), at))
+                if self.floor:
+                    value = vector.emit_at_least(builder, value, self.floor)
+                results.append((self.out.row(m), at, value))
+        for result in results:
+            vector.emit_store(builder, *result)
+
+
 def _product(paired: bool) -> Any:
-    def generate(context: Any, builder: Builder, _signature: Any, values: Any) -> Any:
-        out, start, left, right = (_Matrix(context, builder, values[k]) for k in (0, 1, 2, 4))
-        columns = context.make_array(_OFFSETS)(context, builder, values[3])
-        width, floor = values[5], vector.emit_splat(builder, values[6])
-        take = vector.emit_broadcast_pair if paired else vector.emit_broadcast
-        sums = [[cgutils.alloca_once(builder, vector.FLOATS) for _ in "ab"] for _ in range(_TILE)]
-        last = builder.sub(left.rows.nitems, _int(1))
-
-        def halves(at: Any) -> list[Any]:
-            return [at, builder.add(at, _int(LANES))]
-
-        def accumulate(rows: list[Any], n: Any) -> None:
-            bases = [left.row(m) for m in rows]
-            for total in sums:
-                for half in total:
-                    builder.store(ir.Constant(vector.FLOATS, None), half)
-            with cgutils.for_range(builder, columns.nitems) as k:
-                # An empty barrier, or LLVM interleaves iterations and runs out of registers.
-                builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
-                column, row = builder.load(builder.gep(columns.data, [k.index])), right.row(k.index)
-                weights = [vector.emit_load(builder, row, at) for at in halves(n)]
-                for base, total in zip(bases, sums, strict=True):
-                    value = take(builder, base, column)
-                    for half, weight in zip(total, weights, strict=True):
-                        builder.store(
-                            vector.emit_fma(builder, value, weight, builder.load(half)), half
-                        )
-
-        def finish(rows: list[Any], n: Any) -> None:
-            results = []  # all are read before any is written, as `out` may be `start`
-            for m, total in zip(rows, sums, strict=True):
-                parts = [builder.load(half) for half in total]
-                if paired:
-                    parts = [vector.emit_pair_sums(builder, *parts)]
-                for at, part in zip(halves(n), parts, strict=False):
-                    value = builder.fadd(part, vector.emit_load(builder, start.row(m), at))
-                    results.append((out.row(m), at, vector.emit_at_least(builder, value, floor)))
-            for result in results:
-                vector.emit_store(builder, *result)
-
-        with cgutils.for_range_slice(builder, _int(0), left.rows.nitems, _int(_TILE)) as (top, _):
-            rows = [builder.add(top, _int(m)) for m in range(_TILE)]
-            rows = [builder.select(builder.icmp_signed("<", m, last), m, last) for m in rows]
-            step = _int(LANES if paired else 2 * LANES)
-            with cgutils.for_range_slice(builder, _int(0), width, step) as (n, _):
-                accumulate(rows, builder.add(n, n) if paired else n)
-                finish(rows, n)
+    def generate(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
+        _Product(paired, context, builder, signature, values).emit()
         return context.get_dummy_value()
 
-    return intrinsic(
-        lambda _, out, start, left, columns, right, width, floor: (_SIGNATURE, generate)
-    )
+    def typed(start: Any, floor: Any) -> Any:
+        start = start if start == types.none else _ROWS
+        floor = floor if floor == types.none else types.float32
+        return types.void(_ROWS, start, _ROWS, _OFFSETS, _ROWS, types.int64, floor), generate
+
+    return intrinsic(lambda _, out, start, left, columns, right, width, floor: typed(start, floor))
 
 
 multiply, multiply_pairs = _product(paired=False), _product(paired=True)

@@ -1,31 +1,44 @@
-"""The rule's weights as the kernel wants them.
+"""The rule's weights as the kernel wants them, and their gradients as torch does.
 
 Tokens do not change during a rollout, so their share of W_1 becomes a table by token and tap.
 W_s folds into W_1. Its bias reaches a cell only through taps inside the grid, as tokens do, so it
-joins that table. Channels are padded with zeros to whole vectors.
+joins that table.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import pad
 
-from syntaxlab.compiled import compiled
+from syntaxlab.models.nca.kernel.algebra import padded
 from syntaxlab.models.nca.kernel.vector import LANES
-from syntaxlab.models.nca.rule import CHANNELS, Rule
+from syntaxlab.models.nca.rule import CHANNELS
+
+_CENTRE = 4  # of the nine taps
 
 
 class Sizes(NamedTuple):
     tokens: int  # rows of the embedding
     width: int  # d
-    wide: int  # 2d, padded
-    narrow: int  # d, padded
+    wide: int  # 2d, padded to pairs of vectors
+    narrow: int  # d, padded to whole vectors
+
+
+class Parameters(NamedTuple):
+    """Those of `Rule`, in its order and shapes."""
+
+    embedding: np.ndarray
+    project: np.ndarray
+    project_bias: np.ndarray
+    first: np.ndarray
+    first_bias: np.ndarray
+    second: np.ndarray
+    second_bias: np.ndarray
+    head: np.ndarray
+    head_bias: np.ndarray
 
 
 class Weights(NamedTuple):
-    """Flat views of one array. A gradient has the same layout."""
+    """Flat arrays, with channels padded by zeros."""
 
     by_token: np.ndarray  # [tokens, row or column, 9, wide]
     first: np.ndarray  # [2, 9, wide]
@@ -35,41 +48,58 @@ class Weights(NamedTuple):
     head_bias: np.ndarray  # [2], repeated to fill a vector
 
 
-def sizes_of(rule: Rule) -> Sizes:
-    tokens, width = rule.embedding.weight.shape
-    return Sizes(tokens, width, 2 * width + -2 * width % (2 * LANES), width + -width % LANES)
+def sizes_of(p: Parameters) -> Sizes:
+    tokens, d = p.embedding.shape
+    return Sizes(tokens, d, 2 * d + -2 * d % (2 * LANES), d + -d % LANES)
 
 
-def fold(rule: Rule) -> Tensor:
-    """The flat array behind `Weights`, as a differentiable function of the rule's parameters."""
-    tokens, d, wide, narrow = sizes_of(rule)
-    assert rule.project.bias is not None and rule.first.bias is not None
-    assert rule.second.bias is not None and rule.head.bias is not None
-    first = rule.first.weight.permute(1, 2, 3, 0).reshape(3, d, 9 * 2 * d)
-    of_row, of_column, of_state = first.unbind()
-    embedded = rule.embedding(torch.arange(tokens))
-    centre = pad(rule.first.bias, (4 * 2 * d, 4 * 2 * d))
-    constant = torch.addmv(centre, of_state.T, rule.project.bias)
-    by_token = torch.stack([torch.addmm(constant, embedded, of_row), embedded @ of_column], 1)
-    by_state = rule.project.weight.view(d, CHANNELS).T @ of_state
-    wide_rows = torch.cat([by_token.view(-1, 2 * d), by_state.view(-1, 2 * d)])
-    second = rule.second.weight.view(d, d, 2, 9).permute(3, 1, 0, 2)
-    narrow_rows = torch.cat([rule.second.bias[None], rule.head.weight.view(CHANNELS, d)])
-    return torch.cat(
-        [
-            pad(wide_rows, (0, wide - 2 * d)).flatten(),
-            pad(second, (0, 0, 0, narrow - d)).flatten(),
-            pad(narrow_rows, (0, narrow - d)).flatten(),
-            rule.head.bias.repeat(LANES // CHANNELS),
-        ]
+def _first_by_input(p: Parameters) -> np.ndarray:
+    """W_1 as [row token, column token or state; d; 9 * 2d]."""
+    return p.first.transpose(1, 2, 3, 0).reshape(3, len(p.project), -1)
+
+
+def fold(p: Parameters) -> Weights:
+    tokens, d, wide, narrow = sizes_of(p)
+    first = _first_by_input(p)
+    by_token = (p.embedding @ first[:2]).reshape(2, tokens, 9, 2 * d)
+    by_token[0] += (p.project_bias @ first[2]).reshape(9, 2 * d)
+    by_token[0, :, _CENTRE] += p.first_bias
+    by_state = p.project.reshape(d, CHANNELS).T @ first[2]
+    second = p.second.reshape(d, d, 2, 9).transpose(3, 1, 0, 2).reshape(9, d, 2 * d)
+    return Weights(
+        by_token=padded(by_token.swapaxes(0, 1), wide),
+        first=padded(by_state.reshape(CHANNELS, 9, 2 * d), wide),
+        second=padded(second, 2 * narrow),
+        bias=padded(p.second_bias, narrow),
+        head=padded(p.head.reshape(CHANNELS, d), narrow),
+        head_bias=p.head_bias[np.arange(LANES) % CHANNELS],
     )
 
 
-@compiled
-def split(flat: np.ndarray, sizes: Sizes) -> Weights:
-    a = sizes.tokens * 18 * sizes.wide
-    b = a + 18 * sizes.wide
-    c = b + 18 * sizes.width * sizes.narrow
-    d = c + sizes.narrow
-    e = d + 2 * sizes.narrow
-    return Weights(flat[:a], flat[a:b], flat[b:c], flat[c:d], flat[d:e], flat[e:])
+def unfold(p: Parameters, grad: Weights) -> Parameters:
+    """The chain rule back through `fold`. `grad.second` comes as [9, d, wide], unpaired."""
+    tokens, d, wide, narrow = sizes_of(p)
+    first, project = _first_by_input(p), p.project.reshape(d, CHANNELS)
+    by_token = grad.by_token.reshape(tokens, 2, 9, wide)[..., : 2 * d]
+    by_token = by_token.swapaxes(0, 1).reshape(2, tokens, -1)
+    by_state = grad.first.reshape(-1, wide)[:, : 2 * d].reshape(CHANNELS, -1)
+    constant = by_token[0].sum(0)
+    embedding = (by_token @ first[:2].swapaxes(1, 2)).sum(0)
+    embedding[-1] = 0  # the padding token's row stays as it is
+    of_state = project @ by_state + np.outer(p.project_bias, constant)
+    of_inputs = np.concatenate([*(p.embedding.T @ by_token), of_state])
+    gradients = Parameters(
+        embedding=embedding,
+        project=first[2] @ by_state.T,
+        project_bias=first[2] @ constant,
+        first=of_inputs.reshape(3 * d, 9, 2 * d).transpose(2, 0, 1),
+        first_bias=constant.reshape(9, 2 * d)[_CENTRE],
+        second=grad.second.reshape(9, d, wide)[..., : 2 * d].transpose(1, 2, 0),
+        second_bias=grad.bias[:d],
+        head=grad.head.reshape(CHANNELS, narrow)[:, :d],
+        head_bias=grad.head_bias[:CHANNELS],
+    )
+    return Parameters._make(
+        np.ascontiguousarray(gradient).reshape(parameter.shape)
+        for gradient, parameter in zip(gradients, p, strict=True)
+    )

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from syntaxlab.compiled import inner
-from syntaxlab.models.nca.kernel.algebra import aligned
-from syntaxlab.models.nca.kernel.product import LINEAR, multiply_pairs
+from syntaxlab.models.nca.kernel.algebra import aligned, padded
+from syntaxlab.models.nca.kernel.product import multiply_pairs
 from syntaxlab.models.nca.kernel.vector import LANES, Vector, at_least, fma, load, splat, store
 from syntaxlab.models.nca.kernel.weights import Sizes, Weights
 
@@ -25,30 +25,24 @@ class Winograd(NamedTuple):
     inputs: np.ndarray  # [tiles, 36, wide]
     outputs: np.ndarray  # [tiles, 36, narrow]
     halfway: np.ndarray  # transformed along one axis only
-    zeros: np.ndarray
     input_rows: np.ndarray
     output_rows: np.ndarray
     filter_rows: np.ndarray
-    origin: np.ndarray
     channels: np.ndarray
 
 
 def prepare(w: Weights, sizes: Sizes) -> Winograd:
     _, d, wide, narrow = sizes
-    transformed = np.einsum("ai,bj,ijk->abk", _G, _G, w.second.reshape(3, 3, -1)).ravel()
-    filters = aligned(len(transformed))
-    filters[: len(transformed)] = transformed
+    transformed = np.einsum("ai,bj,ijk->abk", _G, _G, w.second.reshape(3, 3, -1))
     tiles, channels = np.arange(_TILES), np.arange(0, 2 * d, 2)
     return Winograd(
-        filters,
+        padded(transformed),
         aligned(_TILES * 36 * wide),
         aligned(_TILES * 36 * narrow),
         aligned(6 * HALO * wide),
-        np.zeros(narrow, np.float32),
         tiles * 36 * wide,
         tiles * 36 * narrow,
         channels * narrow,
-        tiles * 0,
         channels,
     )
 
@@ -100,9 +94,9 @@ def convolve(
                     _spread(plan.halfway, at, wide, plan.inputs, to + n, wide)
     for k in range(36):
         multiply_pairs(
-            (plan.outputs[k * narrow :], plan.output_rows), (plan.zeros, plan.origin),
+            (plan.outputs[k * narrow :], plan.output_rows), None,
             (plan.inputs[k * wide :], plan.input_rows), plan.channels,
-            (plan.filters[k * 2 * sizes.width * narrow :], plan.filter_rows), narrow, LINEAR,
+            (plan.filters[k * 2 * sizes.width * narrow :], plan.filter_rows), narrow, None,
         )  # fmt: skip
     for tile in range(_TILES):
         corner = 4 * (tile // _ACROSS * BLOCK + tile % _ACROSS)
