@@ -10,6 +10,7 @@ from syntaxlab.errors import InputError
 from syntaxlab.store import parquet
 from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
 from syntaxlab.training.loop import Trainer, batch_rows
+from syntaxlab.training.muon import Muon
 from syntaxlab.training.recipe import Recipe
 from syntaxlab.training.run import Run
 
@@ -154,3 +155,17 @@ def test_a_full_disk_leaves_no_partial_table(tmp_path, monkeypatch):
         parquet.write_table(path, arrays_to_table({}), {})
     assert list(tmp_path.iterdir()) == [path]
     assert parquet.read_table(path)[0].equals(old)
+
+
+@pytest.mark.parametrize("shape", [(8, 24), (24, 8), (6, 4, 3, 3)])
+def test_muon_follows_torchs_own(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = start.clone(), start.flatten(1).clone()
+    optimizers = Muon([ours], 0.1, 0.3), torch.optim.Muon([theirs], 0.1, weight_decay=0.3)
+    for _ in range(5):
+        ours.grad = torch.randn(shape)
+        theirs.grad = ours.grad.flatten(1).clone()
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours.flatten(1), theirs, atol=0.01, rtol=0)  # torch's is in bfloat16

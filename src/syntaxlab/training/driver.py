@@ -75,9 +75,8 @@ def train(root: Path, folder: Path, metadata: Mapping[str, Any]) -> None:
         "branching": settings["source"].get("s", 2),
     }
     metadata = {**metadata, "shape": shape, "vocabulary": list(data.vocabulary)}
-    model: Any = build_model(settings["model"], shape, recipe.weight_seed, root).to(
-        metadata["device"]
-    )
+    model: Any = build_model(settings["model"], shape, recipe.weight_seed, root)
+    model.to(metadata["device"])
     summary: dict[str, Any] = {
         "status": "trained",
         "parameters": sum(p.numel() for p in model.parameters()),
@@ -98,9 +97,8 @@ def train(root: Path, folder: Path, metadata: Mapping[str, Any]) -> None:
         test = data.splits["test"].up_to(settings["data"].get("max_length") or shape["context"])
         summary["test_examples"] = len(test)
         if len(test):
-            summary |= {
-                f"test_{name}": value for name, value in score(model, test, padding).items()
-            }
+            scores = score(model, test, padding)
+            summary |= {f"test_{name}": value for name, value in scores.items()}
     summary["seconds"] = time.monotonic() - started
     write_tensors(weights_file(folder), model.state_dict(), metadata)
     write_table(folder / "log.parquet", from_rows(log, LOG), metadata)

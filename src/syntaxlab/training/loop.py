@@ -42,9 +42,8 @@ def batch_rows(recipe: Recipe, size: int, step: int) -> np.ndarray:
     if recipe.in_order:
         return np.arange(step * recipe.batch, (step + 1) * recipe.batch)
     epoch, place = divmod(step, max(1, size // recipe.batch))
-    return _shuffled(size, recipe.weight_seed, epoch)[
-        place * recipe.batch : (place + 1) * recipe.batch
-    ]
+    order = _shuffled(size, recipe.weight_seed, epoch)
+    return order[place * recipe.batch : (place + 1) * recipe.batch]
 
 
 class Trainer:
@@ -56,9 +55,7 @@ class Trainer:
         self.progress, self.best = Progress(), Tensors()
         self.checks, self._device = recipe.checks(), device_of(model)
         self._parameters, self._averages = list(model.parameters()), list(self.result.parameters())
-        self._rates = [
-            (g, g["lr"]) for optimizer in self.optimizers for g in optimizer.param_groups
-        ]
+        self._padding = len(data.vocabulary)
 
     @property
     def finished(self) -> bool:
@@ -72,9 +69,7 @@ class Trainer:
         if self._device.type == "cuda":
             torch.cuda.manual_seed(seed)
         examples = self.data.splits["train"]
-        batch = examples.batch(
-            batch_rows(self.recipe, len(examples), step), len(self.data.vocabulary)
-        )
+        batch = examples.batch(batch_rows(self.recipe, len(examples), step), self._padding)
         tokens, lengths, labels = (torch.from_numpy(part).to(self._device) for part in batch)
         if not self.model.training:
             self.model.train()
@@ -93,9 +88,9 @@ class Trainer:
         loss.backward()
         if recipe.clip:
             nn.utils.clip_grad_norm_(self._parameters, recipe.clip, foreach=True)
-        for group, rate in self._rates:
-            group["lr"] = rate * recipe.rate_factor(progress.step)
         for optimizer in self.optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = optimizer.defaults["lr"] * recipe.rate_factor(progress.step)
             optimizer.step()
         progress.step += 1
         progress.recent.append(value)
@@ -119,9 +114,7 @@ class Trainer:
 
     def _check(self) -> None:
         progress = self.progress
-        scores = score(
-            self._settled_result(), self.data.splits["validation"], len(self.data.vocabulary)
-        )
+        scores = score(self._settled_result(), self.data.splits["validation"], self._padding)
         progress.log.append(
             {
                 "step": progress.step,
@@ -138,9 +131,8 @@ class Trainer:
             progress.checks_since_best, self.best = 0, self.weights()
 
     def weights(self) -> Tensors:
-        return {
-            name: tensor.clone() for name, tensor in self._settled_result().state_dict().items()
-        }
+        state = self._settled_result().state_dict()
+        return {name: tensor.clone() for name, tensor in state.items()}
 
     def selected(self) -> tuple[int, Tensors]:
         """The step and the weights that the recipe keeps."""
@@ -159,7 +151,9 @@ class Trainer:
             for index, state in optimizer.state_dict()["state"].items():
                 groups[f"optimizer.{k}.{index}"] = state
         tensors = {
-            f"{group}/{name}": t for group, named in groups.items() for name, t in named.items()
+            f"{group}/{name}": tensor
+            for group, named in groups.items()
+            for name, tensor in named.items()
         }
         return tensors, asdict(self.progress)
 
@@ -173,9 +167,6 @@ class Trainer:
         self.best, self.progress = groups.get("best", {}), Progress(**progress)
         for k, optimizer in enumerate(self.optimizers):
             prefix = f"optimizer.{k}."
-            state = {
-                int(g.removeprefix(prefix)): v for g, v in groups.items() if g.startswith(prefix)
-            }
+            own = (group for group in groups if group.startswith(prefix))
+            state = {int(group.removeprefix(prefix)): groups[group] for group in own}
             optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
-        groups_now = [g for optimizer in self.optimizers for g in optimizer.param_groups]
-        self._rates = [(g, rate) for g, (_, rate) in zip(groups_now, self._rates, strict=True)]

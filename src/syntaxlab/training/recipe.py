@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import torch
 from torch import nn
+
+from syntaxlab.training.muon import Muon
 
 MUON_RATIO = 0.15  # Adam's rate beside Muon's, for the parameters that Muon does not suit
 
@@ -43,19 +44,6 @@ class Recipe:
         return steps
 
 
-class _Muon(torch.optim.Muon):
-    """Takes convolutions too, each as a matrix with a row for each output channel."""
-
-    def __init__(self, weights: list[nn.Parameter], lr: float, weight_decay: float) -> None:
-        self._views = [(weight, weight.detach().view(len(weight), -1)) for weight in weights]
-        super().__init__([view for _, view in self._views], lr, weight_decay)
-
-    def step(self, closure: Any = None) -> Any:
-        for weight, view in self._views:
-            view.grad = None if weight.grad is None else weight.grad.reshape(view.shape)
-        return super().step(closure)
-
-
 def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """A model may offer `sgd_scale`, and `layer_matrices()` for Muon."""
     parameters, decay = list(model.parameters()), recipe.weight_decay
@@ -68,7 +56,7 @@ def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     rest = [p for p in parameters if all(p is not matrix for matrix in matrices)]
     built: list[torch.optim.Optimizer] = []
     if matrices:
-        built.append(_Muon(matrices, recipe.lr, decay))
+        built.append(Muon(matrices, recipe.lr, decay))
     if rest:
         built.append(torch.optim.AdamW(rest, recipe.lr * MUON_RATIO, weight_decay=0, fused=True))
     return built

@@ -100,9 +100,8 @@ class Run:
         """[strings, outputs], from token numbers."""
         if any(map(self.too_long, strings)):
             raise InputError(f"the model takes at most {self.model.max_length} tokens.")
-        return predict(
-            self.model, Examples.from_strings(strings, [0] * len(strings)), len(self.vocabulary)
-        )
+        unlabelled = Examples.from_strings(strings, [0] * len(strings))
+        return predict(self.model, unlabelled, len(self.vocabulary))
 
     def predict(self, strings: Iterable[str | Sequence[str]]) -> list[int]:
         """1 or 0 for membership; otherwise the number of the likeliest token or class."""

@@ -40,11 +40,9 @@ def _batches(examples: Examples) -> Iterator[np.ndarray]:
 def predict(model: nn.Module, examples: Examples, padding: int) -> Tensor:
     """Logits [n, outputs], on the CPU."""
     model.eval()
-    order, parts = [], []
+    order, parts, device = [], [], device_of(model)
     for rows in _batches(examples):
-        tokens, lengths, _ = (
-            torch.from_numpy(a).to(device_of(model)) for a in examples.batch(rows, padding)
-        )
+        tokens, lengths, _ = (torch.from_numpy(a).to(device) for a in examples.batch(rows, padding))
         order.append(rows)
         parts.append(model(tokens, lengths).reshape(len(rows), -1).cpu())
     return torch.cat(parts)[np.argsort(np.concatenate(order))]
@@ -52,10 +50,8 @@ def predict(model: nn.Module, examples: Examples, padding: int) -> Tensor:
 
 def score(model: nn.Module, examples: Examples, padding: int) -> dict[str, float]:
     """Mean loss, its standard error, and accuracy."""
-    logits, labels = (
-        predict(model, examples, padding),
-        torch.tensor(examples.labels, dtype=torch.long),
-    )
+    logits = predict(model, examples, padding)
+    labels = torch.tensor(examples.labels, dtype=torch.long)
     each = losses(logits, labels).double()
     return {
         "loss": float(each.mean()),

@@ -1,0 +1,51 @@
+"""Muon (Jordan et al. 2024): Nesterov momentum, with each matrix's update made nearly orthogonal.
+
+torch's own works in bfloat16, which is many times slower on a CPU with no instructions for it, and
+it takes no convolutions.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor
+
+MOMENTUM = 0.95
+_QUINTIC = 3.4445, -4.7750, 2.0315  # five rounds of it take singular values in (0, 1] to about 1
+
+
+def orthogonalised(matrix: Tensor) -> Tensor:
+    """By Newton-Schulz iteration, on whichever side gives the smaller Gram matrix."""
+    if len(matrix) > matrix.shape[1]:
+        return orthogonalised(matrix.T).T
+    linear, cubic, quintic = _QUINTIC
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    for _ in range(5):
+        gram = matrix @ matrix.T
+        higher = gram.addmm(gram, gram, beta=cubic, alpha=quintic)
+        matrix = matrix.addmm(higher, matrix, beta=linear)
+    return matrix
+
+
+class Muon(torch.optim.Optimizer):
+    """A convolution counts as a matrix with a row for each output channel."""
+
+    def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+        super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for weight in group["params"]:
+                if weight.grad is not None:
+                    self._update(weight, weight.grad.flatten(1), group["lr"], group["weight_decay"])
+
+    def _update(self, weight: Tensor, gradient: Tensor, rate: float, decay: float) -> None:
+        state = self.state[weight]
+        if not state:
+            state["momentum_buffer"] = torch.zeros_like(gradient)
+        momentum = state["momentum_buffer"].lerp_(gradient, 1 - MOMENTUM)
+        direction = orthogonalised(gradient.lerp(momentum, MOMENTUM))
+        tallness = max(1, len(gradient) / gradient.shape[1])
+        weight.mul_(1 - rate * decay)
+        weight.sub_(direction.reshape(weight.shape), alpha=rate * tallness**0.5)
