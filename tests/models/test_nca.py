@@ -49,6 +49,17 @@ def test_kernel_loss_and_gradients_equal_autograds(width):
     torch.testing.assert_close(gradient(nca, fast), gradient(nca, plain), rtol=1e-3, atol=2e-6)
 
 
+def test_long_rollouts_are_right_after_a_diverged_one():
+    """Many chunks of tiles, on a tape that another rollout left full of NaN."""
+    nca, broken = lively(), lively()
+    broken.rule.first.bias.data.fill_(torch.nan)
+    lengths, steps = torch.tensor([25, 18, 7]), torch.tensor([14, 20, 9])
+    inputs = torch.randint(5, (3, 25)), lengths, steps, torch.tensor([0, 1, 1])
+    assert bridge.loss(broken.rule, *inputs).isnan()
+    fast, plain = (gradient(nca, loss(nca.rule, *inputs)) for loss in (bridge.loss, rule.loss))
+    torch.testing.assert_close(fast, plain, rtol=1e-3, atol=2e-6)
+
+
 @pytest.mark.parametrize("loss", [bridge.loss, rule.loss])
 def test_a_strings_result_is_independent_of_its_batch(loss):
     nca = lively()

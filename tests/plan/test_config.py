@@ -8,7 +8,7 @@ from syntaxlab.errors import InputError
 from syntaxlab.plan.build import build_plan
 from syntaxlab.plan.document import read_document
 from syntaxlab.plan.hashing import essence
-from syntaxlab.plan.schedule import schedule
+from syntaxlab.plan.schedule import manifest, schedule
 
 STUDY = "studies:\n  a:\n    source: arithmetic\n    model: nca\n"
 RHM = "studies:\n  a: {source: rhm, model: cnn, %s}"
@@ -124,6 +124,19 @@ def test_the_default_falls_back_to_pydoc_and_one_figure_needs_one_run(tmp_path):
         for unit in job.work
     ]
     assert work == ["data", "train", "measure"]
+
+
+def test_a_long_run_makes_its_cheapest_figures_first(tmp_path):
+    plan = build_plan(read_document([TOP / "config.yaml"], {"results": str(tmp_path)}))
+    jobs = schedule(plan)
+    packs = {manifest(name): job for name, job in jobs.items() if name not in plan.publications}
+    first, waiting = set(), list(jobs["figures/proto_cky"].after)
+    while waiting:
+        first.add(name := waiting.pop())
+        waiting += packs[name].after
+    lowest = min(packs[name].priority for name in first)
+    assert sum(job.seconds for job in packs.values() if job.priority >= lowest) < 60
+    assert sorted(unit["path"] for job in packs.values() for unit in job.work) == sorted(plan.units)
 
 
 def test_the_snakefile_imports_no_torch():

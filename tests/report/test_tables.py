@@ -1,6 +1,9 @@
+import textwrap
+
+import numpy as np
 from factory import compute, plan_of
 
-from syntaxlab.report.tables import curves
+from syntaxlab.report.tables import curves, tradeoff
 
 CONFIG = """
 studies:
@@ -15,3 +18,27 @@ def test_one_studys_axis_does_not_hide_anothers_settings_or_theory(tmp_path):
     (step,) = curves.loss_steps(results).query("study == 'plain'")["P_step"]
     assert 8 < step < 2048
     assert curves.learning_curves(results)["bayes_loss"].nunique() == 2
+
+
+def test_the_tradeoff_scores_each_run_once_on_each_test(tmp_path):
+    config = """
+    measures:
+      depth: {depth: [1, 2], inputs: mixed, negatives: near, strings: 4}
+      near_misses: {length: [9, 13], shape: [flat, nested], strings: 40}
+    studies:
+      one: &one {source: arithmetic, model: nca, width: 4, steps: 2, held_out: 8, makes: [tradeoff]}
+      again: *one
+    """
+    results = compute(plan_of(tmp_path, textwrap.dedent(config)))
+    table = tradeoff.tradeoff(results).set_index("test")
+    assert table["target"].dropna().to_dict() == {
+        "Flat, 13 tokens": 0.99,
+        "Depth 2": 0.95,
+        "Nested, 13 tokens": 0.85,
+    }
+    assert table["strings"].tolist() == [80, 80, 8, 8, 80, 80]
+    assert not table["met"].any()
+    for text in tradeoff.past_shortcuts(tradeoff.verdicts(results))["string"]:
+        depths = np.cumsum([{"(": 1, ")": -1}.get(token, 0) for token in text.split()])
+        assert depths[-1] == 0 > depths.min()  # only the order of brackets is wrong
+    assert table["past_shortcuts"].sum() > 0

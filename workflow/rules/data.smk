@@ -9,6 +9,6 @@ rule data:
     threads: plan.each("data", lambda job: job.threads)
     resources:
         **plan.resources("data"),
-    priority: 0
+    priority: plan.each("data", lambda job: job.priority)
     shell:
         plan.command("data/{wildcards.name:q}")

@@ -9,6 +9,6 @@ rule measure:
     threads: plan.each("measure", lambda job: job.threads)
     resources:
         **plan.resources("measure"),
-    priority: 2
+    priority: plan.each("measure", lambda job: job.priority)
     shell:
         plan.command("measure/{wildcards.name:q}")

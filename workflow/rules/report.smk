@@ -11,7 +11,7 @@ rule table:
     wildcard_constraints:
         name=plan.names("table"),
     localrule: True
-    priority: 3
+    priority: 10
     shell:
         plan.command("tables/{wildcards.name:q}")
 
@@ -26,7 +26,7 @@ rule figure:
     wildcard_constraints:
         name=plan.names("figure"),
     localrule: True
-    priority: 3
+    priority: 10
     shell:
         plan.command("figures/{wildcards.name:q}")
 

@@ -9,6 +9,6 @@ rule train:
     threads: plan.each("train", lambda job: job.threads)
     resources:
         **plan.resources("train"),
-    priority: 1
+    priority: plan.each("train", lambda job: job.priority)
     shell:
         plan.command("train/{wildcards.name:q}")

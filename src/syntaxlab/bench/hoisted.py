@@ -17,9 +17,8 @@ def _fold(rule: Rule, tokens: Tensor) -> tuple[Tensor, Tensor]:
     pairs, width = rule.pairs(tokens), rule.project.out_channels
     blank = pairs.new_zeros(len(pairs), CHANNELS, *pairs.shape[2:])
     drive = rule.first(torch.cat([pairs, rule.project(blank)], 1).contiguous(memory_format=_LAST))
-    mix = torch.einsum(
-        "ocij,ck->okij", rule.first.weight[:, 2 * width :], rule.project.weight[:, :, 0, 0]
-    )
+    of_state, project = rule.first.weight[:, 2 * width :], rule.project.weight[:, :, 0, 0]
+    mix = torch.einsum("ocij,ck->okij", of_state, project)
     return drive, mix.contiguous(memory_format=_LAST)
 
 
@@ -45,9 +44,8 @@ class Hoisted(NCA):
                     order.append(rows[going : len(state)])
                     verdicts.append(logits[going:, 0, 0, -1])
                 state = logits[:going].sigmoid()
-        return binary_cross_entropy_with_logits(
-            torch.cat(verdicts), labels[torch.cat(order)].float()
-        )
+        truth = labels[torch.cat(order)].float()
+        return binary_cross_entropy_with_logits(torch.cat(verdicts), truth)
 
 
 class HoistedGrid(PlainGrid):
@@ -58,8 +56,6 @@ class HoistedGrid(PlainGrid):
 
     @torch.no_grad()
     def step(self) -> float:
-        before, self.state = (
-            self.state,
-            _step(self.rule, self.drive, self.mix, self.state).sigmoid_(),
-        )
+        before = self.state
+        self.state = _step(self.rule, self.drive, self.mix, before).sigmoid_()
         return float((self.state - before).abs().max())

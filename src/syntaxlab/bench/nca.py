@@ -1,9 +1,9 @@
 """The automaton's kernel beside Eq. 2 in plain PyTorch, and beside PyTorch at its best."""
 
 import copy
-import functools
 import logging
 import statistics
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -33,7 +33,7 @@ def _start(seed: int, steps: int) -> tuple[NCA, Dataset, Recipe]:
     return NCA(5), membership.build(SOURCE, steps * 64, 2, seed), Recipe(steps, weight_seed=seed)
 
 
-@functools.cache
+@cache
 def trained(seed: int) -> NCA:
     """The model that the default config trains with this seed."""
     _log.info("training the NCA of seed %d", seed)
@@ -42,6 +42,11 @@ def trained(seed: int) -> NCA:
         trainer.step()
     assert isinstance(trainer.model, NCA)
     return trainer.model
+
+
+def _five_steps(trainer: Trainer) -> None:
+    for _ in range(5):
+        trainer.step()
 
 
 def train() -> Result:
@@ -53,9 +58,7 @@ def train() -> Result:
     trainers = [Trainer(each, data, recipe) for each in (model, plain, best)]
     for trainer in trainers:
         trainer.checks.clear()
-    ours, baseline, hoisted = in_turn(
-        *(lambda t=t: [t.step() for _ in range(5)] for t in trainers), rounds=8
-    )
+    ours, baseline, hoisted = in_turn(*(partial(_five_steps, t) for t in trainers), rounds=8)
     gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
     return compare(
         ours / 5,
@@ -70,9 +73,8 @@ def train() -> Result:
 def _infer(seed: int) -> tuple[float, float, float, float]:
     """Seconds for a string of the paper's mix: ours, plain and hoisted. Then the gap in states."""
     model, language, random = trained(seed), language_of(SOURCE), scalar_stream(seed, "bench")
-    probes = draw_probes(
-        language, lambda: language.sample_flat(LENGTH, random), "paper", range(4), random
-    )
+    member = partial(language.sample_flat, LENGTH, random)
+    probes = draw_probes(language, member, "paper", range(4), random)
     blank = model.grids()
     outcomes: list[Outcome] = []
     ours = seconds(lambda: outcomes.extend(settle(blank(np.array(string))) for string, _ in probes))

@@ -1,5 +1,7 @@
 """Membership beside NLTK's chart parser."""
 
+from functools import partial
+
 from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
 from syntaxlab.data.negatives import Negatives
 from syntaxlab.grammar.cfg import Terminal, Tokens
@@ -14,11 +16,9 @@ def membership() -> Result:
     import nltk
 
     language, random = Language(grammar := load_grammar("arithmetic")), scalar_stream(0, "bench")
-    strings = [language.sample(LENGTH, random) for _ in range(EACH)]
-    negatives = Negatives(language, random)
-    strings += [
-        negatives.draw("near", k, lambda: language.sample(LENGTH, random))[0] for k in range(EACH)
-    ]
+    member, negatives = partial(language.sample, LENGTH, random), Negatives(language, random)
+    strings = [member() for _ in range(EACH)]
+    strings += [negatives.draw("near", k, member)[0] for k in range(EACH)]
     rules = [
         nltk.Production(
             nltk.Nonterminal(left),
@@ -30,9 +30,7 @@ def membership() -> Result:
 
     def by_nltk(string: Tokens) -> bool:
         chart = parser.chart_parse(grammar.decode(string).split())
-        return any(
-            True for _ in chart.select(start=0, end=len(string), is_complete=True, lhs=start)
-        )
+        return bool(list(chart.select(start=0, end=len(string), is_complete=True, lhs=start)))
 
     ours, theirs = in_turn(
         lambda: list(map(language.accepts, strings)), lambda: list(map(by_nltk, strings)), rounds=5

@@ -8,28 +8,19 @@ from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
 from syntaxlab.data import hierarchy
 from syntaxlab.models.attention import AttentionOnly
 from syntaxlab.models.tree import TreeCNN
+from syntaxlab.plan.registry import RHM
 from syntaxlab.training.loop import Trainer
 from syntaxlab.training.recipe import Recipe
 from syntaxlab.training.scoring import predict
 
-SOURCE = {
-    "L": 3,
-    "s": 2,
-    "v": 32,
-    "m": 8,
-    "n_c": None,
-    "zipf": 0.0,
-    "zipf_level": 1,
-    "grammar_seed": 0,
-}
+SOURCE = {**RHM, "v": 32, "m": 8, "grammar_seed": 0}
 WIDTH, HEADS, BATCH = 512, 16, 128
 
 
 def _race(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
     data = hierarchy.last_token(SOURCE, P=4096, held_out=64, sample_seed=0, t=7)
-    fast, plain = in_turn(
-        *(Trainer(model, data, recipe).step for model in (ours, direct)), rounds=24
-    )
+    steps = [Trainer(model, data, recipe).step for model in (ours, direct)]
+    fast, plain = in_turn(*steps, rounds=24)
     logits = [predict(model, data.splits["test"], padding=32) for model in (ours, direct)]
     gap = float((logits[0] - logits[1]).abs().max() / logits[1].abs().max())
     return compare(
@@ -43,16 +34,13 @@ def _race(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
 def cnn() -> Result:
     torch.manual_seed(0)
     model = TreeCNN(32, 32, 7, "last_token", 2, WIDTH, whiten=True)
-    return _race(
-        model, DirectCNN(model, 2), Recipe(batch=BATCH, optimizer="sgd", lr=0.1, clip=None)
-    )
+    recipe = Recipe(batch=BATCH, optimizer="sgd", lr=0.1, clip=None)
+    return _race(model, DirectCNN(model, 2), recipe)
 
 
 def transformer() -> Result:
     torch.manual_seed(0)
-    ours, direct = (
-        kind(32, 32, 7, "last_token", WIDTH, 3, HEADS, True)
-        for kind in (AttentionOnly, DirectAttention)
-    )
+    settings = 32, 32, 7, "last_token", WIDTH, 3, HEADS, True
+    ours, direct = AttentionOnly(*settings), DirectAttention(*settings)
     direct.load_state_dict(ours.state_dict())
     return _race(ours, direct, Recipe(batch=BATCH, lr=0.01, clip=None))

@@ -10,13 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+from syntaxlab.bench.rhm import SOURCE
 from syntaxlab.bench.timing import Result, compare
 from syntaxlab.data.corpora import fallback_text
 
 _SENTENCES = """
 from syntaxlab.data import hierarchy
-source = dict(L=3, s=2, v=32, m=8, n_c=None, zipf=0.0, zipf_level=1, grammar_seed=0)
-hierarchy.last_token(source, P={count}, held_out=2, sample_seed=0, t=7)
+hierarchy.last_token({source}, P={count}, held_out=2, sample_seed=0, t=7)
 """
 #: A fresh, small parent, since a child's peak memory starts from its parent's.
 _LAUNCH = """
@@ -31,9 +31,8 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / in_megabyte)
 def _cost(*arguments: str, folder: str = os.curdir) -> tuple[float, float]:
     """Processor seconds and peak megabytes, start-up included."""
     command = [sys.executable, "-c", _LAUNCH, sys.executable, *arguments]
-    seconds, megabytes = subprocess.run(
-        command, cwd=folder, check=True, capture_output=True
-    ).stdout.split()
+    done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    seconds, megabytes = done.stdout.split()
     return float(seconds), float(megabytes)
 
 
@@ -51,7 +50,7 @@ def _result(
 
 
 def sentences() -> Result:
-    small, large = (_cost("-c", _SENTENCES.format(count=count)) for count in (2**18, 2**20))
+    small, large = (_cost("-c", _SENTENCES.format(source=SOURCE, count=2**k)) for k in (18, 20))
     return _result(small, large, 4, "2^20 distinct sentences at L = 3, s = 2, beside 2^18")
 
 
@@ -61,30 +60,18 @@ def correlations() -> Result:
         for megabytes in 50, 500:
             with (path := Path(folder, "text.txt")).open("wb") as file:
                 file.writelines([block] * megabytes)
-            costs.append(
-                _cost("-m", "syntaxlab", "correlations", str(path), "--max-distance", "16")
-            )
+            costs.append(_cost("-m", "syntaxlab", "correlations", str(path), "--max-distance=16"))
     return _result(costs[0], costs[1], 10, "distances 1 to 16 in 500 MB of text, beside 50 MB")
 
 
 def planning() -> Result:
-    costs = []
+    costs, command = [], ["-m", "syntaxlab", "run", "-n", "--configfile", "sweep.yaml"]
+    study = {"source": "arithmetic", "model": "nca", "width": [4, 8, 16, 32]}
+    study["makes"] = ["length_generalization"]
     with tempfile.TemporaryDirectory() as folder:
         for runs in 1_000, 10_000:
-            study = {
-                "source": "arithmetic",
-                "model": "nca",
-                "width": [4, 8, 16, 32],
-                "makes": ["length_generalization"],
-            }
             config = {"seeds": f"1..{runs // 4}", "run": "sweep", "studies": {"sweep": study}}
             Path(folder, "sweep.yaml").write_text(json.dumps(config))
-            costs.append(
-                _cost("-m", "syntaxlab", "run", "-n", "--configfile", "sweep.yaml", folder=folder)
-            )
-    return _result(
-        costs[0],
-        costs[1],
-        10,
-        "Snakemake's dry run of 10,000 runs, each measured at 4 lengths, beside 1,000",
-    )
+            costs.append(_cost(*command, folder=folder))
+    note = "Snakemake's dry run of 10,000 runs, each measured at 4 lengths, beside 1,000"
+    return _result(costs[0], costs[1], 10, note)

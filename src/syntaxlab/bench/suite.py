@@ -28,9 +28,8 @@ def run_suite(names: list[str]) -> Iterator[Result]:
         if name not in BENCHMARKS:
             hint = suggestion(name, BENCHMARKS) or f" Choose from {', '.join(BENCHMARKS)}."
             raise InputError(f"there is no benchmark {name!r}.{hint}")
-    if "membership" in (chosen := names or list(BENCHMARKS)) and not importlib.util.find_spec(
-        "nltk"
-    ):
+    chosen = names or list(BENCHMARKS)
+    if "membership" in chosen and not importlib.util.find_spec("nltk"):
         raise InputError("the benchmark membership needs NLTK: pip install nltk")
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

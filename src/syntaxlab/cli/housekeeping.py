@@ -69,7 +69,6 @@ def prune(
     summary = f"{len(found)} items, {sum(map(leftovers.size, found)) / 1e6:.1f} MB"
     if delete:
         leftovers.remove(plans[0].root, found)
-    print(
-        f"Deleted {summary}." if delete else f"{summary}. Nothing was deleted; add --delete.",
-        file=sys.stderr,
-    )
+        print(f"Deleted {summary}.", file=sys.stderr)
+    else:
+        print(f"{summary}. Nothing was deleted; add --delete.", file=sys.stderr)

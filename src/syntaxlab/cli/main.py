@@ -37,10 +37,8 @@ def main() -> None:
     except BrokenPipeError:
         os._exit(1)
     except (InputError, OSError) as error:
-        cause = (
-            f"{error.filename}: {error.strerror}."
-            if isinstance(error, OSError) and error.filename
-            else error
-        )
+        cause = str(error)
+        if isinstance(error, OSError) and error.filename:
+            cause = f"{error.filename}: {error.strerror}."
         print(f"error: {cause}", file=sys.stderr)
         sys.exit(2)

@@ -34,9 +34,8 @@ def _load(folder: Path) -> "Run":
 def predict(run: RunFolder, file: StringFile) -> None:
     """Print the model's 1 or 0 for each line."""
     loaded = _load(run)
-    strings = list(
-        read_strings(file, set(loaded.vocabulary), getattr(loaded.model, "max_length", 1 << 20))
-    )
+    longest = getattr(loaded.model, "max_length", 1 << 20)
+    strings = list(read_strings(file, set(loaded.vocabulary), longest))
     verdicts = iter(loaded.predict(tokens for tokens in strings if tokens is not None))
     for tokens in strings:
         print(0 if tokens is None else next(verdicts))

@@ -25,11 +25,8 @@ def compare(
     table = compare_claims(load_table("claims", results), load_table("claims", reference))
     for row in table.itertuples():
         print(f"{row.outcome:13} {row.yours:28} {row.reference:28} {row.claim}")
-    print(
-        ", ".join(
-            f"{count} {outcome}" for outcome, count in table["outcome"].value_counts().items()
-        )
-    )
+    counts = table["outcome"].value_counts()
+    print(", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
     raise typer.Exit(int((table["outcome"] == DIFFERS).any()))
 
 
@@ -58,15 +55,10 @@ def reference(
     tradeoff: Annotated[bool, Option(help="Refresh the part from tradeoff.yaml too.")] = True,
 ) -> None:
     """Run config.yaml and tradeoff.yaml, and replace results/reference with what they give."""
-    from syntaxlab.report.comparison import summary_page
+    from syntaxlab.report.summary import summary_page
 
     _refresh(None, Path("results"), REFERENCE, study="main", name="paper")
     if tradeoff:
-        _refresh(
-            TRADEOFF,
-            Path("results/tradeoff"),
-            REFERENCE / "tradeoff",
-            study="both_nested",
-            name="seed{seed}",
-        )
+        results, to = Path("results/tradeoff"), REFERENCE / "tradeoff"
+        _refresh(TRADEOFF, results, to, study="both_nested", name="seed{seed}")
     (REFERENCE / "README.md").write_text(summary_page(REFERENCE), encoding="utf-8")

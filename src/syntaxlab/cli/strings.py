@@ -21,9 +21,10 @@ def read_strings(file: str, alphabet: Collection[str], longest: int) -> Iterator
     """Each line's tokens; None, with a warning, where one is outside the alphabet."""
     from syntaxlab.api import words
 
-    text = (
-        decode(sys.stdin.buffer.read(), "standard input") if file == "-" else read_text(Path(file))
-    )
+    if file == "-":
+        text = decode(sys.stdin.buffer.read(), "standard input")
+    else:
+        text = read_text(Path(file))
     strings = list(map(words, split_lines(text)))
     for number, tokens in enumerate(strings, 1):
         if len(tokens) > longest:
@@ -32,12 +33,8 @@ def read_strings(file: str, alphabet: Collection[str], longest: int) -> Iterator
             )
     for number, tokens in enumerate(strings, 1):
         if unknown := next((token for token in tokens if token not in alphabet), None):
-            logging.getLogger(__name__).warning(
-                "warning: %s, line %d: the token %.40r is not in the alphabet.",
-                file,
-                number,
-                unknown,
-            )
+            message = "warning: %s, line %d: the token %.40r is not in the alphabet."
+            logging.getLogger(__name__).warning(message, file, number, unknown)
         yield None if unknown else tokens
 
 

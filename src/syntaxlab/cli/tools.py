@@ -27,11 +27,9 @@ def correlations(
             elif corpus in CORPORA or corpus_path(corpus).exists():
                 path = corpus_path(corpus)
         rows = measure(path, max_distance).to_pylist()
-    print(
-        "distance,correlation",
-        *(f"{row['distance']},{row['correlation']!r}" for row in rows),
-        sep="\n",
-    )
+    print("distance,correlation")
+    for row in rows:
+        print(f"{row['distance']},{row['correlation']!r}")
 
 
 def fetch(
@@ -45,10 +43,8 @@ def fetch(
 
     if not (source := CORPORA.get(corpus)):
         known = [name for name in CORPORA if CORPORA[name]]
-        raise InputError(
-            "there is no download named "
-            f"{corpus!r}.{suggestion(corpus, known) or ' Choose ' + ' or '.join(known) + '.'}"
-        )
+        hint = suggestion(corpus, known) or f" Choose {' or '.join(known)}."
+        raise InputError(f"there is no download named {corpus!r}.{hint}")
     download(source, corpus_path(corpus), mirror)
     print(corpus_path(corpus))
 
@@ -58,9 +54,7 @@ def bench(
     as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
 ) -> None:
     """Time each fast path beside its baseline on one thread, and check that they agree."""
-    os.environ.update(
-        dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    )
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     from syntaxlab.bench.suite import run_suite
 
     results = list(run_suite(names or []))

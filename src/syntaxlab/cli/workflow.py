@@ -44,15 +44,8 @@ def snakemake(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     overlays, rest = _overlays(arguments)
     on_cluster = any(argument.endswith(("profiles/slurm", "profiles/slurm/")) for argument in rest)
     cores = [] if on_cluster else ["--cores", "all"]
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        *cores,
-        "--snakefile",
-        str(HOME / "Snakefile"),
-        *rest,
-    ]
+    snakefile = ["--snakefile", str(HOME / "Snakefile")]
+    command = [sys.executable, "-m", "snakemake", *cores, *snakefile, *rest]
     return command, {**os.environ, OVERLAYS: json.dumps(overlays)}
 
 

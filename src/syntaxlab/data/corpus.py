@@ -1,9 +1,11 @@
 """A text as a sequence of characters, and the `last_token` task on it."""
 
+import functools
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from syntaxlab.data.examples import Dataset, Examples
 from syntaxlab.errors import InputError
@@ -21,15 +23,23 @@ def _code_points(path: Path) -> Iterator[np.ndarray]:
         yield np.frombuffer(piece.encode("utf-32-le"), np.uint32)
 
 
+@functools.lru_cache(maxsize=2)
+def _survey(path: Path, _version: object) -> tuple[int, np.ndarray]:
+    """The number of characters, and which code points occur. A job's units share the answer."""
+    size, seen = 0, np.zeros(0x110000, bool)
+    for piece in _code_points(path):
+        seen[piece] = True
+        size += len(piece)
+    return size, seen
+
+
 class Corpus:
     """Read in pieces, so that its size does not matter."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.size = path, 0
-        seen = np.zeros(0x110000, bool)
-        for piece in _code_points(path):
-            seen[piece] = True
-            self.size += len(piece)
+        self.path = path
+        version = (path.stat().st_mtime_ns, path.stat().st_size) if path.is_file() else None
+        self.size, seen = _survey(path, version)
         self.vocabulary = [chr(point) for point in np.flatnonzero(seen)]
         self._numbers = (seen.cumsum() - 1).astype(np.int32)
         if self.size < 2:
@@ -50,9 +60,7 @@ class Corpus:
         for piece in self.pieces():
             tokens = np.concatenate([tail, piece])
             here = (start <= ends) & (ends < start + len(piece))
-            windows[here] = np.lib.stride_tricks.sliding_window_view(tokens, t + 1)[
-                ends[here] - start
-            ]
+            windows[here] = sliding_window_view(tokens, t + 1)[ends[here] - start]
             tail, start = tokens[-t:], start + len(piece)
         return windows
 

@@ -39,9 +39,8 @@ class Examples:
     ) -> Self:
         flat = np.array([token for string in strings for token in string], np.int32)
         offsets = np.cumsum([0, *map(len, strings)])
-        return cls(
-            flat, offsets, np.array(labels, np.int32), None if kinds is None else np.array(kinds)
-        )
+        named = None if kinds is None else np.array(kinds)
+        return cls(flat, offsets, np.array(labels, np.int32), named)
 
     @classmethod
     def from_matrix(cls, tokens: np.ndarray, labels: np.ndarray) -> Self:

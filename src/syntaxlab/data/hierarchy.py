@@ -1,4 +1,6 @@
-"""The `last_token` and `root` tasks for the Random Hierarchy Model."""
+"""The `last_token`, `root` and `membership` tasks for the Random Hierarchy Model."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -21,19 +23,22 @@ def held_out_size(shape: Shape, P: int, held_out: int) -> int:
     return min(held_out, (shape.sentences - P) // 2)
 
 
+def in_chunks(rhm: RHM, count: int, random: np.random.Generator) -> Iterator[list[np.ndarray]]:
+    """Random trees, with replacement, a few at a time."""
+    for done in range(0, count, _CHUNK):
+        yield rhm.sample(min(_CHUNK, count - done), random)
+
+
 def distinct_trees(rhm: RHM, count: int, random: np.random.Generator) -> list[np.ndarray]:
     """Uniformly, without replacement. Entry l holds the symbols of level l."""
     if rhm.shape.sentences <= 64 * count:
         numbers = random.choice(rhm.shape.sentences, count, replace=False)
         parts = [rhm.numbered(part) for part in np.split(numbers, range(_CHUNK, count, _CHUNK))]
         return [np.concatenate(level) for level in zip(*parts, strict=True)]
-    tree = rhm.sample(
-        0, random
-    )  # repeats are rare here, and sentences may outnumber any integer type
+    # Repeats are rare here, and sentences may outnumber any integer type.
+    tree = rhm.sample(0, random)
     while missing := count - len(tree[0]):
-        parts = [
-            rhm.sample(min(_CHUNK, missing - done), random) for done in range(0, missing, _CHUNK)
-        ]
+        parts = list(in_chunks(rhm, missing, random))
         tree = [np.concatenate(level) for level in zip(tree, *parts, strict=True)]
         keys = tree[0].view(f"V{tree[0].strides[0]}").ravel()
         first = np.sort(np.unique(keys, return_index=True)[1])
@@ -100,7 +105,6 @@ def membership(source: Source, P: int, held_out: int, sample_seed: int) -> Datas
             illegal = next((s for s in candidates if not language.accepts(s)), None)
             if illegal is not None:
                 strings[row], kinds[row] = illegal, f"level {level}"
-        splits[name] = Examples.from_strings(
-            strings.tolist(), [kind == "legal" for kind in kinds], kinds
-        )
+        labels = [kind == "legal" for kind in kinds]
+        splits[name] = Examples.from_strings(strings.tolist(), labels, kinds)
     return Dataset(splits, _vocabulary(source), outputs=1)

@@ -47,11 +47,8 @@ def _label(text: str) -> int | None:
 
 
 def _entry(place: str, string: object, label: object, split: object = None) -> Labelled:
-    words = (
-        " ".join(map(str, string))
-        if isinstance(string, list)
-        else str("" if string is None else string)
-    )
+    parts = string if isinstance(string, list) else [] if string is None else [string]
+    words = " ".join(map(str, parts))
     tokens = tuple(unicodedata.normalize("NFC", words).split())
     if len(tokens) > MAX_LENGTH:
         raise InputError(f"{place}: {len(tokens)} tokens; the limit is {MAX_LENGTH}.")
@@ -88,9 +85,8 @@ def _delimited(path: Path) -> Iterator[Labelled]:
 def _rows(
     path: Path, lines: list[str], skip: int, delimiter: str, columns: list[int], width: int
 ) -> Iterator[Labelled]:
-    reader = csv.reader(
-        io.StringIO("\n".join(lines[skip:])), delimiter=delimiter, skipinitialspace=True
-    )
+    body = io.StringIO("\n".join(lines[skip:]))
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
     line = skip + 1
     try:
         for row in reader:
@@ -123,17 +119,14 @@ def _parquet(path: Path) -> Iterator[Labelled]:
 
 
 def _flare(folder: Path) -> Iterator[Labelled]:
-    found = {
-        split: next(
-            (folder / name for name in names if (folder / name / "main.tok").exists()), None
-        )
-        for split, names in _FLARE.items()
-    }
-    if found["train"] is None:
+    found: dict[str, Path] = {}
+    for split, names in _FLARE.items():
+        for name in names:
+            if (folder / name / "main.tok").exists():
+                found.setdefault(split, folder / name)
+    if "train" not in found:
         raise InputError(f"{folder}: a folder of strings needs main.tok and labels.txt.")
     for split, part in found.items():
-        if part is None:
-            continue
         strings = split_lines(read_text(part / "main.tok"))
         labels = split_lines(read_text(part / "labels.txt").rstrip())
         if len(strings) < len(labels) or any(line.strip() for line in strings[len(labels) :]):
@@ -146,9 +139,8 @@ def _flare(folder: Path) -> Iterator[Labelled]:
 
 def read_labelled(path: Path) -> list[Labelled]:
     """Every entry, with its split. A missing split takes a tenth of the training strings."""
-    reader = (
-        _flare if path.is_dir() else _parquet if path.suffix.lower() == ".parquet" else _delimited
-    )
+    of_file = _parquet if path.suffix.lower() == ".parquet" else _delimited
+    reader = _flare if path.is_dir() else of_file
     entries = [entry._replace(split=entry.split or "train") for entry in reader(path)]
     pool = sorted({entry.tokens for entry in entries if entry.split == "train"})
     scalar_stream(0, "split").shuffle(pool)

@@ -77,11 +77,9 @@ class Negatives:
         return (*string[:k], self.rng.choice(self.alphabet), *string[k + 1 :])
 
     def indel(self, string: Tokens) -> Tokens:
-        return (
-            self._insert(string, self.alphabet)
-            if self.rng.random() < 0.5
-            else self._delete(string, ())
-        )
+        if self.rng.random() < 0.5:
+            return self._insert(string, self.alphabet)
+        return self._delete(string, ())
 
     def _count_walks(self, before: int, steps: int, after: int) -> list[float]:
         """For each next token, the legal ways to go on to `after` in `steps` more; cumulative."""

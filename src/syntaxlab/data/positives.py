@@ -1,7 +1,9 @@
 """Legal strings for training: a length, then a depth, then a member."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from random import Random
+from typing import Any, Self
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import Tokens
@@ -20,6 +22,11 @@ class Mix:
     nesting: float = 0.15
     deep: float = 0.0
     near: float = 0.0
+
+    @classmethod
+    def among(cls, settings: Mapping[str, Any]) -> Self:
+        """From a data set's settings, of which these are a part."""
+        return cls(**{field.name: settings[field.name] for field in fields(cls)})
 
 
 def _depths(language: Language, length: int, limit: int | None) -> list[int]:
@@ -52,9 +59,7 @@ class Positives:
                 f"the language has no string of 1 to {mix.max_length} tokens{depth}. "
                 "Raise max_length."
             )
-        deep = (
-            [(n, depth) for n, depths in self.depths.items() if depth in depths] for depth in DEEP
-        )
+        deep = ([(n, depth) for n in self.depths if depth in self.depths[n]] for depth in DEEP)
         self.deep = [shapes for shapes in deep if shapes]
         if mix.deep and not self.deep:
             raise InputError(
@@ -70,6 +75,5 @@ class Positives:
             if not (depths := self.depths.get(length)):
                 return self.language.sample(length, random)
             (depth,) = random.choices(depths, [self.mix.nesting**k for k in range(len(depths))])
-        return self.language.sample_at_depth(length, depth, random) or self.language.sample_flat(
-            length, random
-        )
+        string = self.language.sample_at_depth(length, depth, random)
+        return string or self.language.sample_flat(length, random)

@@ -12,17 +12,20 @@ from syntaxlab.grammar.rhm import RHM, Shape, draw_rhm
 Source = Mapping[str, Any]
 
 
+def shape_of(source: Source) -> Shape:
+    return Shape(*(source[name] for name in ("L", "s", "v", "m", "n_c")))
+
+
 def rhm_of(source: Source) -> RHM:
-    shape = Shape(*(source[name] for name in ("L", "s", "v", "m", "n_c")))
-    return draw_rhm(shape, source["grammar_seed"], source["zipf"], source["zipf_level"])
+    return draw_rhm(shape_of(source), source["grammar_seed"], source["zipf"], source["zipf_level"])
 
 
 @functools.lru_cache(maxsize=8)
 def _language(description: str) -> Language:
     source = json.loads(description)
-    return Language(
-        rhm_of(source).to_grammar() if source["kind"] == "rhm" else parse_grammar(source["text"])
-    )
+    if source["kind"] == "rhm":
+        return Language(rhm_of(source).to_grammar())
+    return Language(parse_grammar(source["text"]))
 
 
 def language_of(source: Source) -> Language:

@@ -52,9 +52,7 @@ def grounded(rules: Sequence[Rule], terminals: bool = True) -> set[Symbol]:
     waiting: dict[Symbol, list[int]] = {}
     missing, ready = [], []
     for number, rule in enumerate(rules):
-        needs = {
-            symbol for symbol in rule.right if not (terminals and isinstance(symbol, Terminal))
-        }
+        needs = {s for s in rule.right if not (terminals and isinstance(s, Terminal))}
         missing.append(len(needs))
         for symbol in needs:
             waiting.setdefault(symbol, []).append(number)

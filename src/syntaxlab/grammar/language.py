@@ -64,9 +64,8 @@ class Language:
 
     def nearest_length(self, length: int, within: int = 3) -> int | None:
         """The closest length above 0 that has members, the longer on a tie."""
-        nearby = sorted(
-            range(length + within, max(0, length - within - 1), -1), key=lambda n: abs(n - length)
-        )
+        longest_first = range(length + within, max(0, length - within - 1), -1)
+        nearby = sorted(longest_first, key=lambda n: abs(n - length))
         return next((n for n in nearby if self.has_length(n)), None)
 
     def sample(self, length: int, random: Random) -> Tokens:

@@ -121,6 +121,5 @@ def normal_form(grammar: Grammar) -> NormalForm:
         weights = np.array([merged[key] for key in keys]).clip(min=1e-300)
         return np.array(keys, np.int64).reshape(-1, columns), weights
 
-    return NormalForm(
-        len(number), len(grammar.tokens), *table(3), *table(2), grammar.start in empty
-    )
+    binary, lexical = table(3), table(2)
+    return NormalForm(len(number), len(grammar.tokens), *binary, *lexical, grammar.start in empty)

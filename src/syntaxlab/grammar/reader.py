@@ -75,11 +75,8 @@ class _Reader:
     def statement(self, lexemes: list[_Lexeme]) -> None:
         for lexeme in lexemes:
             if lexeme.kind in ("stray", "more"):
-                unclosed = lexeme.text in "'\"‘“["
-                self.refuse(
-                    lexeme.line,
-                    f"{lexeme.text} is {'never closed' if unclosed else 'out of place'}.",
-                )
+                fault = "never closed" if lexeme.text in "'\"‘“[" else "out of place"
+                self.refuse(lexeme.line, f"{lexeme.text} is {fault}.")
             if lexeme.kind == "weight" and re.search(r"[=?]|^\[[+-][^\W\d]", lexeme.text):
                 self.refuse(lexeme.line, "feature grammars are not supported.")
             if lexeme.kind == "terminal" and re.search(r"\s", lexeme.text):

@@ -74,9 +74,8 @@ class RHM:
 
     def expand(self, level: int, symbols: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """[n, k] symbols and their rule numbers, to the [n, k·s] symbols below."""
-        return self.rules[level][symbols, chosen].reshape(
-            len(symbols), symbols.shape[1] * self.shape.s
-        )
+        count, across = symbols.shape
+        return self.rules[level][symbols, chosen].reshape(count, across * self.shape.s)
 
     def descend(
         self, level: int, symbols: np.ndarray, random: np.random.Generator
@@ -124,9 +123,8 @@ def draw_rhm(shape: Shape, seed: int, zipf: float = 0.0, zipf_level: int = 1) ->
     rules, probabilities = {}, {}
     for level in range(1, shape.L + 1):
         symbols = shape.roots if level == shape.L else shape.v
-        codes = array_stream(seed, "rules", level).choice(
-            shape.v**shape.s, symbols * shape.m, replace=False
-        )
+        random = array_stream(seed, "rules", level)
+        codes = random.choice(shape.v**shape.s, symbols * shape.m, replace=False)
         digits = codes[:, None] // shape.v ** np.arange(shape.s) % shape.v
         rules[level] = digits.reshape(symbols, shape.m, shape.s).astype(np.min_scalar_type(shape.v))
         weights = np.arange(1.0, shape.m + 1) ** -(1 + zipf if zipf and level == zipf_level else 0)

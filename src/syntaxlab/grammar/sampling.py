@@ -26,18 +26,15 @@ class Sampler:
 
     def _extend(self, length: int) -> None:
         known, (left, right) = len(self._totals), self._pairs.T
-        totals = np.vstack(
-            [self._totals, np.full((length + 1 - known, self.form.symbols), -np.inf)]
-        )
+        totals = np.pad(self._totals, ((0, length + 1 - known), (0, 0)), constant_values=-np.inf)
         lefts, rights = totals[:, left], totals[:, right]
         for n in range(known, length + 1):
             splits = lefts[1:n] + rights[n - 1 : 0 : -1]
             top = splits.max(axis=0)
             live = np.isfinite(top)
             top[live] += np.log(np.exp(splits[:, live] - top[live]).sum(axis=0))
-            np.logaddexp.at(
-                totals[n], self.form.binary[:, 0], top[self._pair_of] + self._log_weights
-            )
+            by_rule = top[self._pair_of] + self._log_weights
+            np.logaddexp.at(totals[n], self.form.binary[:, 0], by_rule)
             lefts[n], rights[n] = totals[n, left], totals[n, right]
         self._totals = totals
 
@@ -61,9 +58,8 @@ class Sampler:
             _, left, right = form.binary[mine].T
             logs = self._totals[1:length, left] + self._totals[length - 1 : 0 : -1, right]
             split, rule = np.nonzero(np.isfinite(logs))
-            weights = np.exp(
-                (logs + self._log_weights[mine])[split, rule] - self._totals[length, symbol]
-            )
+            logs += self._log_weights[mine]
+            weights = np.exp(logs[split, rule] - self._totals[length, symbol])
             options = np.column_stack([left[rule], right[rule], split + 1])
         return (weights.cumsum() / weights.sum())[:-1], options
 

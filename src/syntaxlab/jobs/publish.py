@@ -14,10 +14,8 @@ def publish(folder: Path, name: str, work: Mapping[str, Any]) -> None:
     from syntaxlab.report.results import Results  # brings pandas, which packs do without
 
     root, settings = folder.parents[1], work["settings"]
-    members = read_records(
-        folder / MEMBERS, [f"{study}/{measure}" for study, measure in work["reads"]]
-    )
-    results = Results(root, members, settings["choose"])
+    wanted = [f"{study}/{measure}" for study, measure in work["reads"]]
+    results = Results(root, read_records(folder / MEMBERS, wanted), settings["choose"])
     marks.receipt(root, name).unlink(missing_ok=True)
     metadata = {
         "code_hash": work["stamp"],

@@ -61,6 +61,11 @@ def _trained(folder: Path, at: int | None, device: str) -> Any:
     return Run(folder, at, device)
 
 
+def _plain(value: Any) -> Any:
+    """An array or a tensor as Python's own numbers."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 def _as_table(result: Any) -> pa.Table:
     """A user's measure may give one row as a dict, a list of them, or a DataFrame."""
     if isinstance(result, pa.Table):
@@ -74,13 +79,7 @@ def _as_table(result: Any) -> pa.Table:
             f"not {type(result).__name__}."
         )
     names = dict.fromkeys(name for row in rows for name in row)
-    plain = {name: [row.get(name) for row in rows] for name in names}
-    return pa.table(
-        {
-            name: [v.tolist() if hasattr(v, "tolist") else v for v in values]
-            for name, values in plain.items()
-        }
-    )
+    return pa.table({name: [_plain(row.get(name)) for row in rows] for name in names})
 
 
 def make_measure(root: Path, unit: Record, metadata: Record) -> None:
@@ -90,9 +89,7 @@ def make_measure(root: Path, unit: Record, metadata: Record) -> None:
             import torch
 
             offered = {"run": _trained(root / settings["run"], settings["at"], metadata["device"])}
-            if not unit["target"].startswith(
-                "syntaxlab."
-            ):  # a user's may change the model, or draw
+            if not unit["target"].startswith("syntaxlab."):  # a user's may alter the model, or draw
                 _trained.cache_clear()
                 torch.manual_seed(offered["run"].seed)
         else:

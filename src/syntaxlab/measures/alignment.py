@@ -1,15 +1,15 @@
 """Pearson r between the converged grid and the CKY chart, over the upper triangle."""
 
-from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from syntaxlab.intervals import exact
+from syntaxlab.intervals import Estimate, exact
 from syntaxlab.measures.cells import Cells, pearson, pooled_r
-from syntaxlab.measures.probes import example_of, members
+from syntaxlab.measures.probes import example_of, members, untrained_model
 from syntaxlab.store.schema import from_rows, schema
-from syntaxlab.streams import derive
 from syntaxlab.training.run import Run
 
 SCHEMA = schema(
@@ -19,20 +19,10 @@ SCHEMA = schema(
 MOST_NONTERMINALS = 12
 
 
-def _rows(
-    run: Run, model: Any, cells: Cells, nonterminals: int, channels: int
-) -> Iterator[dict[str, Any]]:
-    names, activations = run.language.grammar.nonterminals, cells.activations(model)
-    for number, chart in enumerate(cells.chart(run.language)[:nonterminals]):
-        for channel, values in enumerate(activations[:channels]):
-            several = len(cells.strings) > 1
-            r = (
-                pooled_r(values, chart, cells.places[0])
-                if several
-                else exact(pearson(values, chart))
-            )
-            which = {"nonterminal": str(names[number]), "is_start": number == 0, "channel": channel}
-            yield which | {"r": r.value, "low": r.low, "high": r.high, "n": r.n}
+def _r(cells: Cells, values: np.ndarray, chart: np.ndarray) -> Estimate:
+    if len(cells.strings) == 1:
+        return exact(pearson(values, chart))
+    return pooled_r(values, chart, cells.places[0])
 
 
 def measure(run: Run, example: str | None, strings: int, untrained: int) -> pa.Table:
@@ -41,15 +31,13 @@ def measure(run: Run, example: str | None, strings: int, untrained: int) -> pa.T
         "example": Cells([example_of(run, example)]),
         "strings": Cells(members(run, strings, "alignment")),
     }
-    rows = []
+    rows: list[tuple[Any, ...]] = []
+    names = [str(name) for name in run.language.grammar.nonterminals[:MOST_NONTERMINALS]]
     for scope, cells in scopes.items():
-        rows += [
-            {"scope": scope, **row} for row in _rows(run, run.model, cells, MOST_NONTERMINALS, 2)
-        ]
+        charts, channels = cells.chart(run.language), cells.activations(run.model)
+        for (k, name), (channel, values) in product(enumerate(names), enumerate(channels)):
+            rows.append((scope, None, name, k == 0, channel, *_r(cells, values, charts[k])))
         for number in range(untrained):
-            model = run.untrained(derive(run.seed, "untrained", number))
-            rows += [
-                {"scope": scope, "untrained": number, **row}
-                for row in _rows(run, model, cells, 1, 1)
-            ]
+            values = cells.activations(untrained_model(run, number))[0]
+            rows.append((scope, number, names[0], True, 0, *_r(cells, values, charts[0])))
     return from_rows(rows, SCHEMA)

@@ -5,9 +5,8 @@ import pyarrow as pa
 
 from syntaxlab.intervals import Estimate, bootstrap
 from syntaxlab.measures.cells import Cells, pearson, pooled_r
-from syntaxlab.measures.probes import members
+from syntaxlab.measures.probes import members, untrained_model
 from syntaxlab.store.schema import from_rows, schema
-from syntaxlab.streams import derive
 from syntaxlab.training.run import Run
 
 SCHEMA = schema("predictor:str r:float low:float high:float n:int")
@@ -29,9 +28,8 @@ def _looked_up(seen: np.ndarray, chart: np.ndarray, asked: np.ndarray) -> np.nda
 def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Estimate:
     """r within groups of cells that share their end tokens and their span length."""
     features = _features(cells, vocabulary)
-    _, groups = np.unique(
-        [features["end tokens"], features["span length"]], axis=1, return_inverse=True
-    )
+    shared = [features["end tokens"], features["span length"]]
+    _, groups = np.unique(shared, axis=1, return_inverse=True)
 
     def statistic(drawn: np.ndarray) -> float:
         weights = drawn[cells.places[0]]
@@ -44,22 +42,15 @@ def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Es
 
 def measure(run: Run, strings: int, sample: str, max_length: int | None = None) -> pa.Table:
     vocabulary, nested = len(run.vocabulary), sample == "nested"
-    cells, others = (
-        Cells(members(run, strings, purpose, nested, max_length))
-        for purpose in ("alignment", "fit")
-    )
+    cells = Cells(members(run, strings, "alignment", nested, max_length))
+    others = Cells(members(run, strings, "fit", nested, max_length))
     chart, owners = cells.chart(run.language)[0], cells.places[0]
     found = {}
-    for name, model in (
-        ("model", run.model),
-        ("untrained", run.untrained(derive(run.seed, "untrained", 0))),
-    ):
+    for name, model in ("model", run.model), ("untrained", untrained_model(run)):
         values = cells.activations(model)[0]
         found[name] = pooled_r(values, chart, owners)
         found[f"{name}, partial"] = partial_r(values, chart, cells, vocabulary)
     seen, their_chart = _features(others, vocabulary), others.chart(run.language)[0]
     for name, asked in _features(cells, vocabulary).items():
         found[name] = pooled_r(_looked_up(seen[name], their_chart, asked), chart, owners)
-    return from_rows(
-        [dict(zip(SCHEMA.names, (name, *r), strict=True)) for name, r in found.items()], SCHEMA
-    )
+    return from_rows([(name, *r) for name, r in found.items()], SCHEMA)

@@ -30,12 +30,7 @@ def measure(run: Run, example: str | None) -> pa.Table:
     rows = []
     for name, string in probes.items():
         if not run.too_long(string):
-            maps = (
-                run.model.attention(torch.tensor(string, device=device_of(run.model))).cpu().numpy()
-            )
-            text = language.grammar.decode(string)
-            rows += [
-                dict(zip(SCHEMA.names, (name, text, *place, float(w)), strict=True))
-                for place, w in np.ndenumerate(maps)
-            ]
+            maps = run.model.attention(torch.tensor(string, device=device_of(run.model))).cpu()
+            text = run.decode(string)
+            rows += [(name, text, *place, float(w)) for place, w in np.ndenumerate(maps.numpy())]
     return from_rows(rows, SCHEMA)

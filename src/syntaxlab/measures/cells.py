@@ -40,9 +40,8 @@ class Cells:
 
     def chart(self, language: Language) -> np.ndarray:
         """[non-terminal, cell]."""
-        return np.hstack(
-            [language.chart(s)[:, *np.triu_indices(len(s))] for s in self.strings]
-        ).astype(float)
+        charts = [language.chart(s)[:, *np.triu_indices(len(s))] for s in self.strings]
+        return np.hstack(charts).astype(float)
 
 
 def pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:

@@ -50,6 +50,5 @@ def measure(
                 return string
         raise NotApplicable(f"strings of depth {depth} are too rare to draw")
 
-    return verdicts(
-        run, draw_probes(language, member, negatives, range(strings), random), length, shortcuts
-    )
+    probes = draw_probes(language, member, negatives, range(strings), random)
+    return verdicts(run, probes, length, shortcuts)

@@ -16,13 +16,10 @@ def grid_table(run: Run, string: Tokens) -> pa.Table:
     """`in_chart` says whether the start symbol derives tokens i to j."""
     states = history(run.model.grids()(string))
     iteration, i, j = np.indices(states.shape[:3]).reshape(3, -1)
-    text = " ".join(run.vocabulary[token] for token in string)
     has_grammar = run.source["kind"] != "strings"
     chart = run.language.chart(string)[0][i, j] if has_grammar else [None] * len(i)
-    return pa.table(
-        [[text] * len(i), iteration + 1, i, j, *states.reshape(-1, 2).T.astype(float), chart],
-        schema=SCHEMA,
-    )
+    text, channels = [run.decode(string)] * len(i), states.reshape(-1, 2).T.astype(float)
+    return pa.table([text, iteration + 1, i, j, *channels, chart], schema=SCHEMA)
 
 
 def measure(run: Run, example: str | None) -> pa.Table:

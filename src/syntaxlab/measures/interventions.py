@@ -64,23 +64,20 @@ def table_3(freeze_at: int) -> Iterator[Intervention]:
     yield from (Intervention("shuffle", at) for at in (1, 2, 3, 5))
     yield Intervention("sustained shuffle", 1)
     yield from (Intervention("freeze random", freeze_at, share) for share in (0.3, 0.5, 0.7, 0.9))
-    yield from (
-        Intervention(f"freeze {region}", freeze_at) for region in ("upper", "lower", "diagonal")
-    )
+    for region in "upper", "lower", "diagonal":
+        yield Intervention(f"freeze {region}", freeze_at)
 
 
 def measure(run: Run, strings: int, freeze_at: int) -> pa.Table:
-    examples = draw_examples(
-        run.language, mix_of(run), 2 * strings, scalar_stream(run.seed, "interventions")
-    )
+    of_strings = scalar_stream(run.seed, "interventions")
+    examples = draw_examples(run.language, mix_of(run), 2 * strings, of_strings)
     blank, rows = run.model.grids(), []
     for number, (string, label) in enumerate(zip(examples.strings(), examples.labels, strict=True)):
         random, untouched = array_stream(run.seed, "interventions", number), settle(blank(string))
         outcomes = {Intervention("none", 0): untouched}
         outcomes |= {each: each.run(blank(string), random) for each in table_3(freeze_at)}
-        text = run.language.grammar.decode(string)
+        text = run.decode(string)
         for each, end in outcomes.items():
             result = end.probability > 0.5, end.steps, end.steps - untouched.steps, end.converged
-            values = each.name, each.amount, each.at, text, bool(label), *result
-            rows.append(dict(zip(SCHEMA.names, values, strict=True)))
+            rows.append((each.name, each.amount, each.at, text, bool(label), *result))
     return from_rows(rows, SCHEMA)

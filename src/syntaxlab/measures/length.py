@@ -22,7 +22,6 @@ def measure(
         raise NotApplicable(f"the language has no string of about {length} tokens")
     random = scalar_stream(run.seed, "length", length, shape, negatives, first)
     sample = language.sample_flat if shape == "flat" else language.sample
-    probes = draw_probes(
-        language, lambda: sample(actual, random), negatives, range(first, first + count), random
-    )
+    numbers = range(first, first + count)
+    probes = draw_probes(language, lambda: sample(actual, random), negatives, numbers, random)
     return verdicts(run, probes, actual, shortcuts)

@@ -1,16 +1,17 @@
-"""Legal strings on which to look inside a model."""
+"""Legal strings on which to look inside a model, and untrained models to compare it with."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
+from typing import Any
 
 from syntaxlab.data.positives import Mix, Positives
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
-from syntaxlab.streams import scalar_stream
+from syntaxlab.streams import derive, scalar_stream
 from syntaxlab.training.run import Run
 
 
 def mix_of(run: Run) -> Mix:
-    return Mix(**{field.name: run.settings["data"][field.name] for field in fields(Mix)})
+    return Mix.among(run.settings["data"])
 
 
 def members(
@@ -21,6 +22,11 @@ def members(
     mix = replace(mix, max_length=max_length or mix.max_length)
     draw = Positives(run.language, mix, scalar_stream(run.seed, purpose, nested))
     return [draw() for _ in range(count)]
+
+
+def untrained_model(run: Run, number: int = 0) -> Any:
+    """The same fresh weights for every measure that asks for this number."""
+    return run.untrained(derive(run.seed, "untrained", number))
 
 
 def example_of(run: Run, text: str | None) -> Tokens:

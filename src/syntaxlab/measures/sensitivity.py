@@ -36,9 +36,8 @@ def variants(
 def distance(before: Tensor, after: Tensor) -> float:
     """The mean of 1 - cosine, with each unit standardised over the unchanged batch."""
     centre, scale = before.mean(0), before.std(0) + 1e-8
-    return float(
-        1 - torch.cosine_similarity((before - centre) / scale, (after - centre) / scale).mean()
-    )
+    cosines = torch.cosine_similarity((before - centre) / scale, (after - centre) / scale)
+    return float(1 - cosines.mean())
 
 
 @torch.no_grad()
@@ -50,25 +49,14 @@ def measure(run: Run, strings: int) -> pa.Table:
 
     def states(sentences: np.ndarray) -> list[Tensor]:
         seen = sentences[:, -t - 1 : -1] if t else sentences
-        return list(
-            run.model.states(torch.tensor(seen.astype(np.int64), device=device_of(run.model)))
-        )
+        tokens = torch.tensor(seen.astype(np.int64), device=device_of(run.model))
+        return list(run.model.states(tokens))
 
     tree, rows = rhm.sample(strings, random), []
     original = states(tree[0])
     for level in range(1, rhm.shape.L):
-        changed = map(states, variants(rhm, tree, level, random))
-        for layer, (before, new_rule, new_symbol) in enumerate(
-            zip(original, *changed, strict=True), 1
-        ):
-            r, s = distance(before, new_rule), distance(before, new_symbol)
-            rows.append(
-                {
-                    "level": level,
-                    "layer": layer,
-                    "to_rule": r,
-                    "to_symbol": s,
-                    "ratio": r / s if s > 1e-5 else None,
-                }
-            )
+        new_rule, new_symbol = map(states, variants(rhm, tree, level, random))
+        for k, before in enumerate(original):
+            r, s = distance(before, new_rule[k]), distance(before, new_symbol[k])
+            rows.append((level, k + 1, r, s, r / s if s > 1e-5 else None))
     return from_rows(rows, SCHEMA)

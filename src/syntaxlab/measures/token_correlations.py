@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from syntaxlab.data.continuation import members
 from syntaxlab.data.corpus import Corpus
+from syntaxlab.data.hierarchy import in_chunks
 from syntaxlab.data.sources import Source, language_of, rhm_of
 from syntaxlab.errors import NotApplicable
 from syntaxlab.store.schema import from_rows, schema
@@ -18,7 +19,6 @@ SCHEMA = schema(
     "distance:int correlation:float noise_floor:float level:int exact:float predicted:float "
     "error:float effective_context:int"
 )
-_CHUNK = 1 << 16
 
 
 def _pair_counts(windows: np.ndarray, v: int, max_distance: int) -> np.ndarray:
@@ -41,9 +41,7 @@ def _rows(counts: np.ndarray) -> list[dict[str, float]]:
 def of_rhm(source: Source, seed: int, samples: int, max_distance: int) -> pa.Table:
     """Beside the drawn grammar's `exact` value, Eq. 8, and the RMS `error` of the covariances."""
     rhm, random = rhm_of(source), array_stream(seed, "correlations", samples)
-    chunks = (
-        rhm.sample(min(_CHUNK, samples - done), random)[0] for done in range(0, samples, _CHUNK)
-    )
+    chunks = (tree[0] for tree in in_chunks(rhm, samples, random))
     counts = np.asarray(sum(_pair_counts(chunk, rhm.shape.v, max_distance) for chunk in chunks))
     rows = _rows(counts)
     for distance, (row, pairs) in enumerate(zip(rows, counts, strict=True), 1):
@@ -52,9 +50,9 @@ def of_rhm(source: Source, seed: int, samples: int, max_distance: int) -> pa.Tab
             level=level,
             exact=correlation(joint),
             predicted=closed_forms.correlation(rhm.shape, level),
+            effective_context=closed_forms.effective_context(rhm.shape, samples),
+            error=np.sqrt(np.mean((covariance(pairs) - covariance(joint)) ** 2)),
         )
-        row.update(effective_context=closed_forms.effective_context(rhm.shape, samples))
-        row.update(error=np.sqrt(np.mean((covariance(pairs) - covariance(joint)) ** 2)))
     return from_rows(rows, SCHEMA)
 
 
@@ -62,10 +60,9 @@ def of_corpus(path: Path, seed: int, samples: int, max_distance: int) -> pa.Tabl
     corpus = Corpus(path)
     if samples > corpus.size - max_distance:
         raise NotApplicable(f"the text has fewer than {samples} windows")
-    ends = array_stream(seed, "correlations", samples).choice(
-        corpus.size - max_distance, samples, replace=False
-    )
-    windows = corpus.windows(ends + max_distance, max_distance)
+    random = array_stream(seed, "correlations", samples)
+    starts = random.choice(corpus.size - max_distance, samples, replace=False)
+    windows = corpus.windows(starts + max_distance, max_distance)
     return from_rows(_rows(_pair_counts(windows, len(corpus.vocabulary), max_distance)), SCHEMA)
 
 
@@ -73,6 +70,5 @@ def of_grammar(
     source: Source, seed: int, samples: int, max_distance: int, sentence_length: int
 ) -> pa.Table:
     strings = members(source, sentence_length, samples, seed, f"correlations/{samples}")
-    return from_rows(
-        _rows(_pair_counts(strings, len(language_of(source).grammar.tokens), max_distance)), SCHEMA
-    )
+    v = len(language_of(source).grammar.tokens)
+    return from_rows(_rows(_pair_counts(strings, v, max_distance)), SCHEMA)

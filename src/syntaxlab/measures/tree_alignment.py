@@ -5,8 +5,8 @@ import pyarrow as pa
 
 from syntaxlab.data.sources import rhm_of
 from syntaxlab.measures.cells import Cells, pooled_r
+from syntaxlab.measures.probes import untrained_model
 from syntaxlab.store.schema import from_rows, schema
-from syntaxlab.streams import derive
 from syntaxlab.training.run import Run
 
 SCHEMA = schema(
@@ -25,10 +25,7 @@ def measure(run: Run, strings: int) -> pa.Table:
     owners, i, j, _, _ = cells.places
     parses, legal = cells.chart(run.language).any(axis=0), test.labels[owners] == 1
     rows = []
-    for trained, model in (
-        (True, run.model),
-        (False, run.untrained(derive(run.seed, "untrained", 0))),
-    ):
+    for trained, model in (True, run.model), (False, untrained_model(run)):
         for channel, values in enumerate(cells.activations(model)):
             for level in range(1, shape.L + 1):
                 spans, on_tree = j - i + 1 == shape.s**level, i % shape.s**level == 0
@@ -38,9 +35,5 @@ def measure(run: Run, strings: int) -> pa.Table:
                 }
                 for question, (asked, answer) in questions.items():
                     r = pooled_r(values[asked], answer[asked].astype(np.float64), owners[asked])
-                    rows.append(
-                        dict(
-                            zip(SCHEMA.names, (trained, question, level, channel, *r), strict=True)
-                        )
-                    )
+                    rows.append((trained, question, level, channel, *r))
     return from_rows(rows, SCHEMA)

@@ -16,7 +16,5 @@ def measure(run: Run, strings: int) -> pa.Table:
     """The mean over legal strings. Those of one token, which have one cell, are left out."""
     cells = Cells(members(run, strings, "variance"))
     values, owners = cells.activations(run.model)[0], cells.places[0]
-    each = [
-        np.var(values[owners == n]) for n, string in enumerate(cells.strings) if len(string) > 1
-    ]
-    return from_rows([dict(zip(SCHEMA.names, mean(each), strict=True))], SCHEMA)
+    each = [np.var(values[owners == n]) for n, s in enumerate(cells.strings) if len(s) > 1]
+    return from_rows([mean(each)], SCHEMA)

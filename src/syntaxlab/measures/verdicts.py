@@ -1,6 +1,6 @@
 """A model's verdict on each test string, beside those of three shortcuts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any
 
@@ -33,36 +33,26 @@ def draw_probes(
         return probes
 
 
+def _beliefs(run: Run, strings: list[Tokens], shortcuts: bool) -> Iterator[tuple[float, dict]]:
+    """For each string: the probability that it is legal, and how the model got there."""
+    if hasattr(run.model, "grids"):
+        for end in map(settle, map(run.model.grids(shortcuts), strings)):
+            yield end.probability, {"iterations": end.steps, "converged": end.converged}
+    elif strings:
+        for belief in run.logits(strings)[:, 0].sigmoid().tolist():
+            yield belief, {}
+
+
 def judge(run: Run, strings: Sequence[Tokens], shortcuts: bool) -> list[dict[str, Any]]:
     """Repeated strings are run once. A string too long for the model gets no verdict."""
     distinct = [string for string in dict.fromkeys(strings) if not run.too_long(string)]
-    found: dict[Tokens, dict[str, Any]] = {}
-    if hasattr(run.model, "grids"):
-        blank = run.model.grids(shortcuts)
-        for string in distinct:
-            end = settle(blank(string))
-            found[string] = {
-                "probability": end.probability,
-                "iterations": end.steps,
-                "converged": end.converged,
-            }
-    elif distinct:
-        beliefs = run.logits(distinct)[:, 0].sigmoid().tolist()
-        found = {
-            string: {"probability": belief}
-            for string, belief in zip(distinct, beliefs, strict=True)
-        }
+    found = {
+        string: {"probability": belief, "accepted": belief > 0.5, **how}
+        for string, (belief, how) in zip(distinct, _beliefs(run, distinct, shortcuts), strict=True)
+    }
     return [
-        {
-            "string": " ".join(run.vocabulary[token] for token in string),
-            "tokens": len(string),
-            "too_long": string not in found,
-        }
-        | (
-            {**found[string], "accepted": found[string]["probability"] > 0.5}
-            if string in found
-            else {}
-        )
+        {"string": run.decode(string), "tokens": len(string), "too_long": string not in found}
+        | found.get(string, {})
         for string in strings
     ]
 
@@ -76,6 +66,7 @@ def verdicts(run: Run, probes: Sequence[Probe], length: int, shortcuts: bool) ->
             kind=kind,
             legal=kind == LEGAL,
             by_length=language.has_length(len(string)),
+            by_counts=surface.counts_fit(string),
+            by_bigrams=surface.bigrams_fit(string),
         )
-        row.update(by_counts=surface.counts_fit(string), by_bigrams=surface.bigrams_fit(string))
     return from_rows(rows, SCHEMA)

@@ -1,6 +1,7 @@
 """The attention-only transformer of Cagnetta & Wyart: no residuals, normalisation or MLP."""
 
 from torch import Tensor, nn
+from torch.nn.functional import embedding
 
 from syntaxlab.models.attend import attend, attend_last
 from syntaxlab.models.matmul import matmul
@@ -36,17 +37,13 @@ class AttentionOnly(nn.Module):
         vocabulary, last = len(self.embedding), len(self.mixes) - 1
         tokens = with_mask(tokens, vocabulary, len(self.position), self.task)
         table = self.codes @ self.embedding * vocabulary**-0.5
-        hidden = nn.functional.embedding(tokens, table) + self.position
+        hidden = embedding(tokens, table) + self.position
         for k, (mix, projection) in enumerate(zip(self.mixes, self.projections, strict=True)):
             if k == last:
                 attended = attend_last(hidden, mix, self.heads, self.scale)
-            elif (
-                k == 0
-            ):  # its input is a token's row plus a position's, so only those are projected
+            elif k == 0:  # an input is a token's row plus a position's, so only those are projected
                 of_token, of_position = table @ mix * self.scale, self.position @ mix * self.scale
-                attended = attend(
-                    nn.functional.embedding(tokens, of_token) + of_position, self.heads
-                )
+                attended = attend(embedding(tokens, of_token) + of_position, self.heads)
             else:
                 attended = attend(matmul(hidden * self.scale, mix), self.heads)
             hidden = matmul(attended * self.scale, projection)

@@ -22,12 +22,12 @@ class Block(nn.Module):
         )
 
     def forward(self, hidden: Tensor, last_only: bool) -> Tensor:
+        normed = self.norm(hidden)
         if last_only:
-            hidden = hidden[:, -1:] + self.projection(
-                attend_last(self.norm(hidden), self.mix.weight.T, self.heads)
-            )
+            hidden, attended = hidden[:, -1:], attend_last(normed, self.mix.weight.T, self.heads)
         else:
-            hidden = hidden + self.projection(attend(self.mix(self.norm(hidden)), self.heads))
+            attended = attend(self.mix(normed), self.heads)
+        hidden = hidden + self.projection(attended)
         return hidden + self.mlp(hidden)
 
 

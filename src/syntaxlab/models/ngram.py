@@ -95,7 +95,6 @@ class NGram(nn.Module):
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         order, discount = self.chosen.tolist()
-        probabilities = next(
-            islice(self._by_order(tokens.cpu().numpy(), discount), int(order), None)
-        )
+        by_order = self._by_order(tokens.cpu().numpy(), discount)
+        probabilities = next(islice(by_order, int(order), None))
         return torch.tensor(np.log(probabilities), dtype=torch.float32, device=tokens.device)

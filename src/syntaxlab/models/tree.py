@@ -46,11 +46,10 @@ class TreeCNN(nn.Module):
         for weight in self.filters:
             fan_in = weight.shape[-2]
             patches = states[-1].view(len(tokens), -1, fan_in)
-            mixed = (
-                matmul(patches, weight)
-                if weight.ndim == 2
-                else torch.einsum("bpi,pio->bpo", patches, weight)
-            )
+            if weight.ndim == 2:
+                mixed = matmul(patches, weight)
+            else:  # a filter for each position
+                mixed = torch.einsum("bpi,pio->bpo", patches, weight)
             states.append((mixed * fan_in**-0.5).relu_().reshape(len(tokens), -1))
         return states[1:]
 

@@ -39,13 +39,10 @@ def build_plan(document: Document) -> Plan:
     config = Config(document, code, inputs)
     if (total := sum(map(sweep.size, config.studies))) > sweep.MAX_RUNS:
         largest = max(config.studies, key=sweep.size)
-        document.refuse(
-            ("studies", largest.name),
-            f"the sweep has {total:,} runs, and the limit is {sweep.MAX_RUNS:,}.",
-        )
-    units, members = Units(root, code), {}
-    for study in config.studies:
-        members[study.name] = members_of(study, document, units)
+        cause = f"the sweep has {total:,} runs, and the limit is {sweep.MAX_RUNS:,}."
+        document.refuse(("studies", largest.name), cause)
+    units = Units(root, code)
+    members = {study.name: members_of(study, document, units) for study in config.studies}
     notes = list(config.notes)
     if pinned:
         edited = f" Edited since: {', '.join(sorted(code.drifted))}." if code.drifted else ""
@@ -53,6 +50,5 @@ def build_plan(document: Document) -> Plan:
             "pin_code is on, so results keep the code hashes of the last plan and may come from "
             f"earlier code.{edited}"
         )
-    return Plan(
-        root, code, inputs, units.all, members, publications(config, members, code, notes), notes
-    )
+    published = publications(config, members, code, notes)
+    return Plan(root, code, inputs, units.all, members, published, notes)

@@ -1,6 +1,7 @@
 """Settings that depend on others: resolve `fresh`, `all` and `auto`, and refuse the impossible."""
 
 import functools
+import math
 from random import Random
 from typing import Any
 
@@ -9,9 +10,8 @@ from syntaxlab.data.continuation import member_length
 from syntaxlab.data.hierarchy import held_out_size
 from syntaxlab.data.membership import draw_examples
 from syntaxlab.data.positives import Mix
-from syntaxlab.data.sources import language_of
+from syntaxlab.data.sources import language_of, shape_of
 from syntaxlab.errors import InputError
-from syntaxlab.grammar.rhm import Shape
 from syntaxlab.plan.sources import Source
 from syntaxlab.plan.study import Named
 
@@ -41,13 +41,11 @@ def _grammar(source: Source, task: str, described: Settings, data: Settings) -> 
     elif not data["max_length"] or data["max_length"] > MAX_GRAMMAR_LENGTH:
         raise InputError(f"max_length must be from 1 to {MAX_GRAMMAR_LENGTH} for a grammar.")
     else:
-        _try_membership(
-            described["text"], Mix(**{name: data[name] for name in Mix.__annotations__})
-        )
+        _try_membership(described["text"], Mix.among(data))
 
 
 def _rhm(source: Source, task: str, described: Settings, data: Settings) -> None:
-    shape = Shape(*(described[name] for name in ("L", "s", "v", "m", "n_c")))
+    shape = shape_of(described)
     if described["zipf_level"] > shape.L:
         raise InputError(f"zipf_level = {described['zipf_level']} is above L = {shape.L}.")
     if task == "last_token":
@@ -65,11 +63,9 @@ def _corpus(source: Source, task: str, described: Settings, data: Settings) -> N
 
 
 def _strings(source: Source, task: str, described: Settings, data: Settings) -> None:
-    limit = data["max_length"] or float("inf")
-    train, validation = (
-        sum(n <= limit for n in source.lengths[split]) for split in ("train", "validation")
-    )
-    if not (train and validation):
+    limit = data["max_length"] or math.inf
+    train = sum(n <= limit for n in source.lengths["train"])
+    if not (train and any(n <= limit for n in source.lengths["validation"])):
         raise InputError(
             f"no training or no validation string has at most {limit} tokens. Raise max_length."
         )
@@ -85,12 +81,8 @@ _BY_KIND = {"grammar": _grammar, "rhm": _rhm, "corpus": _corpus, "strings": _str
 def longest(source: Source, described: Settings, data: Settings) -> int:
     """The most tokens in a training example."""
     if source.kind == "strings":
-        return int(
-            min(
-                data["max_length"] or MAX_TOKENS,
-                max(source.lengths["train"] + source.lengths["validation"]),
-            )
-        )
+        most = max(source.lengths["train"] + source.lengths["validation"])
+        return int(min(most, data["max_length"] or most))
     return int(data.get("t") or data.get("max_length") or described["s"] ** described["L"])
 
 

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,21 +13,12 @@ from syntaxlab.plan.hashing import Code
 from syntaxlab.plan.inputs import Inputs
 from syntaxlab.plan.products import FIGURES, TABLES
 from syntaxlab.plan.registry import ANY_TASK, MEASURES, MODELS, RECIPE, RHM, TASKS, Measure, Model
-from syntaxlab.plan.settings import parse_axis, parse_value
+from syntaxlab.plan.settings import WHOLE_LISTS, parse_axis, parse_value
 from syntaxlab.plan.study import Axes, Axis, Named, Study
 from syntaxlab.plan.user_code import UserCode, read_user_code
 
-TOP_KEYS = (
-    "seeds",
-    "device",
-    "threads",
-    "results",
-    "run",
-    "pin_code",
-    "models",
-    "measures",
-    "studies",
-)
+SECTIONS = ("models", "measures", "studies")
+TOP_KEYS = ("seeds", "device", "threads", "results", "run", "pin_code", *SECTIONS)
 STUDY_KEYS = ("source", "model", "max_seeds", "device", "threads", "makes", "choose", "measures")
 RUN_KEYS = {"task", "grammar_seed", "sample_seed", "weight_seed", *RHM, *RECIPE}
 RUN_KEYS.update(*(task.settings for task in TASKS.values()))
@@ -56,17 +48,15 @@ class Config:
         defined = self._names("studies")
         selected = self._axis(("run",), top.get("run", "all")).values
         self._check_among(("run",), selected, ["all", *defined], "study")
-        self.studies = [
-            self._study(name) for name in sorted(defined) if {name, "all"} & set(selected)
-        ]
+        chosen = defined if "all" in selected else selected
+        self.studies = [self._study(name) for name in sorted(chosen)]
         if not self.studies:
             document.refuse(("studies",), "there is no study to run.")
 
     def _names(self, section: str) -> list[str]:
         """An entry that an overlay sets to null is gone."""
-        names = [
-            name for name, value in self.document.mapping((section,)).items() if value is not None
-        ]
+        entries = self.document.mapping((section,))
+        names = [name for name, value in entries.items() if value is not None]
         for name in names:
             with self.document.blaming((section, name)):
                 parse_value("name", name)
@@ -75,9 +65,8 @@ class Config:
     def _axis(self, key: Key, value: Any, typed: bool = True) -> Axis:
         with self.document.blaming(key):
             values = parse_axis(key[-1], value, typed)
-        return Axis(
-            values, key, len(values) > 1 or (isinstance(value, list) and key[-1] != "snapshots")
-        )
+        written_as_list = isinstance(value, list) and key[-1] not in WHOLE_LISTS
+        return Axis(values, key, listed=len(values) > 1 or written_as_list)
 
     def _axes(
         self,
@@ -124,18 +113,15 @@ class Config:
 
     def _measure_axes(self, key: Key, measure: Named, other: tuple[str, ...] = ()) -> Named:
         known = {*measure.entry.settings, *([] if measure.entry.of_source else ["at"])}
-        axes = self._axes(
-            key, known, other, measure.user.parameters if measure.user else frozenset()
-        )
-        return Named(measure.name, measure.kind, measure.entry, measure.axes | axes, measure.user)
+        own = measure.user.parameters if measure.user else frozenset()
+        return replace(measure, axes=measure.axes | self._axes(key, known, other, own))
 
     def _measure(self, name: str) -> Named:
         key = "measures", name
         if user := self._user_code((*key, "kind"), self._kind(key)):
             if name in {*MEASURES, *TABLES, *FIGURES, "summary", "log", "claims", "findings"}:
-                self.document.refuse(
-                    key, "a built-in measure, table or figure has this name. Choose another."
-                )
+                cause = "a built-in measure, table or figure has this name. Choose another."
+                self.document.refuse(key, cause)
             measure = Named(name, name, Measure(dict.fromkeys(TASKS, user.target)), user=user)
             return self._measure_axes(key, measure, ("kind",))
         self._check_among(key, [name], MEASURES, "measure")
@@ -146,67 +132,43 @@ class Config:
             resolved = {name: self._source(name, self.document.locate(key, name)) for name in names}
         found = [source for source in resolved.values() if source]
         if absent := [name for name, source in resolved.items() if not source]:
-            instead = (
-                ""
-                if found
-                else " It runs on the English of Python's own documentation (pydoc) instead."
-            )
+            stand_in = " It runs on the English of Python's own documentation (pydoc) instead."
             self.notes.append(
                 f"Study {key[1]} did not find {', '.join(absent)} in the folder of corpora "
-                f"(SYNTAXLAB_CORPORA).{instead}"
+                f"(SYNTAXLAB_CORPORA).{'' if found else stand_in}"
             )
         if len({source.name for source in found}) < len(found):
             self.document.refuse(key, "two sources have the same file name. Rename one.")
         return found or self._sources(key, [sources.FALLBACK])
 
+    def _study_model(self, key: Key, name: str) -> Named:
+        if user := self._user_code(key, name):
+            return Named(user.name, user.name, Model(user.target, ANY_TASK, {}), user=user)
+        self._check_among(key, [name], self.models, "model")
+        return self.models[name]
+
     def _study(self, name: str) -> Study:
         key, document = ("studies", name), self.document
-        given = document.mapping(key)
+        given = {k: value for k, value in document.mapping(key).items() if value is not None}
 
         def listed(setting: str) -> list[Any]:
-            return (
-                []
-                if given.get(setting) is None
-                else self._axis((*key, setting), given[setting]).values
-            )
+            return self._axis((*key, setting), given[setting]).values if setting in given else []
 
         def single(setting: str, default: Any) -> Any:
             with document.blaming((*key, setting)):
-                return (
-                    default if given.get(setting) is None else parse_value(setting, given[setting])
-                )
+                return parse_value(setting, given[setting]) if setting in given else default
 
-        models = []
-        for model in listed("model"):
-            if user := self._user_code((*key, "model"), model):
-                models.append(
-                    Named(user.name, user.name, Model(user.target, ANY_TASK, {}), user=user)
-                )
-            else:
-                self._check_among((*key, "model"), [model], self.models, "model")
-                models.append(self.models[model])
+        models = [self._study_model((*key, "model"), model) for model in listed("model")]
         own = frozenset().union(*(model.user.parameters for model in models if model.user))
         axes = self._axes(key, RUN_KEYS, STUDY_KEYS, own - RUN_KEYS)
         if not listed("source"):
             document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
-        self._check_among(
-            (*key, "makes"),
-            listed("makes"),
-            [*FIGURES, *TABLES, *self.measures],
-            "figure, table or measure",
-        )
-        swept = [
-            setting
-            for each in (axes, *(model.axes for model in models))
-            for setting in each
-            if each[setting].listed
-        ]
-        self._check_among(
-            (*key, "choose"),
-            listed("choose"),
-            swept or ["a setting given as a list"],
-            "swept setting",
-        )
+        makeable = [*FIGURES, *TABLES, *self.measures]
+        self._check_among((*key, "makes"), listed("makes"), makeable, "figure, table or measure")
+        layers = axes, *(model.axes for model in models)
+        swept = [setting for layer in layers for setting, axis in layer.items() if axis.listed]
+        choosable = swept or ["a setting given as a list"]
+        self._check_among((*key, "choose"), listed("choose"), choosable, "swept setting")
         measures = dict(self.measures)
         for measure in document.mapping((*key, "measures"), self.measures):
             measures[measure] = self._measure_axes((*key, "measures", measure), measures[measure])

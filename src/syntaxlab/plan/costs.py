@@ -34,9 +34,8 @@ def _forward(point: Point, length: float) -> float:
 def data_cost(point: Point) -> Cost:
     tokens = (point.data["P"] + 2 * point.data.get("held_out", 0)) * _length(point)
     one_by_one = point.source.kind in ("grammar", "strings") or point.task == "membership"
-    return Cost(
-        0.05 + tokens * (4e-6 if one_by_one else 1e-7) + point.source.size * 3e-8, tokens * 6e-5
-    )
+    seconds = 0.05 + tokens * (4e-6 if one_by_one else 1e-7) + point.source.size * 3e-8
+    return Cost(seconds, tokens * 6e-5)
 
 
 def training_cost(point: Point) -> Cost:
@@ -52,9 +51,8 @@ def training_cost(point: Point) -> Cost:
     steps = recipe["steps"]
     if recipe["patience"]:  # small samples are soon overfitted
         steps = min(steps, 500 + 100 * point.data["P"] // recipe["batch"])
-    return Cost(
-        0.5 + steps * (_STEP + recipe["batch"] * example), memory + (held + 800 * width**2) / 1e6
-    )
+    seconds = 0.5 + steps * (_STEP + recipe["batch"] * example)
+    return Cost(seconds, memory + (held + 800 * width**2) / 1e6)
 
 
 def string_cost(point: Point, length: int) -> float:
@@ -68,18 +66,12 @@ def measure_cost(point: Point, measure: str, settings: Mapping[str, Any]) -> Cos
         length = settings["length"]
         return Cost(0.1 + 2 * settings["count"] * string_cost(point, length), 3e-4 * length**2)
     if measure == "depth":
-        return Cost(
-            0.1
-            + 2
-            * settings["strings"]
-            * string_cost(point, 2 * settings["depth"] + settings["extra"])
-        )
+        length = 2 * settings["depth"] + settings["extra"]
+        return Cost(0.1 + 2 * settings["strings"] * string_cost(point, length))
     if measure == "token_correlations":
         each = 5e-5 if point.source.kind == "grammar" else 1e-6
-        return Cost(
-            0.02 + each * settings["samples"] + 3e-8 * point.source.size,
-            2e-4 * min(settings["samples"], 1 << 24),
-        )
+        seconds = 0.02 + each * settings["samples"] + 3e-8 * point.source.size
+        return Cost(seconds, 2e-4 * min(settings["samples"], 1 << 24))
     if measure == "text_correlations":
         return Cost(0.2 + 5e-9 * point.source.size * settings["max_distance"])
     return Cost(0.3, 500) if measure in ("rhm_theory", "bayes_floor") else Cost(3.0)

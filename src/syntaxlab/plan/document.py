@@ -72,9 +72,8 @@ class Document:
         for name, value in sorted(node.value, key=lambda pair: pair[0].value != "<<"):
             place = f"{path}, line {name.start_mark.line + 1}"
             if name.value == "<<":
-                for part in reversed(
-                    value.value if isinstance(value, yaml.SequenceNode) else [value]
-                ):
+                parts = value.value if isinstance(value, yaml.SequenceNode) else [value]
+                for part in reversed(parts):
                     if not isinstance(part, yaml.MappingNode) or part is node:
                         raise InputError(f"{place}: << needs another mapping.")
                     merged |= self._read(part, key, path)

@@ -11,18 +11,9 @@ from syntaxlab.store.parquet import replacing
 
 def plan_folder(plan: Plan, jobs: dict[str, Job]) -> Path:
     outline = {name: [job.after, job.device, job.threads] for name, job in jobs.items()}
-    return (
-        plan.root
-        / "plans"
-        / digest(
-            [
-                plan.code.version,
-                plan.publications["report"].stamp,
-                outline,
-                sorted(plan.inputs.writers),
-            ]
-        )
-    )
+    report = plan.publications["report"].stamp
+    key = digest([plan.code.version, report, outline, sorted(plan.inputs.writers)])
+    return plan.root / "plans" / key
 
 
 def code_folder(plan: Plan) -> Path:

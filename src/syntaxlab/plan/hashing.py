@@ -13,6 +13,7 @@ from typing import Any
 PACKAGE = Path(__file__).parents[1]
 #: These shape no result. The store's format version stands in for it.
 _UNHASHED = ("plan", "jobs", "cli", "store", "errors")
+_DOCUMENTED = ast.Module, ast.ClassDef, ast.FunctionDef
 
 
 def digest(value: Any) -> str:
@@ -30,13 +31,12 @@ def essence(source: str) -> str:
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type == tokenize.COMMENT:
             lines[token.start[0] - 1] = lines[token.start[0] - 1][: token.start[1]].rstrip()
-    for node in ast.walk(ast.parse(source)):
+    nodes = list(ast.walk(ast.parse(source)))
+    for node in nodes:
         if isinstance(node, ast.Constant | ast.JoinedStr):
             in_strings.update(range(node.lineno, (node.end_lineno or 0) - 1))
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+    for node in nodes:
+        if isinstance(node, _DOCUMENTED) and ast.get_docstring(node):
             text = node.body[0]
             first, last = text.lineno - 1, (text.end_lineno or 0) - 1
             if not lines[first][: text.col_offset].strip() and lines[last].endswith(("'", '"')):
@@ -57,26 +57,22 @@ def imported(source: str) -> list[str]:
     return names
 
 
+def _package_files() -> Iterator[tuple[str, bytes]]:
+    for path in sorted(PACKAGE.rglob("*")):
+        name = path.relative_to(PACKAGE)
+        if path.suffix in (".py", ".cfg", ".html") and "bundled" not in name.parts:
+            yield name.as_posix(), path.read_bytes()
+
+
 class Code:
     """The package's files, read once: what is hashed is exactly what the jobs will run."""
 
     def __init__(self, pinned: Mapping[str, str] | None = None) -> None:
-        self.files = {
-            path.relative_to(PACKAGE).as_posix(): path.read_bytes() for path in self._paths()
-        }
+        self.files = dict(_package_files())
         self.pinned = dict(pinned or {})
         self.hashes: dict[str, str] = {}  # of all that results are named by, for a later pin
         self.drifted: set[str] = set()  # pinned, though edited since
         self.closure_hash = functools.cache(self._closure_hash)
-
-    @staticmethod
-    def _paths() -> Iterator[Path]:
-        for path in sorted(PACKAGE.rglob("*")):
-            if (
-                path.suffix in (".py", ".cfg", ".html")
-                and "bundled" not in path.relative_to(PACKAGE).parts
-            ):
-                yield path
 
     @functools.cached_property
     def version(self) -> str:
@@ -87,12 +83,8 @@ class Code:
         while waiting:
             package, *parts = waiting.pop().split(".")
             name = "/".join(parts) + ".py"
-            if (
-                package == "syntaxlab"
-                and name in self.files
-                and name not in found
-                and parts[0] not in _UNHASHED
-            ):
+            ours = package == "syntaxlab" and name in self.files
+            if ours and name not in found and parts[0] not in _UNHASHED:
                 source = self.files[name].decode().replace("\r\n", "\n")
                 found[name] = essence(source)
                 waiting += imported(source)

@@ -23,12 +23,9 @@ def find(plans: list[Plan]) -> list[Path]:
         if path.is_dir() and _HASHED.fullmatch(path.name)
     ]
     unneeded = [path for path in hashed if path.relative_to(root).as_posix() not in needed]
-    for run in sorted(
-        set(root.glob("runs/*/weights.parquet"))
-    ):  # a user's model opens from its copy
-        if run.parent not in unneeded and (
-            target := read_metadata(run)["settings"]["model"]["target"]
-        ).startswith("inputs/"):
+    for weights in root.glob("runs/*/weights.parquet"):
+        if weights.parent not in unneeded:  # a user's model opens from its copy, which must stay
+            target = read_metadata(weights)["settings"]["model"]["target"]
             unneeded = [path for path in unneeded if path != (root / target).parent]
     return unneeded
 

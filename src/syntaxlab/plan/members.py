@@ -25,9 +25,8 @@ Members = dict[str, dict[str, list[Member]]]  # by study, then by measure
 
 def _measures_behind(name: str) -> list[str]:
     """For a name in `makes`. The first is the one that it cannot do without."""
-    return [
-        measure for known in (FIGURES, TABLES) if name in known for measure in known[name].reads
-    ] or [name]
+    products = [known[name] for known in (FIGURES, TABLES) if name in known]
+    return [measure for product in products for measure in product.reads] or [name]
 
 
 def _suits(measure: Named, point: Point) -> bool:
@@ -45,39 +44,31 @@ def _of_source(measure: Named, point: Point) -> dict[str, Any]:
     return {name: value for name, value in point.coordinates.items() if name in kept}
 
 
+def _wanted(study: Study) -> list[Named]:
+    behind = {measure for name in study.makes or [] for measure in _measures_behind(name)}
+    return [study.measures[name] for name in sorted((behind or {*study.measures}) - {*RUN_FILES})]
+
+
+def _run_settings(point: Point, run: Unit) -> dict[str, Any]:
+    shape = point.described if point.source.kind == "rhm" else {}
+    kinds = {"kind": run.settings["model"]["kind"], "task": point.task}
+    return shape | kinds | point.data | point.architecture | point.recipe
+
+
 def members_of(study: Study, document: Document, units: Units) -> dict[str, list[Member]]:
-    wanted = {
-        measure for name in study.makes or study.measures for measure in _measures_behind(name)
-    }
-    measures = [
-        study.measures[name]
-        for name in sorted(wanted if study.makes else study.measures)
-        if name not in RUN_FILES
-    ]
     found: dict[str, list[Member]] = defaultdict(list)
-    seen = set()
+    measures, seen = _wanted(study), set()
     for point in expand(study, document):
         with document.blaming(("studies", study.name)):
             run = units.run(study, point) if point.model else None
             of_run = {**point.coordinates, "run": run.path} if run else {}
             if run:
-                shape = point.described if point.source.kind == "rhm" else {}
-                settings = {
-                    **shape,
-                    "kind": run.settings["model"]["kind"],
-                    "task": point.task,
-                    **point.data,
-                    **point.architecture,
-                    **point.recipe,
-                }
-                found["summary"].append(
-                    Member(run, f"{run.path}/summary.parquet", of_run, settings)
-                )
-                found["log"].append(Member(run, f"{run.path}/log.parquet", of_run))
+                _, log, summary = run.files
+                found["summary"].append(Member(run, summary, of_run, _run_settings(point, run)))
+                found["log"].append(Member(run, log, of_run))
             for measure in (measure for measure in measures if _suits(measure, point)):
-                subject, where = (
-                    (None, _of_source(measure, point)) if measure.entry.of_source else (run, of_run)
-                )
+                subject = None if measure.entry.of_source else run
+                where = of_run if subject else _of_source(measure, point)
                 if (key := (measure.name, repr(where))) not in seen:
                     seen.add(key)
                     for variant in variants(point, measure):
@@ -86,10 +77,8 @@ def members_of(study: Study, document: Document, units: Units) -> dict[str, list
                         found[measure.name].append(member)
     for name in study.makes or []:
         if not found.get(_measures_behind(name)[0]):
-            document.refuse(
-                ("studies", study.name, "makes"),
-                f"{name} does not apply to this study's sources and models.",
-            )
+            cause = f"{name} does not apply to this study's sources and models."
+            document.refuse(("studies", study.name, "makes"), cause)
     if not any(found.values()):
         document.refuse(("studies", study.name), "the study needs a model, such as `model: nca`.")
     return {name: members for name, members in found.items() if members}

@@ -41,7 +41,7 @@ TABLES = {
     "interventions": _table("wei:interventions", "interventions"),
     "languages": _table("wei:languages", "variance", "alignment", general=False),
     "robustness": _table("wei:robustness", "length", "alignment", general=False),
-    "tradeoff": _table("beyond:tradeoff", "near_misses", "depth", general=False),
+    "tradeoff": _table("tradeoff:tradeoff", "near_misses", "depth", general=False),
     "locality": _table("wei:locality", "attention"),
     "learning_curves": _table("curves:learning_curves", "summary", "bayes_floor"),
     "loss_steps": _table("curves:loss_steps", "rhm_theory", "summary", general=False),

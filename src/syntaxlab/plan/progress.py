@@ -12,6 +12,11 @@ from syntaxlab.store.parquet import read_table
 STATES = ("done", "pending", "running", "failed", "diverged")
 
 
+def _diverged(root: Path, run: Unit) -> bool:
+    summary, _ = read_table(root / run.files[-1])
+    return bool(summary["status"][0].as_py() == "diverged")
+
+
 def survey(plan: Plan) -> tuple[dict[str, Counter[str]], dict[str, Path]]:
     """Units by study and state; and each failure's log. A job killed outright counts as failed."""
     root, running = plan.root, is_running(plan.root)
@@ -29,11 +34,7 @@ def survey(plan: Plan) -> tuple[dict[str, Counter[str]], dict[str, Path]]:
     def state(unit: Unit) -> str:
         if not is_done(root, unit):
             return unfinished(unit.path)
-        diverged = (
-            unit.stage == "train"
-            and read_table(root / unit.files[-1])[0]["status"][0].as_py() == "diverged"
-        )
-        return "diverged" if diverged else "done"
+        return "diverged" if unit.stage == "train" and _diverged(root, unit) else "done"
 
     states = {unit: state(unit) for unit in plan.units.values()}
     for name in plan.publications:

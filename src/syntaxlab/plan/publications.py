@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from syntaxlab.plan.config import Config
+from syntaxlab.plan.descriptions import shown_settings, skipped_measures
 from syntaxlab.plan.hashing import Code, digest
 from syntaxlab.plan.members import Members
 from syntaxlab.plan.products import FIGURES, TABLES, Product, as_measured
@@ -14,8 +15,9 @@ from syntaxlab.plan.study import Study
 
 _ENDINGS = {"table": (".parquet",), "figure": (".png", ".pdf"), "report": (".html",)}
 _CLAIMS = "syntaxlab.report.claims.table:claims"
-_FINDINGS = "syntaxlab.report.tables.beyond:findings"
+_FINDINGS = "syntaxlab.report.tables.findings:findings"
 _PAGE = "syntaxlab.report.page:page"
+_OF_SOURCE = {name for name, measure in MEASURES.items() if measure.of_source}
 WRITERS = {
     "table": "syntaxlab.report.tables.writer:write",
     "figure": "syntaxlab.report.figures.writer:write",
@@ -49,9 +51,7 @@ class _Publisher:
     def make(
         self, stage: str, name: str, product: Product, studies: list[Study], **settings: Any
     ) -> Publication:
-        of_runs = any(
-            measure not in MEASURES or not MEASURES[measure].of_source for measure in product.reads
-        )
+        of_runs = not _OF_SOURCE.issuperset(product.reads)
         measures = dict.fromkeys([*product.reads, *(["summary"] if of_runs else [])])
         reads = [
             (s.name, measure)
@@ -63,10 +63,8 @@ class _Publisher:
             "measure": product.reads[0],
             "choose": {s.name: s.choose for s in studies if s.choose},
         }
-        code = [
-            self.code.closure_hash(target.partition(":")[0])
-            for target in (product.target, WRITERS[stage])
-        ]
+        modules = (target.partition(":")[0] for target in (product.target, WRITERS[stage]))
+        code = [self.code.closure_hash(module) for module in modules]
         stamp = digest([product.target, code, settings, [self.digests[read] for read in reads]])
         return Publication(stage, name, product.target, reads, settings, stamp)
 
@@ -81,14 +79,10 @@ class _Publisher:
         if name != "text":
             yield from self.offer("figure", f"{folder}/{name}", FIGURES[name], studies)
             return
-        corpora = {
-            source.name for study in studies for source in study.sources if source.kind == "corpus"
-        }
-        for corpus in sorted(corpora):
-            safe = re.sub(r"[^\w.-]+", "_", corpus)
-            yield from self.offer(
-                "figure", f"{folder}/text_{safe}", FIGURES[name], studies, corpus=corpus
-            )
+        sources = [source for study in studies for source in study.sources]
+        for corpus in sorted({source.name for source in sources if source.kind == "corpus"}):
+            path = f"{folder}/text_" + re.sub(r"[^\w.-]+", "_", corpus)
+            yield from self.offer("figure", path, FIGURES[name], studies, corpus=corpus)
 
 
 def _naming(studies: list[Study], name: str) -> list[Study]:
@@ -105,52 +99,11 @@ def _own_figures(study: Study, members: Members) -> list[str]:
     return [*names, "learning_curves"] if swept and not has_curves else names
 
 
-def _skipped(study: Study, members: Members) -> Iterator[str]:
-    """Measures that fit a study's sources, but none of its models."""
-    kinds = {source.kind for source in study.sources}
-    for name, measure in MEASURES.items():
-        if study.makes is None and name not in members[study.name]:
-            cases = set(measure.targets)
-            if "strings" in kinds and ("grammar", "membership") in cases:
-                yield f"Study {study.name} skips {name}: it needs a grammar."
-            elif measure.models and "grammar" in kinds and ("grammar", "membership") in cases:
-                models = " or ".join(measure.models)
-                yield f"Study {study.name} skips {name}: it is for {models} on membership."
-
-
-def _shown(study: Study, members: Members) -> dict[str, Any]:
-    """A study's settings, for the report."""
-    values: dict[str, dict[str, None]] = {}
-    for measure, listed in members[study.name].items():
-        for member in listed:
-            own = member.unit.settings.get("measure", {})
-            own = {
-                f"{measure}.{k}": v
-                for k, v in own.items()
-                if k not in ("first", "count", "above", "seed")
-            }
-            coordinates = {
-                k: v
-                for k, v in member.coordinates.items()
-                if k in ("source", "model", "seed", "L", "s", "v", "m")
-            }
-            for name, value in {**coordinates, **(member.settings or {}), **own}.items():
-                if (
-                    not name.endswith("_seed")
-                    and name not in ("in_order", "kind")
-                    and value not in (None, [])
-                ):
-                    values.setdefault(name, {})[str(value)] = None
-    return {name: list(seen) for name, seen in values.items()}
-
-
 def publications(
     config: Config, members: Members, code: Code, notes: list[str]
 ) -> dict[str, Publication]:
     publisher, studies = _Publisher(members, code), config.studies
-    own = {
-        name: as_measured(name) for name, measure in sorted(config.measures.items()) if measure.user
-    }
+    own = {name: as_measured(name) for name, each in sorted(config.measures.items()) if each.user}
     made: list[Publication] = []
     for name, product in {**TABLES, **own}.items():
         shown = studies if product.general else _naming(studies, name)
@@ -163,6 +116,7 @@ def publications(
     everything = ("summary", *MEASURES)
     made.append(publisher.make("table", "tables/claims", Product(_CLAIMS, everything), studies))
     made.append(publisher.make("table", "tables/findings", Product(_FINDINGS, everything), studies))
+    skipped = [note for study in studies for note in skipped_measures(study, members)]
     contents = {
         "tables": {p.name: p.stamp for p in made if p.stage == "table"},
         "figures": [
@@ -170,13 +124,10 @@ def publications(
             for p in made
             if p.stage == "figure"
         ],
-        "studies": {study.name: _shown(study, members) for study in studies},
-        "notes": [*notes, *(note for study in studies for note in _skipped(study, members))],
+        "studies": {study.name: shown_settings(study, members) for study in studies},
+        "notes": [*notes, *skipped],
         "template": digest(code.files["report/page.html"].decode()),
     }
-    made.append(
-        publisher.make(
-            "report", "report", Product(_PAGE, (*everything, *own)), studies, contents=contents
-        )
-    )
+    page = Product(_PAGE, (*everything, *own))
+    made.append(publisher.make("report", "report", page, studies, contents=contents))
     return {publication.name: publication for publication in made}

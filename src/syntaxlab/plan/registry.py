@@ -118,9 +118,8 @@ class Measure:
 
 
 def _on(target: str, *cases: tuple[str, str]) -> dict[tuple[str, str], str]:
-    return dict.fromkeys(
-        cases, f"syntaxlab.measures.{target}" + ("" if ":" in target else ":measure")
-    )
+    module, _, function = target.partition(":")
+    return dict.fromkeys(cases, f"syntaxlab.measures.{module}:{function or 'measure'}")
 
 
 _GRAMMAR, _RHM = ("grammar", "membership"), ("rhm", "last_token")

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,9 +12,13 @@ from syntaxlab.plan.publications import WRITERS, Publication
 from syntaxlab.plan.state import is_current, is_done
 from syntaxlab.plan.units import Unit
 
+STAGES = "data", "train", "measure"
 PACK_SECONDS = 180
 LONGEST_PACK = 3600
 JOBS_A_STAGE = 500  # packs grow with the sweep, so that the scheduler's work does not
+PREVIEW_SECONDS = 45
+_UNIT_FIELDS = "stage", "path", "files", "target", "settings", "code"
+_PUBLICATION_FIELDS = "stage", "files", "target", "reads", "settings", "stamp"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Job:
     megabytes: float = 500
     device: str = "cpu"
     threads: int = 1
+    priority: int = 0
     work: list[dict[str, Any]] = field(default_factory=list)
 
     def minutes(self, attempt: int) -> int:
@@ -42,34 +47,45 @@ def manifest(job: str) -> str:
     return f"jobs/{job}.parquet"
 
 
-def _pending(plan: Plan, publications: Iterable[Publication]) -> list[Unit]:
-    wanted = {
-        member.unit
-        for p in publications
-        for study, measure in p.reads
-        for member in plan.members[study][measure]
-    }
-    for _ in "train", "data":
-        wanted |= {unit.after for unit in wanted if unit.after}
-    return [unit for unit in plan.units.values() if unit in wanted and not is_done(plan.root, unit)]
+def _seconds(units: Iterable[Unit]) -> float:
+    return math.fsum(unit.cost.seconds for unit in units)
 
 
-def _packs(units: list[Unit], job_of: dict[Unit, str]) -> Iterable[list[Unit]]:
-    budget = min(
-        LONGEST_PACK, max(PACK_SECONDS, sum(unit.cost.seconds for unit in units) / JOBS_A_STAGE)
-    )
+def _read_by(plan: Plan, publication: Publication) -> set[Unit]:
+    members = (plan.members[study][measure] for study, measure in publication.reads)
+    return {member.unit for listed in members for member in listed}
+
+
+def _needed_by(plan: Plan, publication: Publication) -> set[Unit]:
+    """What it reads, and the runs and data sets behind that."""
+    units = _read_by(plan, publication)
+    for _ in STAGES[1:]:
+        units |= {unit.after for unit in units if unit.after}
+    return units
+
+
+def _preview(figures: Iterable[set[Unit]]) -> set[Unit]:
+    """The units of the cheapest figures. A long run does them first, to have something to show."""
+    chosen: set[Unit] = set()
+    for units in sorted(figures, key=_seconds):
+        if _seconds(chosen | units) > PREVIEW_SECONDS:
+            break
+        chosen |= units
+    return chosen
+
+
+def _packs(units: list[Unit], job_of: dict[Unit, str]) -> Iterator[list[Unit]]:
+    budget = min(LONGEST_PACK, max(PACK_SECONDS, _seconds(units) / JOBS_A_STAGE))
     groups = defaultdict(list)
-    for (
-        unit
-    ) in units:  # measures wait for one pack of runs only, so another's failure cannot stop them
+    for unit in units:
+        # Measures wait for one pack of runs only, so that another's failure cannot stop them.
         waits = job_of.get(unit.after) if unit.after and unit.stage == "measure" else None
         groups[unit.family, unit.device, unit.threads, waits].append(unit)
     for group in groups.values():
+        group.sort(key=lambda unit: unit.stage == "measure" and unit.cost.seconds > 10)
         pack: list[Unit] = []
         seconds = 0.0
-        for unit in sorted(
-            group, key=lambda unit: unit.stage == "measure" and unit.cost.seconds > 10
-        ):
+        for unit in group:
             if pack and seconds + unit.cost.seconds > budget:
                 yield pack
                 pack, seconds = [], 0.0
@@ -78,53 +94,47 @@ def _packs(units: list[Unit], job_of: dict[Unit, str]) -> Iterable[list[Unit]]:
         yield pack
 
 
-def _pack_job(pack: list[Unit], job_of: dict[Unit, str]) -> Job:
+def _pack_job(pack: list[Unit], job_of: dict[Unit, str], early: bool) -> Job:
     first = pack[0]
     return Job(
         name=f"{first.stage}/{first.family}-{digest([unit.path for unit in pack])}",
         after=sorted({manifest(job_of[unit.after]) for unit in pack if unit.after in job_of}),
-        seconds=sum(unit.cost.seconds for unit in pack),
+        seconds=_seconds(pack),
         megabytes=max(unit.cost.megabytes for unit in pack),
         device=first.device,
         threads=first.threads,
-        work=[
-            {
-                name: getattr(unit, name)
-                for name in ("stage", "path", "files", "target", "settings", "code")
-            }
-            for unit in pack
-        ],
+        priority=STAGES.index(first.stage) + early * len(STAGES),
+        work=[{name: getattr(unit, name) for name in _UNIT_FIELDS} for unit in pack],
     )
 
 
+def _publication_job(plan: Plan, publication: Publication, job_of: dict[Unit, str]) -> Job:
+    """One that is current waits for nothing. Otherwise, the report waits for all the others."""
+    units = _read_by(plan, publication)
+    after = sorted({manifest(job_of[unit]) for unit in units if unit in job_of})
+    if publication.stage == "report" and (after or not is_current(plan.root, publication)):
+        others = (other for other in plan.publications.values() if other is not publication)
+        after = [file for other in others for file in other.files]
+    work = {name: getattr(publication, name) for name in _PUBLICATION_FIELDS}
+    return Job(publication.name, after, work=[work | {"writer": WRITERS[publication.stage]}])
+
+
 def schedule(plan: Plan, targets: Iterable[str] = ()) -> dict[str, Job]:
-    """For the publications named in `targets`, or all. One that is current waits for nothing."""
+    """For the publications named in `targets`, or all."""
     chosen = [plan.publications[name] for name in targets] or list(plan.publications.values())
-    pending = _pending(plan, chosen)
+    needs = {publication.name: _needed_by(plan, publication) for publication in chosen}
+    pending = {unit for unit in set().union(*needs.values()) if not is_done(plan.root, unit)}
+    figures = (needs[each.name] & pending for each in chosen if each.stage == "figure")
+    preview = _preview(figures) if _seconds(pending) > 2 * PACK_SECONDS else set()
     jobs: dict[str, Job] = {}
     job_of: dict[Unit, str] = {}
-    for stage in "data", "train", "measure":
-        for pack in _packs([unit for unit in pending if unit.stage == stage], job_of):
-            job = _pack_job(pack, job_of)
-            jobs[job.name] = job
-            job_of |= dict.fromkeys(pack, job.name)
+    for stage in STAGES:
+        for part in preview, pending - preview:
+            units = [unit for unit in plan.units.values() if unit.stage == stage and unit in part]
+            for pack in _packs(units, job_of):
+                job = _pack_job(pack, job_of, early=part is preview)
+                jobs[job.name] = job
+                job_of |= dict.fromkeys(pack, job.name)
     for name, publication in plan.publications.items():
-        units = {
-            member.unit
-            for study, measure in publication.reads
-            for member in plan.members[study][measure]
-        }
-        after = sorted({manifest(job_of[unit]) for unit in units if unit in job_of})
-        if publication.stage == "report" and (after or not is_current(plan.root, publication)):
-            after = [
-                file
-                for other in plan.publications.values()
-                if other is not publication
-                for file in other.files
-            ]
-        work = {
-            field: getattr(publication, field)
-            for field in ("stage", "files", "target", "reads", "settings", "stamp")
-        }
-        jobs[name] = Job(name, after, work=[{**work, "writer": WRITERS[publication.stage]}])
+        jobs[name] = _publication_job(plan, publication, job_of)
     return jobs

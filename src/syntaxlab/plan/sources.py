@@ -31,10 +31,8 @@ class Source:
     @functools.cached_property
     def lengths(self) -> dict[str, list[int]]:
         """Of labelled strings, by split."""
-        splits = ("train", "validation", "test")
-        return {
-            split: [len(e.tokens) for e in self.entries if e.split == split] for split in splits
-        }
+        splits = "train", "validation", "test"
+        return {name: [len(e.tokens) for e in self.entries if e.split == name] for name in splits}
 
 
 def _grammar(name: str, source: str | Path) -> Source:
@@ -64,9 +62,8 @@ def resolve(name: str, path: Path, inputs: Inputs) -> Source | None:
         return _grammar(name, name)
     if name == FALLBACK:
         text = fallback_text()
-        return Source(
-            name, "corpus", {"path": inputs.add_text(digest(text), "corpus.txt", text)}, len(text)
-        )
+        stored = inputs.add_text(digest(text), "corpus.txt", text)
+        return Source(name, "corpus", {"path": stored}, len(text))
     if name in CORPORA:
         return _corpus(name, corpus_path(name), inputs) if corpus_path(name).is_file() else None
     if not path.exists():

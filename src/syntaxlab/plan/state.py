@@ -17,10 +17,9 @@ def is_done(root: Path, unit: Unit) -> bool:
 
 def is_current(root: Path, publication: Publication) -> bool:
     """Whether its files exist, and their receipt holds the stamp that the plan wants."""
-    paths = [receipt(root, publication.name), *(root / file for file in publication.files)]
-    return (
-        all(path.exists() for path in paths) and paths[0].read_bytes() == publication.stamp.encode()
-    )
+    stamp = receipt(root, publication.name)
+    written = stamp.exists() and all((root / file).exists() for file in publication.files)
+    return written and stamp.read_bytes() == publication.stamp.encode()
 
 
 def withdraw(root: Path, wanted: dict[str, Publication]) -> None:

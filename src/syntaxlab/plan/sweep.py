@@ -50,10 +50,8 @@ def _models(study: Study) -> list[Named | None]:
 
 
 def size(study: Study) -> int:
-    each = (
-        math.prod(len(axis.values) for axis in _axes(study, model).values())
-        for model in _models(study)
-    )
+    sweeps = (_axes(study, model).values() for model in _models(study))
+    each = (math.prod(len(axis.values) for axis in axes) for axes in sweeps)
     return len(study.sources) * len(study.seeds) * sum(each)
 
 
@@ -79,17 +77,12 @@ def _point(
     data, architecture, recipe = over(entry.settings, {"sample_seed": seed}), {}, {}
     if model:
         if task not in model.entry.tasks:
-            hint = (
-                " A grammar's file ends in .cfg or .pcfg."
-                if source.kind == "corpus"
-                else " Set task."
-            )
+            as_text = source.kind == "corpus"
+            hint = " A grammar's file ends in .cfg or .pcfg." if as_text else " Set task."
             raise InputError(f"{model.name} cannot learn {task}, the task of {source.name}.{hint}")
         architecture = over(model.entry.settings)
         if model.user:
-            architecture = over(
-                {name: None for name in sorted(model.user.parameters) if name in given}
-            )
+            architecture = over(dict.fromkeys(sorted(model.user.parameters & given.keys())))
             if missing := model.user.required - set(architecture):
                 raise InputError(f"{model.name} needs a value for {', '.join(sorted(missing))}.")
         if model.entry.recipe is not None:

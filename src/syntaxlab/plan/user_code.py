@@ -38,10 +38,8 @@ def _with_neighbours(path: Path) -> dict[str, str]:
         if (name := waiting.pop()) not in sources:
             sources[name] = _source(path.parent / name)
             for module in imported(sources[name]):
-                parts = module.split(".")
-                stems = [
-                    "/".join(parts[: n + 1]) for n in range(len(parts)) if parts[0] != "syntaxlab"
-                ]
+                parts = [] if module.partition(".")[0] == "syntaxlab" else module.split(".")
+                stems = ["/".join(parts[: n + 1]) for n in range(len(parts))]
                 files = [stem + ending for stem in stems for ending in (".py", "/__init__.py")]
                 waiting += [file for file in files if (path.parent / file).is_file()]
     return sources
@@ -53,13 +51,9 @@ def _arguments(tree: ast.Module, name: str) -> ast.arguments | None:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             return node.args
         if isinstance(node, ast.ClassDef) and node.name == name:
-            bases = [
-                base.id for base in node.bases if isinstance(base, ast.Name) and base.id != name
-            ]
-            found = [
-                _arguments(ast.Module(node.body, []), "__init__"),
-                *(_arguments(tree, base) for base in bases),
-            ]
+            bases = [base.id for base in node.bases if isinstance(base, ast.Name)]
+            inherited = [_arguments(tree, base) for base in bases if base != name]
+            found = [_arguments(ast.Module(node.body, []), "__init__"), *inherited]
             return next(filter(None, found), None)
     return None
 
@@ -80,12 +74,9 @@ def read_user_code(path: Path, name: str, code: Code, inputs: Inputs) -> UserCod
         }
     key = digest(sources)
     copies = {file: inputs.add_text(key, file, source) for file, source in sources.items()}
-    modules = sorted(
-        {m for source in sources.values() for m in imported(source) if m.startswith("syntaxlab.")}
-    )
-    current = digest(
-        [name, sorted(map(essence, sources.values())), [code.closure_hash(m) for m in modules]]
-    )
+    modules = sorted({module for source in sources.values() for module in imported(source)})
+    ours = [code.closure_hash(module) for module in modules if module.startswith("syntaxlab.")]
+    current = digest([name, sorted(map(essence, sources.values())), ours])
     return UserCode(
         target=f"{copies[path.name]}:{name}",
         name=name,

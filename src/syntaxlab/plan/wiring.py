@@ -6,6 +6,7 @@ comes from its frozen copy, named in the environment, whatever has been edited s
 
 import functools
 import json
+import logging
 import os
 import re
 import shlex
@@ -26,6 +27,7 @@ from syntaxlab.plan.schedule import Job, manifest, schedule
 from syntaxlab.store.frozen import JOBS, read_records
 
 PLAN, CODE = "SYNTAXLAB_PLAN", "SYNTAXLAB_CODE"
+_SITE = {"slurm_account": "SBATCH_ACCOUNT", "slurm_partition": "SBATCH_PARTITION"}
 Wildcards = Any
 
 
@@ -39,6 +41,10 @@ def _plainly() -> Iterator[None]:
         os._exit(2)
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    return not re.match(r"Select jobs to execute|Execute \d+ jobs", str(record.msg))
+
+
 class Wiring:
     """Paths, inputs and resources for the rules, on a node."""
 
@@ -47,9 +53,8 @@ class Wiring:
 
     @functools.cached_property
     def jobs(self) -> dict[str, Job]:
-        return {
-            name: Job(**job) for name, job in read_records(Path(os.environ[PLAN], JOBS)).items()
-        }
+        frozen = read_records(Path(os.environ[PLAN], JOBS))
+        return {name: Job(**job) for name, job in frozen.items()}
 
     def path(self, name: str) -> str:
         return str(self.root / name)
@@ -71,16 +76,12 @@ class Wiring:
         def job(wildcards: Wildcards) -> Job:
             return self.jobs[f"{stage}/{wildcards.name}"]
 
-        site = {"slurm_account": "SBATCH_ACCOUNT", "slurm_partition": "SBATCH_PARTITION"}
+        site = {name: os.environ.get(variable) for name, variable in _SITE.items()}
         return {
             "mem_mb": lambda wildcards, attempt: job(wildcards).memory(attempt),
             "runtime": lambda wildcards, attempt: job(wildcards).minutes(attempt),
             "gpu": lambda wildcards: 1 if job(wildcards).device == "cuda" else None,
-            **{
-                name: os.environ[variable]
-                for name, variable in site.items()
-                if os.environ.get(variable)
-            },
+            **{name: value for name, value in site.items() if value},
         }
 
     @staticmethod
@@ -98,15 +99,10 @@ class Planner(Wiring):
     def __init__(self, workflow: Any, defaults: Path) -> None:
         self.workflow, settings = workflow, workflow.config_settings
         files = [*json.loads(os.environ.get(OVERLAYS, "[]")), *settings.configfiles]
-        overlays = [Path(os.path.relpath(file)) for file in files]
-        self.plan = build_plan(
-            read_document([Path(os.path.relpath(defaults)), *overlays], settings.config)
-        )
+        paths = [Path(os.path.relpath(file)) for file in (defaults, *files)]
+        self.plan = build_plan(read_document(paths, settings.config))
         super().__init__(self.plan.root)
-        settings.configfiles, settings.config_args = (
-            [],
-            None,
-        )  # so that nodes do not read them again
+        settings.configfiles, settings.config_args = [], None  # so that nodes do not read them
         for note in self.plan.notes:
             print(f"note: {note}", file=sys.stderr)
 
@@ -114,25 +110,19 @@ class Planner(Wiring):
     def jobs(self) -> dict[str, Job]:
         """Made when Snakemake first asks, which is when its targets are known."""
         by_file = {
-            os.path.abspath(self.path(file)): p.name
-            for p in self.plan.publications.values()
-            for file in p.files
+            os.path.abspath(self.path(file)): name
+            for name, publication in self.plan.publications.items()
+            for file in publication.files
         }
-        targets = [
-            by_file.get(os.path.abspath(target)) for target in self.workflow.dag_settings.targets
-        ]
-        jobs = schedule(self.plan, [] if None in targets else filter(None, targets))
-        for name in (
-            jobs.keys() - self.plan.publications.keys()
-        ):  # left by a unit that was since deleted
-            (self.root / manifest(name)).unlink(missing_ok=True)
+        asked = [by_file.get(os.path.abspath(path)) for path in self.workflow.dag_settings.targets]
+        jobs = schedule(self.plan, [] if None in asked else filter(None, asked))
+        for name in jobs.keys() - self.plan.publications.keys():
+            (self.root / manifest(name)).unlink(missing_ok=True)  # left by a unit since deleted
         return jobs
 
     def names(self, stage: str) -> str:
-        names = [
-            p.name.partition("/")[2] for p in self.plan.publications.values() if p.stage == stage
-        ]
-        return "|".join(map(re.escape, names)) or "(?!)"
+        names = (name for name, each in self.plan.publications.items() if each.stage == stage)
+        return "|".join(re.escape(name.partition("/")[2]) for name in names) or "(?!)"
 
     def everything(self) -> list[str]:
         published = [file for p in self.plan.publications.values() for file in p.files]
@@ -165,6 +155,7 @@ class Planner(Wiring):
             freeze(self.plan, self.jobs, folder := plan_folder(self.plan, self.jobs))
             state.withdraw(self.root, self.plan.publications)
         os.environ[PLAN], os.environ[CODE] = str(folder), str(code_folder(self.plan))
+        logging.getLogger("snakemake.logging").addFilter(_is_news)
 
 
 def connect(workflow: Any, defaults: Path) -> Wiring:

@@ -23,9 +23,8 @@ def power_law(x: np.ndarray, y: np.ndarray) -> Estimate:
     slope, intercept = np.polyfit(x, y, 1)
     if len(x) == 2:
         return Estimate(slope, -np.inf, np.inf, 2)
-    error = np.sqrt(
-        np.sum((y - slope * x - intercept) ** 2) / (len(x) - 2) / np.sum((x - x.mean()) ** 2)
-    )
+    unexplained = np.sum((y - slope * x - intercept) ** 2) / (len(x) - 2)
+    error = np.sqrt(unexplained / np.sum((x - x.mean()) ** 2))
     half = special.stdtrit(len(x) - 2, 0.975) * error
     return Estimate(slope, slope - half, slope + half, len(x))
 

@@ -29,13 +29,19 @@ _TABLES = {
 def number(value: Any) -> str:
     if pd.isna(value):
         return "–"
+    if isinstance(value, float) and math.isinf(value):
+        return "∞" if value > 0 else "−∞"
     if isinstance(value, float):
-        return (
-            ("∞" if value > 0 else "−∞")
-            if math.isinf(value)
-            else f"{value:.{3 if abs(value) < 1000 else 12}g}"
-        )
+        return f"{value:.3g}" if abs(value) < 1000 else f"{value:.12g}"
     return str(value)
+
+
+def intervals(frame: pd.DataFrame, value: str) -> list[str]:
+    rows = frame[[value, "low", "high"]].itertuples(index=False)
+    return [
+        "–" if pd.isna(mid) else f"{number(mid)} [{number(low)}, {number(high)}]"
+        for mid, low, high in rows
+    ]
 
 
 def _figure(root: Path, figure: Mapping[str, Any]) -> dict[str, Any]:
@@ -75,9 +81,8 @@ def page(results: Results, contents: Mapping[str, Any]) -> str:
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters["number"] = number
-    return environment.from_string(
-        Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    ).render(
+    template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    return environment.from_string(template).render(
         claims=claims if (claims["verdict"] != NOT_RUN).any() else claims.iloc[:0],
         findings=table("findings"),
         figures=[_figure(results.root, figure) for figure in contents["figures"]],

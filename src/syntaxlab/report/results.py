@@ -35,12 +35,12 @@ class Results:
     ) -> None:
         """`members` maps 'study/measure' to its (file, coordinates, settings)."""
         self.root, self.choose = root, choose
+        self.chosen_axes = {axis for axes in choose.values() for axis in axes}
         self._members: dict[str, list] = {}
         for key, listed in members.items():
             self._members.setdefault(key.rpartition("/")[2], []).extend(listed)
-        names = dict.fromkeys(
-            name for listed in self._members.values() for _, where, _ in listed for name in where
-        )
+        places = (where for listed in self._members.values() for _, where, _ in listed)
+        names = dict.fromkeys(name for where in places for name in where)
         middle = [name for name in names if name not in _LEADING + _TRAILING]
         self.coordinates = [name for name in (*_LEADING, *middle, *_TRAILING) if name in names]
         self._read = functools.cache(self._gather)
@@ -91,9 +91,8 @@ class Results:
     def __getitem__(self, measure: str) -> pd.DataFrame:
         if (frame := self.get(measure)).empty:
             reasons = dict.fromkeys(entry["reason"] for entry in self._read(measure)[1])
-            raise NotApplicable(
-                "; ".join(list(reasons)[:3]) or f"no study has results for {measure}"
-            )
+            why = "; ".join(list(reasons)[:3])
+            raise NotApplicable(why or f"no study has results for {measure}")
         return frame
 
     def keys(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> list[str]:
@@ -110,12 +109,8 @@ class Results:
 
     def replicates(self, frame: pd.DataFrame) -> list[str]:
         """The coordinates that only repeat an experiment: seeds, and the axes of `choose`."""
-        chosen = {axis for axes in self.choose.values() for axis in axes}
-        return [
-            name
-            for name in self.keys(frame)
-            if name in (*_TRAILING, *chosen) or name.endswith("_seed")
-        ]
+        repeats = {*_TRAILING, *self.chosen_axes}
+        return [name for name in self.keys(frame) if name in repeats or name.endswith("_seed")]
 
     def labels(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> pd.Series:
         """A name for each row's series, from as few coordinates as tell the series apart."""
@@ -140,6 +135,5 @@ class Results:
             ]
             return ", ".join(parts)
 
-        return pd.Series(
-            [label(row) for row in frame[used].itertuples(index=False)] if used else "", frame.index
-        )
+        rows = frame[used].itertuples(index=False)
+        return pd.Series(list(map(label, rows)) if used else "", frame.index)

@@ -21,5 +21,10 @@ def schema(columns: str) -> pa.Schema:
     return pa.schema([(name, _TYPES[kind]) for name, kind in pairs])
 
 
-def from_rows(rows: Iterable[Mapping[str, Any]], columns: pa.Schema) -> pa.Table:
-    return pa.Table.from_pylist(list(rows), columns)
+def from_rows(rows: Iterable[Mapping[str, Any] | tuple[Any, ...]], columns: pa.Schema) -> pa.Table:
+    """A row gives its values by name, or all of them in order."""
+    named = [
+        dict(zip(columns.names, row, strict=True)) if isinstance(row, tuple) else row
+        for row in rows
+    ]
+    return pa.Table.from_pylist(named, columns)

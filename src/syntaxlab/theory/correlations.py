@@ -27,8 +27,7 @@ def stream_correlations(pieces: Iterable[np.ndarray], v: int, max_distance: int)
         tokens = np.concatenate([tail, piece])
         for distance in range(1, min(max_distance, len(tokens) - 1) + 1):
             start = max(len(tail), distance)
-            counts[distance - 1] += count_pairs(
-                tokens[start - distance : -distance], tokens[start:], v
-            )
+            earlier, later = tokens[start - distance : -distance], tokens[start:]
+            counts[distance - 1] += count_pairs(earlier, later, v)
         tail = tokens[-max_distance:]
     return [correlation(pairs) for pairs in counts]

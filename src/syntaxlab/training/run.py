@@ -93,6 +93,9 @@ class Run:
         except KeyError as error:
             raise InputError(f"the token {error} is not in the model's vocabulary.") from None
 
+    def decode(self, string: Sequence[int]) -> str:
+        return " ".join(self.vocabulary[number] for number in string)
+
     def too_long(self, string: Sequence[int]) -> bool:
         return len(string) > getattr(self.model, "max_length", len(string))
 

@@ -21,11 +21,6 @@ def first_accuracy(measure: str, results: Results, **where: Any) -> Estimate:
 
 def in_distribution(results: Results, **where: Any) -> Estimate:
     """Of the worst model, where there are several."""
-    run = (
-        first_seed(results["summary"], status="trained", **where)
-        .sort_values("test_accuracy")
-        .iloc[0]
-    )
-    return proportion(
-        np.arange(run["test_examples"]) < round(run["test_accuracy"] * run["test_examples"])
-    )
+    runs = first_seed(results["summary"], status="trained", **where)
+    accuracy, n = runs.sort_values("test_accuracy").iloc[0][["test_accuracy", "test_examples"]]
+    return proportion(np.arange(n) < round(accuracy * n))

@@ -89,10 +89,8 @@ def _sensitivity(results: Results, level: int, layer: int, end: str) -> Estimate
 
 
 def _learning() -> Iterator[Claim]:
-    ratio, slope = (
-        "P at the step's midpoint over P_l, over seeds",
-        "log-log slope, over settings and seeds",
-    )
+    ratio = "P at the step's midpoint over P_l, over seeds"
+    slope = "log-log slope, over settings and seeds"
     for level in 1, 2:
         yield Claim(
             f"The transformer takes step {level} near P_{level}",

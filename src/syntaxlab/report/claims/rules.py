@@ -32,11 +32,9 @@ class Band:
     def __str__(self) -> str:
         if math.isinf(self.high):
             return f"at least {self.low:.3g}"
-        return (
-            f"at most {self.high:.3g}"
-            if math.isinf(self.low)
-            else f"from {self.low:.3g} to {self.high:.3g}"
-        )
+        if math.isinf(self.low):
+            return f"at most {self.high:.3g}"
+        return f"from {self.low:.3g} to {self.high:.3g}"
 
 
 def around(value: float, margin: float) -> Band:

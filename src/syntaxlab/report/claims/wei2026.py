@@ -35,11 +35,10 @@ def _row(frame: pd.DataFrame, value: str) -> Estimate:
 
 def _parameters(results: Results) -> Estimate:
     runs = pick(results["summary"], study=("capacity", "transformers"))
-    if len(runs.drop_duplicates(["model", "width"])) < len(published.PARAMETERS):
+    stated = set(published.PARAMETERS)
+    if len(runs.drop_duplicates(["model", "width"])) < len(stated):
         raise NotApplicable("not all eight models were trained")
-    return exact(
-        len(set(runs["parameters"]) & set(published.PARAMETERS)), len(published.PARAMETERS)
-    )
+    return exact(len(stated & set(runs["parameters"])), len(stated))
 
 
 def _growth(results: Results) -> Estimate:
@@ -52,19 +51,13 @@ def _length_cost(results: Results) -> Estimate:
     strings = pick(results["length"], study="depth", length=101)
     standard, deep = (pick(strings, model=model) for model in ("nca", "nca_deep"))
     seeds = sorted(set(standard["seed"]) & set(deep["seed"]))
-    return mean(
-        [
-            accuracy_of(pick(standard, seed=s)).value - accuracy_of(pick(deep, seed=s)).value
-            for s in seeds
-        ]
-    )
+    pairs = [(pick(standard, seed=seed), pick(deep, seed=seed)) for seed in seeds]
+    return mean([accuracy_of(a).value - accuracy_of(b).value for a, b in pairs])
 
 
 def _generalisation() -> Iterator[Claim]:
-    length, depth = (
-        partial(first_accuracy, "length"),
-        partial(first_accuracy, "depth", study="depth"),
-    )
+    length = partial(first_accuracy, "length")
+    depth = partial(first_accuracy, "depth", study="depth")
     yield Claim(
         "The eight models have the stated parameter counts",
         8,
@@ -134,9 +127,8 @@ def _variance(results: Results, source: str) -> Estimate:
 
 
 def _untrained(results: Results) -> Estimate:
-    return mean(
-        pick(results["alignment"], study="main", scope="strings").dropna(subset="untrained")["r"]
-    )
+    rows = pick(results["alignment"], study="main", scope="strings")
+    return mean(rows.dropna(subset="untrained")["r"])
 
 
 def _organisation() -> Iterator[Claim]:
@@ -207,9 +199,13 @@ def _robustness() -> Iterator[Claim]:
 
 def _worst(results: Results, **where: Any) -> Estimate:
     strings = pick(results["interventions"], study="main", **where)
-    return min(
-        accuracy_of(rows) for _, rows in strings.groupby(["amount", "applied_at"], dropna=False)
-    )
+    conditions = strings.groupby(["amount", "applied_at"], dropna=False)
+    return min(accuracy_of(rows) for _, rows in conditions)
+
+
+def _unsettled(results: Results) -> Estimate:
+    strings = pick(results["interventions"], study="main", intervention="sustained shuffle")
+    return failures_to_converge(strings)
 
 
 def _interventions() -> Iterator[Claim]:
@@ -221,13 +217,10 @@ def _interventions() -> Iterator[Claim]:
             PERFECT,
             partial(_worst, intervention=name),
         )
-    cases: list[tuple[str, dict[str, Any]]] = [
-        (name, {})
-        for name in ("sustained shuffle", "freeze upper", "freeze lower", "freeze diagonal")
-    ]
-    for name, amount in cases + [
-        ("freeze random", {"amount": share}) for share in published.RANDOM_FREEZE
-    ]:
+    lasting = "sustained shuffle", "freeze upper", "freeze lower", "freeze diagonal"
+    cases: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in lasting]
+    cases += [("freeze random", {"amount": share}) for share in published.RANDOM_FREEZE]
+    for name, amount in cases:
         value = published.intervention_accuracy(name, amount.get("amount", np.nan))
         text = f"Accuracy under {name}" + "".join(f" {share:.0%}" for share in amount.values())
         yield Claim(
@@ -242,9 +235,7 @@ def _interventions() -> Iterator[Claim]:
         0.76,
         "share not converged, over strings",
         around(0.76, 0.15),
-        lambda results: failures_to_converge(
-            pick(results["interventions"], study="main", intervention="sustained shuffle")
-        ),
+        _unsettled,
     )
 
 

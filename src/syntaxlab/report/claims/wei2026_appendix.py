@@ -18,10 +18,8 @@ from syntaxlab.report.tables import wei
 
 
 def claims() -> Iterator[Claim]:
-    length, depth = (
-        partial(first_accuracy, "length"),
-        partial(first_accuracy, "depth", study="transformer_depth", inputs="pure"),
-    )
+    length = partial(first_accuracy, "length")
+    depth = partial(first_accuracy, "depth", study="transformer_depth", inputs="pure")
     yield Claim(
         "All four Transformers are right on the training distribution",
         1,

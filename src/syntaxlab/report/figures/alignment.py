@@ -1,6 +1,8 @@
 """Correlation between the grid and the truth: Fig. 5 of Wei 2026, and its form for the RHM."""
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 
 from syntaxlab.report import published
 from syntaxlab.report.figures.style import (
@@ -19,52 +21,38 @@ from syntaxlab.report.results import Results
 from syntaxlab.report.tables.wei import start_alignment
 
 
-def cky_alignment(results: Results) -> Plate:
-    frame = results["alignment"]
-    figure, (left, right) = panels(2, size=(3.8, 3))
+def _one_example(ax: Axes, frame: pd.DataFrame) -> None:
     one = first_run(frame)
     example = one[(one["scope"] == "example") & one["untrained"].isna()]
     for channel, rows in example.groupby("channel"):
-        places = np.arange(len(rows)) + 0.38 * (channel - 0.5)
-        bars = left.bar(
-            places, rows["r"].fillna(0), 0.36, color=COLOURS[channel], label=f"channel {channel}"
-        )
-        left.bar_label(
-            bars,
-            ["n/a" if np.isnan(r) else f"{r:.2f}" for r in rows["r"]],
-            fontsize=8,
-            padding=2,
-            rotation=90 * (len(rows) > 4),
-        )
-        left.set_xticks(
-            range(len(rows)), map(literal, rows["nonterminal"]), rotation=45 * (len(rows) > 5)
-        )
-    left.set(xlabel="Non-terminal", title="One example")
+        places, r = np.arange(len(rows)), rows["r"]
+        dodged, colour = places + 0.38 * (channel - 0.5), COLOURS[channel]
+        bars = ax.bar(dodged, r.fillna(0), 0.36, color=colour, label=f"channel {channel}")
+        values = ["n/a" if np.isnan(value) else f"{value:.2f}" for value in r]
+        ax.bar_label(bars, values, fontsize=8, padding=2, rotation=90 * (len(rows) > 4))
+        ax.set_xticks(places, map(literal, rows["nonterminal"]), rotation=45 * (len(rows) > 5))
+    ax.set(xlabel="Non-terminal", title="One example")
 
-    trained = start_alignment(results).drop_duplicates(
-        [name for name in ("run", "at") if name in frame]
-    )
+
+def _many_strings(ax: Axes, results: Results) -> None:
+    frame = results["alignment"]
+    trained = start_alignment(results).drop_duplicates(frame.columns.intersection(["run", "at"]))
     blank = frame.loc[(frame["scope"] == "strings") & frame["untrained"].notna(), "r"]
-    right.errorbar(
-        np.linspace(-0.25, 0.25, len(trained) + 2)[1:-1],
-        trained["r"],
-        error_bars(trained, "r"),
-        fmt="o",
-        color=COLOURS[0],
-        capsize=2,
-    )
-    right.plot(1 + np.linspace(-0.25, 0.25, len(blank)), blank, "o", color=GREY, markersize=3.5)
+    places = np.linspace(-0.25, 0.25, len(trained) + 2)[1:-1]
+    ax.errorbar(places, trained["r"], error_bars(trained, "r"), fmt="o", c=COLOURS[0], capsize=2)
+    ax.plot(1 + np.linspace(-0.25, 0.25, len(blank)), blank, "o", color=GREY, markersize=3.5)
     if set(frame["source"]) == {"arithmetic"}:
         paper = [published.ALIGNMENT["arithmetic"], published.UNTRAINED_ALIGNMENT]
-        right.hlines(
-            paper, [-0.35, 0.65], [0.35, 1.35], "black", "--", linewidth=1, label="Wei 2026"
-        )
-    right.set_xticks([0, 1], ["trained", "untrained"])
-    right.set(
-        xlabel="Model",
-        title=f"{trained['n'].max()} strings: channel 0, start symbol",
-        xlim=(-0.6, 1.6),
-    )
+        ax.hlines(paper, [-0.35, 0.65], [0.35, 1.35], "black", "--", linewidth=1, label="Wei 2026")
+    ax.set_xticks([0, 1], ["trained", "untrained"])
+    title = f"{trained['n'].max()} strings: channel 0, start symbol"
+    ax.set(xlabel="Model", title=title, xlim=(-0.6, 1.6))
+
+
+def cky_alignment(results: Results) -> Plate:
+    figure, (left, right) = panels(2, size=(3.8, 3))
+    _one_example(left, results["alignment"])
+    _many_strings(right, results)
     for ax in left, right:
         ax.axhline(0, color=GREY, linewidth=0.6)
         ax.set(ylabel="Pearson r with the CKY chart", ylim=(-1.15, 1.15))
@@ -87,15 +75,13 @@ def tree_alignment(results: Results) -> Plate:
     titles = {"position": "Which spans are in the tree", "intact": "Which of them are intact"}
     colours = shades(best["level"])
     for ax, (question, title) in zip(axes, titles.items(), strict=True):
-        for (level, trained), rows in (
-            best[best["question"] == question].dropna().groupby(["level", "trained"])
-        ):
+        asked = best[best["question"] == question].dropna()
+        for (level, trained), rows in asked.groupby(["level", "trained"]):
+            colour = colours[level]
             if trained:
-                mean_and_range(
-                    ax, rows, "P", "size", color=colours[level], marker="o", label=f"level {level}"
-                )
+                mean_and_range(ax, rows, "P", "size", c=colour, marker="o", label=f"level {level}")
             else:
-                ax.axhline(rows["size"].mean(), color=colours[level], linestyle=":", linewidth=1)
+                ax.axhline(rows["size"].mean(), color=colour, linestyle=":", linewidth=1)
         ax.set(ylabel="|r|, better channel", ylim=(0, 1.02), title=title)
     axes[0].plot([], ":", color=GREY, label="untrained")
     for ax in left, *axes:

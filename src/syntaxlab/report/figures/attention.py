@@ -16,15 +16,11 @@ def attention(results: Results) -> Plate:
         size = min(8.0, 135 / len(tokens))
         ax.set_xticks(range(len(tokens)), tokens, fontsize=size, rotation=90 * (len(tokens) > 12))
         ax.set_yticks(range(len(tokens)), tokens, fontsize=size)
-        ax.set(
-            xlabel="Key",
-            ylabel="Query",
-            title=f"Layer {layer}, {probe}\nlocality {locality_score(cells):.2f}",
-        )
+        ax.set(xlabel="Key", ylabel="Query")
+        ax.set_title(f"Layer {layer}, {probe}\nlocality {locality_score(cells):.2f}")
         ax.tick_params(length=0)
-    figure.colorbar(
-        image, ax=axes, label="Attention, relative to uniform", shrink=0.7, extend="max", pad=0.015
-    )
+    label = "Attention, relative to uniform"
+    figure.colorbar(image, ax=axes, label=label, shrink=0.7, extend="max", pad=0.015)
     return Plate(
         figure,
         "Attention of the first run, averaged over heads. Local attention would be a band on the "

@@ -3,18 +3,14 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
 
 from syntaxlab.report.figures.style import (
     GREY,
     MOST_PANELS,
     Plate,
-    Series,
     accuracy_axis,
-    error_bars,
+    dots,
     legend,
-    literal,
     panels,
     series,
 )
@@ -22,28 +18,10 @@ from syntaxlab.report.results import Results
 from syntaxlab.report.tables import accuracy, wei
 
 _STYLES: tuple[Any, ...] = ":", "--", "-"
-
-
-def dots(
-    ax: Axes, each: Series, category: str, order: list[Any], value: str, width: float = 0.3
-) -> None:
-    """A dot for each run, with its interval, side by side in each category."""
-    for name, rows in each.rows.groupby(category):
-        spread = np.linspace(-width / 2, width / 2, len(rows) + 2)[1:-1]
-        x = order.index(name) + 0.8 * each.place + spread
-        ax.errorbar(
-            x,
-            rows[value],
-            error_bars(rows, value),
-            linestyle="",
-            elinewidth=0.8,
-            label=each.label,
-            **each.look,
-        )
-    ax.set_xticks(
-        range(len(order)), map(literal, order), rotation=30, ha="right", rotation_mode="anchor"
-    )
-    ax.set_xlim(-0.6, len(order) - 0.4)
+_WITH_NO_MODEL = "last token", "end tokens", "span length"
+_PREDICTORS = ["model", "untrained", *_WITH_NO_MODEL, "model, partial", "untrained, partial"]
+_SAMPLES = {"training": "Strings as in training", "nested": "Strings of every depth"}
+_SIGNS = {"variance": "Grid variance", "r": "Pearson r with the CKY chart"}
 
 
 def near_misses(results: Results) -> Plate:
@@ -53,13 +31,7 @@ def near_misses(results: Results) -> Plate:
     figure, axes = panels(len(groups), 4, (2.8, 3), sharey=True)
     for ax, ((shape, length), rows) in zip(axes, groups, strict=True):
         for each in series(results, table, ["shape", "length"]):
-            dots(
-                ax,
-                each._replace(rows=rows[rows.index.isin(each.rows.index)]),
-                "kind",
-                order,
-                "accuracy",
-            )
+            dots(ax, each.within(rows), "kind", order, "accuracy")
         ax.set(title=f"{shape.capitalize()}, {length} tokens", xlabel="Kind of string")
     accuracy_axis(axes[0], "Accuracy")
     legend(figure)
@@ -73,24 +45,18 @@ def near_misses(results: Results) -> Plate:
 
 
 def shortcuts(results: Results) -> Plate:
-    tests = {"Near misses": results["near_misses"], "The paper's negatives": results.get("length")}
-    tests = {title: strings for title, strings in reversed(tests.items()) if len(strings)}
+    tests = {"The paper's negatives": results.get("length"), "Near misses": results["near_misses"]}
+    tests = {title: strings for title, strings in tests.items() if len(strings)}
     figure, axes = panels(len(tests), size=(4.4, 3.2), sharey=True)
     for ax, (title, strings) in zip(axes, tests.items(), strict=True):
-        table = pd.DataFrame(
-            where | accuracy.summarise(rows) for where, rows in results.each(strings, "length")
-        )
-        table["test"] = (table["shape"] + ", " if "shape" in table else "flat, ") + table[
-            "length"
-        ].astype(str)
+        table = accuracy.by_length(results, strings)
+        table["test"] = table.get("shape", "flat") + ", " + table["length"].astype(str)
         order = list(dict.fromkeys(table["test"]))
         for each in series(results, table, ["shape", "length"]):
             dots(ax, each, "test", order, "accuracy")
         for (name, label), style in zip(accuracy.SHORTCUTS.items(), _STYLES, strict=True):
-            scores, x = (
-                table.groupby("test", sort=False)[f"baseline_{name}"].mean(),
-                np.arange(len(order)),
-            )
+            scores = table.groupby("test", sort=False)[f"baseline_{name}"].mean()
+            x = np.arange(len(order))
             ax.hlines(scores, x - 0.45, x + 0.45, GREY, style, linewidth=1.1, label=label, zorder=0)
         ax.set(title=title, xlabel="Strings, and their length")
     accuracy_axis(axes[0])
@@ -107,28 +73,14 @@ def shortcuts(results: Results) -> Plate:
 
 def alignment_controls(results: Results) -> Plate:
     table = results["alignment_controls"]
-    order = [
-        "model",
-        "untrained",
-        "last token",
-        "end tokens",
-        "span length",
-        "model, partial",
-        "untrained, partial",
-    ]
     groups = list(table.groupby("sample", sort=False))
     figure, axes = panels(len(groups), size=(4.4, 3.4), sharey=True)
     for ax, (sample, rows) in zip(axes, groups, strict=True):
         for each in series(results, rows, ["sample"]):
-            dots(ax, each, "predictor", order, "r", width=0.5)
+            dots(ax, each, "predictor", _PREDICTORS, "r", width=0.5)
         ax.axhline(0, color=GREY, linewidth=0.6)
         ax.axvspan(1.5, 4.5, color="#f2f2f2", zorder=0, label="uses no model")
-        ax.set(
-            title={"training": "Strings as in training", "nested": "Strings of every depth"}[
-                sample
-            ],
-            xlabel="Predictor",
-        )
+        ax.set(title=_SAMPLES[sample], xlabel="Predictor")
     axes[0].set_ylabel("Pearson r with the CKY chart")
     legend(figure)
     return Plate(
@@ -144,22 +96,13 @@ def regular_controls(results: Results) -> Plate:
     table = wei.languages(results)
     order = list(table.groupby("source")["variance"].mean().sort_values().index)
     figure, axes = panels(2, size=(4.4, 3.3))
-    for ax, (value, label) in zip(
-        axes,
-        {"variance": "Grid variance", "r": "Pearson r with the CKY chart"}.items(),
-        strict=True,
-    ):
+    for ax, (value, label) in zip(axes, _SIGNS.items(), strict=True):
         bounded = table.rename(columns={f"{value}_low": "low", f"{value}_high": "high"})
         for each in series(results, bounded, ["source"]):
             dots(ax, each, "source", order, value, width=0.6)
         if (paper := table.dropna(subset=f"paper_{value}")).size:
-            ax.plot(
-                paper["source"].map(order.index),
-                paper[f"paper_{value}"],
-                "x",
-                color="black",
-                label="Wei 2026",
-            )
+            places = paper["source"].map(order.index)
+            ax.plot(places, paper[f"paper_{value}"], "x", color="black", label="Wei 2026")
         ax.set(xlabel="Language", ylabel=label)
     legend(figure)
     return Plate(

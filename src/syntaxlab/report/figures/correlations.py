@@ -8,6 +8,7 @@ from matplotlib.ticker import FormatStrFormatter, NullFormatter
 from syntaxlab.report.figures.curves import title_of
 from syntaxlab.report.figures.style import (
     COLOURS,
+    DOT,
     GREY,
     MOST_PANELS,
     Plate,
@@ -34,16 +35,8 @@ def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
     colours = shades(rows["samples"])
     for samples, curve in rows.groupby("samples"):
         means = curve.groupby("distance")["correlation"].mean()
-        ax.plot(
-            means,
-            marker="o",
-            markersize=3,
-            color=colours[samples],
-            label=f"P = {power_name(samples)}",
-        )
-        ax.axhline(
-            curve["noise_floor"].iloc[0], color=colours[samples], linestyle=":", linewidth=0.9
-        )
+        ax.plot(means, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
+        ax.axhline(curve["noise_floor"].iloc[0], color=colours[samples], ls=":", linewidth=0.9)
     distance_axes(ax)
 
 

@@ -9,6 +9,7 @@ from syntaxlab.report.figures.style import (
     MOST_PANELS,
     Plate,
     legend,
+    literal,
     mean_and_range,
     panels,
     series,
@@ -32,9 +33,7 @@ def loss_axes(ax: Axes) -> None:
 def title_of(where: dict) -> str:
     shown = {name: value for name, value in where.items() if name in SOURCE and not pd.isna(value)}
     name = shown.pop("source")
-    return ", ".join(f"{key} = {value}" for key, value in shown.items()) or str(name).replace(
-        "$", r"\$"
-    )
+    return ", ".join(f"{key} = {value}" for key, value in shown.items()) or literal(name)
 
 
 def mark_thresholds(ax: Axes, levels: pd.DataFrame) -> None:
@@ -43,14 +42,8 @@ def mark_thresholds(ax: Axes, levels: pd.DataFrame) -> None:
     for level, P in levels.groupby("level")["P_level"].first().items():
         if low < P < high:
             ax.axvline(P, color=GREY, linewidth=0.6, zorder=0)
-            ax.annotate(
-                f"$P_{level}$",
-                (P, 0),
-                (2, 14),
-                ("data", "axes fraction"),
-                "offset points",
-                color=GREY,
-            )
+            at_foot = "data", "axes fraction"
+            ax.annotate(f"$P_{level}$", (P, 0), (2, 14), at_foot, "offset points", color=GREY)
 
 
 def _theory(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
@@ -58,10 +51,8 @@ def _theory(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
         return
     levels = curves.joined(results, rows.drop(columns="bayes_loss"), theory)
     levels = levels[levels["context"].between(1, rows["t"].max())].astype({"level": int})
-    floors = {
-        *levels.groupby("level")["bayes_loss"].mean(),
-        *rows.groupby("t")["bayes_loss"].mean(),
-    }
+    by_level, by_context = levels.groupby("level"), rows.groupby("t")
+    floors = *by_level["bayes_loss"].mean(), *by_context["bayes_loss"].mean()
     for floor in {round(floor, 6) for floor in floors}:
         ax.axhline(floor, color="black", linestyle="--", linewidth=0.8, label="exact Bayes loss")
     if "zipf" not in rows or not rows["zipf"].any():  # the closed forms assume equally likely rules
@@ -70,25 +61,25 @@ def _theory(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
         mark_thresholds(ax, levels)
 
 
+def _sweeps_context(results: Results, table: pd.DataFrame) -> bool:
+    rest = results.keys(table, ["t", "run"])
+    return "t" in table and bool(table.duplicated(rest).any())
+
+
 def learning_curves(results: Results) -> Plate:
+    """A panel for each source; and for each model too, where contexts need the colours."""
     table = curves.learning_curves(results)
-    by = (
-        [*SOURCE, "model"]
-        if "t" in table
-        and (table.groupby(results.keys(table, ["t", "run"]), dropna=False).size() > 1).any()
-        else SOURCE
-    )
+    by_model = _sweeps_context(results, table)
+    by = [*SOURCE, "model"] if by_model else SOURCE
     groups = list(results.each(table, without=set(results.coordinates) - set(by)))[:MOST_PANELS]
-    figure, axes = panels(
-        len(groups), 2 if len(groups) == 4 else 3, (4, 3.2), sharey=len(by) > len(SOURCE)
-    )
-    without = ["P", *by, *([] if "model" in by else ["t"])]
+    figure, axes = panels(len(groups), 2 if len(groups) == 4 else 3, (4, 3.2), sharey=by_model)
+    without = ["P", *SOURCE, "model" if by_model else "t"]
     if "width" in table and table.groupby("model")["width"].nunique().max() < 2:
         without.append("width")
     looks = list(series(results, table, without))
     for ax, (where, rows) in zip(axes, groups, strict=True):
         for each in looks:
-            if len(mine := rows[rows.index.isin(each.rows.index)]):
+            if len(mine := each.within(rows).rows):
                 mean_and_range(ax, mine, "P", "test_loss", label=each.label, **each.look)
         ax.set_xscale("log", base=2)
         _theory(ax, results, rows)

@@ -1,5 +1,8 @@
 """Accuracy beyond the lengths and depths of training: Figs. 1, 2, 7 and 9 of Wei 2026."""
 
+from itertools import product
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -18,6 +21,11 @@ from syntaxlab.report.results import Results
 from syntaxlab.report.tables import accuracy
 
 _SEEDS = "Bold lines are the first seed, with 95% intervals over strings; faint ones are the rest."
+_BY_CLASS = {
+    "accuracy": "Balanced accuracy",
+    "legal_accuracy": "Legal strings accepted",
+    "illegal_accuracy": "Illegal strings rejected",
+}
 
 
 def best_tested(results: Results, table: pd.DataFrame) -> pd.DataFrame:
@@ -31,27 +39,23 @@ def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
         rows = rows.sort_values(x)
         at = rows[x] * 1.25**each.place if x == "length" else rows[x] + 0.5 * each.place  # dodged
         if k:
-            ax.plot(
-                at,
-                rows[y],
-                color=each.colour,
-                alpha=0.3,
-                linewidth=0.8,
-                marker=".",
-                markersize=3,
-            )
+            ax.plot(at, rows[y], ".-", color=each.colour, alpha=0.3, linewidth=0.8, markersize=3)
         else:
             bars = error_bars(rows, y) if y == "accuracy" else None
-            ax.errorbar(
-                at,
-                rows[y],
-                bars,
-                label=each.label,
-                capsize=2,
-                elinewidth=0.8,
-                zorder=3,
-                **each.look,
-            )
+            look: dict[str, Any] = {"label": each.label, **each.look}
+            ax.errorbar(at, rows[y], bars, capsize=2, elinewidth=0.8, zorder=3, **look)
+
+
+def _strings_tested(table: pd.DataFrame) -> str:
+    counts = table.groupby("length")["strings"].agg(["min", "max"])
+    tested = ", ".join(
+        f"{low if low == high else f'{low} to {high}'} at {n}"
+        for n, (low, high) in counts.iterrows()
+    )
+    note = f"Strings for each model, by length: {tested}."
+    if too_long := table["too_long"].sum():
+        note += f" {too_long} strings were too long for their model, and have no verdict."
+    return note
 
 
 def _by_length(results: Results, columns: dict[str, str]) -> Plate:
@@ -68,30 +72,14 @@ def _by_length(results: Results, columns: dict[str, str]) -> Plate:
         log_ticks(ax, table["length"], "Length (tokens)")
         if column == "mean_iterations":
             lengths = sorted({*table["length"], min(50, table["length"].max())})
-            ax.plot(
-                lengths,
-                [max(50, n) for n in lengths],
-                ":",
-                color=GREY,
-                label="cap on iterations",
-                zorder=4,
-            )
+            caps = [max(50, n) for n in lengths]
+            ax.plot(lengths, caps, ":", color=GREY, label="cap on iterations", zorder=4)
             ax.set(yscale="log", ylabel=label)
         else:
             accuracy_axis(ax, label)
     axes[0].axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, label="chance")
     legend(figure)
-    counts = table.groupby("length")["strings"].agg(["min", "max"])
-    tested = ", ".join(
-        f"{low if low == high else f'{low} to {high}'} at {n}"
-        for n, (low, high) in counts.iterrows()
-    )
-    cut = (
-        f" {table['too_long'].sum()} strings were too long for their model, and have no verdict."
-        if table["too_long"].any()
-        else ""
-    )
-    return Plate(figure, f"{_SEEDS} Strings for each model, by length: {tested}.{cut}")
+    return Plate(figure, f"{_SEEDS} {_strings_tested(table)}")
 
 
 def length(results: Results) -> Plate:
@@ -109,12 +97,7 @@ def length(results: Results) -> Plate:
 
 
 def length_by_class(results: Results) -> Plate:
-    columns = {
-        "accuracy": "Balanced accuracy",
-        "legal_accuracy": "Legal strings accepted",
-        "illegal_accuracy": "Illegal strings rejected",
-    }
-    figure, method = _by_length(results, columns)
+    figure, method = _by_length(results, _BY_CLASS)
     return Plate(
         figure,
         "Accuracy against length, and for each class. See whether a model that falls to chance "
@@ -124,25 +107,14 @@ def length_by_class(results: Results) -> Plate:
 
 def depth(results: Results) -> Plate:
     table = best_tested(results, accuracy.depth(results))
-    kinds = list(dict.fromkeys(table["inputs"]))
-    columns = {
-        "accuracy": "Balanced accuracy",
-        "legal_accuracy": "Legal strings accepted",
-        "illegal_accuracy": "Illegal strings rejected",
-    }
-    figure, axes = panels(3 * len(kinds), size=(3.4, 2.5))
-    for k, ax in enumerate(axes):
-        inputs, (column, label) = kinds[k // 3], list(columns.items())[k % 3]
+    shown = list(product(table.groupby("inputs", sort=False), _BY_CLASS.items()))
+    figure, axes = panels(len(shown), size=(3.4, 2.5))
+    for ax, ((inputs, rows), (column, label)) in zip(axes, shown, strict=True):
         for each in series(results, table, ["depth", "inputs", "length"]):
-            _lines(
-                ax, each._replace(rows=each.rows[each.rows["inputs"] == inputs]), "depth", column
-            )
+            _lines(ax, each.within(rows), "depth", column)
         accuracy_axis(ax, label)
-        ax.set(
-            xlabel="Depth",
-            title=f"{inputs.capitalize()} inputs",
-            xticks=sorted(set(table["depth"])),
-        )
+        depths = sorted(set(table["depth"]))
+        ax.set(xlabel="Depth", title=f"{inputs.capitalize()} inputs", xticks=depths)
     legend(figure)
     return Plate(
         figure,

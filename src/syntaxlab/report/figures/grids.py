@@ -36,9 +36,8 @@ def draw(ax: Axes, values: np.ndarray, string: str, title: str, chart: bool = Fa
     tokens = [literal(token) for token in string.split()]
     if len(tokens) <= 32:
         size = min(9.0, 130 / len(tokens))
-        ax.set_xticks(
-            range(len(tokens)), tokens, fontsize=size, rotation=90 * (max(map(len, tokens)) > 2)
-        )
+        upright = max(map(len, tokens)) > 2
+        ax.set_xticks(range(len(tokens)), tokens, fontsize=size, rotation=90 * upright)
         ax.set_yticks(range(len(tokens)), tokens, fontsize=size)
     ax.set(title=title, xlabel="Last token, j")
     if (place := ax.get_subplotspec()) and place.is_first_col():
@@ -70,9 +69,8 @@ def proto_cky(results: Results) -> Plate:
     iterations = [*range(1, min(6, last)), last]
     spans = spans_for(len(iterations), len(string.split()))
     figure, axes = panels(2 * len(iterations), len(iterations), (1.85, 2.1))
-    for top, bottom, iteration, span in zip(
-        axes, axes[len(iterations) :], iterations, spans, strict=False
-    ):
+    for k, (iteration, span) in enumerate(zip(iterations, spans, strict=True)):
+        top, bottom = axes[k :: len(iterations)]
         title = f"NCA, t = {iteration}" + (" (last)" if iteration == last else "")
         image = draw(top, square(cells, "channel0", iteration), string, title)
         draw(bottom, revealed(cells, span), string, f"CKY, spans ≤ {span}", chart=True)
@@ -118,15 +116,8 @@ def formation(results: Results) -> Plate:
     ax = below.subplots()
     for k, (_, rows) in enumerate(start_alignment(results).groupby("run", sort=False)):
         if "at" in rows:
-            ax.errorbar(
-                rows["at"],
-                rows["r"],
-                error_bars(rows, "r"),
-                color=COLOURS[0],
-                alpha=0.35 if k else 1,
-                marker="o",
-                capsize=2,
-            )
+            look = {"color": COLOURS[0], "alpha": 0.35 if k else 1, "marker": "o", "capsize": 2}
+            ax.errorbar(rows["at"], rows["r"], error_bars(rows, "r"), **look)
     ax.set_xscale("symlog", linthresh=10)
     ax.set(xlabel="Training step", ylabel="r with the CKY chart", xlim=(-1, None))
     return Plate(

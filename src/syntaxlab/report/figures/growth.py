@@ -40,11 +40,5 @@ def save_growth(cells: pd.DataFrame, path: Path) -> None:
         shown = [*range(1, min(last, MOST_FRAMES)), last]
         spans = spans_for(len(shown), length)
         first, *rest = (_picture(_frame(cells, *at)) for at in zip(shown, spans, strict=True))
-        first.save(
-            partial,
-            "GIF",
-            save_all=True,
-            append_images=rest,
-            duration=[300] * len(rest) + [2500],
-            loop=0,
-        )
+        pauses = [300] * len(rest) + [2500]
+        first.save(partial, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)

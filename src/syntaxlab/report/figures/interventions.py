@@ -23,25 +23,12 @@ def interventions(results: Results) -> Plate:
     figure, (accuracy, extra, stuck) = panels(3, size=(3.2, 6), sharey=True)
     for each in series(results, table):
         rows, y = each.rows, each.rows["place"] + 0.6 * each.place
-        accuracy.errorbar(
-            rows["accuracy"],
-            y,
-            xerr=error_bars(rows, "accuracy"),
-            linestyle="",
-            label=each.label,
-            **each.look,
-        )
+        bars = error_bars(rows, "accuracy")
+        accuracy.errorbar(rows["accuracy"], y, xerr=bars, ls="", label=each.label, **each.look)
         extra.plot(rows["extra_iterations"], y, linestyle="", **each.look)
         stuck.plot(rows["not_converged"], y, linestyle="", **each.look)
-    if table["paper_accuracy"].notna().any():
-        accuracy.plot(
-            table["paper_accuracy"],
-            table["place"],
-            "x",
-            color="black",
-            markersize=5,
-            label="Wei 2026",
-        )
+    if (paper := table["paper_accuracy"]).notna().any():
+        accuracy.plot(paper, table["place"], "x", color="black", markersize=5, label="Wei 2026")
     accuracy.set_yticks(np.arange(len(order)), order, fontsize=8)
     accuracy.set(xlabel="Balanced accuracy", ylabel="Intervention", ylim=(len(order), -1))
     extra.set_xlabel("Mean extra iterations")

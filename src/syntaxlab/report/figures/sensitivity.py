@@ -2,6 +2,7 @@
 
 from syntaxlab.report.figures.curves import mark_thresholds
 from syntaxlab.report.figures.style import (
+    DOT,
     MOST_PANELS,
     Plate,
     legend,
@@ -25,30 +26,14 @@ def sensitivity(results: Results) -> Plate:
     colours = shades(frame["layer"])
     for ax, (label, level, rows) in zip(axes, groups, strict=True):
         for layer, curve in rows.groupby("layer"):
-            mean_and_range(
-                ax,
-                curve,
-                "P",
-                "ratio",
-                color=colours[layer],
-                marker="o",
-                markersize=3,
-                label=f"layer {layer}",
-            )
+            look = DOT | {"color": colours[layer], "label": f"layer {layer}"}
+            mean_and_range(ax, curve, "P", "ratio", **look)
         ax.set_xscale("log", base=2)
-        ax.set(
-            xlabel="Training examples, P",
-            ylabel=f"$r_{level} / s_{level}$",
-            title=f"{label}: level {level}",
-            ylim=(0, 1.2),
-        )
+        ax.set(xlabel="Training examples, P", ylabel=f"$r_{level} / s_{level}$", ylim=(0, 1.2))
+        ax.set_title(f"{label}: level {level}")
         if len(theory):
-            mark_thresholds(
-                ax,
-                joined(results, rows.drop(columns="level"), theory)
-                .dropna(subset="level")
-                .astype({"level": int}),
-            )
+            levels = joined(results, rows.drop(columns="level"), theory).dropna(subset="level")
+            mark_thresholds(ax, levels.astype({"level": int}))
     legend(figure)
     return Plate(
         figure,

@@ -16,13 +16,10 @@ def _step(results: Results, level: int) -> pd.DataFrame:
     table = curves.learning_curves(results).drop(columns="bayes_loss")
     if level > theory["level"].max():
         raise NotApplicable(f"the grammar has no level {level}")
-    above, below = (
-        curves.joined(results, table, theory[theory["level"] == k]) for k in (level - 1, level)
-    )
-    return below.assign(
-        left=(below["test_loss"] - below["bayes_loss"])
-        / (above["bayes_loss"] - below["bayes_loss"])
-    )
+    above = curves.joined(results, table, theory[theory["level"] == level - 1])
+    below = curves.joined(results, table, theory[theory["level"] == level])
+    height = above["bayes_loss"] - below["bayes_loss"]
+    return below.assign(left=(below["test_loss"] - below["bayes_loss"]) / height)
 
 
 def _collapse(results: Results, level: int, by_context: bool) -> Plate:
@@ -36,9 +33,8 @@ def _collapse(results: Results, level: int, by_context: bool) -> Plate:
     loss_axes(raw)
     for height in 0, 1:
         scaled.axhline(height, color=GREY, linestyle="--", linewidth=0.8)
-    scaled.set(
-        xscale="log", xlabel=scale, ylabel=f"Share of step {level} still to take", ylim=(-0.3, 1.5)
-    )
+    scaled.set(xscale="log", xlabel=scale)
+    scaled.set(ylabel=f"Share of step {level} still to take", ylim=(-0.3, 1.5))
     legend(figure)
     against = "t + 1" if by_context else f"P_{level}"
     return Plate(
@@ -73,13 +69,8 @@ def sample_complexity(results: Results) -> Plate:
         for _, curve in results.each(each.rows, without=["P", *results.replicates(runs)]):
             mean_and_range(left, curve, "scaled", "error", color=each.colour, linewidth=1)
     for each in series(results, found, SOURCE):
-        right.plot(
-            each.rows["predicted"] * 1.1**each.place,
-            each.rows["P_star"],
-            linestyle="",
-            label=each.label,
-            **each.look,
-        )
+        dodged = each.rows["predicted"] * 1.1**each.place
+        right.plot(dodged, each.rows["P_star"], linestyle="", label=each.label, **each.look)
     span = np.array([found["predicted"].min() / 1.3, found["predicted"].max() * 1.3])
     right.plot(span, span, "--", color=GREY, label="$P^* = n_c m^L$")
     left.axhline(0.1, color=GREY, linestyle=":")

@@ -17,6 +17,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = "osD^v<>P"
 GREY = "#666666"
 MOST_PANELS = 12
+DOT: dict[str, Any] = {"marker": "o", "markersize": 3}
 THEME = {
     **sns.axes_style("ticks"),
     **sns.plotting_context("paper", font_scale=1.05),
@@ -43,6 +44,10 @@ class Series(NamedTuple):
     @property
     def look(self) -> dict[str, Any]:
         return {"color": self.colour, "marker": self.marker, "markersize": 4}
+
+    def within(self, rows: pd.DataFrame) -> "Series":
+        """The part that belongs in one panel."""
+        return self._replace(rows=rows[rows.index.isin(self.rows.index)])
 
 
 def literal(text: object) -> str:
@@ -79,25 +84,35 @@ def shades(values: Iterable[Any]) -> dict[Any, Any]:
 
 def first_run(frame: pd.DataFrame) -> pd.DataFrame:
     """The rows of the first run, at its last saved step."""
-    rows = frame[
-        (frame["study"] == frame["study"].iloc[0]) & (frame["run"] == frame["run"].iloc[0])
-    ]
-    return (
-        rows[rows["at"] == rows["at"].max()] if "at" in rows and rows["at"].notna().any() else rows
-    )
+    first = frame.iloc[0]
+    rows = frame[(frame["study"] == first["study"]) & (frame["run"] == first["run"])]
+    saved = "at" in rows and rows["at"].notna().any()
+    return rows[rows["at"] == rows["at"].max()] if saved else rows
 
 
 def error_bars(rows: pd.DataFrame, value: str) -> np.ndarray:
     return np.abs(rows[["low", "high"]].to_numpy(float).T - rows[value].to_numpy(float))
 
 
+def dots(
+    ax: Axes, each: Series, category: str, order: list[Any], value: str, width: float = 0.3
+) -> None:
+    """A dot for each run, with its interval, side by side in each category."""
+    for name, rows in each.rows.groupby(category):
+        spread = np.linspace(-width / 2, width / 2, len(rows) + 2)[1:-1]
+        x, bars = order.index(name) + 0.8 * each.place + spread, error_bars(rows, value)
+        ax.errorbar(x, rows[value], bars, ls="", elinewidth=0.8, label=each.label, **each.look)
+    names = map(literal, order)
+    ax.set_xticks(range(len(order)), names, rotation=30, ha="right", rotation_mode="anchor")
+    ax.set_xlim(-0.6, len(order) - 0.4)
+
+
 def mean_and_range(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> None:
     """The mean over seeds as a line, and their range as a band."""
     spread = rows[y].astype(float).groupby(rows[x].astype(float)).agg(["mean", "min", "max"])
     (line,) = ax.plot(spread.index, spread["mean"], **look)
-    ax.fill_between(
-        spread.index, spread["min"], spread["max"], color=line.get_color(), alpha=0.15, linewidth=0
-    )
+    colour = line.get_color()
+    ax.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0)
 
 
 def accuracy_axis(ax: Axes, label: str = "Balanced accuracy") -> None:
@@ -120,9 +135,5 @@ def legend(figure: Figure, columns: int = 6) -> None:
         found |= dict(zip(labels, handles, strict=True))
     if found:
         fits = int(figure.get_figwidth() / (0.65 + 0.065 * max(map(len, found))))
-        figure.legend(
-            found.values(),
-            found.keys(),
-            loc="outside lower center",
-            ncols=max(1, min(columns, fits)),
-        )
+        columns = max(1, min(columns, fits))
+        figure.legend(found.values(), found.keys(), loc="outside lower center", ncols=columns)

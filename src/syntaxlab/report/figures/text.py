@@ -4,11 +4,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from syntaxlab.report.collapse import correlation_curves, loss_curves
-from syntaxlab.report.figures.correlations import distance_axes, sampled_curves
+from syntaxlab.report.figures.correlations import distance_axes, power_name, sampled_curves
 from syntaxlab.report.figures.curves import loss_axes
 from syntaxlab.report.figures.style import (
     COLOURS,
+    DOT,
     Plate,
+    Series,
     literal,
     mean_and_range,
     panels,
@@ -34,70 +36,49 @@ def _scores(row: pd.Series) -> str:
 
 
 def _decay(ax: Axes, results: Results, corpus: str) -> None:
-    whole, beta = _of(results["text_correlations"], corpus), tables.measured_z(results, corpus) / 2
-    fitted = whole[whole["distance"] <= tables.MAIN_RANGE]
-    level = (fitted["correlation"] * fitted["distance"] ** beta).prod() ** (1 / len(fitted))
-    ax.plot(
-        whole["distance"],
-        whole["correlation"],
-        "o",
-        color="black",
-        markersize=2.5,
-        label="whole text",
-    )
-    ax.plot(
-        fitted["distance"],
-        level * fitted["distance"] ** -beta,
-        color=COLOURS[1],
-        label=f"β = {beta:.2f}",
-    )
+    whole = _of(results["text_correlations"], corpus).set_index("distance")["correlation"]
+    beta, fitted = tables.measured_z(results, corpus) / 2, whole.loc[: tables.MAIN_RANGE]
+    shape = fitted.index.to_series() ** -beta
+    level = (fitted / shape).prod() ** (1 / len(fitted))
+    ax.plot(whole, "o", color="black", markersize=2.5, label="whole text")
+    ax.plot(level * shape, color=COLOURS[1], label=f"β = {beta:.2f}")
     distance_axes(ax)
     ax.set_title("Correlations")
     ax.legend()
 
 
+def _correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: pd.Series) -> None:
+    sampled_curves(raw, sampled)
+    raw.set_title("From P samples")
+    colours, z = shades(sampled["samples"]), scores["z"]
+    for samples, curve in correlation_curves(sampled)(z, 0).items():
+        scaled.loglog(*curve, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
+    scaled.legend()
+    scaled.set(xlabel="$t / P^{1/z}$", ylabel=r"$\tilde{C} \sqrt{P}$")
+    scaled.set_title(f"z = 2β = {z:.2f}: {_scores(scores)}")
+
+
+def _losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.Series) -> None:
+    rows, colours = model.rows, shades(model.rows["t"])
+    for t, curve in loss_curves(rows)(scores["z"], scores["alpha"]).items():
+        mean_and_range(raw, rows[rows["t"] == t], "P", "test_loss", color=colours[t], ls=style)
+        scaled.plot(*curve, **DOT, color=colours[t], label=f"t = {t}")
+    raw.plot([], style, color="black", label=model.label)
+    loss_axes(scaled)
+    scaled.set(xscale="log", xlabel="$P / t^z$", ylabel=r"Loss $\times\ t^{\alpha z}$")
+    scaled.set_title(f"{model.label}, α = {scores['alpha']:.2g}: {_scores(scores)}")
+
+
 def text(results: Results, corpus: str) -> Plate:
     sampled, runs = _of(results["token_correlations"], corpus), _of(results.get("summary"), corpus)
-    scores, z = _of(tables.collapses(results), corpus), tables.measured_z(results, corpus)
+    scores = _of(tables.collapses(results), corpus)
     models = list(series(results, runs, ["P", "t"]))[:2] if len(runs) else []
     figure, (decay, raw, scaled, *lower) = panels(3 + len(models) + bool(models), size=(3.6, 3.1))
     _decay(decay, results, corpus)
-    sampled_curves(raw, sampled)
-    raw.set_title("From P samples")
-    colours = shades(sampled["samples"])
-    for (samples, curve), label in zip(
-        correlation_curves(sampled)(z, 0).items(), raw.get_legend_handles_labels()[1], strict=True
-    ):
-        scaled.loglog(*curve, marker="o", markersize=3, color=colours[samples], label=label)
-    scaled.legend()
-    scaled.set(
-        xlabel="$t / P^{1/z}$",
-        ylabel=r"$\tilde{C} \sqrt{P}$",
-        title=f"z = 2β = {z:.2f}: " + _scores(scores[scores["curves"] == "correlations"].iloc[0]),
-    )
+    _correlations(raw, scaled, sampled, scores[scores["curves"] == "correlations"].iloc[0])
     for ax, each, style in zip(lower[1:], models, "-:", strict=False):
-        row, colours = (
-            scores[scores["model"] == each.rows["model"].iloc[0]].iloc[0],
-            shades(runs["t"]),
-        )
-        for t, curve in loss_curves(each.rows)(z, row["alpha"]).items():
-            mean_and_range(
-                lower[0],
-                each.rows[each.rows["t"] == t],
-                "P",
-                "test_loss",
-                color=colours[t],
-                linestyle=style,
-            )
-            ax.plot(*curve, marker="o", markersize=3, color=colours[t], label=f"t = {t}")
-        lower[0].plot([], style, color="black", label=each.label)
-        loss_axes(ax)
-        ax.set(
-            xscale="log",
-            xlabel="$P / t^z$",
-            ylabel=r"Loss $\times\ t^{\alpha z}$",
-            title=f"{each.label}, α = {row['alpha']:.2g}: {_scores(row)}",
-        )
+        own = scores[scores["model"] == each.rows["model"].iloc[0]].iloc[0]
+        _losses(lower[0], ax, each, style, own)
     if models:
         loss_axes(lower[0])
         lower[0].set_title("Losses")

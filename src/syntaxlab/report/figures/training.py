@@ -7,9 +7,8 @@ from syntaxlab.report.results import Results
 def training_curves(results: Results) -> Plate:
     log = results["log"]
     figure, axes = panels(2, size=(3.8, 3), sharey=True)
-    for ax, (column, label) in zip(
-        axes, {"train_loss": "Training", "validation_loss": "Validation"}.items(), strict=True
-    ):
+    labels = {"train_loss": "Training", "validation_loss": "Validation"}
+    for ax, (column, label) in zip(axes, labels.items(), strict=True):
         for each in series(results, log):
             mean_and_range(ax, each.rows, "step", column, label=each.label, **each.look)
         ax.set(xscale="log", yscale="log", xlabel="Training step", ylabel=f"{label} loss (nats)")

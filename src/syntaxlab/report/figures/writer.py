@@ -47,7 +47,6 @@ def write(
             "pdf": {"Subject": caption, "CreationDate": None},
         }
         for path in files:
+            kind = path.suffix[1:]
             with replacing(path) as partial:
-                figure.savefig(
-                    partial, format=path.suffix[1:], dpi=150, metadata=notes[path.suffix[1:]]
-                )
+                figure.savefig(partial, format=kind, dpi=150, metadata=notes[kind])

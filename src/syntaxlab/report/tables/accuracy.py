@@ -44,30 +44,25 @@ def summarise(strings: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def _table(results: Results, measure: str) -> pd.DataFrame:
-    return pd.DataFrame(
-        [where | summarise(rows) for where, rows in results.each(results[measure], "length")]
-    )
+def by_length(results: Results, strings: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(where | summarise(rows) for where, rows in results.each(strings, "length"))
 
 
 def length(results: Results) -> pd.DataFrame:
     """A row for each run and length."""
-    return _table(results, "length")
+    return by_length(results, results["length"])
 
 
 def depth(results: Results) -> pd.DataFrame:
-    return _table(results, "depth")
+    return by_length(results, results["depth"])
 
 
 def near_misses(results: Results) -> pd.DataFrame:
     """A row for each kind of string, and one of kind `all` with the balanced accuracy."""
     rows = []
     for where, strings in results.each(results["near_misses"], "length"):
-        rows.append(where | {"kind": "all"} | summarise(strings))
-        rows += [
-            where | {"kind": kind} | summarise(part)
-            for kind, part in strings.groupby("kind", sort=False)
-        ]
+        for kind, part in ("all", strings), *strings.groupby("kind", sort=False):
+            rows.append(where | {"kind": kind} | summarise(part))
     return pd.DataFrame(rows)
 
 

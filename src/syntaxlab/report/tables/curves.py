@@ -6,14 +6,8 @@ import pandas as pd
 from syntaxlab.errors import NotApplicable
 from syntaxlab.report.results import Results
 
-_SCORES = [
-    "status",
-    "validation_loss",
-    "test_loss",
-    "test_loss_error",
-    "test_accuracy",
-    "step_kept",
-]
+_TEST = "test_loss", "test_loss_error", "test_accuracy"
+_SCORES = "status", "validation_loss", *_TEST, "step_kept"
 
 
 def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
@@ -50,34 +44,29 @@ def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
     return float(np.exp(np.interp(level, [values[k], values[k - 1]], [logs[k], logs[k - 1]])))
 
 
+def _step(points: pd.DataFrame, halfway: float) -> dict[str, float]:
+    losses, predicted = points["test_loss"], points["P_level"].iloc[0]
+    midpoint = crossing(points["P"].to_numpy(float), losses.to_numpy(float), halfway)
+    return {
+        "P_step": midpoint,
+        "P_level": predicted,
+        "ratio": midpoint / predicted,
+        "lowest_loss": losses.min(),
+        "halfway_loss": halfway,
+    }
+
+
 def loss_steps(results: Results) -> pd.DataFrame:
     """For each curve and level: the P at which loss is halfway between two exact plateaus."""
-    curves = joined(
-        results, learning_curves(results).drop(columns="bayes_loss"), results["rhm_theory"]
-    )
-    chosen = [axis for axes in results.choose.values() for axis in axes]
+    losses = learning_curves(results).drop(columns="bayes_loss")
+    curves = joined(results, losses, results["rhm_theory"]).dropna(subset="level")
     rows = []
-    for where, curve in results.each(curves.dropna(subset="level"), without=["P", "run", *chosen]):
+    for where, curve in results.each(curves, without=["P", "run", *results.chosen_axes]):
         plateaus = curve.groupby("level")["bayes_loss"].first()
-        for level, points in curve[(curve["level"] > 0) & (curve["context"] <= curve["t"])].groupby(
-            "level"
-        ):
+        in_reach = curve[(curve["level"] > 0) & (curve["context"] <= curve["t"])]
+        for level, points in in_reach.groupby("level"):
             halfway = (plateaus[level - 1] + plateaus[level]) / 2
-            midpoint = crossing(
-                points["P"].to_numpy(float), points["test_loss"].to_numpy(float), halfway
-            )
-            predicted = points["P_level"].iloc[0]
-            lowest = {"lowest_loss": points["test_loss"].min(), "halfway_loss": halfway}
-            rows.append(
-                where
-                | {
-                    "level": int(level),
-                    "P_step": midpoint,
-                    "P_level": predicted,
-                    "ratio": midpoint / predicted,
-                }
-                | lowest
-            )
+            rows.append(where | {"level": int(level)} | _step(points, halfway))
     if not rows:
         raise NotApplicable("no context covers a whole level")
     return pd.DataFrame(rows)
@@ -88,9 +77,8 @@ def sample_complexity(results: Results) -> pd.DataFrame:
     runs = results["summary"]
     if (runs := runs[runs["task"] == "root"]).empty:
         raise NotApplicable("no study has the root task")
-    chosen = [axis for axes in results.choose.values() for axis in axes]
     rows = []
-    for where, curve in results.each(runs, without=["P", "run", *chosen]):
+    for where, curve in results.each(runs, without=["P", "run", *results.chosen_axes]):
         first = curve.iloc[0]
         classes = int(first["v"] if pd.isna(first["n_c"]) else first["n_c"])
         error = (1 - curve["test_accuracy"].to_numpy(float)) / (1 - 1 / classes)

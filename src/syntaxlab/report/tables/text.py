@@ -39,9 +39,8 @@ def _fits(results: Results) -> Iterator[dict[str, Any]]:
     texts, sampled = results.get("text_correlations"), results.get("token_correlations")
     for where, text in results.each(texts) if len(texts) else []:
         curve = text.set_index("distance")["correlation"]
-        yield from (
-            _fit(where, curve.loc[:last]) for last in sorted({min(n, len(curve)) for n in RANGES})
-        )
+        for last in sorted({min(n, len(curve)) for n in RANGES}):
+            yield _fit(where, curve.loc[:last])
     pooled = ["samples", *results.replicates(sampled)]
     for where, rows in results.each(sampled, without=pooled) if len(sampled) else []:
         if where["source"] not in set(texts.get("source", [])):
@@ -92,7 +91,7 @@ def _scores(
     }
 
 
-def of_corpora(results: Results, measure: str) -> pd.DataFrame:
+def _of_corpora(results: Results, measure: str) -> pd.DataFrame:
     frame, corpora = results.get(measure), results["text_correlations"]["source"]
     return frame if frame.empty else frame[frame["source"].isin(corpora)]
 
@@ -102,14 +101,13 @@ def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
         ("correlations", "token_correlations", ["samples"]),
         ("losses", "summary", ["P", "t"]),
     ):
-        if (frame := of_corpora(results, measure)).empty:
+        if (frame := _of_corpora(results, measure)).empty:
             continue
         pooled = [name for name in results.replicates(frame) if not (by_seed and name == "seed")]
         for where, rows in results.each(frame, without=[*swept, *pooled]):
             curves = loss_curves(rows) if what == "losses" else correlation_curves(rows)
-            scores = _scores(
-                curves, measured_z(results, where["source"]), where["source"], what == "losses"
-            )
+            corpus = where["source"]
+            scores = _scores(curves, measured_z(results, corpus), corpus, what == "losses")
             yield where | {"curves": what, "seeds": rows["seed"].nunique()} | scores
 
 

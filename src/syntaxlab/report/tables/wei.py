@@ -11,12 +11,8 @@ from syntaxlab.report.tables.accuracy import accuracy_of, failures_to_converge
 def start_alignment(results: Results, scope: str = "strings") -> pd.DataFrame:
     """The trained model's r between channel 0 and the start symbol."""
     frame = results["alignment"]
-    return frame[
-        (frame["scope"] == scope)
-        & frame["is_start"]
-        & (frame["channel"] == 0)
-        & frame["untrained"].isna()
-    ]
+    trained = frame[(frame["scope"] == scope) & frame["untrained"].isna()]
+    return trained[trained["is_start"] & (trained["channel"] == 0)]
 
 
 def _with_r(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
@@ -24,17 +20,18 @@ def _with_r(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
         return frame.assign(r=np.nan, r_low=np.nan, r_high=np.nan)
     r = start_alignment(results).rename(columns={"low": "r_low", "high": "r_high"})
     keys = [name for name in ("study", "run", "at") if name in frame and name in r]
-    return frame.merge(
-        r[[*keys, "r", "r_low", "r_high"]].drop_duplicates(keys), how="left", on=keys
-    )
+    r = r[[*keys, "r", "r_low", "r_high"]].drop_duplicates(keys)
+    return frame.merge(r, how="left", on=keys)
+
+
+def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
+    return dict(zip(("accuracy", "low", "high", "strings"), accuracy_of(strings), strict=True))
 
 
 def languages(results: Results) -> pd.DataFrame:
     """Table 1."""
-    frame = results["variance"].rename(
-        columns={"low": "variance_low", "high": "variance_high", "n": "strings"}
-    )
-    return _with_r(frame, results).assign(
+    names = {"low": "variance_low", "high": "variance_high", "n": "strings"}
+    return _with_r(results["variance"].rename(columns=names), results).assign(
         paper_variance=lambda rows: rows["source"].map(published.GRID_VARIANCE),
         paper_r=lambda rows: rows["source"].map(published.ALIGNMENT),
     )
@@ -45,16 +42,10 @@ def robustness(results: Results) -> pd.DataFrame:
     strings, rows = results["length"], []
     for where, mine in results.each(strings, without=["length"]):
         nearest = min(mine["length"].unique(), key=lambda length: abs(length - 500))
-        value, low, high, n = accuracy_of(mine[mine["length"] == nearest])
-        rows.append(
-            where | {"length": nearest, "accuracy": value, "low": low, "high": high, "strings": n}
-        )
-    runs = results.runs.rename(columns={"test_accuracy": "in_distribution"}).drop_duplicates(
-        ["study", "run"]
-    )
-    frame = pd.DataFrame(rows).merge(
-        runs[["study", "run", "kind", "parameters", "in_distribution"]], on=["study", "run"]
-    )
+        rows.append(where | {"length": nearest} | _accuracy(mine[mine["length"] == nearest]))
+    keys, runs = ["study", "run"], results.runs.rename(columns={"test_accuracy": "in_distribution"})
+    runs = runs[[*keys, "kind", "parameters", "in_distribution"]].drop_duplicates(keys)
+    frame = pd.DataFrame(rows).merge(runs, on=keys)
     as_in_paper = (frame["source"] == "arithmetic") & (frame.pop("kind") == "nca")
     widths = frame.get("width", pd.Series(np.nan, frame.index)).where(as_in_paper)
     paper = widths.map(published.IN_DISTRIBUTION).astype(float)
@@ -65,21 +56,15 @@ def robustness(results: Results) -> pd.DataFrame:
 
 def interventions(results: Results) -> pd.DataFrame:
     """Table 3."""
-    rows = []
-    for where, strings in results.each(
-        results["interventions"], "intervention", "amount", "applied_at"
-    ):
-        value, low, high, n = accuracy_of(strings)
+    rows, condition = [], ("intervention", "amount", "applied_at")
+    for where, strings in results.each(results["interventions"], *condition):
         paper = published.intervention_accuracy(where["intervention"], where["amount"])
-        rows.append(
-            where
-            | {"accuracy": value, "low": low, "high": high, "strings": n}
-            | {
-                "extra_iterations": strings["extra_iterations"].mean(),
-                "not_converged": failures_to_converge(strings).value,
-            }
-            | {"paper_accuracy": paper if where["source"] == "arithmetic" else np.nan}
-        )
+        rest = {
+            "extra_iterations": strings["extra_iterations"].mean(),
+            "not_converged": failures_to_converge(strings).value,
+            "paper_accuracy": paper if where["source"] == "arithmetic" else np.nan,
+        }
+        rows.append(where | _accuracy(strings) | rest)
     return pd.DataFrame(rows)
 
 

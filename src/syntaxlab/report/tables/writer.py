@@ -21,10 +21,8 @@ def write(
     try:
         frame = make()
     except NotApplicable as reason:
-        frame, metadata = (
-            pd.DataFrame({"study": pd.array([], "string")}),
-            {**metadata, "skipped": str(reason)},
-        )
+        frame = pd.DataFrame({"study": pd.array([], "string")})
+        metadata = {**metadata, "skipped": str(reason)}
     for name in results.keys(frame):
         frame[name] = frame[name].convert_dtypes(convert_floating=False)
     write_table(files[0], pa.Table.from_pandas(frame, preserve_index=False), metadata)
