@@ -2,10 +2,9 @@
 seeds: [0]
 
 measures:
-  alignment: {strings: 10, untrained: 2}
+  alignment: {strings: 10}
   alignment_controls: {strings: 10}
   variance: {strings: 10}
-  interventions: {strings: 3}
   near_misses: {length: [11], strings: 8}
   sensitivity: {strings: 64}
   tree_alignment: {strings: 20}
@@ -14,7 +13,11 @@ studies:
   main: &membership
     steps: 20
     held_out: 40
-    measures: {length: {length: [11, 25], strings: 4}, depth: {depth: [0, 1, 2], strings: 4}}
+    measures:
+      length: {length: [11, 25], strings: 4}
+      depth: {depth: [0, 1, 2], strings: 4}
+      alignment: {untrained: 2}
+      interventions: {strings: 3}
   seeds: *membership
   capacity: *membership
   depth: *membership

@@ -28,6 +28,8 @@ from syntaxlab.store.frozen import JOBS, read_records
 
 PLAN, CODE = "SYNTAXLAB_PLAN", "SYNTAXLAB_CODE"
 _SITE = {"slurm_account": "SBATCH_ACCOUNT", "slurm_partition": "SBATCH_PARTITION"}
+#: glibc would hand back the memory of every large tensor, and fault it in again at the next step.
+_KEEP_MEMORY = f"MALLOC_MMAP_THRESHOLD_={2**25} MALLOC_TRIM_THRESHOLD_={2**28}"
 Wildcards = Any
 
 
@@ -88,9 +90,8 @@ class Wiring:
     def command(job: str) -> str:
         """Runs the plan's own copy of the package. Standard error is the job's log."""
         python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
-        return (
-            f'PYTHONPATH="${CODE}" exec {python} -P -m syntaxlab.jobs "${PLAN}" {job} 2> {{log:q}}'
-        )
+        settings = f'{_KEEP_MEMORY} PYTHONPATH="${CODE}"'
+        return f'{settings} exec {python} -P -m syntaxlab.jobs "${PLAN}" {job} 2> {{log:q}}'
 
 
 class Planner(Wiring):
