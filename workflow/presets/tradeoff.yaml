@@ -39,7 +39,7 @@ studies:  # each pair shares its runs
   both_flat:
     <<: *five
     makes: [tradeoff]
-    measures: {near_misses: {length: [151, 501], shape: flat, strings: 100, fewer: {501: 50}}}
+    measures: {near_misses: {length: [101, 501], shape: flat, strings: 100, fewer: {501: 50}}}
   ablation_nested: &one
     source: arithmetic
     model: [quarter_steps, with_adam, no_near_misses, no_curriculum, short_strings]
@@ -47,4 +47,4 @@ studies:  # each pair shares its runs
     makes: [tradeoff]
   ablation_flat:
     <<: *one
-    measures: {near_misses: {length: 151, shape: flat, strings: 100}}
+    measures: {near_misses: {length: 101, shape: flat, strings: 100}}
