@@ -54,8 +54,13 @@ class Examples:
 
     def up_to(self, length: int) -> Self:
         """Without the strings longer than `length`."""
+        return self._only(np.diff(self.offsets) <= length)
+
+    def first(self, count: int) -> Self:
+        return self._only(np.arange(len(self)) < count)
+
+    def _only(self, kept: np.ndarray) -> Self:
         lengths = np.diff(self.offsets)
-        kept = lengths <= length
         offsets = np.concatenate([[0], lengths[kept].cumsum()])
         kinds = None if self.kinds is None else self.kinds[kept]
         return type(self)(self.flat[kept.repeat(lengths)], offsets, self.labels[kept], kinds)

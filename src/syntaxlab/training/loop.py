@@ -20,6 +20,7 @@ from syntaxlab.training.recipe import Recipe, optimizers
 from syntaxlab.training.scoring import device_of, losses, score
 
 Tensors = dict[str, Tensor]
+LOGGED_EXAMPLES = 200  # of the validation set, where checks decide nothing and only feed the log
 
 
 @dataclass
@@ -55,7 +56,9 @@ class Trainer:
         self.progress, self.best = Progress(), Tensors()
         self.checks, self._device = recipe.checks(), device_of(model)
         self._parameters, self._averages = list(model.parameters()), list(self.result.parameters())
-        self._padding = len(data.vocabulary)
+        self._padding, self._validation = len(data.vocabulary), data.splits["validation"]
+        if recipe.select == "last" and recipe.patience is None:
+            self._validation = self._validation.first(LOGGED_EXAMPLES)
 
     @property
     def finished(self) -> bool:
@@ -114,7 +117,7 @@ class Trainer:
 
     def _check(self) -> None:
         progress = self.progress
-        scores = score(self._settled_result(), self.data.splits["validation"], self._padding)
+        scores = score(self._settled_result(), self._validation, self._padding)
         progress.log.append(
             {
                 "step": progress.step,
