@@ -27,10 +27,8 @@ def earley(text, probabilistic=False):
             chart = parser.chart_parse(list(words))
         except ValueError:  # a word that no rule has
             return False
-        return any(
-            True
-            for _ in chart.select(start=0, end=len(words), is_complete=True, lhs=grammar.start())
-        )
+        whole = chart.select(start=0, end=len(words), is_complete=True, lhs=grammar.start())
+        return bool(list(whole))
 
     return accepts
 
@@ -77,6 +75,5 @@ def probabilities(grammar, longest, rounds=150):
 
 
 def bracket_depth(text):
-    return max(
-        itertools.accumulate((word in "([") - (word in ")]") for word in text.split()), default=0
-    )
+    steps = ((word in "([") - (word in ")]") for word in text.split())
+    return max(itertools.accumulate(steps), default=0)

@@ -83,9 +83,8 @@ def test_strings_too_long_for_a_model_are_reported_and_names_stay_text(tmp_path)
         for split, most in (("train", 6), ("validation", 6), ("test", 12))
         for n in range(most)
     ]
-    pd.DataFrame(rows, columns=["string", "label", "split"]).to_csv(
-        tmp_path / r"$\bad{$.csv", index=False
-    )
+    frame = pd.DataFrame(rows, columns=["string", "label", "split"])
+    frame.to_csv(tmp_path / r"$\bad{$.csv", index=False)
     (tmp_path / "_b.csv").write_bytes((tmp_path / r"$\bad{$.csv").read_bytes())
     study = {
         "source": [r"$\bad{$.csv", "_b.csv"],

@@ -33,9 +33,8 @@ def test_labels_are_balanced_and_nltk_agrees_with_them(name):
 def depths(mix):
     ours = language("arithmetic")
     examples = draw_examples(ours, mix, 4000, Random(0))
-    return np.array(
-        [bracket_depth(ours.grammar.decode(s)) for s in examples.strings()[::2]]
-    ), examples
+    depths = [bracket_depth(ours.grammar.decode(s)) for s in examples.strings()[::2]]
+    return np.array(depths), examples
 
 
 def test_the_papers_mix_is_mostly_flat_with_four_kinds_of_negative():
@@ -85,13 +84,10 @@ def test_a_language_with_no_negatives_is_reported():
 
 def test_examples_survive_parquet(tmp_path):
     examples = Examples.from_strings([(), (1, 0), (2,)], [1, 0, 1], ["legal", "random", "legal"])
-    Dataset({"train": examples, "test": examples.up_to(1)}, "abc", 1).write(
-        tmp_path / "d.parquet", {}
-    )
+    splits = {"train": examples, "test": examples.up_to(1)}
+    Dataset(splits, "abc", 1).write(tmp_path / "d.parquet", {})
     train, test = Dataset.read(tmp_path / "d.parquet").splits.values()
-    assert (train.strings(), test.strings(), list(train.kinds)) == (
-        [(), (1, 0), (2,)],
-        [(), (2,)],
-        list(examples.kinds),
-    )
+    assert train.strings() == [(), (1, 0), (2,)]
+    assert test.strings() == [(), (2,)]
+    assert list(train.kinds) == list(examples.kinds)
     assert train.batch(np.arange(3), padding=3)[0].tolist() == [[3, 3], [1, 0], [2, 3]]

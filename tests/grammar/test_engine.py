@@ -98,12 +98,10 @@ def test_depth_is_bracket_depth(name):
         string = ours.sample(length, random)
         assert ours.depth(string) == bracket_depth(ours.grammar.decode(string))
     for depth in 1, 4, 10:
-        assert (
-            bracket_depth(ours.grammar.decode(ours.sample_at_depth(length, depth, random))) == depth
-        )
-    assert bracket_depth(ours.grammar.decode(ours.sample_flat(length, random))) == (
-        name != "arithmetic"
-    )
+        string = ours.sample_at_depth(length, depth, random)
+        assert bracket_depth(ours.grammar.decode(string)) == depth
+    flat = ours.grammar.decode(ours.sample_flat(length, random))
+    assert bracket_depth(flat) == (name != "arithmetic")
 
 
 @pytest.mark.parametrize(

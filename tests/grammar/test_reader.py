@@ -40,10 +40,8 @@ def test_awkward_grammars(file, legal, illegal):
 )
 def test_public_grammars_agree_with_earley(shared, file):
     path, random = shared / "grammars/public" / file, Random(0)
-    ours, theirs = (
-        load_grammar(path),
-        earley(path.read_text(encoding="utf-8"), file.endswith("pcfg")),
-    )
+    ours = load_grammar(path)
+    theirs = earley(path.read_text(encoding="utf-8"), file.endswith("pcfg"))
     lengths = filter(ours._language.has_length, range(1, 9))
     members = [string.split() for length in lengths for string in ours.sample(length, 10)]
     assert members and all(map(theirs, members))

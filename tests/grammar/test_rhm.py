@@ -36,11 +36,8 @@ def test_exact_theory_equals_brute_force(shape, zipf):
     rhm = draw_rhm(shape, 1, zipf)
     known = sentences(rhm)
     for t in range(shape.length):
-        windows, contexts, joint = (
-            defaultdict(float),
-            defaultdict(float),
-            np.zeros((shape.v, shape.v)),
-        )
+        windows, contexts = defaultdict(float), defaultdict(float)
+        joint = np.zeros((shape.v, shape.v))
         for sentence, p in known.items():
             windows[sentence[-t - 1 :]] += p
             contexts[sentence[-t - 1 : -1]] += p
@@ -58,9 +55,8 @@ def test_closed_forms():
         21845,
         1398101,
     ]
-    assert [closed_forms.loss_bound(shape, k) for k in (1, 2, 3)] == pytest.approx(
-        [2.167, 1.127, 0.541], abs=1e-3
-    )
+    bounds = [closed_forms.loss_bound(shape, k) for k in (1, 2, 3)]
+    assert bounds == pytest.approx([2.167, 1.127, 0.541], abs=1e-3)
     assert closed_forms.correlation(shape, 2) == pytest.approx(2.114e-4, rel=1e-3)
     assert closed_forms.noise_floor(32, 21845.3) == pytest.approx(2.114e-4, rel=1e-3)
     assert [closed_forms.effective_context(shape, P) for P in (300, 400, 30_000, 2e6)] == [

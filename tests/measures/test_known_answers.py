@@ -48,10 +48,8 @@ class Painted:
         self.state = state
 
     def step(self):
-        before, self.state = (
-            self.state,
-            np.zeros_like(self.state) + np.float32(self.picture(self.string))[..., None],
-        )
+        before = self.state
+        self.state = np.zeros_like(before) + np.float32(self.picture(self.string))[..., None]
         return np.abs(self.state - before).max()
 
 
@@ -71,12 +69,8 @@ def lengths(run, negatives, shape="flat"):
 def test_a_parser_is_right_at_every_length_and_depth(run):
     run.model = Painted(chart)
     scores = summarise(lengths(run, "near", "nested"))
-    assert (
-        scores["accuracy"],
-        scores["strings"],
-        scores["mean_iterations"],
-        scores["converged_share"],
-    ) == (1, 200, 2, 1)
+    assert (scores["accuracy"], scores["strings"]) == (1, 200)
+    assert (scores["mean_iterations"], scores["converged_share"]) == (2, 1)
     for inputs, tokens in ("pure", 13), ("mixed", 25):
         strings = depth.measure(run, 6, inputs, 12, "paper", 10, True).to_pandas()
         assert accuracy_of(strings).value == 1
@@ -118,11 +112,8 @@ def test_the_count_baseline_catches_a_model_that_only_counts(run):
 
 def test_a_grid_equal_to_the_chart_gives_r_of_one(run):
     run.model = Painted(chart)
-    rows = (
-        alignment.measure(run, "id + id * id", 30, 1)
-        .to_pandas()
-        .query("is_start and untrained.isna()")
-    )
+    rows = alignment.measure(run, "id + id * id", 30, 1).to_pandas()
+    rows = rows.query("is_start and untrained.isna()")
     assert rows[["r", "low", "high"]].to_numpy() == pytest.approx(np.ones((4, 3)))
     cells = grids.measure(run, "id + id").to_pandas()
     assert (cells["channel0"] == cells["in_chart"]).all()
@@ -139,9 +130,8 @@ def test_a_constant_grid_gives_a_missing_r_and_no_variance(run):
 def test_variance_of_a_known_pattern(run):
     run.model = Painted(lambda string: np.eye(len(string)))
     shares = [2 / (len(s) + 1) for s in variance.members(run, 20, "variance") if len(s) > 1]
-    assert variance.measure(run, 20)["variance"][0].as_py() == pytest.approx(
-        np.mean([p * (1 - p) for p in shares])
-    )
+    expected = np.mean([p * (1 - p) for p in shares])
+    assert variance.measure(run, 20)["variance"][0].as_py() == pytest.approx(expected)
 
 
 def test_the_partial_r_catches_a_grid_that_only_marks_end_tokens(run):
@@ -172,21 +162,18 @@ def test_interventions_on_a_parser_that_repaints_every_step(run):
         1
     ] * 5
     assert accuracy["freeze upper"] < 0.7 > accuracy["sustained shuffle"] - 0.2
-    assert set(
-        strings.query("intervention == 'reset' and applied_at == 10 and legal")["extra_iterations"]
-    ) == {10}
-    assert not strings.query(
-        "intervention == 'sustained shuffle' and legal and string.str.len() > 15"
-    )["converged"].any()
+    reset = strings.query("intervention == 'reset' and applied_at == 10 and legal")
+    assert set(reset["extra_iterations"]) == {10}
+    shuffled = strings.query("intervention == 'sustained shuffle' and legal")
+    assert not shuffled.query("string.str.len() > 15")["converged"].any()
 
 
 def test_uniform_attention_scores_a_third(tmp_path):
     run = trained(tmp_path, model="transformer", width=8)
     for layer in run.model.layers:
         layer.self_attn.in_proj_weight.data.zero_()
-    cells = (
-        attention.measure(run, None).to_pandas().query("probe == 'flat, 21 tokens' and layer == 1")
-    )
+    cells = attention.measure(run, None).to_pandas()
+    cells = cells.query("probe == 'flat, 21 tokens' and layer == 1")
     assert locality_score(cells) == pytest.approx((1 - 1 / 21**2) / 3)
     assert locality_score(cells.assign(weight=cells["query"] == cells["key"])) == 0
 

@@ -68,9 +68,8 @@ def test_a_strings_result_is_independent_of_its_batch(loss):
         loss(nca.rule, tokens[[k], : lengths[k]], lengths[[k]], steps[[k]], labels[[k]])
         for k in range(12)
     ]
-    assert loss(nca.rule, tokens, lengths, steps, labels).item() == pytest.approx(
-        sum(alone).item() / 12, rel=1e-5
-    )
+    together = loss(nca.rule, tokens, lengths, steps, labels)
+    assert together.item() == pytest.approx(sum(alone).item() / 12, rel=1e-5)
     assert nca(tokens, lengths)[3] == nca(tokens[3:4, :4], lengths[3:4])[0]
 
 
@@ -88,30 +87,18 @@ def test_kernel_grid_equals_the_plain_rule(width, length, shortcuts):
 
 
 def test_a_trained_model_is_right_and_shortcuts_keep_its_verdicts():
-    nca, language, random = (
-        bench.trained(0),
-        bench.language_of(bench.SOURCE),
-        scalar_stream(0, "test"),
-    )
+    nca, random = bench.trained(0), scalar_stream(0, "test")
+    language = bench.language_of(bench.SOURCE)
     test = bench.membership.build(bench.SOURCE, 2, 2000, 123).splits["test"]
     blank = nca.grids()
-    assert (
-        np.mean(
-            [
-                (settle(blank(s)).probability > 0.5) == y
-                for s, y in zip(test.strings(), test.labels, strict=True)
-            ]
-        )
-        >= 0.995
-    )
+    accepted = [settle(blank(string)).probability > 0.5 for string in test.strings()]
+    assert np.mean(accepted == test.labels) >= 0.995
     probes = draw_probes(
         language, lambda: language.sample_flat(61, random), "paper", range(100), random
     )
     ends = [[settle(grids(string)) for grids in (blank, nca.grids(False))] for string, _ in probes]
-    assert (
-        np.mean([(a.probability > 0.5, a.steps) == (b.probability > 0.5, b.steps) for a, b in ends])
-        >= 0.99
-    )
+    same = [(a.probability > 0.5, a.steps) == (b.probability > 0.5, b.steps) for a, b in ends]
+    assert np.mean(same) >= 0.99
 
 
 def test_the_hoisted_baseline_equals_the_reference():
@@ -187,6 +174,5 @@ def test_cuda_equals_the_cpu():
     torch.backends.cudnn.allow_tf32 = False
     nca, inputs = lively(), batch()
     on_cpu = bridge.loss(nca.rule, *inputs).item()
-    assert rule.loss(nca.cuda().rule, *(part.cuda() for part in inputs)).item() == pytest.approx(
-        on_cpu, rel=1e-4
-    )
+    on_gpu = rule.loss(nca.cuda().rule, *(part.cuda() for part in inputs)).item()
+    assert on_gpu == pytest.approx(on_cpu, rel=1e-4)

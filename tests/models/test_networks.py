@@ -32,11 +32,8 @@ def test_transformer_parameter_counts(layers, width, count):
     "build", [lambda: Transformer(5, 1, 8, 2, 2, 16), lambda: LSTM(5, 1, 8, 2)]
 )
 def test_padding_changes_nothing(build):
-    model, tokens, lengths = (
-        build(),
-        torch.tensor([[0, 1, 2, 3], [4, 1, 5, 5], [5, 5, 5, 5]]),
-        torch.tensor([4, 2, 0]),
-    )
+    model, lengths = build(), torch.tensor([4, 2, 0])
+    tokens = torch.tensor([[0, 1, 2, 3], [4, 1, 5, 5], [5, 5, 5, 5]])
     alone = [model(tokens[[k], : max(1, lengths[k])], lengths[[k]]) for k in range(3)]
     torch.testing.assert_close(model(tokens, lengths), torch.cat(alone))
 
@@ -98,9 +95,8 @@ def test_the_ngram_equals_the_textbook_recursion(order):
     examples, model = Examples.from_matrix(rows[:, :-1], rows[:, -1]), NGram(4, 4, 3)
     model.fit(examples, examples)
     assert model.chosen.tolist() == [3, 0.1]  # validated on its own training set, it memorises
-    (loaded := NGram(4, 4, 3)).load_state_dict(
-        {**model.state_dict(), "chosen": torch.tensor([order, 0.75])}
-    )
+    state = {**model.state_dict(), "chosen": torch.tensor([order, 0.75])}
+    (loaded := NGram(4, 4, 3)).load_state_dict(state)
     expected = [
         [kneser_ney(list(map(tuple, rows)), tuple(c[3 - order :]), y, 0.75) for y in range(4)]
         for c in asked.tolist()

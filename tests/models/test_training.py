@@ -49,26 +49,20 @@ def test_a_run_stopped_by_sigterm_resumes_to_the_same_weights(tmp_path_factory, 
 
 
 def test_fresh_examples_are_read_once_and_others_once_an_epoch():
-    assert np.concatenate([batch_rows(Recipe(batch=4), 12, k) for k in range(3)]).tolist() == list(
-        range(12)
-    )
-    epochs = np.concatenate(
-        [batch_rows(Recipe(batch=4, in_order=False), 12, k) for k in range(6)]
-    ).reshape(2, 12)
+    fresh = [batch_rows(Recipe(batch=4), 12, k) for k in range(3)]
+    assert np.concatenate(fresh).tolist() == list(range(12))
+    batches = [batch_rows(Recipe(batch=4, in_order=False), 12, k) for k in range(6)]
+    epochs = np.reshape(batches, (2, 12))
     assert (np.sort(epochs) == np.arange(12)).all()
     assert (epochs[0] != epochs[1]).any()
 
 
 def test_the_kept_checkpoint_is_the_best_on_validation(tmp_path):
-    results = compute(
-        plan_of(
-            tmp_path, **TINY | RHM | {"model": "cnn", "width": 64, "steps": 3000, "held_out": 500}
-        )
-    )
+    study = {"model": "cnn", "width": 64, "steps": 3000, "held_out": 500}
+    results = compute(plan_of(tmp_path, **TINY | RHM | study))
     run, log = results.runs.iloc[0], results["log"]
-    assert (
-        run["step_kept"] == log["step"][log["validation_loss"].idxmin()] < run["steps_taken"] < 3000
-    )
+    assert run["step_kept"] == log["step"][log["validation_loss"].idxmin()]
+    assert run["step_kept"] < run["steps_taken"] < 3000
     assert run["validation_loss"] == pytest.approx(log["validation_loss"].min())
 
 
@@ -81,36 +75,26 @@ def test_a_diverged_run_is_recorded_and_its_measures_are_skipped(tmp_path):
         "clip": None,
         "makes": ["length"],
     }
-    results = compute(
-        plan_of(tmp_path, **TINY | study, measures={"length": {"length": 5, "strings": 2}})
-    )
+    measures = {"length": {"length": 5, "strings": 2}}
+    results = compute(plan_of(tmp_path, **TINY | study, measures=measures))
     assert results.runs["status"].tolist() == ["trained", "diverged"]
     assert set(results["length"]["lr"]) == {0.01}
     assert [entry["reason"] for entry in results.skipped()] == ["the run diverged"]
 
 
 def test_choose_keeps_the_best_on_validation(tmp_path):
-    results = compute(
-        plan_of(
-            tmp_path,
-            **TINY
-            | RHM
-            | {"model": "cnn", "P": [64, 128], "lr": [1e-6, 0.3], "steps": 40, "choose": "lr"},
-        )
-    )
+    study = {"model": "cnn", "P": [64, 128], "lr": [1e-6, 0.3], "steps": 40, "choose": "lr"}
+    results = compute(plan_of(tmp_path, **TINY | RHM | study))
     best = results.runs.groupby("P")["validation_loss"].min()
     assert results["summary"]["validation_loss"].tolist() == best.tolist()
     assert (len(results.runs), set(results["log"]["run"])) == (4, set(results["summary"]["run"]))
 
 
 def test_snapshots_hold_the_weights_of_their_step(tmp_path_factory):
-    run, short = (
-        trained(tmp_path_factory.mktemp("a"), snapshots=[2], P=256),
-        trained(tmp_path_factory.mktemp("b"), steps=2, P=256),
-    )
-    torch.testing.assert_close(
-        Run(run.folder, at=2).model.state_dict(), short.model.state_dict(), rtol=0, atol=0
-    )
+    run = trained(tmp_path_factory.mktemp("a"), snapshots=[2], P=256)
+    short = trained(tmp_path_factory.mktemp("b"), steps=2, P=256)
+    saved = Run(run.folder, at=2).model.state_dict()
+    torch.testing.assert_close(saved, short.model.state_dict(), rtol=0, atol=0)
 
 
 def test_arrays_keep_their_types_and_shapes():
@@ -147,9 +131,8 @@ def test_a_full_disk_leaves_no_partial_table(tmp_path, monkeypatch):
         file.write(b"PAR1")
         raise OSError(28, "No space left on device")
 
-    parquet.write_table(
-        path := tmp_path / "t.parquet", old := arrays_to_table({"a": np.ones(2)}), {}
-    )
+    path, old = tmp_path / "t.parquet", arrays_to_table({"a": np.ones(2)})
+    parquet.write_table(path, old, {})
     monkeypatch.setattr(parquet.pq, "write_table", full)
     with pytest.raises(OSError, match="No space"):
         parquet.write_table(path, arrays_to_table({}), {})
@@ -169,3 +152,14 @@ def test_muon_follows_torchs_own(shape):
         for optimizer in optimizers:
             optimizer.step()
     torch.testing.assert_close(ours.flatten(1), theirs, atol=0.01, rtol=0)  # torch's is in bfloat16
+
+
+@pytest.mark.parametrize(("select", "checked"), [("last", 200), ("best", 600)])
+def test_checks_read_the_whole_validation_set_only_where_they_decide(tmp_path, select, checked):
+    run = trained(tmp_path, held_out=600, select=select)
+    (logged,) = parquet.read_table(run.folder / "log.parquet")[0]["validation_loss"].to_pylist()
+    examples = run.data.splits["validation"]
+    logits = run.logits(examples.strings()[:checked])[:, 0]
+    labels = torch.tensor(examples.labels[:checked]).float()
+    expected = torch.nn.functional.binary_cross_entropy_with_logits(logits, labels)
+    assert logged == pytest.approx(expected.item(), rel=1e-5)

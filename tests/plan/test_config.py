@@ -87,9 +87,8 @@ def test_a_grammars_comments_are_no_edit_and_its_rules_are(tmp_path):
 
 def test_only_comments_and_docstrings_are_left_out_of_a_code_hash():
     code = 'def f():\n    x = """a\n\n# b"""\n    return x\n'
-    assert essence(code) == essence(
-        '"""Doc."""\n\n' + code.replace("():", '():  # note\n    """More\n\n    doc."""')
-    )
+    documented = code.replace("():", '():  # note\n    """More\n\n    doc."""')
+    assert essence(code) == essence('"""Doc."""\n\n' + documented)
     assert essence(code) != essence(code.replace("a\n\n", "a\n"))
     assert essence(code) != essence(code.replace("# b", "# c"))
 

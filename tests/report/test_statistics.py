@@ -23,9 +23,8 @@ def test_balanced_intervals_cover_the_truth():
         intervals.balanced(random.random(60) < np.where(legal, 0.9, 0.6), legal)
         for _ in range(1000)
     ]
-    assert np.mean([low <= 0.75 <= high for _, low, high, _ in estimates]) == pytest.approx(
-        0.95, abs=0.025
-    )
+    coverage = np.mean([low <= 0.75 <= high for _, low, high, _ in estimates])
+    assert coverage == pytest.approx(0.95, abs=0.025)
 
 
 def test_means_and_slopes_have_t_intervals():
@@ -33,9 +32,8 @@ def test_means_and_slopes_have_t_intervals():
     assert intervals.mean(y)[1:3] == pytest.approx(stats.ttest_1samp(y, 0).confidence_interval())
     fit = stats.linregress(np.log(x), np.log(y))
     half = stats.t.ppf(0.975, 4) * fit.stderr
-    assert collapse.power_law(x, y) == pytest.approx(
-        (fit.slope, fit.slope - half, fit.slope + half, 6)
-    )
+    expected = fit.slope, fit.slope - half, fit.slope + half, 6
+    assert collapse.power_law(x, y) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -54,31 +52,26 @@ def test_too_few_strings_decide_nothing(estimate, verdict):
 
 def test_a_collapse_finds_planted_exponents():
     P, t = (axis.ravel() for axis in np.meshgrid(2.0 ** np.arange(8, 22), [1, 2, 3, 7]))
-    rows = pd.DataFrame(
-        {"P": P, "t": t, "test_loss": t ** (-0.1 * 3) * (1 + (P / t**3 / 500) ** -0.4)}
-    )
+    losses = t ** (-0.1 * 3) * (1 + (P / t**3 / 500) ** -0.4)
+    rows = pd.DataFrame({"P": P, "t": t, "test_loss": losses})
     curves = collapse.loss_curves(rows)
 
     def at(z):
-        return collapse.quality(
-            curves(z, collapse.best_alpha(lambda alpha: collapse.quality(curves(z, alpha))))
-        )
+        alpha = collapse.best_alpha(lambda alpha: collapse.quality(curves(z, alpha)))
+        return collapse.quality(curves(z, alpha))
 
     assert collapse.best_z(at)[0] == pytest.approx(3, abs=0.06)
-    assert collapse.best_alpha(lambda alpha: collapse.quality(curves(3, alpha))) == pytest.approx(
-        0.1, abs=0.002
-    )
+    alpha = collapse.best_alpha(lambda alpha: collapse.quality(curves(3, alpha)))
+    assert alpha == pytest.approx(0.1, abs=0.002)
     assert 20 * at(3) < min(at(1.5), at(6), collapse.quality(curves(0, 0)))
 
 
 def test_correlations_collapse_at_twice_beta():
     P, t = (axis.ravel() for axis in np.meshgrid(4 ** np.arange(2, 7), np.arange(1, 33)))
-    curves = collapse.correlation_curves(
-        pd.DataFrame({"samples": P, "distance": t, "correlation": np.sqrt(t**-2.8 + 1 / P)})
-    )
-    assert collapse.best_z(lambda z: collapse.quality(curves(z, 0)))[0] == pytest.approx(
-        2.8, abs=0.06
-    )
+    rows = pd.DataFrame({"samples": P, "distance": t, "correlation": np.sqrt(t**-2.8 + 1 / P)})
+    curves = collapse.correlation_curves(rows)
+    z, _, _ = collapse.best_z(lambda z: collapse.quality(curves(z, 0)))
+    assert z == pytest.approx(2.8, abs=0.06)
 
 
 def test_a_step_is_interpolated_in_log_p():

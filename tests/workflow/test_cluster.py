@@ -80,9 +80,8 @@ def test_smoke_through_slurm_survives_scancel_and_a_time_out(tmp_path, left_alon
 
 def session(leader):
     """The processes of a session that this test started."""
-    return subprocess.run(
-        ["pgrep", "--session", str(leader)], capture_output=True, text=True
-    ).stdout.split()
+    found = subprocess.run(["pgrep", "--session", str(leader)], capture_output=True, text=True)
+    return found.stdout.split()
 
 
 @pytest.mark.slow

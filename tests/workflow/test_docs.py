@@ -26,11 +26,8 @@ measures:
 
 
 def blocks(page, language):
-    return "\n".join(
-        re.findall(
-            rf"^```{language}\n(.*?)^```", (TOP / page).read_text(encoding="utf-8"), re.S | re.M
-        )
-    )
+    text = (TOP / page).read_text(encoding="utf-8")
+    return "\n".join(re.findall(rf"^```{language}\n(.*?)^```", text, re.S | re.M))
 
 
 @pytest.mark.parametrize(

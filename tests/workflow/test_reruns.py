@@ -53,11 +53,8 @@ def test_a_new_model_or_measure_in_the_package_reruns_nothing(project):
 def test_additions_run_only_the_new_work(project):
     project.edit("config.yaml", "length: [4, 8]", "length: [4, 8, 12]")
     made = project.run()
-    assert (set(made) & WORK, len(made["measures"]), made["figures"]) == (
-        {"measures"},
-        2,
-        {"length_generalization"},
-    )
+    assert set(made) & WORK == {"measures"}
+    assert (len(made["measures"]), made["figures"]) == (2, {"length_generalization"})
     assert "variance" not in made["tables"]
     project.edit("config.yaml", "seeds: [0, 1]", "seeds: [0, 1, 2]")
     project.edit("config.yaml", "width: [4]", "width: [4, 5]")
@@ -146,20 +143,14 @@ def test_a_damaged_file_is_named_and_rebuilt(project, built):
 
 def test_one_failure_stops_no_other_and_status_gives_its_log(project):
     (project.folder / "bad.py").write_text("def Broken():\n    raise RuntimeError('no luck')\n")
-    project.edit(
-        "config.yaml",
-        "studies:",
-        "studies:\n  bad: {source: dyck1, model: bad.py:Broken, steps: 1, held_out: 2, max_seeds: "
-        "1, makes: [runs]}",
-    )
+    bad = "{source: dyck1, model: bad.py:Broken, steps: 1, held_out: 2, max_seeds: 1, makes: runs}"
+    project.edit("config.yaml", "studies:", f"studies:\n  bad: {bad}")
     project.edit("config.yaml", "width: [4]", "width: [5]")
     assert project.run(status=1)["figures"] == {"length_generalization"}
     lines = [line.split() for line in project.command("status").splitlines()]
     assert ["bad", "1", "0", "0", "1", "0"] in lines
-    assert (
-        "no luck"
-        in (project.folder / next(line[1] for line in lines if line[0] == "log:")).read_text()
-    )
+    log = next(line[1] for line in lines if line[0] == "log:")
+    assert "no luck" in (project.folder / log).read_text()
 
 
 def test_prune_deletes_only_when_told_and_only_what_is_not_needed(project):
@@ -178,10 +169,8 @@ def test_prune_deletes_only_when_told_and_only_what_is_not_needed(project):
 
 def test_a_bad_config_gives_one_line_and_no_traceback(project):
     assert project.run("--config", "seeds=[x]", status=2) == {}
-    assert (
-        project.output.splitlines()[-1]
-        == "error: --config: seeds: got 'x'; expected a valid integer."
-    )
+    last = project.output.splitlines()[-1]
+    assert last == "error: --config: seeds: got 'x'; expected a valid integer."
     assert "Traceback" not in project.output
 
 

@@ -104,7 +104,6 @@ def test_a_browser_shows_the_report_from_the_one_file(smoke, tmp_path):
 
 def test_the_paper_preset_passes_a_dry_run_that_writes_nothing(tmp_path):
     project = Project.create(tmp_path, config=None)
-    assert "This was a dry-run" in project.command(
-        "run", "-n", "--configfile", "workflow/presets/paper.yaml"
-    )
+    output = project.command("run", "-n", "--configfile", "workflow/presets/paper.yaml")
+    assert "This was a dry-run" in output
     assert not project.results.exists()

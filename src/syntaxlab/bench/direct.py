@@ -25,9 +25,8 @@ class DirectCNN(torch.nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         hidden = self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.task)].mT
         for weight in self.filters:
-            hidden = (
-                conv1d(hidden, weight, stride=weight.shape[2]) * weight[0].numel() ** -0.5
-            ).relu()
+            scale = weight[0].numel() ** -0.5
+            hidden = (conv1d(hidden, weight, stride=weight.shape[2]) * scale).relu()
         return hidden[:, :, 0] @ self.readout / len(self.readout)
 
 
@@ -39,9 +38,8 @@ class DirectAttention(AttentionOnly):
         codes = self.codes[with_mask(tokens, vocabulary, len(self.position), self.task)]
         hidden = codes @ self.embedding * vocabulary**-0.5 + self.position
         for mix, projection in zip(self.mixes, self.projections, strict=True):
-            query, key, value = (
-                (hidden @ mix * self.scale).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-            )
+            mixed = (hidden @ mix * self.scale).unflatten(2, (3, self.heads, -1))
+            query, key, value = mixed.permute(2, 0, 3, 1, 4)
             attended = scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2)
             hidden = attended @ projection * self.scale
         return hidden[:, -1] @ self.readout * self.scale

@@ -17,7 +17,6 @@ def format_grammar(grammar: Grammar) -> str:
         for left, right, weight in grammar.rules
     ]
     if grammar.tokens:
-        lines.append(
-            " ".join(["%tokens", *(_spelled(Terminal(token)) for token in grammar.tokens)])
-        )
+        alphabet = (_spelled(Terminal(token)) for token in grammar.tokens)
+        lines.append(" ".join(["%tokens", *alphabet]))
     return "\n".join(lines) + "\n"

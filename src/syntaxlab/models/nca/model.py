@@ -85,7 +85,7 @@ class NCA(nn.Module):
         return blank
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        blank = self.grids()
-        strings = zip(tokens.cpu().numpy(), lengths.tolist(), strict=True)
-        beliefs = [settle(blank(row[:length])).probability for row, length in strings]
-        return torch.tensor(beliefs, device=tokens.device).logit(eps=1e-7)
+        blank, rows = self.grids(), zip(tokens.tolist(), lengths.tolist(), strict=True)
+        strings = [tuple(row[:length]) for row, length in rows]
+        beliefs = {string: settle(blank(np.array(string))).probability for string in set(strings)}
+        return torch.tensor([beliefs[s] for s in strings], device=tokens.device).logit(eps=1e-7)
