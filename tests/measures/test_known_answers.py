@@ -24,6 +24,7 @@ from syntaxlab.measures import (
     tree_alignment,
     variance,
 )
+from syntaxlab.plan.registry import RHM
 from syntaxlab.report.tables.accuracy import accuracy_of, summarise
 from syntaxlab.report.tables.wei import locality_score
 
@@ -201,16 +202,7 @@ def test_a_grid_equal_to_the_rhm_chart_knows_which_constituents_are_intact(tmp_p
 
 
 def test_sampled_correlations_differ_from_exact_ones_by_the_noise_floor():
-    source = {
-        "L": 3,
-        "s": 2,
-        "v": 32,
-        "m": 8,
-        "n_c": None,
-        "zipf": 0.0,
-        "zipf_level": 1,
-        "grammar_seed": 0,
-    }
+    source = RHM | {"v": 32, "m": 8, "grammar_seed": 0}
     rows = token_correlations.of_rhm(source, 0, 100_000, 16).to_pandas()
     assert rows["level"].tolist() == [1, 2, 2, 3, 3, 3, 3]
     assert (rows["error"] / rows["noise_floor"]).between(0.85, 1.05).all()
