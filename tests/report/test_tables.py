@@ -3,7 +3,8 @@ import textwrap
 import numpy as np
 from factory import compute, plan_of
 
-from syntaxlab.report.tables import curves, tradeoff
+from syntaxlab.report.figures.tradeoff import tradeoff as tradeoff_figure
+from syntaxlab.report.tables import curves, findings, tradeoff
 
 CONFIG = """
 studies:
@@ -42,3 +43,7 @@ def test_the_tradeoff_scores_each_run_once_on_each_test(tmp_path):
         depths = np.cumsum([{"(": 1, ")": -1}.get(token, 0) for token in text.split()])
         assert depths[-1] == 0 > depths.min()  # only the order of brackets is wrong
     assert table["past_shortcuts"].sum() > 0
+    assert "All at once: 0 of 1" in tradeoff_figure(results).caption
+    found = findings.findings(results)
+    accuracies = found[found["topic"].str.contains("Length and depth|accuracy")]
+    assert accuracies["mean"].tolist() == table["accuracy"].tolist()

@@ -36,6 +36,11 @@ def _alignment(results: Results) -> Rows:
     yield from _over_seeds(results, "r with the CKY chart", table, "r", "sample", "predictor")
 
 
+def _tests_tradeoff(results: Results) -> bool:
+    """Whether depth, too, was tested on near misses."""
+    return "unbalanced" in set(results.get("depth").get("kind", []))
+
+
 def _near_misses(results: Results) -> Rows:
     topic, table = "Balanced accuracy on near misses", accuracy.near_misses(results)
     overall = table[table["kind"] == "all"]
@@ -49,8 +54,6 @@ def _regular(results: Results) -> Rows:
 
 
 def _tradeoff(results: Results) -> Rows:
-    if "unbalanced" not in set(results["depth"]["kind"]):  # depth was not tested on near misses
-        return
     topic, table = "Length and depth with one set of weights", tradeoff.tradeoff(results)
     yield from _over_seeds(results, topic, table, "accuracy", "test")
     topic = "Share rejected of the near misses that pass all three shortcuts, over strings"
@@ -81,7 +84,8 @@ def _recursive(results: Results) -> Rows:
 
 def findings(results: Results) -> pd.DataFrame:
     rows: list[tuple] = []
-    for topic in _alignment, _near_misses, _regular, _tradeoff, _tree, _recursive:
+    accuracies = _tradeoff if _tests_tradeoff(results) else _near_misses
+    for topic in _alignment, accuracies, _regular, _tree, _recursive:
         with suppress(NotApplicable):
             rows += topic(results)
     return pd.DataFrame(rows, columns=COLUMNS)
