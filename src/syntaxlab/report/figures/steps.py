@@ -9,6 +9,8 @@ from syntaxlab.report.figures.style import GREY, Plate, legend, mean_and_range, 
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import curves
 
+_TOP = 1.5
+
 
 def _step(results: Results, level: int) -> pd.DataFrame:
     """Learning curves, with `left`: the share of this level's step that is still to take."""
@@ -34,7 +36,9 @@ def _collapse(results: Results, level: int, by_context: bool) -> Plate:
     for height in 0, 1:
         scaled.axhline(height, color=GREY, linestyle="--", linewidth=0.8)
     scaled.set(xscale="log", xlabel=scale)
-    scaled.set(ylabel=f"Share of step {level} still to take", ylim=(-0.3, 1.5))
+    scaled.set(ylabel=f"Share of step {level} still to take", ylim=(-0.3, _TOP))
+    if (shown := table.loc[table["left"] < _TOP, "scaled"]).size:  # earlier steps lie above the top
+        scaled.set_xlim(left=shown.min() / 2)
     legend(figure)
     against = "t + 1" if by_context else f"P_{level}"
     return Plate(
