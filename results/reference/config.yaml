@@ -27,7 +27,8 @@ studies:
     measures:
       length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 56, 1001: 4}}
       grids: {example: id + id * id}
-      alignment: {example: id + id * id}
+      alignment: {example: id + id * id, untrained: 30}
+      interventions: {strings: 500}
   seeds:
     source: arithmetic
     model: nca
@@ -91,18 +92,20 @@ studies:
      makes: [rhm_theory, token_correlations], measures: {token_correlations: {samples: 2^14}}}
   steps:
     {source: rhm, L: 3, s: 2, v: 16, m: 4, model: [attention, ngram], t: [1, 3, 7], P: [2^6, 2^8..2^12, 2^14],
-     max_seeds: 3, makes: [rhm_learning_curves, loss_steps]}
+     steps: 3000, max_seeds: 3, makes: [rhm_learning_curves, loss_steps]}
   third_step:
     {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram], width: 128, batch: 128, steps: 10000,
-     P: [2^7, 2^9, 2^11, 2^13..2^17], max_seeds: 3, makes: [cnn_learning_curves, loss_steps]}
+     P: [2^7, 2^9, 2^11, 2^13..2^17], patience: 3, max_seeds: 3, makes: [cnn_learning_curves, loss_steps]}
   sensitivity:
-    {source: rhm, L: 4, s: 2, v: 16, m: 4, model: cnn, P: 2^6..2^17, max_seeds: 3, makes: [rhm_sensitivity]}
+    {source: rhm, L: 4, s: 2, v: 16, m: 4, model: cnn, P: 2^6..2^17, patience: 3,
+     max_seeds: 3, makes: [rhm_sensitivity]}
   rules:
     {source: rhm, L: 3, s: 3, v: 11, m: [6, 8, 11], t: 8, model: cnn, width: 128, batch: 128, steps: 5000,
-     P: 2^6..2^17, max_seeds: 2, makes: [cnn_learning_curves, cnn_first_step, cnn_second_step, loss_steps]}
+     P: 2^6..2^16, patience: 3, max_seeds: 2,
+     makes: [cnn_learning_curves, cnn_first_step, cnn_second_step, loss_steps]}
   context:
-    {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^6..2^14, max_seeds: 2,
-     makes: [context_first_step, loss_steps]}
+    {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^6..2^12, patience: 3,
+     max_seeds: 3, makes: [context_first_step, loss_steps]}
   text:      # corpora that are absent are left out; with none, Python's documentation stands in
     source: [tiny-shakespeare, wikitext-103, wikitext-2-valid]
     model: [encoder, ngram]
@@ -122,10 +125,10 @@ studies:
     measures:
       length: {length: [11, 51], strings: 100}
   regular:
-    {source: [flat_arithmetic, parity], model: nca, max_seeds: 2, makes: [regular_controls, languages]}
+    {source: [flat_arithmetic, parity], model: nca, max_seeds: 3, makes: [regular_controls, languages]}
   rhm_membership:
-    {source: rhm, task: membership, L: 3, s: 2, v: 8, m: 3, model: nca, P: [2^7, 2^10, 2^13],
-     rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 2, makes: [tree_alignment]}
+    {source: rhm, task: membership, L: 3, s: 2, v: 8, m: 3, model: nca, P: [2^9, 2^11, 2^13],
+     rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 3, makes: [tree_alignment]}
   recursive:
     {source: dyck2, task: last_token, model: [encoder, ngram], t: [1, 3, 15], P: [2^7, 2^9, 2^11, 2^13],
      steps: 700, max_seeds: 2, makes: [correlations, learning_curves]}

@@ -37,6 +37,7 @@ def blocks(page, language):
         ("docs/own-model.md", "results/tables/nesting.parquet"),
         ("docs/own-data.md", "results/figures/mine/text_prose.png"),
         ("docs/python.md", "grid.gif"),
+        ("docs/beyond.md", "nested.png"),
         ("README.md", "grid.gif"),
     ],
 )
