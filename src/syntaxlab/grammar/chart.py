@@ -26,15 +26,22 @@ def _fill(
     """
     (words, word_starts), (rules, rule_starts) = lexical, binary
     length, symbols, blocks = ends.shape
+    reached = np.zeros(blocks, np.int64)  # the ends that any symbol has in this row
     for i in range(length - 1, -1, -1):
+        reached[:] = 0
+        reached[i >> 6] = 1 << (i & 63)
         for r in range(word_starts[string[i]], word_starts[string[i] + 1]):
             ends[i, words[r, 0], i >> 6] |= 1 << (i & 63)
         for k in range(i, length - 1):
+            if not reached[k >> 6] >> (k & 63) & 1:
+                continue
             for b in range(symbols):
                 if ends[i, b, k >> 6] >> (k & 63) & 1:
                     for r in range(rule_starts[b], rule_starts[b + 1]):
                         for block in range(k >> 6, blocks):
-                            ends[i, rules[r, 0], block] |= ends[k + 1, rules[r, 2], block]
+                            further = ends[k + 1, rules[r, 2], block]
+                            ends[i, rules[r, 0], block] |= further
+                            reached[block] |= further
 
 
 def _ends(form: NormalForm, string: Sequence[int]) -> np.ndarray:
