@@ -17,8 +17,9 @@ from syntaxlab.report.figures.style import (
 )
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import tradeoff as tables
+from syntaxlab.report.tables.accuracy import SHORTCUTS
 
-_SHORTCUTS = {"by_counts": ("token counts", "--"), "by_bigrams": ("bigram scanner", ":")}
+_STYLES = {"by_counts": "--", "by_bigrams": ":"}
 _GAP = 0.6  # between recipes, in rows
 
 
@@ -43,8 +44,8 @@ def _panel(ax: Axes, rows: pd.DataFrame, heights: pd.Series) -> None:
     ax.errorbar(rows["accuracy"], y, xerr=bars, fmt="o", ms=4, elinewidth=0.9, color=COLOURS[0])
     if pd.notna(target := rows["target"].iloc[0]):
         ax.axvline(target, color=COLOURS[1], linewidth=1, label="target", zorder=1)
-    for name, (label, style) in _SHORTCUTS.items():
-        score = rows[f"baseline_{name}"].mean()
+    for name, style in _STYLES.items():
+        score, label = rows[f"baseline_{name}"].mean(), SHORTCUTS[name]
         ax.axvline(score, color=GREY, linestyle=style, linewidth=1, label=label, zorder=1)
     ax.set_xlabel("Balanced accuracy")
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
