@@ -243,6 +243,8 @@ def test_the_kernel_is_right_on_a_cpu_with_no_vector_extensions():
     tests = [
         f"{__file__}::test_kernel_loss_and_gradients_equal_autograds[20-6]",
         f"{__file__}::test_kernel_grid_equals_the_plain_rule[20-35-6-True]",
+        __file__.replace("test_nca", "test_trellis")
+        + "::test_the_kernels_loss_and_gradients_equal_autograds",
     ]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", *tests],

@@ -4,12 +4,13 @@ import torch
 from factory import TINY, compute, plan_of
 
 from syntaxlab.models.nca.grid import history, settle
+from syntaxlab.models.nca.noise import draw_noise
 from syntaxlab.models.nca.trellis import Trellis
 
 
-def lively(**settings):
+def lively(width=12, **settings):
     torch.manual_seed(0)
-    model = Trellis(5, 12, **settings).eval()
+    model = Trellis(5, width, **settings).eval()
     for parameter in model.parameters():
         parameter.data *= 3
     return model
@@ -49,13 +50,33 @@ def test_the_sweep_is_where_iteration_ends_from_any_start(length):
     assert end.probability == pytest.approx(logit.sigmoid().item(), abs=1e-4)
 
 
-def test_noise_comes_only_in_training_and_follows_the_seed():
-    model, batch = lively(noise=1.0), (torch.randint(5, (4, 6)), torch.tensor([6, 5, 2, 1]))
-    clean = lively()(*batch)
-    assert torch.equal(model(*batch), clean)
-    first, again = (torch.manual_seed(1) and model.train()(*batch) for _ in range(2))
-    assert torch.equal(first, again)
-    assert (first != clean).tolist() == [True, True, True, False]  # the readout itself has none
+def test_noise_reaches_every_cell_but_the_readout():
+    model, batch = lively(), (torch.randint(5, (4, 6)), torch.tensor([6, 5, 2, 1]))
+    noisy = model(*batch, draw_noise(1.0, 4, model.channels))
+    assert (noisy != model(*batch)).tolist() == [True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("width", "channels", "noise", "floor"),
+    [(3, 2, 0, 0), (12, 5, 1.0, 0), (32, 32, 0.5, 0.5), (70, 35, 2.0, 0.5)],
+)
+def test_the_kernels_loss_and_gradients_equal_autograds(width, channels, noise, floor):
+    model = lively(width, channels=channels, noise=noise, loss_floor=floor)
+    lengths = torch.tensor([3, 0, 13, 1, 7, 2, 13, 4, 9, 6])
+    tokens = torch.randint(5, (10, 13)).masked_fill(torch.arange(13) >= lengths[:, None], 5)
+    results = []
+    for model.wants_kernel in True, False:
+        torch.manual_seed(1)
+        loss = model.loss(tokens, lengths, torch.arange(10) % 2)
+        results.append([loss, *torch.autograd.grad(3 * loss, list(model.parameters()))])
+    for ours, theirs in zip(*results, strict=True):
+        assert (ours - theirs).norm() < 1e-4 * theirs.norm()
+
+
+@pytest.mark.parametrize(("token", "length"), [(6, 2), (-1, 2), (0, 3)])
+def test_the_kernel_refuses_to_read_out_of_bounds(token, length):
+    with pytest.raises(IndexError, match="tokens must lie"):
+        lively().loss(torch.tensor([[0, token]]), torch.tensor([length]), torch.tensor([1]))
 
 
 def test_it_gets_the_measures_of_a_grid_and_recovers_from_any_one_intervention(tmp_path):

@@ -1,12 +1,19 @@
-"""The one-way NCA's sweep, beside iterating its rule."""
+"""The one-way NCA's sweep beside iterating its rule, and its kernel beside that sweep."""
 
 import numpy as np
+import torch
 
+from syntaxlab.bench.nca import SOURCE
 from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
+from syntaxlab.catalog.recipe import Recipe
+from syntaxlab.catalog.tasks import GrammarMembership
 from syntaxlab.models.nca.trellis import Trellis
 from syntaxlab.streams import array_stream
+from syntaxlab.tasks import membership
+from syntaxlab.tasks.classification import Classification
+from syntaxlab.training.loop import Trainer
 
-LENGTH = 100
+LENGTH, ROUNDS = 100, 30
 
 
 def sweep() -> Result:
@@ -14,3 +21,18 @@ def sweep() -> Result:
     ours, plain = in_turn(grid.fixed_point, lambda: [grid.step() for _ in range(LENGTH)], rounds=3)
     gap = float(np.abs(grid.fixed_point() - grid.read()).max())
     return compare(ours, plain, gap=require_agreement(gap, 1e-3))
+
+
+def train() -> Result:
+    """Whole steps with no `loss_floor`, so that every string has a backward pass."""
+    task = GrammarMembership(source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25)
+    data, trainers = Classification(membership.build(task)), []
+    for kernel in True, False:
+        torch.manual_seed(0)
+        trainers.append(Trainer(Trellis(5, 128, 48, noise=1.0, kernel=kernel), data, Recipe()))
+        trainers[-1].checks.clear()
+    ours, plain = in_turn(*(trainer.step for trainer in trainers), rounds=ROUNDS)
+    gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
+    return compare(
+        ours, plain, gap=require_agreement(gap, 1e-2), note="gap in loss over the timed steps"
+    )

@@ -17,6 +17,15 @@ Heads = Annotated[int, means("Attention heads, which must divide the width", ge=
 Noise = Annotated[
     float, means("In training, the SD of uniform noise on every cell's logits, at every step", ge=0)
 ]
+Floor = Annotated[
+    float,
+    means(
+        "A string's least loss in training. One that reaches it needs no backward pass.",
+        ge=0,
+        le=0.5,
+    ),
+]
+Kernel = Annotated[bool, means("Use the fast kernel, and not plain PyTorch")]
 Whiten = Annotated[bool, means("Whiten the one-hot inputs")]
 
 
@@ -70,7 +79,7 @@ class Nca(_Network):
     rollout_per: Annotated[
         Literal["string", "batch"], means("Draw that number for each `string`, or each `batch`")
     ] = "string"
-    kernel: Annotated[bool, means("Use the fast kernel, and not plain PyTorch")] = True
+    kernel: Kernel = True
     padding: Annotated[
         Literal["zeros", "tokens"],
         means(
@@ -79,15 +88,7 @@ class Nca(_Network):
         Added("zeros"),
     ] = "zeros"
     noise: Annotated[Noise, Added(0.0)] = 0.0
-    loss_floor: Annotated[
-        float,
-        means(
-            "A string's least loss in training. One that reaches it needs no backward pass.",
-            ge=0,
-            le=0.5,
-        ),
-        Added(0.0),
-    ] = 0.0
+    loss_floor: Annotated[Floor, Added(0.0)] = 0.0
 
     def check(self, task: Task) -> None:
         _check_length(self, task, MAX_NCA_LENGTH)
@@ -116,16 +117,22 @@ class Trellis(_Network):
 
     channels: Annotated[int, means("Numbers in a cell's state", ge=2, le=64)] = 16
     noise: Noise = 0.0
+    loss_floor: Floor = 0.0
+    kernel: Kernel = True
 
     def check(self, task: Task) -> None:
         _check_length(self, task, MAX_NCA_LENGTH)
+
+    @property
+    def best_on_cpu(self) -> bool:
+        return self.kernel
 
     def forward_seconds(self, length: int) -> float:
         return MULTIPLY_ADD * self.width * (self.width + 5 * self.channels) * length**2 / 2
 
     def example_cost(self, length: int, batch: int) -> Cost:
         held = batch * length**2 * (self.width + 5 * self.channels) * 8 + 800 * self.width**2
-        return Cost(3 * self.forward_seconds(length), held / 1e6)
+        return Cost((0.75 if self.kernel else 3) * self.forward_seconds(length), held / 1e6)
 
 
 class Transformer(_Attending):

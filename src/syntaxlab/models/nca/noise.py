@@ -28,8 +28,13 @@ class Noise(NamedTuple):
         cells = start[:, None, None] + 2 * (ring * ring + ring + down - back)
         return self.pool.to(sides.device)[torch.stack([cells, cells + 1], 1)]
 
+    def of_cells(self, strings: Tensor, cells: Tensor, channels: int) -> Tensor:
+        """[n, channels], for the one-way NCA. There each of a string's cells is a turn."""
+        runs = (self.starts.to(cells.device)[strings] + cells * STRIDE) % PLACES
+        return self.pool.to(cells.device).unfold(0, channels, 1)[runs]
+
 
 def draw_noise(deviation: float, batch: int, longest: int) -> Noise:
-    """Uniform. The draw is on the CPU, so devices agree."""
+    """Uniform. The draw is on the CPU, so devices agree. A run has up to 2 longest² numbers."""
     pool = torch.rand(PLACES + 2 * longest**2 + 16)  # the kernel reads whole vectors
     return Noise((pool - 0.5) * (deviation * 12**0.5), torch.randint(PLACES, (batch,)))

@@ -1,7 +1,8 @@
 """A one-way NCA, or trellis automaton: a cell sees only the cells to its left and below it.
 
 So cell (i, j) comes to depend on tokens i to j alone, and the grid is still after L steps.
-`TrellisGrid.step` is that iteration, written plainly. `Trellis` finds its end in one sweep.
+`TrellisGrid.step` is that iteration, written plainly. `Trellis` finds its end in one sweep,
+which is the reference for the kernel that trains it on a CPU.
 """
 
 from collections.abc import Callable, Iterator
@@ -10,8 +11,11 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from syntaxlab.models.nca.grid import named_parts
+from syntaxlab.models.nca.kernel import sweep_bridge
+from syntaxlab.models.nca.noise import Noise, draw_noise
 
 
 class Trellis(nn.Module):
@@ -25,10 +29,17 @@ class Trellis(nn.Module):
     max_length = 2048
 
     def __init__(
-        self, vocabulary: int, width: int = 64, channels: int = 16, noise: float = 0.0
+        self,
+        vocabulary: int,
+        width: int = 64,
+        channels: int = 16,
+        noise: float = 0.0,
+        loss_floor: float = 0.0,
+        kernel: bool = True,
     ) -> None:
         super().__init__()
         self.padding, self.channels, self.noise = vocabulary, channels, noise
+        self.floor, self.wants_kernel = loss_floor, kernel
         self.embedding = nn.Embedding(vocabulary + 1, channels)
         self.first = nn.Linear(4 * channels, width)
         self.second = nn.Linear(width, width)
@@ -37,38 +48,60 @@ class Trellis(nn.Module):
     def layer_matrices(self) -> list[Tensor]:
         return [self.first.weight, self.second.weight]
 
+    def carry(self) -> Tensor:
+        """[2, C]: the gain from each channel of the cell to the left, and of that below."""
+        along_row = torch.arange(self.channels, device=self.head.bias.device) < self.channels // 2
+        return 2 * torch.stack([along_row, ~along_row]).to(self.head.bias)
+
     def rule(self, ends: Tensor, left: Tensor, below: Tensor) -> Tensor:
         """The logits [cells, C] of cells with these end tokens [cells, 2] and neighbours."""
         seen = torch.cat([self.embedding(ends).flatten(1), left, below], 1)
         update: Tensor = self.head(self.second(self.first(seen).relu_()).relu_())
-        along_row = torch.arange(self.channels, device=ends.device) < self.channels // 2
-        return update.add(left.where(along_row, below), alpha=2)
+        from_left, from_below = self.carry()
+        return update.addcmul(left, from_left).addcmul(below, from_below)
 
-    def sweep(self, tokens: Tensor, room: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    def sweep(
+        self, tokens: Tensor, lengths: Tensor, noise: Noise | None = None
+    ) -> Iterator[tuple[Tensor, Tensor]]:
         """For spans of 1, 2, … tokens: where they start, and their cells' logits.
 
-        Strings lie end to end in `tokens`. `room` counts from each token to its string's end.
+        Strings lie end to end in `tokens`.
         """
         starts = torch.arange(len(tokens), device=tokens.device)
+        strings = torch.searchsorted(ends := lengths.cumsum(0), starts, right=True)
+        room, size = ends[strings] - starts, lengths[strings]
         left = below = self.head.bias.new_zeros(len(tokens), self.channels)
-        for reach in range(int(room.max())):
+        for reach in range(int(lengths.max())):
             logits = self.rule(tokens[torch.stack([starts, starts + reach], 1)], left, below)
             yield starts, logits
-            if self.training and self.noise:  # drawn on the CPU, so that devices agree
-                logits = logits + (torch.rand(logits.shape).to(logits) - 0.5) * self.noise * 12**0.5
+            if noise:  # a string's cells are numbered by their reach, then their start
+                cells = reach * size - reach * (reach - 1) // 2 + size - room
+                logits = logits + noise.of_cells(strings[starts], cells[starts], self.channels)
             signed, (grown,) = (logits / 2).tanh(), torch.where(room[starts] > reach + 1)
             left, below = signed.index_select(0, grown), signed.index_select(0, grown + 1)
             starts = starts[grown]
 
-    def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+    def forward(self, tokens: Tensor, lengths: Tensor, noise: Noise | None = None) -> Tensor:
         """The logit [B] of channel 0 of cell (0, L-1)."""
         lengths = lengths.clamp(min=1)
-        room = lengths[:, None] - torch.arange(tokens.shape[1], device=tokens.device)
+        real = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
         firsts, verdicts = lengths.cumsum(0) - lengths, self.head.bias.new_zeros(len(tokens))
-        for length, (starts, logits) in enumerate(self.sweep(tokens[room > 0], room[room > 0]), 1):
+        for length, (starts, logits) in enumerate(self.sweep(tokens[real], lengths, noise), 1):
             if len(ended := torch.where(lengths == length)[0]):
                 verdicts[ended] = logits[torch.searchsorted(starts, firsts[ended]), 0]
         return verdicts
+
+    def plain_loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
+        """The mean binary cross-entropy, with no string's below the floor."""
+        logits = self(tokens, lengths, noise)
+        each = binary_cross_entropy_with_logits(logits, labels.to(logits), reduction="none")
+        return each.clamp(min=self.floor).mean()
+
+    def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
+        suits = self.wants_kernel and tokens.is_cpu and self.head.bias.dtype == torch.float32
+        compute = sweep_bridge.loss if suits else Trellis.plain_loss
+        noise = draw_noise(self.noise, len(tokens), self.channels)
+        return compute(self, tokens, lengths, labels, noise)
 
     def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], "TrellisGrid"]:
         return partial(TrellisGrid, self)
@@ -104,7 +137,7 @@ class TrellisGrid:
     @torch.no_grad()
     def fixed_point(self) -> np.ndarray:
         """The state after L steps or more, from any start."""
-        state, room = torch.zeros_like(self.state), torch.arange(self.length, 0, -1).to(self.tokens)
-        for reach, (i, logits) in enumerate(self.model.sweep(self.tokens, room)):
+        state, lengths = torch.zeros_like(self.state), self.tokens.new_tensor([self.length])
+        for reach, (i, logits) in enumerate(self.model.sweep(self.tokens, lengths)):
             state[i, i + reach] = logits.sigmoid()
         return state.cpu().numpy()

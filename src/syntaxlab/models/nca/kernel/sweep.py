@@ -1,0 +1,208 @@
+"""The one-way NCA's loss and gradient: both passes fused, one string at a time, in cache.
+
+Cells are numbered by the length of their span, then by its start. So a cell's two neighbours lie
+side by side, and are one row of a product.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from syntaxlab.compiled import compiled, inner
+from syntaxlab.models.nca.kernel.algebra import Rows, aligned, clear, sigmoid
+from syntaxlab.models.nca.kernel.product import multiply
+from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store, where_positive
+from syntaxlab.models.nca.noise import PLACES, STRIDE
+
+
+class Layers(NamedTuple):
+    """Flat, with inputs along the rows. Units and channels are padded to pairs of vectors."""
+
+    by_token: np.ndarray  # [2 tokens, units]: a token's share of W_1, as first and as last
+    first: np.ndarray  # [2 channels, units]
+    second: np.ndarray
+    second_bias: np.ndarray
+    head: np.ndarray
+    head_bias: np.ndarray
+
+
+class Strings(NamedTuple):
+    tokens: np.ndarray
+    lengths: np.ndarray
+    labels: np.ndarray
+    starts: np.ndarray  # in `noise`
+    noise: np.ndarray
+    floor: float  # a string's least loss. At it there is no gradient, and so no backward pass.
+
+
+class _Tape(NamedTuple):
+    """What one string's cells hold, or its gradient."""
+
+    hidden: np.ndarray
+    features: np.ndarray
+    cells: np.ndarray  # 2h - 1, and then two cells of zeros; or the gradient of the logits
+
+
+class _Offsets(NamedTuple):
+    """Multiples of 0, of 1 and of each size; and for each cell of the string, where it reads."""
+
+    same: np.ndarray
+    floats: np.ndarray
+    units: np.ndarray
+    channels: np.ndarray
+    pairs: np.ndarray
+    neighbours: np.ndarray
+    opening: np.ndarray  # in `by_token`
+    closing: np.ndarray
+
+
+@inner
+def _locate(tokens: np.ndarray, at: _Offsets) -> None:
+    length, cell = len(tokens), 0
+    for reach in range(length):
+        for i in range(length - reach):
+            left = cell - (length - reach + 1) if reach else length * (length + 1) // 2
+            at.neighbours[cell] = at.channels[left]
+            at.opening[cell] = 2 * tokens[i] * at.units[1]
+            at.closing[cell] = (2 * tokens[i + reach] + 1) * at.units[1]
+            cell += 1
+
+
+@inner
+def _forward(
+    w: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, length: int, noise: np.ndarray,
+    start: int,
+) -> float:  # fmt: skip
+    """The logit of the whole string, which gets no noise."""
+    units, channels, low, logit = at.units[1], at.channels[1], 0, 0.0
+    clear(tape.cells, at.channels[length * (length + 1) // 2], 2 * channels)
+    for count in range(length, 0, -1):
+        these = slice(low, low + count)
+        hidden, features = (tape.hidden, at.units[these]), (tape.features, at.units[these])
+        ends = (w.by_token, at.opening[these]), (w.by_token, at.closing[these])
+        seen = at.floats[: 2 * channels if low else 0]
+        multiply(
+            hidden, ends, (tape.cells, at.neighbours[these]), seen, (w.first, at.units), units, 0.0
+        )
+        multiply(
+            features, (w.second_bias, at.same), hidden, at.floats[:units], (w.second, at.units),
+            units, 0.0,
+        )  # fmt: skip
+        multiply(
+            (tape.cells, at.channels[these]), (w.head_bias, at.same), features, at.floats[:units],
+            (w.head, at.channels), channels, None,
+        )  # fmt: skip
+        logit = tape.cells[at.channels[low]] + carry[0] * tape.cells[at.neighbours[low]]
+        for cell in range(low, low + count):
+            own, left, run = (
+                at.channels[cell],
+                at.neighbours[cell],
+                (start + cell * STRIDE) % PLACES,
+            )
+            for n in range(0, channels, LANES):
+                value = load(tape.cells, own + n) + load(noise, run + n)
+                for side in (n, channels + n):
+                    value = fma(load(carry, side), load(tape.cells, left + side), value)
+                store(tape.cells, own + n, fma(sigmoid(value), splat(2.0), splat(-1.0)))
+        low += count
+    return logit
+
+
+@inner
+def _back_through(
+    out: np.ndarray, active: np.ndarray, rows: np.ndarray, after: Rows, columns: np.ndarray,
+    weights: Rows,
+) -> None:  # fmt: skip
+    """The gradient before a ReLU whose output is `active`, from that `after` the next layer."""
+    units = weights[1][1]
+    multiply((out, rows), None, after, columns, weights, units, None)
+    for n in range(rows[0], rows[-1] + units, LANES):
+        store(out, n, where_positive(load(active, n), load(out, n), splat(0.0)))
+
+
+@inner
+def _backward(
+    back: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, d: _Tape, length: int,
+    d_pairs: np.ndarray,
+) -> None:  # fmt: skip
+    """From the gradient of the last cell's logits to every cell's. `back` is transposed."""
+    units, channels, low = at.units[1], at.channels[1], length * (length + 1) // 2
+    for count in range(1, length + 1):
+        low -= count
+        rows, d_logits = at.units[low : low + count], (d.cells, at.channels[low : low + count])
+        _back_through(
+            d.features, tape.features, rows, d_logits, at.floats[:channels], (back.head, at.units)
+        )
+        _back_through(
+            d.hidden, tape.hidden, rows, (d.features, rows), at.floats[:units],
+            (back.second, at.units),
+        )  # fmt: skip
+        if count == length:
+            return
+        multiply(
+            (d_pairs, at.pairs), None, (d.hidden, rows), at.floats[:units], (back.first, at.pairs),
+            2 * channels, None,
+        )  # fmt: skip
+        for i in range(count):
+            own, left = at.channels[low + i], at.neighbours[low + i]
+            for n in range(0, 2 * channels, LANES):
+                carried, signed = load(d.cells, own + n % channels), load(tape.cells, left + n)
+                delta = fma(load(carry, n), carried, load(d_pairs, at.pairs[i] + n))
+                slope = splat(0.5) * (splat(1.0) - signed * signed)
+                store(d.cells, left + n, fma(delta, slope, load(d.cells, left + n)))
+
+
+@inner
+def _add_rows(total: Rows, values: Rows, width: int) -> None:
+    for m in range(len(values[1])):
+        to, source = total[1][m], values[1][m]
+        for n in range(0, width, LANES):
+            store(total[0], to + n, load(total[0], to + n) + load(values[0], source + n))
+
+
+@inner
+def _gather(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> None:
+    """Add one string's share to the gradient of the weights."""
+    units, channels, rows = at.units[1], at.channels[1], at.units[:cells]
+    d_hidden, d_features = (d.hidden, rows), (d.features, rows)
+    d_logits = d.cells, at.channels[:cells]
+    first, second, head = (grad.first, at.units), (grad.second, at.units), (grad.head, at.channels)
+    seen, each = (tape.cells, at.floats[: 2 * channels]), at.floats[:units]
+    multiply(first, first, seen, at.neighbours[:cells], d_hidden, units, None)
+    multiply(second, second, (tape.hidden, each), rows, d_features, units, None)
+    multiply(head, head, (tape.features, each), rows, d_logits, channels, None)
+    _add_rows((grad.by_token, at.opening), d_hidden, units)
+    _add_rows((grad.by_token, at.closing), d_hidden, units)
+    _add_rows((grad.second_bias, at.same), d_features, units)
+    _add_rows((grad.head_bias, at.same), d_logits, channels)
+
+
+@compiled
+def both_passes(w: Layers, back: Layers, grad: Layers, carry: np.ndarray, batch: Strings) -> float:
+    """The mean loss. Its gradient is added to `grad`.
+
+    `carry` [2 channels] is the gain from each neighbour's channel to the cell's own.
+    """
+    units, channels, (size, longest) = len(w.second_bias), len(w.head_bias), batch.tokens.shape
+    most = longest * (longest + 1) // 2 + 2
+    count = np.arange(max(most, units, 2 * channels))
+    at = _Offsets(
+        0 * count, count, units * count, channels * count, 2 * channels * count,
+        0 * count, 0 * count, 0 * count,
+    )  # fmt: skip
+    tape = _Tape(aligned(most * units), aligned(most * units), aligned(most * channels))
+    d = _Tape(aligned(most * units), aligned(most * units), aligned(most * channels))
+    d_pairs, loss = aligned(2 * longest * channels), 0.0
+    for b, length in enumerate(batch.lengths):
+        cells, sign = length * (length + 1) // 2, 1 - 2 * batch.labels[b]
+        _locate(batch.tokens[b, :length], at)
+        logit = _forward(w, carry, at, tape, length, batch.noise, batch.starts[b])
+        own = np.logaddexp(0.0, sign * logit)
+        loss += np.maximum(own, batch.floor) / size
+        if own < batch.floor:
+            continue
+        clear(d.cells, 0, cells * channels)
+        d.cells[at.channels[cells - 1]] = sign / (1 + np.exp(-sign * logit)) / size
+        _backward(back, carry, at, tape, d, length, d_pairs)
+        _gather(grad, at, tape, d, cells)
+    return loss
