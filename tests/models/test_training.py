@@ -26,11 +26,16 @@ RHM = {"source": "rhm", "P": 100, "batch": 16, "width": 8}
         {**RHM, "model": "cnn", "optimizer": "sgd"},
         {"noise": 1, "curriculum": 0.5, "curriculum_power": 2, "decay": True, "decay_power": 3},
         {"model": "trellis", "noise": 1, "optimizer": "muon"},
+        {"model": "lstm"},
+        {"model": "transformer"},
     ],
-    ids=["adam", "muon", "averaged", "sgd", "noisy", "one-way"],
+    ids=["adam", "muon", "averaged", "sgd", "noisy", "one-way", "lstm", "transformer"],
 )
-def test_a_run_stopped_by_sigterm_resumes_to_the_same_weights(tmp_path_factory, monkeypatch, study):
-    study, step, taken = {**study, "steps": 20}, Trainer.step, []
+@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
+def test_a_run_stopped_by_sigterm_resumes_to_the_same_weights(
+    tmp_path_factory, monkeypatch, study, device
+):
+    study, step, taken = {**study, "steps": 20, "device": device}, Trainer.step, []
     whole = trained(tmp_path_factory.mktemp("whole"), **study)
 
     def interrupted(trainer):

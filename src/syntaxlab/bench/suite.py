@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from syntaxlab.bench import nca, oracle, parsing, rhm, scaling, trellis
+from syntaxlab.bench import gpu, nca, oracle, parsing, rhm, scaling, trellis
 from syntaxlab.bench.timing import Result
 from syntaxlab.errors import InputError, suggestion
 
@@ -17,6 +17,7 @@ BENCHMARKS: dict[str, Callable[[], Result]] = {
     "nca_infer": nca.infer,
     "nca_dense": nca.dense,
     "trellis": trellis.sweep,
+    "trellis_train": trellis.train,
     "rhm_cnn": rhm.cnn,
     "rhm_transformer": rhm.transformer,
     "membership": parsing.membership,
@@ -27,20 +28,24 @@ BENCHMARKS: dict[str, Callable[[], Result]] = {
     "text_correlations": scaling.correlations,
     "planning": scaling.planning,
 }
+ON_A_GPU = {f"cuda_{kind}": partial(gpu.train, kind) for kind in gpu.MODELS}
 
 
 def run_suite(names: list[str], grammar: Path | None = None) -> Iterator[Result]:
-    """`grammar` takes the place of English in `next_token`."""
+    """`grammar` takes the place of English in `next_token`. Those on a GPU run only if named."""
+    known = BENCHMARKS | ON_A_GPU
     for name in names:
-        if name not in BENCHMARKS:
-            hint = suggestion(name, BENCHMARKS) or f" Choose from {', '.join(BENCHMARKS)}."
+        if name not in known:
+            hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
             raise InputError(f"there is no benchmark {name!r}.{hint}")
     chosen = names or list(BENCHMARKS)
     if (with_nltk := {"membership", "probability"} & {*chosen}) and not find_spec("nltk"):
         raise InputError(f"the benchmark {min(with_nltk)} needs NLTK: pip install nltk")
+    if (on_gpu := ON_A_GPU.keys() & chosen) and not torch.cuda.is_available():
+        raise InputError(f"the benchmark {min(on_gpu)} needs a GPU, and torch finds none.")
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     for name in chosen:
         logging.getLogger(__name__).info("%s …", name)
         own = grammar and name == "next_token"
-        yield {"name": name, **(oracle.next_token(str(grammar)) if own else BENCHMARKS[name]())}
+        yield {"name": name, **(oracle.next_token(str(grammar)) if own else known[name]())}

@@ -6,18 +6,21 @@ from collections.abc import Callable
 from typing import Any
 
 Result = dict[str, Any]
+Clock = Callable[[], float]
 
 
-def seconds(work: Callable[[], object]) -> float:
-    """Processor time, which leaves out waiting for other programs."""
-    started = time.process_time()
+def seconds(work: Callable[[], object], clock: Clock = time.process_time) -> float:
+    """By default processor time, which leaves out waiting for other programs."""
+    started = clock()
     work()
-    return time.process_time() - started
+    return clock() - started
 
 
-def in_turn(*works: Callable[[], object], rounds: int) -> list[float]:
+def in_turn(
+    *works: Callable[[], object], rounds: int, clock: Clock = time.process_time
+) -> list[float]:
     """The median time of each, after a round that warms caches and compilers."""
-    times = [[seconds(work) for work in works] for _ in range(rounds + 1)][1:]
+    times = [[seconds(work, clock) for work in works] for _ in range(rounds + 1)][1:]
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 

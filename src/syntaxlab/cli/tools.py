@@ -50,7 +50,9 @@ def fetch(
 
 
 def bench(
-    names: Annotated[list[str] | None, Argument(help="Benchmarks to run. By default, all.")] = None,
+    names: Annotated[
+        list[str] | None, Argument(help="Benchmarks to run. By default, all that need no GPU.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
     grammar: Annotated[
         Path | None, Option(help="A grammar file for next_token, in place of English.")

@@ -1,0 +1,56 @@
+"""Training steps on a GPU, beside the same on one core. These are timed by the wall clock."""
+
+import copy
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import torch
+from torch import nn
+
+from syntaxlab.bench.nca import SOURCE
+from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
+from syntaxlab.catalog.recipe import Recipe
+from syntaxlab.catalog.tasks import GrammarMembership
+from syntaxlab.devices import prepare_process
+from syntaxlab.models.lstm import LSTM
+from syntaxlab.models.nca.model import NCA
+from syntaxlab.models.nca.trellis import Trellis
+from syntaxlab.models.transformer import Transformer
+from syntaxlab.tasks import membership
+from syntaxlab.tasks.classification import Classification
+from syntaxlab.training.loop import Trainer
+
+MODELS: dict[str, Callable[[], nn.Module]] = {
+    "nca": partial(NCA, 5),
+    "trellis": partial(Trellis, 5, width=128, channels=48, noise=1.0),
+    "lstm": partial(LSTM, 5, 1, width=256, layers=2),
+    "transformer": partial(Transformer, 5, 1, width=256, layers=4, heads=8, positions=32),
+}
+ROUNDS, BATCH, LONGEST = 15, 64, 25
+
+
+def _step_to_its_end(trainer: Trainer) -> None:
+    trainer.step()
+    torch.cuda.synchronize()
+
+
+def train(kind: str) -> Result:
+    device = prepare_process("cuda", threads=1)
+    torch.manual_seed(0)
+    model = MODELS[kind]()
+    task = GrammarMembership(source=SOURCE, P=(ROUNDS + 1) * BATCH, held_out=2, max_length=LONGEST)
+    data, recipe = Classification(membership.build(task)), Recipe(batch=BATCH, lr=1e-4)
+    trainers = [Trainer(each, data, recipe) for each in (copy.deepcopy(model).to(device), model)]
+    for trainer in trainers:
+        trainer.checks.clear()
+    steps = (partial(_step_to_its_end, trainer) for trainer in trainers)
+    gpu, cpu = in_turn(*steps, rounds=ROUNDS, clock=time.perf_counter)
+    gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
+    return compare(
+        gpu,
+        cpu,
+        gap=require_agreement(gap, 1e-2),
+        note=f"{torch.cuda.get_device_name()}; gap in loss over the timed steps",
+    )
