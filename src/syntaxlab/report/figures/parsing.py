@@ -1,5 +1,7 @@
 """Whether a recogniser parses, and how. Both figures need only published tables."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -10,7 +12,6 @@ from syntaxlab.report.figures.style import (
     Captioned,
     accuracy_axis,
     dots,
-    legend,
     literal,
     mean_and_range,
     panels,
@@ -30,16 +31,20 @@ def _titled(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
     ]
 
 
+def _own_legend(ax: Axes, **place: Any) -> None:
+    if entries := dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True)):
+        ax.legend(entries.values(), entries, fontsize=7.5, **place)
+
+
 def draw_parsing(table: pd.DataFrame) -> Captioned:
-    looks, groups = list(series_by(table, table["recipe"])), _titled(table)
+    groups = _titled(table)
     most = max(rows["test"].nunique() for _, rows in groups)
-    figure, axes = panels(len(groups), max(1, 16 // most), (max(3.7, most), 3.4), sharey=True)
+    size = max(3.7, 0.7 * most) + 1.5, 3.0
+    figure, axes = panels(len(groups), 2, size, sharey=True)
     for ax, (title, rows) in zip(axes, groups, strict=True):
         tests = list(rows["test"].unique())
-        present = [each.within(rows) for each in looks if len(each.within(rows).rows)]
-        for k, each in enumerate(present):
-            placed = each._replace(place=(k + 0.5) / len(present) - 0.5)
-            dots(ax, placed, "test", tests, "accuracy", 0.8 / len(present))
+        for each in series_by(rows, rows["recipe"]):
+            dots(ax, each, "test", tests, "accuracy", 0.8 / rows["recipe"].nunique())
         baselines = rows.filter(like="baseline_").groupby(rows["test"], sort=False).mean()
         starts = pd.RangeIndex(len(tests)) - 0.45
         ax.hlines(
@@ -47,8 +52,8 @@ def draw_parsing(table: pd.DataFrame) -> Captioned:
         )
         accuracy_axis(ax, "Balanced accuracy" if ax.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]
         ax.set(title=title, xlabel="Test, and its length in tokens")
+        _own_legend(ax, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0.3)
     axes[0].set_ylim(min(0.45, table["low"].min() - 0.02), 1.03)
-    legend(figure, 5)
     return Captioned(
         figure,
         "Each dot is one set of weights on one test, with a 95% interval over strings. "
@@ -100,9 +105,7 @@ def draw_mechanism(
                 draw(ax, mine)
             else:
                 ax.set_axis_off()
-            if ax.get_legend_handles_labels()[0]:
-                legend_entries = dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True))
-                ax.legend(legend_entries.values(), legend_entries, fontsize=7.5)
+            _own_legend(ax)
         axes[3 * k].set_title(title, loc="left", weight="bold")
     return Captioned(
         figure,
