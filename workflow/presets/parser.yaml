@@ -39,7 +39,7 @@ models:
   even_curriculum: {<<: *fewer, curriculum_power: 1}
   one_way:
     <<: &crossed
-      {<<: *strings, max_length: 24, curriculum: 0.75, curriculum_power: 1.6,
+      {<<: *strings, max_length: 24, curriculum: 0.75,
        negative_kinds: [substitution, crossed, swapped, substitution, moved, crossed, indel],
        warmup: 50, decay: true, decay_power: 2}
     kind: trellis

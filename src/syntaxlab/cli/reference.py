@@ -61,6 +61,8 @@ def _record(to: Path, studies: list[str], commit: str) -> None:
 def _refresh(part: str, studies: list[str]) -> None:
     """Run a config, and keep its tables, its PNG figures, itself, and weights not yet kept."""
     from syntaxlab.api import load_table
+    from syntaxlab.catalog.abilities import GRID
+    from syntaxlab.catalog.models import MODELS
     from syntaxlab.cli.merging import merge_tables
     from syntaxlab.report.summary import summary_page
 
@@ -75,7 +77,7 @@ def _refresh(part: str, studies: list[str]) -> None:
     config = HOME / ("config.yaml" if part == DEFAULT else preset)
     copies = {to / path.relative_to(results): path for path in results.glob("figures/**/*.png")}
     for run in load_table("runs", results).itertuples():
-        if (name := PARTS[part].get(run.study)) and run.kind in ("nca", "trellis"):
+        if (name := PARTS[part].get(run.study)) and GRID in MODELS[run.kind].offers:
             model = REFERENCE / "models" / name.format(seed=run.seed) / "weights.parquet"
             copies |= {} if model.exists() else {model: results / run.run / model.name}
     for target, source in (copies | {to / config.name: config}).items():
