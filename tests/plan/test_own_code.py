@@ -34,6 +34,18 @@ def net(path, imports="", width="outputs", result="logits", more=""):
     path.write_text(NET.format(imports=imports, width=width, result=result) + methods)
 
 
+def test_a_study_has_its_own_seeds_unless_its_model_takes_that_name(tmp_path):
+    (tmp_path / "net.py").write_text(
+        NET.format(imports="", width="outputs * seeds", result="logits[:, :1]").replace(
+            "depth", "seeds"
+        )
+    )
+    theirs = compute(plan_of(tmp_path, **QUICK, model="net.py:Net", seeds=3)).runs
+    assert theirs[["seed", "parameters"]].to_numpy().tolist() == [[0, 6 * 3]]
+    ours = compute(plan_of(tmp_path, **TINY, seeds="3..5", max_seeds=2)).runs
+    assert ours["seed"].tolist() == [3, 4]
+
+
 def test_two_models_each_get_their_own_module(tmp_path):
     for folder, size in ("v1", 2), ("v2", 3):
         net(tmp_path / folder / "net.py", "import sizes", "sizes.N", "logits[:, :1]")

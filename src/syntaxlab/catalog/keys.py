@@ -36,6 +36,7 @@ class TopLevel(Spec):
 class OfStudy(Spec):
     source: Text
     model: Text
+    seeds: Seed
     max_seeds: Count
     device: Device
     threads: Threads

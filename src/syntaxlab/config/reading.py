@@ -202,7 +202,9 @@ class Config:
 
         models = [self._study_model((*key, "model"), model) for model in listed("model")]
         own = {setting for model in models for setting in model.own_keys}
-        axes = self._axes(key, RUN_SPECS, (*OfStudy.settings(), "measures"), own)
+        taken = own & {"seeds"}  # a user's argument wins over a name that format 1 lacked
+        axes = self._axes(key, RUN_SPECS, {*OfStudy.settings(), "measures"} - taken, own)
+        seeds = self._seeds if taken else listed("seeds") or self._seeds
         if not listed("source"):
             document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
         makeable = [*FIGURES, *TABLES, *self.measures, *self.figures]
@@ -218,7 +220,7 @@ class Config:
             name=name,
             sources=self._sources((*key, "source"), listed("source")),
             models=models,
-            seeds=self._seeds[: single("max_seeds")],
+            seeds=seeds[: single("max_seeds")],
             axes=axes,
             measures=measures,
             makes=self._makes(listed("makes")) or None,
