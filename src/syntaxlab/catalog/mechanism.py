@@ -29,7 +29,9 @@ class Decoding(_OfMechanism):
 
     def cost(self, work: Work) -> Cost:
         verdicts = work.verdict_seconds(self.strings, self.length)
-        return Cost(self.fitted_on / 10 + verdicts, 300 + 5e-4 * self.strings * self.length**2)
+        channels = getattr(work.model, "channels", 2)
+        held = channels * (2.5e-4 * self.strings * self.length**2 + 0.1 * self.fitted_on)
+        return Cost(channels * self.fitted_on / 50 + verdicts, 300 + held)
 
 
 class Patching(_OfMechanism):

@@ -30,6 +30,7 @@ from syntaxlab.training.run import Run
 SCHEMA = schema(
     "target:str features:str layout:str accuracy:float low:float high:float n:int short:float"
 )
+BINS = 63
 #: Where a grid might mark that the depth after token k is d.
 LAYOUTS: dict[str, Callable[[Any, Any, int], tuple[Any, Any]]] = {
     "row, from the right": lambda k, d, last: (k, last - d),
@@ -90,6 +91,19 @@ def questions(language: Language, members: Sequence[Tokens]) -> dict[str, dict[s
     return found
 
 
+def _edges(feature: np.ndarray) -> np.ndarray:
+    """Its quantiles, or all its values if they are few, so that a rare token keeps a bin."""
+    if len(values := np.unique(feature)) <= BINS:
+        return values
+    return np.sort(feature)[len(feature) * np.arange(1, BINS) // BINS]
+
+
+def _binning(fitted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The trees' own binning is 7 times slower, since cells are weighted."""
+    edges = list(map(_edges, fitted.T))
+    return lambda features: np.column_stack(list(map(np.searchsorted, edges, features.T)))
+
+
 @dataclass(frozen=True)
 class Decoder:
     """It reads tokens, and grids if it has any."""
@@ -118,12 +132,13 @@ class Decoder:
         if not (cells := list(self._cells(question, fitted))):
             return MISSING
         trees = HistGradientBoostingClassifier(
-            learning_rate=0.3, max_iter=30, max_bins=63, early_stopping=False, random_state=0
+            learning_rate=0.3, max_iter=30, max_bins=BINS, early_stopping=False, random_state=0
         )
         features, answers = map(np.concatenate, zip(*cells, strict=True))
-        trees.fit(features, answers, np.where(answers, 1 - answers.mean(), answers.mean()))
-        each = [balanced(trees.predict(x) == y, y).value for x, y in self._cells(question, tested)]
-        return mean(each)
+        binned = _binning(features)
+        trees.fit(binned(features), answers, np.where(answers, 1 - answers.mean(), answers.mean()))
+        asked = self._cells(question, tested)
+        return mean([balanced(trees.predict(binned(x)) == y, y).value for x, y in asked])
 
 
 def measure(run: Run, spec: Decoding) -> pa.Table:
