@@ -39,16 +39,17 @@ models:
   even_curriculum: {<<: *fewer, curriculum_power: 1}
   one_way:
     <<: &crossed
-      {<<: *strings, max_length: 24, curriculum: 0.75, curriculum_power: 1.6,
+      {<<: *strings, max_length: 24, curriculum: 0.6,
        negative_kinds: [substitution, crossed, swapped, substitution, moved, crossed, indel],
        warmup: 50, decay: true, decay_power: 2}
     kind: trellis
     width: 128
     channels: 48
     noise: 1.3
+    loss_floor: 0.0001
     optimizer: muon
-    lr: 0.015
-    weight_decay: 0.04
+    lr: 0.006
+    weight_decay: 0.1
     steps: 10000
     batch: 64
   its_lstm: &its {<<: *crossed, kind: lstm, parameter_budget: 48000, steps: 2500, batch: 256, lr: 0.01}
@@ -82,10 +83,20 @@ studies:
   dyck2: &dyck2
     source: dyck2
     model: [one_way, its_lstm, its_transformer]
-    makes: [parsing]
+    seeds: [30, 31, 32, 33, 34]
+    makes: [parsing, mechanism]
     measures:
-      near_misses:
-        {length: [80, 200, 500], shape: nested, strings: 198, fewer: {200: 99, 500: 48},
-         kinds: &closers [crossed, crossed, substitution]}
-      depth: {depth: 50, inputs: mixed, extra: 40, strings: 48, kinds: *closers}
-  untuned: {<<: *dyck2, source: [agreement, palindromes, grammars/json.pcfg], max_seeds: 1}
+      <<: &tests
+        near_misses:
+          {length: [80, 200, 500], shape: nested, strings: 198, fewer: {200: 99, 500: 48},
+           kinds: &closers [crossed, crossed, substitution]}
+        depth: {depth: 50, inputs: mixed, extra: 40, strings: 48, kinds: *closers}
+      decoding: {length: 80, strings: 20, fitted_on: 200}
+      patching: {length: 40, strings: 12}
+      verdict_steps: {length: [20, 40, 60], depth: [2, 8], strings: 6, kinds: *closers}
+  untuned:
+    <<: *dyck2
+    source: [agreement, palindromes, grammars/json.pcfg]
+    max_seeds: 1
+    makes: [parsing]
+    measures: *tests
