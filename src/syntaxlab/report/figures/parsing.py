@@ -105,7 +105,8 @@ def draw_mechanism(
                 draw(ax, mine)
             else:
                 ax.set_axis_off()
-            _own_legend(ax)
+            above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2}
+            _own_legend(ax, **above if draw is _patching else {})  # its dots may be anywhere
         axes[3 * k].set_title(title, loc="left", weight="bold")
     return Captioned(
         figure,
