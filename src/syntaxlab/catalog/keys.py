@@ -18,7 +18,7 @@ class TopLevel(Spec):
     seeds: Annotated[Seed, means("Seeds of the runs")] = 0
     device: Annotated[
         Device,
-        means("`cpu`, `cuda`, or `auto`: a GPU where a job finds one, but the kernel for the NCA"),
+        means("`cpu`, `cuda`, or `auto`: a GPU where a job finds one, but the kernel for an NCA"),
     ] = "auto"
     threads: Annotated[
         Threads, means("Of each run, whatever `--cores` is. The NCA kernel uses one.")
