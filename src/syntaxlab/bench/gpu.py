@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import torch
 from torch import nn
 
 from syntaxlab.bench.nca import SOURCE
-from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
+from syntaxlab.bench.steps import train_in_turn
+from syntaxlab.bench.timing import Result, compare
 from syntaxlab.catalog.recipe import Recipe
 from syntaxlab.catalog.tasks import GrammarMembership
 from syntaxlab.devices import prepare_process
@@ -42,15 +42,7 @@ def train(kind: str) -> Result:
     model = MODELS[kind]()
     task = GrammarMembership(source=SOURCE, P=(ROUNDS + 1) * BATCH, held_out=2, max_length=LONGEST)
     data, recipe = Classification(membership.build(task)), Recipe(batch=BATCH, lr=1e-4)
-    trainers = [Trainer(each, data, recipe) for each in (copy.deepcopy(model).to(device), model)]
-    for trainer in trainers:
-        trainer.checks.clear()
-    steps = (partial(_step_to_its_end, trainer) for trainer in trainers)
-    gpu, cpu = in_turn(*steps, rounds=ROUNDS, clock=time.perf_counter)
-    gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
-    return compare(
-        gpu,
-        cpu,
-        gap=require_agreement(gap, 1e-2),
-        note=f"{torch.cuda.get_device_name()}; gap in loss over the timed steps",
-    )
+    models = copy.deepcopy(model).to(device), model
+    times, gap = train_in_turn(models, data, recipe, ROUNDS, _step_to_its_end, time.perf_counter)
+    note = f"{torch.cuda.get_device_name()}; gap in loss over the timed steps"
+    return compare(*times, gap=gap, note=note)

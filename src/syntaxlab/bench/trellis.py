@@ -1,9 +1,12 @@
 """The one-way NCA's sweep beside iterating its rule, and its kernel beside that sweep."""
 
+import copy
+
 import numpy as np
 import torch
 
 from syntaxlab.bench.nca import SOURCE
+from syntaxlab.bench.steps import train_in_turn
 from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
 from syntaxlab.catalog.recipe import Recipe
 from syntaxlab.catalog.tasks import GrammarMembership
@@ -11,7 +14,6 @@ from syntaxlab.models.nca.trellis import Trellis
 from syntaxlab.streams import array_stream
 from syntaxlab.tasks import membership
 from syntaxlab.tasks.classification import Classification
-from syntaxlab.training.loop import Trainer
 
 LENGTH, ROUNDS = 100, 30
 
@@ -26,13 +28,10 @@ def sweep() -> Result:
 def train() -> Result:
     """Whole steps with no `loss_floor`, so that every string has a backward pass."""
     task = GrammarMembership(source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25)
-    data, trainers = Classification(membership.build(task)), []
-    for kernel in True, False:
-        torch.manual_seed(0)
-        trainers.append(Trainer(Trellis(5, 128, 48, noise=1.0, kernel=kernel), data, Recipe()))
-        trainers[-1].checks.clear()
-    ours, plain = in_turn(*(trainer.step for trainer in trainers), rounds=ROUNDS)
-    gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
-    return compare(
-        ours, plain, gap=require_agreement(gap, 1e-2), note="gap in loss over the timed steps"
-    )
+    torch.manual_seed(0)
+    ours = Trellis(5, 128, 48, noise=1.0)
+    plain = copy.deepcopy(ours)
+    plain.wants_kernel = False
+    data = Classification(membership.build(task))
+    times, gap = train_in_turn([ours, plain], data, Recipe(), ROUNDS)
+    return compare(*times, gap=gap, note="gap in loss over the timed steps")

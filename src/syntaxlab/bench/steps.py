@@ -1,0 +1,29 @@
+"""Models that should train alike, timed on the same batches."""
+
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import numpy as np
+from torch import nn
+
+from syntaxlab.bench.timing import Clock, in_turn, require_agreement
+from syntaxlab.catalog.recipe import Recipe
+from syntaxlab.training.loop import Objective, Trainer
+
+
+def train_in_turn(
+    models: Iterable[nn.Module],
+    data: Objective,
+    recipe: Recipe,
+    rounds: int,
+    turn: Callable[[Trainer], None] = Trainer.step,
+    clock: Clock = time.process_time,
+) -> tuple[list[float], float]:
+    """Each one's time for a `turn`, with no validation, and the widest gap between their losses."""
+    trainers = [Trainer(model, data, recipe) for model in models]
+    for trainer in trainers:
+        trainer.checks.clear()
+    times = in_turn(*(partial(turn, each) for each in trainers), rounds=rounds, clock=clock)
+    gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
+    return times, require_agreement(gap, 1e-2)
