@@ -25,7 +25,6 @@ Floor = Annotated[
         le=0.5,
     ),
 ]
-Kernel = Annotated[bool, means("Use the fast kernel, and not plain PyTorch")]
 Whiten = Annotated[bool, means("Whiten the one-hot inputs")]
 
 
@@ -63,10 +62,22 @@ class _Attending(_Layered):
             raise InputError(f"width = {self.width} is not a multiple of heads = {self.heads}.")
 
 
-class Nca(_Network):
+class _Automaton(_Network):
+    offers: ClassVar = {VERDICT, GRID, STATES}
+
+    kernel: Annotated[bool, means("Use the fast kernel, and not plain PyTorch")] = True
+
+    def check(self, task: Task) -> None:
+        _check_length(self, task, MAX_NCA_LENGTH)
+
+    @property
+    def best_on_cpu(self) -> bool:
+        return self.kernel
+
+
+class Nca(_Automaton):
     name = "nca"
     target = "syntaxlab.models.nca.model:NCA"
-    offers: ClassVar = {VERDICT, GRID, STATES}
 
     width: Width = 16
     channels: Annotated[
@@ -79,7 +90,6 @@ class Nca(_Network):
     rollout_per: Annotated[
         Literal["string", "batch"], means("Draw that number for each `string`, or each `batch`")
     ] = "string"
-    kernel: Kernel = True
     padding: Annotated[
         Literal["zeros", "tokens"],
         means(
@@ -89,13 +99,6 @@ class Nca(_Network):
     ] = "zeros"
     noise: Annotated[Noise, Added(0.0)] = 0.0
     loss_floor: Annotated[Floor, Added(0.0)] = 0.0
-
-    def check(self, task: Task) -> None:
-        _check_length(self, task, MAX_NCA_LENGTH)
-
-    @property
-    def best_on_cpu(self) -> bool:
-        return self.kernel
 
     def _iteration_seconds(self, length: int) -> float:
         slowdown = 0.25 if self.kernel else 5.0
@@ -110,22 +113,13 @@ class Nca(_Network):
         return Cost(seconds, (held + 800 * self.width**2) / 1e6)
 
 
-class Trellis(_Network):
+class Trellis(_Automaton):
     name = "trellis"
     target = "syntaxlab.models.nca.trellis:Trellis"
-    offers: ClassVar = {VERDICT, GRID, STATES}
 
     channels: Annotated[int, means("Numbers in a cell's state", ge=2, le=64)] = 16
     noise: Noise = 0.0
     loss_floor: Floor = 0.0
-    kernel: Kernel = True
-
-    def check(self, task: Task) -> None:
-        _check_length(self, task, MAX_NCA_LENGTH)
-
-    @property
-    def best_on_cpu(self) -> bool:
-        return self.kernel
 
     def forward_seconds(self, length: int) -> float:
         return MULTIPLY_ADD * self.width * (self.width + 5 * self.channels) * length**2 / 2
