@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from syntaxlab.models.nca.grid import named_parts
-from syntaxlab.models.nca.kernel import sweep_bridge
 from syntaxlab.models.nca.noise import Noise, draw_noise
 
 
@@ -98,10 +97,12 @@ class Trellis(nn.Module):
         return each.clamp(min=self.floor).mean()
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
-        suits = self.wants_kernel and tokens.is_cpu and self.head.bias.dtype == torch.float32
-        compute = sweep_bridge.loss if suits else Trellis.plain_loss
         noise = draw_noise(self.noise, len(tokens), self.channels)
-        return compute(self, tokens, lengths, labels, noise)
+        if self.wants_kernel and tokens.is_cpu and self.head.bias.dtype == torch.float32:
+            from syntaxlab.models.nca.kernel import sweep_bridge  # verdicts need no Numba
+
+            return sweep_bridge.loss(self, tokens, lengths, labels, noise)
+        return self.plain_loss(tokens, lengths, labels, noise)
 
     def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], "TrellisGrid"]:
         return partial(TrellisGrid, self)
