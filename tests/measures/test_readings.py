@@ -9,6 +9,7 @@ from oracles import bracket_depth
 
 from syntaxlab.catalog.measures import AtDepth, Interventions
 from syntaxlab.cli.merging import merge_tables
+from syntaxlab.cli.reference import _record
 from syntaxlab.measures import depth
 from syntaxlab.measures.interventions import table_3
 from syntaxlab.store.parquet import write_table
@@ -52,7 +53,7 @@ def test_parts_of_a_reference_run_merge_by_study_and_by_claim(tmp_path):
         tables = {
             "claims": {"claim": [*"abc"], "study": [study if c in tried else "" for c in "abc"]},
             "readings": pd.DataFrame(seeds, columns=["claim", "seed"]).assign(study=study, **same),
-            "runs": {"study": [study]},
+            "runs": {"study": sorted({"first", study})},  # a folder may hold an earlier study's
         }
         for name, rows in tables.items():
             table = pa.Table.from_pandas(pd.DataFrame(rows))
@@ -65,3 +66,10 @@ def test_parts_of_a_reference_run_merge_by_study_and_by_claim(tmp_path):
     assert list(kept["claims"]["study"]) == ["second", "first", "second"]
     assert list(kept["readings"]["claim"]) == [*"abbbcc"]
     assert list(kept["runs"]["study"]) == ["first", "second"]
+
+
+def test_the_record_of_a_reference_run_names_each_study_once(tmp_path):
+    for commit, studies in enumerate([["a", "b"], ["c"], ["b", "c"]]):
+        _record(tmp_path, studies, commit)
+    made = pd.read_json(tmp_path / "made.json")
+    assert made[["studies", "commit"]].values.tolist() == [[["a"], 0], [["b", "c"], 2]]

@@ -1,11 +1,15 @@
 import textwrap
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from factory import compute, plan_of
 
+from syntaxlab.cli.merging import merge_tables
 from syntaxlab.report.figures.generalization import length as length_figure
 from syntaxlab.report.figures.tradeoff import tradeoff as tradeoff_figure
 from syntaxlab.report.tables import curves, findings, tradeoff
+from syntaxlab.store.parquet import write_table
 
 CONFIG = """
 studies:
@@ -48,6 +52,29 @@ def test_the_tradeoff_scores_each_run_once_on_each_test(tmp_path):
     found = findings.findings(results)
     accuracies = found[found["topic"].str.contains("Length and depth|accuracy")]
     assert accuracies["mean"].tolist() == table["accuracy"].tolist()
+
+
+def test_findings_keep_languages_apart_and_a_study_run_again_replaces_its_own(tmp_path):
+    def merged(steps, *studies):
+        config = f"""
+        run: [{", ".join(studies)}]
+        measures:
+          depth: {{depth: 2, inputs: mixed, negatives: near, strings: 4}}
+          near_misses: {{length: 13, shape: nested, strings: 40}}
+        studies:
+          one: &one {{source: arithmetic, model: lstm, width: 4, steps: {steps}, held_out: 8,
+                     makes: [near_misses, depth]}}
+          two: {{<<: *one, source: dyck1}}
+        """
+        found = findings.findings(compute(plan_of(tmp_path, textwrap.dedent(config))))
+        write_table(path := tmp_path / "new/findings.parquet", pa.Table.from_pandas(found), {})
+        merge_tables([path], tmp_path / "kept", list(studies))
+        return pd.read_parquet(tmp_path / "kept" / path.name)
+
+    both = merged(2, "one", "two")
+    hard = both[both["topic"].str.contains("shortcuts")]
+    assert hard["setting"].str.split(",").str[0].tolist() == ["arithmetic", "dyck1"]
+    assert sorted(merged(30, "two")["study"]) == sorted(both["study"]) == ["one"] * 3 + ["two"] * 3
 
 
 def test_each_seeds_better_channel_is_pooled_though_another_study_sweeps_the_channel(tmp_path):

@@ -42,8 +42,7 @@ def merge_tables(tables: list[Path], to: Path, studies: list[str]) -> None:
             new = pd.concat([old[~old["claim"].isin(won)], new[new["claim"].isin(won)]])
             new = new.sort_values("claim", key=lambda claims: claims.map(order), kind="stable")
         elif len(old):
-            new = pd.concat([old[~old["study"].isin(studies)] if "study" in old else old, new])
-            new = new if "study" in new else new.drop_duplicates()
+            new = pd.concat([old[~old["study"].isin(studies)], new[new["study"].isin(studies)]])
         write_table(to / path.name, pa.Table.from_pandas(new, preserve_index=False), metadata)
     for name, (drawing, reads) in _REDRAWN.items():
         frames = [_read(to / f"{table}.parquet") for table in reads]

@@ -54,8 +54,11 @@ def _record(to: Path, studies: list[str], commit: str) -> None:
 
     path = to / "made.json"
     earlier = json.loads(path.read_text()) if studies and path.exists() else []
+    for run in earlier:
+        run["studies"] = [study for study in run["studies"] if study not in studies]
     made = {"studies": studies or ["all"], "commit": commit, "processor": cpu_name()}
-    path.write_text(json.dumps([*earlier, made], indent=1) + "\n")
+    runs = [run for run in [*earlier, made] if run["studies"]]
+    path.write_text(json.dumps(runs, indent=1) + "\n")
 
 
 def _refresh(part: str, studies: list[str]) -> None:

@@ -10,8 +10,8 @@ from syntaxlab.intervals import Estimate, mean, proportion
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import accuracy, curves, tradeoff, wei
 
-Rows = Iterator[tuple[str, str, float, float, float, int]]
-COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds"]
+Rows = Iterator[tuple[str, str, float, float, float, int, str]]
+COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds", "study"]
 
 
 def _estimate(rows: pd.DataFrame, value: str) -> Estimate:
@@ -27,7 +27,7 @@ def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *
         return
     for (label, *values), rows in frame.groupby([results.labels(frame, by), *by], sort=False):
         named = (f"{name} = {value}" for name, value in zip(by, values, strict=True))
-        yield topic, ", ".join([label, *named]), *_estimate(rows, value)
+        yield topic, ", ".join([label, *named]), *_estimate(rows, value), rows["study"].iloc[0]
 
 
 def _alignment(results: Results) -> Rows:
@@ -59,9 +59,10 @@ def _tradeoff(results: Results) -> Rows:
     topic, table = "Length and depth with one set of weights", tradeoff.tradeoff(results)
     yield from _over_seeds(results, topic, table, "accuracy", "test")
     topic = "Share rejected of the near misses that pass all three shortcuts, over strings"
-    for model, rows in tradeoff.past_shortcuts(tradeoff.verdicts(results)).groupby("model"):
-        share, low, high, n = proportion(rows["accepted"].eq(False).to_numpy(bool))
-        yield topic, f"{model}, {n} strings", share, low, high, rows["run"].nunique()
+    hard = tradeoff.past_shortcuts(tradeoff.verdicts(results))
+    for label, rows in hard.groupby(results.labels(hard, tradeoff.AXES)):
+        *share, n = proportion(rows["accepted"].eq(False).to_numpy(bool))
+        yield topic, f"{label}, {n} strings", *share, rows["run"].nunique(), rows["study"].iloc[0]
 
 
 def _tree(results: Results) -> Rows:

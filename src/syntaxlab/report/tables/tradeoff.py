@@ -11,7 +11,7 @@ from syntaxlab.report.tables.accuracy import SHORTCUTS, summarise
 
 #: Each holds at the greatest length or depth tested.
 TARGETS = {"flat": 0.99, "depth": 0.95, "nested": 0.85}
-_AXES = ["length", "shape", "depth", "inputs"]
+AXES = ["length", "shape", "depth", "inputs"]
 
 
 def verdicts(results: Results) -> pd.DataFrame:
@@ -38,7 +38,7 @@ def past_shortcuts(strings: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rows(results: Results) -> Iterator[dict[str, Any]]:
-    for where, strings in results.each(verdicts(results), "test", "target", without=_AXES):
+    for where, strings in results.each(verdicts(results), "test", "target", without=AXES):
         scores, hard = summarise(strings), past_shortcuts(strings)
         yield {
             **where,
