@@ -167,6 +167,12 @@ def test_forcerun_retrains_and_forceall_says_what_it_leaves(project):
     assert "leaves finished data sets, runs and measures alone" in project.output
 
 
+@pytest.mark.parametrize("flags", [["--forceall"], ["--force"], ["--forcerun", "report"]])
+def test_a_forced_report_waits_for_the_tables_that_it_shows(project, flags):
+    (project.results / "tables/findings.parquet").unlink()
+    assert set(project.run("results/report.html", *flags)) == {"tables", "report"}
+
+
 @pytest.mark.parametrize("flag", ["--rulegraph", "--dag"])
 def test_graphs_show_the_whole_chain_when_all_is_done(project, flag):
     graph = project.command("run", flag)

@@ -107,11 +107,15 @@ def _pack_job(plan: Plan, pack: list[Unit], job_of: dict[Unit, str], early: bool
     )
 
 
-def _publication_job(plan: Plan, publication: Publication, job_of: dict[Unit, str]) -> Job:
-    """One that is current waits for nothing. Otherwise, the report waits for all the others."""
+def _publication_job(
+    plan: Plan, publication: Publication, job_of: dict[Unit, str], forcing: bool
+) -> Job:
+    """One that is current waits for nothing. A report that may run waits for all the others."""
     units = _read_by(plan, publication)
     after = sorted({manifest(job_of[unit]) for unit in units if unit in job_of})
-    if publication.stage == "report" and (after or not is_current(plan.root, publication)):
+    if publication.stage == "report" and (
+        after or forcing or not is_current(plan.root, publication)
+    ):
         others = (other for other in plan.publications.values() if other is not publication)
         after = [file for other in others for file in other.files]
     work = {name: getattr(publication, name) for name in _PUBLICATION_FIELDS}
@@ -131,9 +135,9 @@ def to_redo(plan: Plan, forced: Collection[str]) -> list[Unit]:
 
 
 def schedule(
-    plan: Plan, targets: Iterable[str] = (), forced: Collection[str] = ()
+    plan: Plan, targets: Iterable[str] = (), forced: Collection[str] = (), forcing: bool = False
 ) -> dict[str, Job]:
-    """For the publications named in `targets`, or all."""
+    """For the publications named in `targets`, or all. If `forcing`, current ones may run too."""
     chosen = [plan.publications[name] for name in targets] or list(plan.publications.values())
     needs = {publication.name: _needed_by(plan, publication) for publication in chosen}
     again, needed = set(to_redo(plan, forced)), set[Unit]().union(*needs.values())
@@ -150,5 +154,5 @@ def schedule(
                 jobs[job.name] = job
                 job_of |= dict.fromkeys(pack, job.name)
     for name, publication in plan.publications.items():
-        jobs[name] = _publication_job(plan, publication, job_of)
+        jobs[name] = _publication_job(plan, publication, job_of, forcing)
     return jobs

@@ -108,7 +108,9 @@ class Planner(Wiring):
     def jobs(self) -> dict[str, Job]:
         """Made when Snakemake first asks, which is when its targets and flags are known."""
         drawing = any(map(_GRAPHS.fullmatch, sys.argv))
-        jobs = schedule(self.plan, self._targets, STAGES if drawing else self._forced)
+        flags = self.workflow.dag_settings
+        forcing = bool(flags.forceall or flags.forcetargets or flags.forcerun)
+        jobs = schedule(self.plan, self._targets, STAGES if drawing else self._forced, forcing)
         publications = self.plan.publications
         packs = [job for name, job in jobs.items() if name not in publications]
         if self.workflow.execution_settings and not drawing:
