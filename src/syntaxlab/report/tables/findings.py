@@ -61,8 +61,9 @@ def _tradeoff(results: Results) -> Rows:
     topic = "Share rejected of the near misses that pass all three shortcuts, over strings"
     hard = tradeoff.past_shortcuts(tradeoff.verdicts(results))
     for label, rows in hard.groupby(results.labels(hard, tradeoff.AXES)):
-        *share, n = proportion(rows["accepted"].eq(False).to_numpy(bool))
-        yield topic, f"{label}, {n} strings", *share, rows["run"].nunique(), rows["study"].iloc[0]
+        share, low, high, n = proportion(rows["accepted"].eq(False).to_numpy(bool))
+        seeds, study = rows["run"].nunique(), rows["study"].iloc[0]
+        yield topic, f"{label}, {n} strings", share, low, high, seeds, study
 
 
 def _tree(results: Results) -> Rows:
