@@ -7,7 +7,7 @@ from pathlib import Path
 if not workflow.is_main_process:  # on a cluster node, use the code that was frozen with the plan
     sys.path.insert(0, os.environ["SYNTAXLAB_CODE"])
 
-from syntaxlab.schedule.wiring import connect
+from syntaxlab.schedule.connect import connect
 
 plan = connect(workflow, Path(workflow.basedir, "config.yaml"))
 

@@ -10,71 +10,80 @@ pin_code: false                        # true keeps results across a harmless ed
 
 models:                                # names for settings that go together
   nca_deep: {kind: nca, deep: 0.3}
-  tf8: {kind: transformer, layers: 1, width: 8, heads: 2}
-  tf16: {kind: transformer, layers: 2, width: 16}
-  tf32: {kind: transformer, layers: 2, width: 32}
-  tf64: {kind: transformer, layers: 2, width: 64}
-  tf64_deep: {kind: transformer, layers: 2, width: 64, deep: 0.3}
+  tf8: {kind: transformer, layers: 1, width: 8, heads: 2, position_encoding: learned}
+  tf16: {kind: transformer, layers: 2, width: 16, position_encoding: learned}
+  tf32: {kind: transformer, layers: 2, width: 32, position_encoding: learned}
+  tf64: {kind: transformer, layers: 2, width: 64, position_encoding: learned}
+  tf64_deep: {kind: transformer, layers: 2, width: 64, deep: 0.3, position_encoding: learned}
 
 studies:
   # Wei 2026. A string costs the cube of its length, so `fewer` caps the strings of each class from
   # a length on. The paper has 100 of each everywhere, as does workflow/presets/paper.yaml.
+  # The paper trains and tests on its own four kinds of negative, so each study asks for them.
   main:
     source: arithmetic
+    negatives: paper
     model: nca
     max_seeds: 1
     makes: [length_generalization, transformer_length, proto_cky, cky_alignment, interventions, readings]
     measures:
-      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 56, 1001: 4}}
+      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 56, 1001: 4}, negatives: paper}
       grids: {example: id + id * id}
       alignment: {example: id + id * id, untrained: 30}
       interventions: {strings: 500}
   seeds:
     source: arithmetic
+    negatives: paper
     model: nca
     makes: [length_generalization, robustness]
     measures:
-      length: {length: [11, 25, 51, 101, 501], strings: 100, fewer: {501: 4}}
+      length: {length: [11, 25, 51, 101, 501], strings: 100, fewer: {501: 4}, negatives: paper}
       alignment: {example: id + id * id}
   capacity:
     source: arithmetic
+    negatives: paper
     model: nca
     width: [4, 8, 16, 32]
     max_seeds: 1
     makes: [robustness]
     measures:
-      length: {length: 501, strings: 4}
+      length: {length: 501, strings: 4, negatives: paper}
       alignment: {example: id + id * id}
   depth:
     source: arithmetic
+    negatives: paper
     model: [nca, nca_deep]
     max_seeds: 3
     makes: [depth_generalization, length]
     measures:
-      depth: {strings: 100}
-      length: {length: 101, strings: 100}
+      depth: {strings: 100, negatives: paper}
+      length: {length: 101, strings: 100, negatives: paper}
   languages:
     source: [arithmetic, dyck1, dyck2, agreement, a_star, a_star_b_star]
+    negatives: paper
     model: nca
     max_seeds: 2
     makes: [grammar_grids, languages, regular_controls]
   transformers:
     source: arithmetic
+    negatives: paper
     model: [tf8, tf16, tf32, tf64]
     max_seeds: 3
     makes: [transformer_length]
     measures:
-      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {1001: 40}}
+      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {1001: 40}, negatives: paper}
   transformer_depth:
     source: arithmetic
+    negatives: paper
     model: [tf64, tf64_deep]
     max_seeds: 3
     makes: [transformer_depth, length]
     measures:
-      depth: {inputs: [pure, mixed, short, flat]}
-      length: {length: 101, strings: 100}
+      depth: {inputs: [pure, mixed, short, flat], negatives: paper}
+      length: {length: 101, strings: 100, negatives: paper}
   attention:
     source: arithmetic
+    negatives: paper
     model: tf64
     max_seeds: 1
     makes: [attention]
@@ -120,17 +129,18 @@ studies:
   # Beyond the papers: controls, and the two papers joined. See docs/beyond.md.
   controls:
     source: arithmetic
+    negatives: paper
     model: [nca, tf64]
     max_seeds: 3
     makes: [near_misses, shortcuts, alignment_controls]
     measures:
-      length: {length: [11, 51], strings: 100}
+      length: {length: [11, 51], strings: 100, negatives: paper}
       alignment_controls: {channel: [0, 1]}
   regular:
-    {source: [flat_arithmetic, parity], model: nca, max_seeds: 3, makes: [regular_controls, languages]}
+    {source: [flat_arithmetic, parity], negatives: paper, model: nca, max_seeds: 3, makes: [regular_controls, languages]}
   rhm_membership:
     {source: rhm, task: membership, L: 3, s: 2, v: 8, m: 3, model: nca, P: [2^9, 2^11, 2^13],
-     rollout: long, lr: 0.005, decay: true, warmup: 100, max_seeds: 3, makes: [tree_alignment]}
+     rollout: long, lr: 0.005, decay: true, warmup: 100, select: last, max_seeds: 3, makes: [tree_alignment]}
   recursive:
     {source: dyck2, task: last_token, model: [encoder, ngram], t: [1, 3, 15], P: [2^7, 2^9, 2^11, 2^13],
      steps: 700, max_seeds: 2, makes: [correlations, learning_curves]}

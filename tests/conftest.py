@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from syntaxlab.collector import collect_seldom
+from syntaxlab.numerics.garbage import relax_gc
 
-collect_seldom()
+relax_gc()
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["SYNTAXLAB_CORPORA"] = os.devnull  # a user's own corpora must not reach the tests

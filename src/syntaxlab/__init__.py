@@ -6,8 +6,8 @@ __all__ = ["InputError", "NotApplicable", "load_grammar", "load_run", "load_tabl
 
 if TYPE_CHECKING:
     from syntaxlab.api import load_grammar, load_run, load_table
+    from syntaxlab.cli.sweeping import sweep
     from syntaxlab.errors import InputError, NotApplicable
-    from syntaxlab.sweeping import sweep
 
 
 def __getattr__(name: str) -> Any:
@@ -16,5 +16,5 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module 'syntaxlab' has no attribute {name!r}")
     from importlib import import_module
 
-    module = "sweeping" if name == "sweep" else "api" if name.islower() else "errors"
+    module = "cli.sweeping" if name == "sweep" else "api" if name.islower() else "errors"
     return getattr(import_module(f"syntaxlab.{module}"), name)

@@ -16,10 +16,10 @@ from syntaxlab.grammar.cfg import Grammar
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.oracle import ANY_LENGTH, Oracle
 from syntaxlab.grammar.trees import Parser
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.readers.textfile import read_text
 from syntaxlab.sources import generated
 from syntaxlab.sources.flare import LANGUAGES
-from syntaxlab.streams import scalar_stream
-from syntaxlab.textfile import read_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,11 +73,10 @@ class TextGrammar:
         return self._parsed.chart(self._encode(string))
 
     def depth(self, string: String) -> int:
+        """Return the levels of centre-embedding in a member's shallowest parse."""
         return self._parsed.depth(self._encode(string))
 
-    def embedding_depth(self, string: String) -> int:
-        """Levels of centre-embedding, among like non-terminals and not only within one."""
-        return self._parsed.by_embedding.depth(self._encode(string))
+    embedding_depth = depth
 
     @functools.cached_property
     def _oracle(self) -> Oracle:
@@ -122,7 +121,7 @@ class TextGrammar:
 
     def sample(self, length: int, count: int = 1, seed: int = 0) -> list[str]:
         """Members of exactly this length, with the grammar's probabilities given that length."""
-        random = scalar_stream(seed, "sample")
+        random = scalar_rng(seed, "sample")
         strings = (self._language.sample(length, random) for _ in range(count))
         return [" ".join(self.tokens[number] for number in string) for string in strings]
 
@@ -132,7 +131,7 @@ def load_grammar(source: str | Path) -> TextGrammar:
     if (path := Path(source).expanduser()).suffix == ".py":
         return TextGrammar(generated.from_text(read_text(path), str(source)))
     if source in LANGUAGES and not path.is_file():
-        return TextGrammar(generated.Generated(LANGUAGES[str(source)], str(source)))
+        return TextGrammar(generated.ProgramLanguage(LANGUAGES[str(source)], str(source)))
     return TextGrammar(Language(files.load_grammar(source, also_known=LANGUAGES)))
 
 

@@ -6,9 +6,9 @@ import pytest
 from factory import compute, plan_of, trained
 from PIL import Image
 
-from syntaxlab.report.figures.generalization import length
+from syntaxlab.measures.recognition.figures.generalization import length
+from syntaxlab.measures.recognition.tables import accuracy
 from syntaxlab.report.gaps import gaps
-from syntaxlab.report.tables import accuracy
 from syntaxlab.schedule import OVERLAYS
 from syntaxlab.schedule.launch import snakemake
 

@@ -11,9 +11,9 @@ from browser import needs_browser, probe
 from factory import TOP, compute, plan_of, publish
 
 import syntaxlab
-from syntaxlab.catalog.measures import MEASURES
-from syntaxlab.catalog.models import MODELS
 from syntaxlab.config.document import read_document
+from syntaxlab.measures.registry import MEASURES
+from syntaxlab.models.specs import MODELS
 from syntaxlab.plan.build import build_plan
 from syntaxlab.schedule.freeze import freeze, plan_folder
 from syntaxlab.schedule.packs import schedule
@@ -139,7 +139,7 @@ def test_every_default_measure_runs_or_is_skipped_on_odd_languages(tmp_path, sou
     few = {"strings": 6}
     measures = {"probes": few, "whole_test": few, "minimal_pairs": {"members": 20}}
     measures |= {"language_model": {"own_samples": 4, "longer": 2}}
-    source = str(TOP / "tests/grammars" / source) if "." in source else source
+    source = str(TOP / "tests/fixtures/grammars" / source) if "." in source else source
     makes = ["probes", "minimal_pairs", "comparison" if source != "rhm" else "runs"]
     makes[-1] = "language_model" if task == "next_token" else makes[-1]
     study = {"source": source, "task": task, "model": "rnn", "steps": 1, "held_out": 8}

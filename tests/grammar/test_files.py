@@ -70,7 +70,7 @@ def test_a_real_treebank_does_too_and_can_be_parsed_with(shared):
     ],
 )
 def test_awkward_files(file, members, others):
-    ours = load_grammar(TOP / "tests/grammars" / file)
+    ours = load_grammar(TOP / "tests/fixtures/grammars" / file)
     assert all(map(ours.accepts, members)) and not any(map(ours.accepts, others))
 
 

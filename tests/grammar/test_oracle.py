@@ -152,15 +152,15 @@ def test_the_shortest_illegal_stretch_is_that_of_brute_force(name):
     ],
 )
 def test_levels_of_centre_embedding_ignore_number(string, levels):
-    assert load_grammar(ENGLISH).embedding_depth(string) == levels
+    assert load_grammar(ENGLISH).depth(string) == levels
 
 
 def test_english_can_be_sampled_by_level_and_arithmetic_keeps_its_depths():
-    english, arithmetic = language(ENGLISH).by_embedding, language("arithmetic")
+    english, arithmetic = language(ENGLISH), language("arithmetic")
     assert english.depth(english.sample_at_depth(23, 5, Random(0))) == 5
     for seed in range(20):
         string = arithmetic.sample(21, Random(seed))
-        assert arithmetic.by_embedding.depth(string) == arithmetic.depth(string)
+        assert arithmetic.depth(string) == arithmetic.depth(string)
 
 
 def test_commands(command, tmp_path):

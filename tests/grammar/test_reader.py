@@ -12,7 +12,7 @@ from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.reader import parse_grammar
 from syntaxlab.grammar.standard import format_grammar
 
-AWKWARD = Path(__file__).parents[1] / "grammars"
+AWKWARD = Path(__file__).parents[1] / "fixtures/grammars"
 CLEAN = "S -> 'é' S 'b' [0.25] | [0.75]\n"
 
 

@@ -7,30 +7,36 @@ from factory import trained
 from oracles import bracket_depth, language
 from painted import Painted
 
-from syntaxlab.catalog import measures as specs
-from syntaxlab.catalog.source_measures import RhmCorrelations
-from syntaxlab.catalog.sources import Rhm
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.reader import parse_grammar
 from syntaxlab.grammar.surface import Surface
-from syntaxlab.measures import (
+from syntaxlab.measures.grid import (
     alignment,
     alignment_controls,
-    attention,
-    depth,
     grids,
     interventions,
-    length,
-    sensitivity,
-    token_correlations,
     tree_alignment,
     variance,
 )
+from syntaxlab.measures.grid.specs import (
+    Alignment,
+    AlignmentControls,
+    Grids,
+    Interventions,
+    TreeAlignment,
+    Variance,
+)
+from syntaxlab.measures.probing import attention, sensitivity
+from syntaxlab.measures.probing.specs import Attention, Sensitivity
+from syntaxlab.measures.probing.tables import locality_score
+from syntaxlab.measures.recognition import depth, length, specs
+from syntaxlab.measures.recognition.tables.accuracy import accuracy_of, summarise
 from syntaxlab.measures.samples import legal_strings
-from syntaxlab.report.tables.accuracy import accuracy_of, summarise
-from syntaxlab.report.tables.wei import locality_score
+from syntaxlab.measures.statistics import token_correlations
+from syntaxlab.measures.statistics.specs import RhmCorrelations
 from syntaxlab.sources.hierarchy import rhm_of
+from syntaxlab.sources.specs import Rhm
 
 ARITHMETIC = language("arithmetic")
 SURFACE = Surface(ARITHMETIC)
@@ -97,14 +103,14 @@ def test_the_count_baseline_catches_a_model_that_only_counts(run):
 def test_a_grid_equal_to_the_chart_gives_r_of_one(run):
     run.model = Painted(chart)
     rows = alignment.measure(
-        run, specs.Alignment(example="id + id * id", strings=30, untrained=1)
+        run, Alignment(example="id + id * id", strings=30, untrained=1)
     ).to_pandas()
     rows = rows.query("is_start and untrained.isna()")
     assert rows[["r", "low", "high"]].to_numpy() == pytest.approx(np.ones((4, 3)))
-    cells = grids.measure(run, specs.Grids(example="id + id")).to_pandas()
+    cells = grids.measure(run, Grids(example="id + id")).to_pandas()
     assert (cells["channel0"] == cells["in_chart"]).all()
     controls = (
-        alignment_controls.measure(run, specs.AlignmentControls(strings=60, sample="nested"))
+        alignment_controls.measure(run, AlignmentControls(strings=60, sample="nested"))
         .to_pandas()
         .set_index("predictor")["r"]
     )
@@ -113,24 +119,17 @@ def test_a_grid_equal_to_the_chart_gives_r_of_one(run):
 
 def test_a_constant_grid_gives_a_missing_r_and_no_variance(run):
     run.model = Painted(lambda string: 0.7)
-    assert (
-        alignment.measure(run, specs.Alignment(strings=10, untrained=0))
-        .to_pandas()["r"]
-        .isna()
-        .all()
-    )
-    assert variance.measure(run, specs.Variance(strings=20))["variance"][
-        0
-    ].as_py() == pytest.approx(0)
+    assert alignment.measure(run, Alignment(strings=10, untrained=0)).to_pandas()["r"].isna().all()
+    assert variance.measure(run, Variance(strings=20))["variance"][0].as_py() == pytest.approx(0)
 
 
 def test_variance_of_a_known_pattern(run):
     run.model = Painted(lambda string: np.eye(len(string)))
     shares = [2 / (len(s) + 1) for s in legal_strings(run, 20, "variance") if len(s) > 1]
     expected = np.mean([p * (1 - p) for p in shares])
-    assert variance.measure(run, specs.Variance(strings=20))["variance"][
-        0
-    ].as_py() == pytest.approx(expected)
+    assert variance.measure(run, Variance(strings=20))["variance"][0].as_py() == pytest.approx(
+        expected
+    )
 
 
 def test_the_partial_r_catches_a_grid_that_only_marks_end_tokens(run):
@@ -139,7 +138,7 @@ def test_the_partial_r_catches_a_grid_that_only_marks_end_tokens(run):
         lambda s: np.outer(*[np.equal(s, identifier)] * 2) + 0.01 * noise.random((len(s), len(s)))
     )
     rows = (
-        alignment_controls.measure(run, specs.AlignmentControls(sample="training"))
+        alignment_controls.measure(run, AlignmentControls(sample="training"))
         .to_pandas()
         .set_index("predictor")
     )
@@ -151,17 +150,17 @@ def test_the_partial_r_catches_a_grid_that_only_marks_end_tokens(run):
 def test_a_regular_language_can_show_the_papers_signs(tmp_path):
     run = trained(tmp_path, source="flat_arithmetic")
     run.model = Painted(lambda s: np.outer(*[np.equal(s, run.vocabulary.index("id"))] * 2))
-    assert alignment.measure(run, specs.Alignment(strings=20, untrained=0))["r"][
+    assert alignment.measure(run, Alignment(strings=20, untrained=0))["r"][
         0
     ].as_py() == pytest.approx(1)
-    assert variance.measure(run, specs.Variance(strings=20))["variance"][0].as_py() > 0.1
+    assert variance.measure(run, Variance(strings=20))["variance"][0].as_py() > 0.1
     with pytest.raises(NotApplicable, match="no centre-embedding"):
         depth.measure(run, specs.AtDepth(depth=1, inputs="pure"))
 
 
 def test_interventions_on_a_parser_that_repaints_every_step(run):
     run.model = Painted(chart)
-    strings = interventions.measure(run, specs.Interventions(strings=20, freeze_at=0)).to_pandas()
+    strings = interventions.measure(run, Interventions(strings=20, freeze_at=0)).to_pandas()
     accuracy = {name: accuracy_of(rows).value for name, rows in strings.groupby("intervention")}
     assert [accuracy[name] for name in ("none", "noise", "reset", "shuffle", "freeze lower")] == [
         1
@@ -177,7 +176,7 @@ def test_uniform_attention_scores_a_third(tmp_path):
     run = trained(tmp_path, model="transformer", width=8)
     for layer in run.model.layers:
         layer.self_attn.in_proj_weight.data.zero_()
-    cells = attention.measure(run, specs.Attention()).to_pandas()
+    cells = attention.measure(run, Attention()).to_pandas()
     cells = cells.query("probe == 'flat, 21 tokens' and layer == 1")
     assert locality_score(cells) == pytest.approx((1 - 1 / 21**2) / 3)
     assert locality_score(cells.assign(weight=cells["query"] == cells["key"])) == 0
@@ -194,7 +193,7 @@ def test_a_layer_that_holds_the_hidden_symbol_ignores_its_rule(tmp_path):
         codes[parents[tokens[:, ::2], tokens[:, 1::2]]].flatten(1),
     ]
     ratio = (
-        sensitivity.measure(run, specs.Sensitivity(strings=2000))
+        sensitivity.measure(run, Sensitivity(strings=2000))
         .to_pandas()
         .set_index(["level", "layer"])["ratio"]
     )
@@ -206,7 +205,7 @@ def test_a_grid_equal_to_the_rhm_chart_knows_which_constituents_are_intact(tmp_p
     run = trained(tmp_path, source="rhm", task="membership", v=8, m=3, P=64, held_out=60)
     run.model = Painted(lambda string: run.language.chart(string).any(0))
     rows = (
-        tree_alignment.measure(run, specs.TreeAlignment(strings=60))
+        tree_alignment.measure(run, TreeAlignment(strings=60))
         .to_pandas()
         .query("trained and question == 'intact'")
     )

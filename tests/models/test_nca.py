@@ -8,13 +8,13 @@ import torch
 
 from syntaxlab.bench import nca as bench
 from syntaxlab.bench.hoisted import Hoisted
-from syntaxlab.measures.verdicts import draw_tests
+from syntaxlab.measures.recognition.verdicts import draw_tests
 from syntaxlab.models.nca import model, rule
 from syntaxlab.models.nca.grid import PlainGrid, decide, history, settle, settle_all
 from syntaxlab.models.nca.kernel import bridge
 from syntaxlab.models.nca.model import NCA
 from syntaxlab.models.nca.noise import draw_noise
-from syntaxlab.streams import scalar_stream
+from syntaxlab.numerics.rng import scalar_rng
 
 
 def lively(width=16, kind=NCA, **settings):
@@ -127,7 +127,7 @@ def test_kernel_grid_equals_the_plain_rule(width, length, channels, shortcuts):
 
 
 def test_a_trained_model_is_right_and_shortcuts_keep_its_verdicts():
-    nca, random = bench.trained(0), scalar_stream(0, "test")
+    nca, random = bench.trained(0), scalar_rng(0, "test")
     language = bench.language_of(bench.SOURCE)
     task = bench.GrammarMembership(source=bench.SOURCE, P=2, sample_seed=123)
     test = bench.membership.build(task).splits["test"]

@@ -11,8 +11,8 @@ from syntaxlab.models.positions import rotated
 from syntaxlab.models.rnn import RNN
 from syntaxlab.models.stack_rnn import StackRNN, stack_step
 from syntaxlab.models.transformer import Transformer
-from syntaxlab.tasks.prediction import require_causal
-from syntaxlab.tasks.side_losses import WithSideLosses
+from syntaxlab.tasks.membership.side_losses import WithSideLosses
+from syntaxlab.tasks.next_token.objective import require_causal
 
 ENCODINGS = "none", "sinusoidal", "learned", "rotary", "alibi"
 

@@ -3,7 +3,7 @@
 import pytest
 from factory import plan_of
 
-from syntaxlab.catalog.models import Cnn
+from syntaxlab.models.specs import Cnn
 from syntaxlab.plan import code
 
 CONFIG = """
@@ -50,22 +50,27 @@ def reruns(tmp_path):
     [
         ("grammar/reader.py", "raise InputError(", "raise InputError('Oh. ' + ", set()),
         ("sources/labelled.py", "raise InputError(", "raise InputError('Oh. ' + ", set()),
-        ("catalog/source_measures.py", "Cost(0.3, 500)", "Cost(1, 1)", set()),
+        ("measures/statistics/specs.py", "Cost(0.3, 500)", "Cost(1, 1)", set()),
         ("jobs/pack.py", "import time", "import os, time", set()),
         ("schedule/packs.py", "PACK_SECONDS = 180", "PACK_SECONDS = 1", set()),
         ("report/results.py", "import json", "import json, os", set()),
         ("models/lstm.py", "Long short-term memory", "An LSTM", set()),
         ("models/transformer.py", "import torch", "import os, torch", set()),
         ("models/recurrent.py", "vocabulary + 1", "vocabulary + 2", {"lstm", "length"}),
-        ("measures/variance.py", "np.var", "np.std", {"variance"}),
+        ("measures/grid/variance.py", "np.var", "np.std", {"variance"}),
         ("measures/of_run.py", "manual_seed(run.seed)", "manual_seed(0)", OF_RUNS),
         ("training/loop.py", '"step", step', '"step", step + 1', RUNS | OF_RUNS),
         ("training/weights.py", '"weights")', '"other")', RUNS | OF_RUNS),
-        ("devices.py", "allow_tf32 = False", "allow_tf32 = True", RUNS | OF_RUNS),
+        ("numerics/devices.py", "allow_tf32 = False", "allow_tf32 = True", RUNS | OF_RUNS),
         ("store/arrays.py", "np.float32", "np.float16", RUNS | OF_RUNS),
         ("tasks/classification.py", "1 - 2 * labels", "2 * labels", RUNS | OF_RUNS),
-        ("tasks/membership.py", "== LEGAL", "!= LEGAL", OF_GRAMMAR),
-        ("tasks/hierarchy.py", '"sentences"', '"s"', {"last_token", "cnn", "ngram", "sensitivity"}),
+        ("tasks/membership/from_language.py", "== LEGAL", "!= LEGAL", OF_GRAMMAR),
+        (
+            "tasks/rhm_splits.py",
+            '"sentences"',
+            '"s"',
+            {"last_token", "cnn", "ngram", "sensitivity"},
+        ),
         ("theory/exact.py", "import numpy", "import os, numpy", {"rhm_theory"}),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",

@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from syntaxlab import intervals
-from syntaxlab.measures import text_correlations
+from syntaxlab.measures.statistics import text_correlations
+from syntaxlab.numerics import intervals
+from syntaxlab.numerics.power_law import power_law
+from syntaxlab.papers.cagnetta2024 import collapse
+from syntaxlab.papers.cagnetta2024.tables.steps import crossing
 from syntaxlab.papers.rules import Band
-from syntaxlab.report import collapse
 from syntaxlab.report.comparison import compare_claims
-from syntaxlab.report.tables.curves import crossing
 
 
 @pytest.mark.parametrize(("right", "n"), [(0, 5), (7, 20), (100, 100)])
@@ -33,7 +34,7 @@ def test_means_and_slopes_have_t_intervals():
     fit = stats.linregress(np.log(x), np.log(y))
     half = stats.t.ppf(0.975, 4) * fit.stderr
     expected = fit.slope, fit.slope - half, fit.slope + half, 6
-    assert collapse.power_law(x, y) == pytest.approx(expected)
+    assert power_law(x, y) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +86,7 @@ def test_shakespeares_correlations(shared):
         "correlation"
     ].to_numpy()
     assert values[[0, 1, 3, 15]] * 1e5 == pytest.approx([91.42, 65.66, 23.96, 3.08], abs=0.01)
-    assert -collapse.power_law(np.arange(1, 17), values).value == pytest.approx(1.35, abs=0.05)
+    assert -power_law(np.arange(1, 17), values).value == pytest.approx(1.35, abs=0.05)
 
 
 def test_runs_are_compared_by_their_intervals():

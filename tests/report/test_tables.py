@@ -6,9 +6,12 @@ import pyarrow as pa
 from factory import compute, plan_of
 
 from syntaxlab.cli.merging import merge_tables
-from syntaxlab.report.figures.generalization import length as length_figure
-from syntaxlab.report.figures.tradeoff import tradeoff as tradeoff_figure
-from syntaxlab.report.tables import curves, findings, tradeoff
+from syntaxlab.measures.recognition.figures.generalization import length as length_figure
+from syntaxlab.measures.recognition.figures.tradeoff import tradeoff as tradeoff_figure
+from syntaxlab.measures.recognition.tables import tradeoff
+from syntaxlab.papers import findings
+from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
+from syntaxlab.report.tables import curves
 from syntaxlab.store.parquet import write_table
 
 CONFIG = """
@@ -21,7 +24,7 @@ studies:
 def test_one_studys_axis_does_not_hide_anothers_settings_or_theory(tmp_path):
     results = compute(plan_of(tmp_path, CONFIG))
     assert results.runs["grammar_seed"].tolist() == [0, 0, 1, 2]
-    (step,) = curves.loss_steps(results).query("study == 'plain'")["P_step"]
+    (step,) = loss_steps(results).query("study == 'plain'")["P_step"]
     assert 8 < step < 2048
     assert curves.learning_curves(results)["bayes_loss"].nunique() == 2
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 from factory import TOP
 
-from syntaxlab.catalog import manual, products
-from syntaxlab.catalog.keys import OfStudy
+from syntaxlab.config import artifacts, manual
 from syntaxlab.config.document import read_document
+from syntaxlab.config.keys import OfStudy
 from syntaxlab.plan.build import build_plan
 
 SMALL = """
@@ -67,7 +67,7 @@ def execute(folder, run, *commands):
 def test_a_pages_commands_work(tmp_path, page, made):
     shutil.copytree(TOP / "results/reference", tmp_path / "results/reference")
     (tmp_path / "small.yaml").write_text(SMALL)
-    runner = shlex.join([sys.executable, str(TOP / "tests/in_process.py")])
+    runner = shlex.join([sys.executable, str(TOP / "tests/support/in_process.py")])
     commands = ["bash", "-euc", blocks(page, "bash")], ["python", "-c", blocks(page, "python")]
     execute(tmp_path, f'exec {runner} "$@" --configfile small.yaml', *commands)
     assert (tmp_path / made).exists()
@@ -95,7 +95,7 @@ def test_the_readmes_study_plans_its_figure(tmp_path):
     ("page", "names"),
     [
         ("config.md", OfStudy.settings()),
-        ("results.md", {*products.TABLES, *products.FIGURES}),
+        ("results.md", {*artifacts.TABLES, *artifacts.FIGURES}),
     ],
 )
 def test_every_name_is_documented(page, names):
@@ -105,7 +105,7 @@ def test_every_name_is_documented(page, names):
 
 def test_the_tables_of_settings_are_those_of_the_specs():
     page = (TOP / "docs/config.md").read_text(encoding="utf-8")
-    assert page == manual.refreshed(page), "run: python -m syntaxlab.catalog.manual docs/config.md"
+    assert page == manual.refreshed(page), "run: python -m syntaxlab.config.manual docs/config.md"
 
 
 def anchors(page):

@@ -43,7 +43,7 @@ def test_harmless_changes_rerun_nothing(project):
 def test_a_new_model_is_a_spec_and_a_file_and_reruns_nothing(project):
     shutil.copy(project.folder / "src/syntaxlab/models/lstm.py", project.folder / NCA / "new.py")
     spec = 'class New(Lstm):\n    name = "new"\n    target = "syntaxlab.models.nca.new:LSTM"\n'
-    project.edit("src/syntaxlab/catalog/models.py", "MODELS = {", f"{spec}\n\nMODELS = {{")
+    project.edit("src/syntaxlab/models/specs.py", "MODELS = {", f"{spec}\n\nMODELS = {{")
     assert project.run() == {}
     project.edit("config.yaml", "model: nca", "model: [nca, new]")
     assert len(project.run()["runs"]) == 2
@@ -86,7 +86,10 @@ def test_figures_alone_follow_plotting_code_or_a_deletion(project):
 
 @pytest.mark.parametrize(
     "edit",
-    [(f"{MEASURES}variance.py", "np.var", "np.std"), ("config.yaml", "strings: 5", "strings: 6")],
+    [
+        (f"{MEASURES}grid/variance.py", "np.var", "np.std"),
+        ("config.yaml", "strings: 5", "strings: 6"),
+    ],
     ids=["code", "settings"],
 )
 def test_editing_a_measure_reruns_that_measure(project, edit):
@@ -123,7 +126,13 @@ def test_edits_do_not_reach_queued_jobs(project, built):
         while not (project.results / "logs").exists():
             assert process.poll() is None
             time.sleep(0.05)
-        for name in "config.yaml", "g.cfg", "text.txt", f"{NCA}rule.py", f"{MEASURES}length.py":
+        for name in (
+            "config.yaml",
+            "g.cfg",
+            "text.txt",
+            f"{NCA}rule.py",
+            f"{MEASURES}recognition/length.py",
+        ):
             (project.folder / name).write_text("broken (")
         output = process.communicate()[0]
     assert process.returncode == 0, output

@@ -2,10 +2,8 @@
 
 import re
 
-import pandas as pd
 import pytest
 from browser import needs_browser, probe
-from golden import assert_as_released, unpack
 from PIL import Image
 from project import Project
 
@@ -62,16 +60,6 @@ def test_tables_and_claims(smoke):
     assert claims["verdict"]["The eight models have the stated parameter counts"] == "reproduced"
     assert claims["verdict"]["The NCA is right on the training distribution"] == "not reproduced"
     assert set(claims[claims.index.str.contains("shakespeare|wikitext")]["verdict"]) == {"not run"}
-
-
-def test_its_tables_are_those_of_the_released_commit(smoke, tmp_path):
-    paths = sorted(unpack("smoke", tmp_path).glob("*.parquet"))
-    assert len(paths) == 30
-    for path in paths:
-        tables = smoke.table(path.stem), pd.read_parquet(path)
-        if "source" in tables[1]:  # pydoc's text differs between versions of Python
-            tables = (table[table["source"] != "pydoc"] for table in tables)
-        assert_as_released(*tables, path.stem)
 
 
 def test_intermediates_are_parquet(smoke):

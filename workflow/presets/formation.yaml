@@ -4,6 +4,7 @@ run: [formation]
 studies:
   formation:
     source: arithmetic
+    negatives: paper
     model: nca
     snapshots: &saved [0, 10, 30, 100, 300, 2000]
     max_seeds: 2

@@ -11,7 +11,7 @@ models:
       max_depth: 6
       nesting: 1  # every depth as likely as any other
       sampler: branching
-      negative_kinds: [substitution, moved, inserted, substitution, stray, moved, indel]
+      negatives: substitution + moved + inserted + substitution + stray + moved + indel
       curriculum: 0.8
       curriculum_power: 1.6
     kind: nca
@@ -35,12 +35,12 @@ models:
   fewer_steps: &fewer {<<: *parser, steps: 20000}
   no_noise: {<<: *fewer, noise: 0}
   no_branching: {<<: *fewer, sampler: by_length}
-  no_moved_brackets: {<<: *fewer, negative_kinds: [substitution, inserted, substitution, stray, indel]}
+  no_moved_brackets: {<<: *fewer, negatives: substitution + inserted + substitution + stray + indel}
   even_curriculum: {<<: *fewer, curriculum_power: 1}
   one_way:
     <<: &crossed
       {<<: *strings, max_length: 24, curriculum: 0.6,
-       negative_kinds: [substitution, crossed, swapped, substitution, moved, crossed, indel],
+       negatives: substitution + crossed + swapped + substitution + moved + crossed + indel,
        warmup: 50, decay: true, decay_power: 2}
     kind: trellis
     width: 128
@@ -69,8 +69,8 @@ studies:
         fewer_nested: {1001: 6}
         convergence: none
         # A third each. A flat string has no bracket to move, so there `moved` gives way to the next.
-        kinds: &kinds [substitution, moved, unbalanced, moved, substitution, inserted]
-      depth: {depth: 50, inputs: mixed, extra: 40, strings: 102, kinds: *kinds}
+        negatives: &kinds substitution + moved + unbalanced + moved + substitution + inserted
+      depth: {depth: 50, inputs: mixed, extra: 40, strings: 102, negatives: *kinds}
       verdict_steps: {length: [41, 61, 81, 121], depth: [2, 8, 16], strings: 10}
   ablation:
     source: arithmetic
@@ -78,8 +78,8 @@ studies:
     max_seeds: 3
     makes: [parsing]
     measures:
-      near_misses: {length: [81, 201], shape: nested, strings: 198, fewer: {201: 48}, convergence: none, kinds: *kinds}
-      depth: {depth: 50, inputs: mixed, extra: 40, strings: 48, kinds: *kinds}
+      near_misses: {length: [81, 201], shape: nested, strings: 198, fewer: {201: 48}, convergence: none, negatives: *kinds}
+      depth: {depth: 50, inputs: mixed, extra: 40, strings: 48, negatives: *kinds}
   dyck2: &dyck2
     source: dyck2
     model: [one_way, its_lstm, its_transformer]
@@ -89,11 +89,11 @@ studies:
       <<: &tests
         near_misses:
           {length: [80, 200, 500], shape: nested, strings: 198, fewer: {200: 99, 500: 48},
-           kinds: &closers [crossed, crossed, substitution]}
-        depth: {depth: 50, inputs: mixed, extra: 40, strings: 48, kinds: *closers}
+           negatives: &closers crossed + crossed + substitution}
+        depth: {depth: 50, inputs: mixed, extra: 40, strings: 48, negatives: *closers}
       decoding: {length: 80, strings: 20, fitted_on: 200}
       patching: {length: 40, strings: 12}
-      verdict_steps: {length: [20, 40, 60], depth: [2, 8], strings: 6, kinds: *closers}
+      verdict_steps: {length: [20, 40, 60], depth: [2, 8], strings: 6, negatives: *closers}
   untuned:
     <<: *dyck2
     source: [agreement, palindromes, grammars/json.pcfg]

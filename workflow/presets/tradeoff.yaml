@@ -11,7 +11,7 @@ models:
     max_length: 25
     max_depth: 4
     nesting: 1       # every depth as likely as any other
-    near: 0.9        # share of negatives that are near misses
+    negatives: 0.9 near + 0.1 paper
     curriculum: 0.9  # strings lengthen over this share of training
     rollout: long
     optimizer: muon
@@ -24,7 +24,7 @@ models:
   # The ablation has a quarter of the steps. Each recipe after the first lacks one ingredient.
   quarter_steps: &quarter {<<: *both, steps: 4000}
   with_adam: {<<: *quarter, optimizer: adam, lr: 0.004, weight_decay: 0}
-  no_near_misses: {<<: *quarter, near: 0}
+  no_near_misses: {<<: *quarter, negatives: paper}
   no_curriculum: {<<: *quarter, curriculum: 0}
   short_strings: {<<: *quarter, max_length: 13}
 

@@ -1,15 +1,16 @@
 # Wei 2026 at the paper's counts: ten seeds under the primary reading, and five under each other one.
-# docs/wei2026.md has the readings, and how to run this in parts. An overlay's study adds to the
-# default one of its name, so these have names of their own.
+# docs/wei2026.md has the readings, and how to run this in parts.
 results: results/wei2026
 run: [paper_nca, paper_counts, paper_deep, paper_languages, paper_transformers, paper_tf64, paper_tf64_deep,
       other_measures, other_depth, other_sampler, other_padding, other_deep, other_language_sampler,
       other_pooling, other_dropout, other_tf64_depth,
       paper_500, other_500, paper_1000, paper_widths]
 
+measures: {length: {negatives: paper}, depth: {negatives: paper}}
 studies:
   paper_nca: &nca
     source: arithmetic
+    negatives: paper
     model: nca
     max_depth: 1
     makes: [readings, length_generalization, depth, proto_cky, cky_alignment,
@@ -22,9 +23,10 @@ studies:
       alignment_controls: {channel: [0, 1]}
       interventions: {strings: 100, frozen: zero, exempt_readout: true}
   paper_counts:
-    {source: arithmetic, model: nca, max_depth: 1, width: [4, 8, 32], max_seeds: 1, makes: [runs]}
+    {source: arithmetic, negatives: paper, model: nca, max_depth: 1, width: [4, 8, 32], max_seeds: 1, makes: [runs]}
   paper_deep: &deep
     source: arithmetic
+    negatives: paper
     model: nca
     max_depth: 1
     deep: [0, 0.3]
@@ -32,13 +34,14 @@ studies:
     makes: [depth_generalization, length]
     measures: {length: {<<: *length, length: 101}, depth: *depth}
   paper_languages:
-    {source: [dyck1, dyck2, agreement, a_star, a_star_b_star], model: nca, makes: [languages],
+    {source: [dyck1, dyck2, agreement, a_star, a_star_b_star], negatives: paper, model: nca, makes: [languages],
      measures: {alignment: {untrained: 0}}}
   paper_transformers:
-    {source: arithmetic, model: [tf8, tf16, tf32], max_depth: 1, dropout: 0.1, makes: [transformer_length],
+    {source: arithmetic, negatives: paper, model: [tf8, tf16, tf32], max_depth: 1, dropout: 0.1, makes: [transformer_length],
      measures: {length: &long {<<: *length, length: [11, 25, 51, 101, 251, 501, 1001], fewer: {1001: 10}}}}
   paper_tf64: &tf64
     source: arithmetic
+    negatives: paper
     model: tf64
     max_depth: 1
     dropout: 0.1
@@ -67,7 +70,7 @@ studies:
   other_padding: {<<: *other, max_depth: 1, padding: tokens}
   other_deep: {<<: *deep, deep_length: null, max_seeds: 5, makes: [depth, length]}
   other_language_sampler:
-    {source: [dyck1, dyck2, agreement], model: nca, sampler: recursive, max_seeds: 5,
+    {source: [dyck1, dyck2, agreement], negatives: paper, model: nca, sampler: recursive, max_seeds: 5,
      makes: [alignment, variance], measures: {alignment: {untrained: 0}}}
   other_pooling: &other_tf64
     <<: *tf64
@@ -84,6 +87,7 @@ studies:
   # An NCA takes seconds for one string of 501 tokens, so these are most of the cost.
   paper_500: &far
     source: arithmetic
+    negatives: paper
     model: nca
     max_depth: 1
     makes: [readings, robustness]

@@ -5,9 +5,11 @@ seeds: 100..102
 run: [base, any_depth, recursive_descent, padded, unclipped, one_rollout, augmented,
       longer_deep, other_languages, pooled, dropped, transformer_any_depth]
 
+measures: {length: {negatives: paper}, depth: {negatives: paper}}
 studies:
   base: &nca
     source: arithmetic
+    negatives: paper
     model: nca
     max_depth: 1
     makes: [readings, length, depth, alignment, variance, interventions]
@@ -29,14 +31,15 @@ studies:
   unclipped: {<<: *variant, max_depth: 1, clip: null}
   one_rollout: {<<: *variant, max_depth: 1, rollout_per: batch}
   augmented: &augmented
-    {source: arithmetic, model: nca, max_depth: 1, deep: [0, 0.3],
+    {source: arithmetic, negatives: paper, model: nca, max_depth: 1, deep: [0, 0.3],
      makes: [length, depth], measures: {length: {length: 101, strings: 50}, depth: {strings: 50}}}
   longer_deep: {<<: *augmented, deep_length: 17}
   other_languages:
-    {source: [dyck1, dyck2, agreement], model: nca, sampler: [by_length, recursive],
+    {source: [dyck1, dyck2, agreement], negatives: paper, model: nca, sampler: [by_length, recursive],
      makes: [alignment, variance], measures: {alignment: {untrained: 0, sample: [training, nested, flat]}}}
   pooled: &transformer
     source: arithmetic
+    negatives: paper
     model: tf64
     max_depth: 1
     pooling: [mean, max, first]

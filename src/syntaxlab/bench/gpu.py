@@ -11,15 +11,15 @@ from torch import nn
 from syntaxlab.bench.nca import SOURCE
 from syntaxlab.bench.steps import train_in_turn
 from syntaxlab.bench.timing import Result, compare
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.catalog.tasks import GrammarMembership
-from syntaxlab.devices import prepare_process
 from syntaxlab.models.lstm import LSTM
 from syntaxlab.models.nca.model import NCA
 from syntaxlab.models.nca.trellis import Trellis
 from syntaxlab.models.transformer import Transformer
-from syntaxlab.tasks import membership
+from syntaxlab.numerics.devices import prepare_process
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.tasks.classification import Classification
+from syntaxlab.tasks.membership import from_language as membership
+from syntaxlab.tasks.membership.specs import GrammarMembership
 from syntaxlab.training.loop import Trainer
 
 MODELS: dict[str, Callable[[], nn.Module]] = {
@@ -40,7 +40,9 @@ def train(kind: str) -> Result:
     device = prepare_process("cuda", threads=1)
     torch.manual_seed(0)
     model = MODELS[kind]()
-    task = GrammarMembership(source=SOURCE, P=(ROUNDS + 1) * BATCH, held_out=2, max_length=LONGEST)
+    task = GrammarMembership(
+        source=SOURCE, P=(ROUNDS + 1) * BATCH, held_out=2, max_length=LONGEST, negatives="paper"
+    )
     data, recipe = Classification(membership.build(task)), Recipe(batch=BATCH, lr=1e-4)
     models = copy.deepcopy(model).to(device), model
     times, gap = train_in_turn(models, data, recipe, ROUNDS, _step_to_its_end, time.perf_counter)

@@ -12,19 +12,19 @@ import torch
 from syntaxlab.bench.hoisted import Hoisted, HoistedGrid
 from syntaxlab.bench.steps import train_in_turn
 from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement, seconds
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.catalog.sources import Grammar
-from syntaxlab.catalog.tasks import GrammarMembership
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.files import load_grammar
 from syntaxlab.grammar.standard import format_grammar
-from syntaxlab.measures.verdicts import draw_tests
+from syntaxlab.measures.recognition.verdicts import draw_tests
 from syntaxlab.models.nca.grid import Outcome, PlainGrid, decide, settle
 from syntaxlab.models.nca.model import NCA
+from syntaxlab.numerics.rng import derive, scalar_rng
 from syntaxlab.sources.languages import language_of
-from syntaxlab.streams import derive, scalar_stream
-from syntaxlab.tasks import membership
+from syntaxlab.sources.specs import Grammar
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.tasks.classification import Classification
+from syntaxlab.tasks.membership import from_language as membership
+from syntaxlab.tasks.membership.specs import GrammarMembership
 from syntaxlab.training.loop import Trainer
 
 SOURCE = Grammar(text=format_grammar(load_grammar("arithmetic")))
@@ -35,7 +35,9 @@ _log = logging.getLogger(__name__)
 
 def _start(seed: int, steps: int) -> tuple[NCA, Classification, Recipe]:
     torch.manual_seed(derive(seed, "weights"))
-    task = GrammarMembership(source=SOURCE, P=steps * 64, held_out=2, sample_seed=seed)
+    task = GrammarMembership(
+        source=SOURCE, P=steps * 64, held_out=2, sample_seed=seed, negatives="paper"
+    )
     recipe = Recipe(steps=steps, weight_seed=seed)
     return NCA(5), Classification(membership.build(task)), recipe
 
@@ -85,7 +87,7 @@ class _Inference(NamedTuple):
 
 
 def _infer(seed: int) -> _Inference:
-    model, language, random = trained(seed), language_of(SOURCE), scalar_stream(seed, "bench")
+    model, language, random = trained(seed), language_of(SOURCE), scalar_rng(seed, "bench")
     member = partial(language.sample_flat, LENGTH, random)
     strings = [string for string, _ in draw_tests(language, member, "paper", range(4), random)]
     blank = model.grids()

@@ -9,9 +9,9 @@ from syntaxlab.grammar.cfg import Grammar, Terminal, Tokens
 from syntaxlab.grammar.files import load_grammar
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.oracle import Oracle
-from syntaxlab.home import HOME
-from syntaxlab.sources.sentences import usual_cap
-from syntaxlab.streams import scalar_stream
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.store.home import HOME
+from syntaxlab.tasks.next_token.sampler import usual_cap
 
 ENGLISH, STRINGS = HOME / "workflow/presets/grammars/english.pcfg", 20
 
@@ -31,7 +31,7 @@ def for_nltk(grammar: Grammar) -> Any:
 
 def _members(grammar: Grammar, length: int | None = None) -> list[Tokens]:
     """Of that length, or else by the grammar's own probabilities."""
-    language, random = Language(grammar), scalar_stream(0, "bench")
+    language, random = Language(grammar), scalar_rng(0, "bench")
     draw = language.up_to(usual_cap(language))
     return [language.sample(length, random) if length else draw(random) for _ in range(STRINGS)]
 

@@ -8,8 +8,9 @@ from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.files import load_grammar
 from syntaxlab.grammar.language import Language
-from syntaxlab.sources.negatives import Negatives
-from syntaxlab.streams import scalar_stream
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.tasks.membership.mixture import FAMILIES
+from syntaxlab.tasks.membership.negatives import Negatives
 
 LENGTH, EACH = 101, 5
 
@@ -23,10 +24,10 @@ def membership() -> Result:
         def insert_with_backpointer(self, new_edge: Any, previous_edge: Any, child: Any) -> Any:
             return self.insert(new_edge, ())
 
-    language, random = Language(grammar := load_grammar("arithmetic")), scalar_stream(0, "bench")
+    language, random = Language(grammar := load_grammar("arithmetic")), scalar_rng(0, "bench")
     member, negatives = partial(language.sample, LENGTH, random), Negatives(language, random)
     strings = [member() for _ in range(EACH)]
-    strings += [negatives.draw("near", k, member)[0] for k in range(EACH)]
+    strings += [negatives.draw(FAMILIES["near"], k, member)[0] for k in range(EACH)]
     parser = nltk.EarleyChartParser(rules := for_nltk(grammar), chart_class=Recogniser)
     start = rules.start()
 

@@ -5,20 +5,20 @@ from torch import nn
 
 from syntaxlab.bench.direct import DirectAttention, DirectCNN
 from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.catalog.sources import Rhm
-from syntaxlab.catalog.tasks import RhmLastToken
 from syntaxlab.models.attention import AttentionOnly
 from syntaxlab.models.tree import TreeCNN
-from syntaxlab.tasks import hierarchy
+from syntaxlab.sources.specs import Rhm
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.tasks.classification import Classification, predict
+from syntaxlab.tasks.last_token.from_rhm import last_token
+from syntaxlab.tasks.last_token.specs import RhmLastToken
 from syntaxlab.training.loop import Trainer
 
 WIDTH, HEADS, BATCH = 512, 16, 128
 
 
 def _race(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
-    data = hierarchy.last_token(RhmLastToken(source=Rhm(v=32, m=8), P=4096, held_out=64, t=7))
+    data = last_token(RhmLastToken(source=Rhm(v=32, m=8), P=4096, held_out=64, t=7, longest=7))
     steps = [Trainer(model, Classification(data), recipe).step for model in (ours, direct)]
     fast, plain = in_turn(*steps, rounds=24)
     logits = [predict(model, data.splits["test"], 32, 32) for model in (ours, direct)]

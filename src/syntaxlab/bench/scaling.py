@@ -15,9 +15,10 @@ from syntaxlab.bench.timing import Result, compare
 from syntaxlab.sources.corpora import fallback_text
 
 _SENTENCES = """
-from syntaxlab.catalog.tasks import Rhm, RhmLastToken
+from syntaxlab.sources.specs import Rhm
+from syntaxlab.tasks.last_token.specs import RhmLastToken
 from syntaxlab.tasks.hierarchy import last_token
-last_token(RhmLastToken(source=Rhm(v=32, m=8), P={count}, held_out=2, t=7))
+last_token(RhmLastToken(source=Rhm(v=32, m=8), P={count}, held_out=2, t=7, longest=7))
 """
 #: A fresh, small parent, since a child's peak memory starts from its parent's.
 _LAUNCH = """

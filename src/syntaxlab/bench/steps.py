@@ -8,7 +8,7 @@ import numpy as np
 from torch import nn
 
 from syntaxlab.bench.timing import Clock, in_turn, require_agreement
-from syntaxlab.catalog.recipe import Recipe
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.training.loop import Objective, Trainer
 
 

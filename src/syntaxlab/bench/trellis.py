@@ -8,18 +8,18 @@ import torch
 from syntaxlab.bench.nca import SOURCE
 from syntaxlab.bench.steps import train_in_turn
 from syntaxlab.bench.timing import Result, compare, in_turn, require_agreement
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.catalog.tasks import GrammarMembership
 from syntaxlab.models.nca.trellis import Trellis
-from syntaxlab.streams import array_stream
-from syntaxlab.tasks import membership
+from syntaxlab.numerics.rng import array_rng
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.tasks.classification import Classification
+from syntaxlab.tasks.membership import from_language as membership
+from syntaxlab.tasks.membership.specs import GrammarMembership
 
 LENGTH, ROUNDS = 100, 30
 
 
 def sweep() -> Result:
-    grid = Trellis(4, 128, 48).eval().grids()(array_stream(0, "bench").integers(4, size=LENGTH))
+    grid = Trellis(4, 128, 48).eval().grids()(array_rng(0, "bench").integers(4, size=LENGTH))
     ours, plain = in_turn(grid.fixed_point, lambda: [grid.step() for _ in range(LENGTH)], rounds=3)
     gap = float(np.abs(grid.fixed_point() - grid.read()).max())
     return compare(ours, plain, gap=require_agreement(gap, 1e-3))
@@ -27,7 +27,9 @@ def sweep() -> Result:
 
 def train() -> Result:
     """Whole steps with no `loss_floor`, so that every string has a backward pass."""
-    task = GrammarMembership(source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25)
+    task = GrammarMembership(
+        source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25, negatives="paper"
+    )
     torch.manual_seed(0)
     ours = Trellis(5, 128, 48, noise=1.0)
     plain = copy.deepcopy(ours)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from syntaxlab.errors import InputError
-from syntaxlab.home import HOME
 from syntaxlab.schedule.launch import bundled
+from syntaxlab.store.home import HOME
 
 if TYPE_CHECKING:
     from syntaxlab.plan.build import Plan

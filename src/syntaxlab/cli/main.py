@@ -18,8 +18,8 @@ from syntaxlab.cli import (
     tools,
     workflow,
 )
-from syntaxlab.collector import collect_seldom
 from syntaxlab.errors import InputError, in_short
+from syntaxlab.numerics.garbage import relax_gc
 
 app = typer.Typer(
     help="Study how neural networks acquire grammar.",
@@ -59,7 +59,7 @@ def _options(
 
 
 def main() -> None:
-    collect_seldom()
+    relax_gc()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as files are read, whatever the locale
     logging.basicConfig(format="%(message)s")

@@ -7,8 +7,9 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from syntaxlab.papers.figure import draw
-from syntaxlab.report.figures.parsing import draw_mechanism, draw_parsing
+from syntaxlab.measures.grid.figures.mechanism import draw_mechanism
+from syntaxlab.measures.recognition.figures.parsing import draw_parsing
+from syntaxlab.papers.wei2026.figures.readings import draw
 from syntaxlab.report.figures.style import Captioned
 from syntaxlab.report.figures.writer import save
 from syntaxlab.store.parquet import read_table, write_table

@@ -51,8 +51,8 @@ def show(
 ) -> None:
     """Draw an NCA's grid beside the CKY chart, and print the file's name."""
     from syntaxlab.api import words
-    from syntaxlab.measures.grids import grid_table
-    from syntaxlab.report.figures.growth import save_growth
+    from syntaxlab.measures.grid.figures.growth import save_growth
+    from syntaxlab.measures.grid.grids import grid_table
 
     if output.suffix.lower() not in (".gif", ".png", ".pdf", ".svg"):
         raise InputError(f"{output}: the name must end in .gif, .png, .pdf or .svg.")

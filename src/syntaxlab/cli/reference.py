@@ -10,8 +10,8 @@ import typer
 from typer import Argument, Option
 
 from syntaxlab.errors import InputError
-from syntaxlab.home import HOME, REFERENCE
 from syntaxlab.schedule.launch import snakemake
+from syntaxlab.store.home import HOME, REFERENCE
 
 DEFAULT = "default"
 #: For each part: the studies whose NCAs' weights are kept, and the name of each one's folder.
@@ -64,10 +64,10 @@ def _record(to: Path, studies: list[str], commit: str) -> None:
 def _refresh(part: str, studies: list[str]) -> None:
     """Run a config, and keep its tables, its PNG figures, itself, and weights not yet kept."""
     from syntaxlab.api import load_table
-    from syntaxlab.catalog.abilities import GRID
-    from syntaxlab.catalog.models import MODELS
     from syntaxlab.cli.merging import merge_tables
+    from syntaxlab.models.specs import MODELS
     from syntaxlab.report.summary import summary_page
+    from syntaxlab.spec.abilities import GRID
 
     folder, preset = Path("" if part == DEFAULT else part), f"workflow/presets/{part}.yaml"
     results, to, commit = "results" / folder, REFERENCE / folder, _commit()

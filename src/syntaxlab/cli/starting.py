@@ -58,9 +58,9 @@ def init(
     """Write a commented starter config for a source, and print how to run it."""
     import shlex
 
-    from syntaxlab.catalog.abilities import CHART, TEXT
     from syntaxlab.config.inputs import Inputs
     from syntaxlab.config.sources import resolve
+    from syntaxlab.spec.abilities import CHART, TEXT
 
     if not (found := resolve(source, Path(source).expanduser(), Inputs())):
         raise InputError(f"{source} is not among the corpora. Try: syntaxlab fetch {source}")
@@ -99,7 +99,7 @@ def list_parts(kind: Annotated[Kind | None, Argument(help="By default, all.")] =
     """List the models, tasks, measures and languages, with their settings."""
     import textwrap
 
-    from syntaxlab.catalog.manual import tables
+    from syntaxlab.config.manual import tables
 
     listed = {**tables(), Kind.LANGUAGES: [_languages()]}
     for each in [kind] if kind else Kind:
@@ -117,6 +117,6 @@ def list_parts(kind: Annotated[Kind | None, Argument(help="By default, all.")] =
 
 def schema() -> None:
     """Print the config's JSON schema, for an editor."""
-    from syntaxlab.catalog.json_schema import config_schema
+    from syntaxlab.config.json_schema import config_schema
 
     print(json.dumps(config_schema(), ensure_ascii=False, separators=(",", ":")))

@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from syntaxlab.errors import InputError
-from syntaxlab.textfile import decode, read_text, split_lines
+from syntaxlab.readers.textfile import decode, read_text, split_lines
 
 GrammarName = Annotated[str, Argument(help="A built-in name, such as arithmetic, or a file.")]
 StringFile = Annotated[

@@ -18,7 +18,7 @@ def correlations(
     """Print CSV of Eq. 6 for characters at each distance, over all overlapping pairs."""
     import tempfile
 
-    from syntaxlab.measures.text_correlations import of_file
+    from syntaxlab.measures.statistics.text_correlations import of_file
 
     with tempfile.TemporaryDirectory() as scratch:
         if not (path := Path(corpus)).exists():

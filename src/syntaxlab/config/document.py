@@ -13,7 +13,7 @@ from typing import Any, NoReturn
 import yaml
 
 from syntaxlab.errors import InputError, suggestion
-from syntaxlab.textfile import read_text
+from syntaxlab.readers.textfile import read_text
 
 Key = tuple[str, ...]
 MAX_NODES = 200_000

@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from syntaxlab.digests import file_digest
 from syntaxlab.errors import InputError
+from syntaxlab.numerics.digests import file_digest
 from syntaxlab.store.atomic import replacing
 
 Writer = Callable[[Path], None]

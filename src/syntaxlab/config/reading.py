@@ -7,20 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from syntaxlab.catalog import released
-from syntaxlab.catalog.keys import RUN_SPECS, OfEntry, OfRunMeasure, OfStudy, TopLevel
-from syntaxlab.catalog.measures import MEASURES
-from syntaxlab.catalog.models import MODELS
-from syntaxlab.catalog.own import UserCode, own_measure, own_model
-from syntaxlab.catalog.parts import Source
-from syntaxlab.catalog.products import FIGURES, TABLES
-from syntaxlab.config import sources
+from syntaxlab.config import released, sources
+from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.document import Document, Key
 from syntaxlab.config.inputs import Inputs
+from syntaxlab.config.keys import OfEntry, OfRunMeasure, OfStudy, TopLevel
 from syntaxlab.config.study import Axes, Axis, MeasureChoice, ModelChoice, OwnFigure, Study
 from syntaxlab.config.user_code import read_user_code
 from syntaxlab.config.values import Specs, is_whole_list, parse_axis, parse_value
 from syntaxlab.errors import suggestion
+from syntaxlab.measures.registry import MEASURES
+from syntaxlab.measures.run_keys import RUN_SPECS
+from syntaxlab.models.specs import MODELS
+from syntaxlab.spec.base import Source
+from syntaxlab.spec.user import UserCode, own_measure, own_model
 
 SECTIONS = ("models", "measures", "figures", "studies")
 

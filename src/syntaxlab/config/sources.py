@@ -5,22 +5,22 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from syntaxlab.catalog.parts import Source
-from syntaxlab.catalog.sources import Corpus, Grammar, Program, Rhm, Strings
 from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.user_code import with_imports
-from syntaxlab.digests import digest
 from syntaxlab.errors import InputError, suggestion
 from syntaxlab.grammar import files, rule_table
 from syntaxlab.grammar.builtin import builtin_names, builtin_text
 from syntaxlab.grammar.files import load_grammar
 from syntaxlab.grammar.standard import format_grammar
+from syntaxlab.numerics.digests import digest
+from syntaxlab.readers.textfile import read_text
 from syntaxlab.sources import corpus, generated
 from syntaxlab.sources.corpora import CORPORA, FALLBACK, corpus_path, fallback_text
 from syntaxlab.sources.flare import LANGUAGES
+from syntaxlab.sources.specs import Corpus, Grammar, Program, Rhm, Strings
 from syntaxlab.sources.structure import resemblance
+from syntaxlab.spec.base import Source
 from syntaxlab.store.parquet import write_table
-from syntaxlab.textfile import read_text
 
 _TABLE = re.compile(r".*\.(parquet|xlsx|(csv|tsv|jsonl|ndjson)(\.gz)?)", re.IGNORECASE)
 
@@ -81,7 +81,7 @@ def _is_program(path: Path) -> bool:
 
 
 def _holds_rules(path: Path) -> bool:
-    from syntaxlab.sheets import has_header
+    from syntaxlab.readers.sheets import has_header
 
     return path.suffix.lower() in files.TABLES and has_header(path, rule_table.COLUMNS)
 

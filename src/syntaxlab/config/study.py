@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from syntaxlab.catalog import released
-from syntaxlab.catalog.own import UserCode
-from syntaxlab.catalog.parts import Measure, Model, Source
+from syntaxlab.config import released
 from syntaxlab.config.document import Key
+from syntaxlab.spec.base import Measure, Model, Source
+from syntaxlab.spec.user import UserCode
 
 
 @dataclass(frozen=True)

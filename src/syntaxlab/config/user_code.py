@@ -5,15 +5,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from syntaxlab.catalog.abilities import METHODS, Ability
-from syntaxlab.catalog.models import MODELS
-from syntaxlab.catalog.own import UserCode
 from syntaxlab.config.inputs import Inputs
-from syntaxlab.digests import digest
 from syntaxlab.errors import InputError, suggestion
-from syntaxlab.loading import RESERVED
-from syntaxlab.python_source import imports
-from syntaxlab.textfile import read_text
+from syntaxlab.models.specs import MODELS
+from syntaxlab.numerics.digests import digest
+from syntaxlab.readers.textfile import read_text
+from syntaxlab.spec.abilities import METHODS, Ability
+from syntaxlab.spec.user import UserCode
+from syntaxlab.usercode.loading import RESERVED
+from syntaxlab.usercode.python_source import imports
 
 #: Arguments that the workflow supplies to whatever asks for them.
 SUPPLIED = {"self", "vocabulary", "outputs", "context", "task", "branching", "run"}

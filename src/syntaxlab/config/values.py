@@ -8,8 +8,8 @@ from typing import Any, get_origin
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from syntaxlab.catalog.spec import Spec, causes
 from syntaxlab.errors import InputError
+from syntaxlab.spec.settings import Spec, causes
 
 MAX_AXIS = 100_000
 _POWER = r"(\d{1,3})\^(\d{1,2})"

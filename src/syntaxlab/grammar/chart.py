@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from syntaxlab.compiled import compiled
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.normal import NormalForm
+from syntaxlab.numerics.jit import jit
 
 MAX_LENGTH = 4096
 MAX_BYTES = 1 << 30
 
 
-@compiled
+@jit
 def _fill(
     string: np.ndarray,
     lexical: tuple[np.ndarray, np.ndarray],

@@ -1,8 +1,8 @@
 """Depth: nested centre-embeddings, A ⇒ uAv with neither u nor v empty.
 
-A parse's depth is the longest such chain of one non-terminal. That misses a plural noun phrase
-within a singular one. So with `alike`, non-terminals count as one if they derive each other and lie
-equally far below the start.
+A parse's depth is the longest such chain of like non-terminals. Two are alike if they derive each
+other and lie equally far below the start symbol. So a plural noun phrase within a singular one
+counts as one level, although the two have different names.
 
 To bound the depth, each symbol is marked with what its path from the root has seen. The result is
 an ordinary grammar with the same weights, so the one chart and the one sampler serve for depth too.
@@ -71,8 +71,8 @@ def _ranks(start: Symbol, rules: dict[Symbol, list[Rule]]) -> dict[Symbol, Symbo
 
 
 class Nesting:
-    def __init__(self, grammar: Grammar, alike: bool = False) -> None:
-        self.grammar, self.alike = grammar, alike
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
         self._rules: dict[Symbol, list[Rule]] = defaultdict(list)
         for rule in productive(grammar.rules):
             self._rules[rule.left].append(rule)
@@ -80,7 +80,7 @@ class Nesting:
         below, symbols = _descendants(self._rules), list(enumerate(self._rules))
         #: The non-terminals that may embed themselves.
         self.pivots = {symbol for n, symbol in symbols if below[symbol][_BOTH] >> n & 1}
-        self._names = _ranks(grammar.start, self._rules) if alike else {s: s for s in self.pivots}
+        self._names = _ranks(grammar.start, self._rules)
         anywhere = {symbol: reduce(or_, bits) for symbol, bits in below.items()}
         pivots = [(n, self._names[symbol]) for n, symbol in symbols if symbol in self.pivots]
         self._ahead = {a: {b for n, b in pivots if bits >> n & 1} for a, bits in anywhere.items()}

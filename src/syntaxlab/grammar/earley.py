@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import compiled
+from syntaxlab.numerics.jit import jit
 
 NEVER = -np.inf
 
@@ -39,19 +39,19 @@ class Lengths(NamedTuple):
     shares: np.ndarray  # [symbol, length from the longest down]: of its halting weight
 
 
-@compiled
+@jit
 def _plus(a: float, b: float) -> float:
     high, low = max(a, b), min(a, b)
     return high if low == NEVER else float(high + np.log1p(np.exp(low - high)))
 
 
-@compiled
+@jit
 def _add_scaled(total: np.ndarray, scale: float, part: np.ndarray) -> None:
     for n in range(len(total)):
         total[n] += scale * part[n]
 
 
-@compiled
+@jit
 def _predict(rules: Rules, outside: np.ndarray) -> None:
     """Add the symbols that may begin those which are awaited."""
     awaited = outside.copy()
@@ -61,7 +61,7 @@ def _predict(rules: Rules, outside: np.ndarray) -> None:
             outside[b] = _plus(outside[b], awaited[a] + rules.corner_weights[n])
 
 
-@compiled
+@jit
 def _predict_fit(
     rules: Rules, shares: np.ndarray, outside: np.ndarray, fit: np.ndarray, k: int
 ) -> None:
@@ -78,7 +78,7 @@ def _predict_fit(
                 _add_scaled(fit[lefts[r], k + 1 : end], scale, lengths)
 
 
-@compiled
+@jit
 def _foresee(rules: Rules, outside: np.ndarray, fit: np.ndarray, k: int, out: np.ndarray) -> None:
     for r in range(len(rules.lexical)):
         a, token = rules.lexical[r, 0], rules.lexical[r, 1]
@@ -87,7 +87,7 @@ def _foresee(rules: Rules, outside: np.ndarray, fit: np.ndarray, k: int, out: np
             out[token] = _plus(out[token], outside[a] + rules.lexical_weights[r] + length)
 
 
-@compiled
+@jit
 def sweep(
     rules: Rules, lengths: Lengths, string: np.ndarray, best: bool
 ) -> tuple[np.ndarray, list]:

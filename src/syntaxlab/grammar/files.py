@@ -12,7 +12,7 @@ from syntaxlab.grammar.ebnf import parse_ebnf
 from syntaxlab.grammar.reader import parse_grammar
 from syntaxlab.grammar.rule_table import read_rule_table
 from syntaxlab.grammar.treebank import parse_treebank
-from syntaxlab.textfile import read_text
+from syntaxlab.readers.textfile import read_text
 
 TREEBANKS, TABLES = (".ptb", ".mrg"), (".gr", ".csv", ".tsv", ".xlsx")
 SUFFIXES = (".cfg", ".pcfg", ".fcfg", ".bnf", ".ebnf", ".gr", *TREEBANKS)

@@ -33,7 +33,7 @@ class Labelled(NamedTuple):
 
 def facts(language: Language) -> dict[str, Fact]:
     """The smallest phrase around a token, the largest that ends with it, and its depth."""
-    rules, nesting = language.grammar.rules, language.by_embedding.nesting
+    rules, nesting = language.grammar.rules, language.nesting
     phrases = {left for left, right, _ in rules if list(map(type, right)) != [Terminal]}
 
     def ending(above: Symbol | None, symbol: Symbol, sides: int) -> Symbol | None:

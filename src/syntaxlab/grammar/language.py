@@ -33,8 +33,8 @@ class AnyLanguage:
 class Language(AnyLanguage):
     """Strings are sequences of token numbers: see `Grammar.encode`."""
 
-    def __init__(self, grammar: Grammar, alike: bool = False) -> None:
-        self.grammar, self._alike = grammar, alike
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar = grammar
         self.tokens = grammar.tokens
         self.form = normal_form(grammar)
         self._sampler = Sampler(self.form)
@@ -43,12 +43,7 @@ class Language(AnyLanguage):
 
     @functools.cached_property
     def nesting(self) -> Nesting:
-        return Nesting(self.grammar, self._alike)
-
-    @functools.cached_property
-    def by_embedding(self) -> "Language":
-        """The same, with depth as levels of centre-embedding among like non-terminals."""
-        return Language(self.grammar, alike=True)
+        return Nesting(self.grammar)
 
     def _restrict(self, depth: int, exact: bool) -> Sampler | None:
         try:

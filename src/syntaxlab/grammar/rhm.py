@@ -10,7 +10,7 @@ import numpy as np
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal
-from syntaxlab.streams import array_stream
+from syntaxlab.numerics.rng import array_rng
 
 MAX_TOKENS = 4096
 MAX_RULES = 1 << 20
@@ -127,7 +127,7 @@ def draw_rhm(shape: Shape, seed: int, zipf: float = 0.0, zipf_level: int = 1) ->
     rules, probabilities = {}, {}
     for level in range(1, shape.L + 1):
         symbols = shape.roots if level == shape.L else shape.v
-        random = array_stream(seed, "rules", level)
+        random = array_rng(seed, "rules", level)
         codes = random.choice(shape.v**shape.s, symbols * shape.m, replace=False)
         digits = codes[:, None] // shape.v ** np.arange(shape.s) % shape.v
         rules[level] = digits.reshape(symbols, shape.m, shape.s).astype(np.min_scalar_type(shape.v))

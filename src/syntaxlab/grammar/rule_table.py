@@ -6,7 +6,7 @@ from pathlib import Path
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.assembly import from_counts
 from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal
-from syntaxlab.textfile import read_text
+from syntaxlab.readers.textfile import read_text
 
 COLUMNS = {
     "weight": ("weight", "probability", "prob", "p", "count"),
@@ -38,7 +38,7 @@ def _weight(place: str, text: str) -> float:
 
 
 def read_rule_table(path: Path) -> Grammar:
-    from syntaxlab.sheets import read_sheet  # which brings pandas
+    from syntaxlab.readers.sheets import read_sheet
 
     sheet = read_sheet(path, COLUMNS, list(COLUMNS))
     rows = _bare_rows(path) if sheet is None else list(sheet[list(COLUMNS)].map(str).itertuples())

@@ -6,8 +6,8 @@ import logging
 import sys
 from pathlib import Path
 
-from syntaxlab.collector import collect_seldom
-from syntaxlab.jobs.supervisor import Tally, supervise
+from syntaxlab.jobs.supervisor import UnitStates, supervise
+from syntaxlab.numerics.garbage import relax_gc
 
 
 def _start_logging() -> None:
@@ -20,10 +20,10 @@ def _start_logging() -> None:
     logger.setLevel(logging.INFO)
 
 
-def _work(folder: Path, name: str, tally: Tally) -> int:
+def _work(folder: Path, name: str, tally: UnitStates) -> int:
     from syntaxlab.jobs.pack import record_error, run_pack
     from syntaxlab.jobs.publish import publish
-    from syntaxlab.store import marks
+    from syntaxlab.store import attempts
     from syntaxlab.store.frozen import JOBS, read_records
 
     _start_logging()
@@ -32,8 +32,8 @@ def _work(folder: Path, name: str, tally: Tally) -> int:
         job = read_records(folder / JOBS, [name])[name]
         if "stamp" not in job["work"][0]:
             run_pack(root, job, tally)
-            return int(not (root / marks.manifest(name)).exists())
-        with marks.attempting(root, name, name):
+            return int(not (root / attempts.manifest(name)).exists())
+        with attempts.attempting(root, name, name):
             publish(folder, name, job["work"][0])
     except Exception as error:
         record_error(root, name, name, error)
@@ -42,5 +42,5 @@ def _work(folder: Path, name: str, tally: Tally) -> int:
 
 
 if __name__ == "__main__":
-    collect_seldom()
+    relax_gc()
     sys.exit(supervise(functools.partial(_work, Path(sys.argv[1]), sys.argv[2])))

@@ -8,11 +8,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from syntaxlab.errors import InputError, in_short
-from syntaxlab.jobs.supervisor import BEGUN, ENDED, UNLUCKY, WAITING, Tally
-from syntaxlab.loading import load
-from syntaxlab.store import Record, marks
+from syntaxlab.jobs.supervisor import BEGUN, ENDED, UNLUCKY, WAITING, UnitStates
+from syntaxlab.store import Record, attempts
 from syntaxlab.store.frozen import write_manifest
 from syntaxlab.store.provenance import environment
+from syntaxlab.usercode.loading import load
 
 _log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 def _record_failure(root: Path, name: str, job: str, cause: str) -> None:
     _log.error("error: %s: %s", name, cause)
     with suppress(OSError):
-        marks.record_failure(root, name, job, cause)
+        attempts.record_failure(root, name, job, cause)
 
 
 def record_error(root: Path, name: str, job: str, error: Exception) -> None:
@@ -33,7 +33,7 @@ def record_error(root: Path, name: str, job: str, error: Exception) -> None:
 
 def _run(root: Path, job: Record, unit: Record) -> int:
     try:
-        with marks.attempting(root, unit["path"], job["name"]):
+        with attempts.attempting(root, unit["path"], job["name"]):
             about = {"settings": unit["settings"], "code_hash": unit["code"], **environment()}
             hardware = {"device": job["device"], "threads": job["threads"]}
             load(unit["maker"])(root, root / unit["path"], about | hardware)
@@ -47,16 +47,16 @@ def _exist(root: Path, files: list[str]) -> bool:
     return all((root / file).exists() for file in files)
 
 
-def run_pack(root: Path, job: Record, tally: Tally | None = None) -> bool:
+def run_pack(root: Path, job: Record, tally: UnitStates | None = None) -> bool:
     """Whether all its units are done. It leaves a manifest, unless another try might do more.
 
     Units that were tried before come last, so that one which hangs holds up no other twice.
     """
-    tally, units = tally or Tally(), job["work"]
+    tally, units = tally or UnitStates(), job["work"]
     if (k := tally.states.find(bytes([BEGUN]), 0)) >= 0:
         tally.states[k] = UNLUCKY if tally.crash == -signal.SIGKILL else ENDED
         _record_failure(root, units[k]["path"], job["name"], tally.cause)
-    order = sorted(enumerate(units), key=lambda u: bool(marks.last_attempt(root, u[1]["path"])))
+    order = sorted(enumerate(units), key=lambda u: bool(attempts.last_attempt(root, u[1]["path"])))
     seconds, reported = {}, time.monotonic()
     for number, (k, unit) in enumerate(order, 1):
         started, ready = time.monotonic(), _exist(root, unit["needs"])

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from syntaxlab.errors import InputError, in_short
-from syntaxlab.loading import call, load
 from syntaxlab.store import Record, published
-from syntaxlab.store.frozen import JOBS, LAST_PLAN, OUTPUTS, read_records
+from syntaxlab.store.frozen import JOBS, LAST_PLAN, OUTPUTS, is_of_older_format, read_records
 from syntaxlab.store.parquet import read_metadata
 from syntaxlab.store.provenance import environment
+from syntaxlab.usercode.loading import call, load
 
 if TYPE_CHECKING:
     from syntaxlab.report.results import Results
@@ -53,6 +53,8 @@ def report_so_far(root: Path, page: Path) -> None:
     """Of the last plan that was run there. It takes no lock, and writes nothing but the page."""
     if not (root / LAST_PLAN).exists():
         raise InputError(f"{root}: no run of the workflow has begun here. Give --results.")
+    if is_of_older_format(root):
+        raise InputError(f"{root}: an earlier release made these results. Open its report.html.")
     folder = root / read_metadata(root / LAST_PLAN)["needs"][-2]
     works = {name: job["work"][0] for name, job in read_records(folder / JOBS).items()}
     report, drawn = works.pop("report"), set()

@@ -19,7 +19,7 @@ _MOST_UNITS = 1 << 20
 
 
 @dataclass
-class Tally:
+class UnitStates:
     """What a child knows of those before it."""
 
     states: mmap.mmap = field(default_factory=lambda: mmap.mmap(-1, _MOST_UNITS))  # of each unit
@@ -36,16 +36,16 @@ class Tally:
         return f"its process was killed by {signal.Signals(-self.crash).name}{hint}"
 
 
-def _be_child(work: Callable[[Tally], int], tally: Tally) -> NoReturn:
+def _be_child(work: Callable[[UnitStates], int], tally: UnitStates) -> NoReturn:
     for kind in _STOPS:
         signal.signal(kind, lambda number, _: sys.exit(128 + number))
     signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
     sys.exit(work(tally))
 
 
-def supervise(work: Callable[[Tally], int]) -> int:
+def supervise(work: Callable[[UnitStates], int]) -> int:
     """Call `work` in a child, and in a new one whenever a child ends in the middle of a unit."""
-    tally, child, stopping = Tally(), 0, False
+    tally, child, stopping = UnitStates(), 0, False
 
     def pass_on(number: int, _frame: object) -> None:
         nonlocal stopping

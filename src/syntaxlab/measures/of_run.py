@@ -6,14 +6,14 @@ from typing import Any
 
 import torch
 
-from syntaxlab.catalog.measures import stored_measure
-from syntaxlab.devices import prepare_process
 from syntaxlab.errors import NotApplicable
-from syntaxlab.loading import call, is_users, load
 from syntaxlab.measures.recording import record
+from syntaxlab.measures.registry import stored_measure
+from syntaxlab.numerics.devices import prepare_process
 from syntaxlab.store import Record
 from syntaxlab.store.parquet import read_table
 from syntaxlab.training.run import Run
+from syntaxlab.usercode.loading import call, is_users, load
 
 
 @functools.lru_cache(maxsize=1)

@@ -6,12 +6,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from syntaxlab.catalog.measures import stored_measure
-from syntaxlab.catalog.sources import stored_source
 from syntaxlab.errors import InputError, NotApplicable
-from syntaxlab.loading import call, load
+from syntaxlab.measures.registry import stored_measure
+from syntaxlab.sources.specs import stored_source
 from syntaxlab.store import Record
 from syntaxlab.store.parquet import write_table
+from syntaxlab.usercode.loading import call, load
 
 
 def _plain(value: Any) -> Any:

@@ -1,12 +1,16 @@
 """Legal strings on which to look inside a model, and untrained models to compare it with."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
-from syntaxlab.loading import load
-from syntaxlab.streams import derive, scalar_stream
+from syntaxlab.numerics.rng import derive, scalar_rng
+from syntaxlab.tasks.membership.distribution import StringDistribution
+from syntaxlab.tasks.membership.positives import Positives
 from syntaxlab.training.run import Run
+from syntaxlab.usercode.loading import load
 
 _NESTING = {"nested": 1.0, "flat": 0.0}
 
@@ -14,11 +18,21 @@ _NESTING = {"nested": 1.0, "flat": 0.0}
 def legal_strings(
     run: Run, count: int, purpose: str, sample: str = "training", max_length: int | None = None
 ) -> list[Tokens]:
-    task = run.task.but(max_length=max_length or getattr(run.task, "max_length", None))
-    if sample != "training" and hasattr(task, "nesting"):
-        task = task.but(nesting=_NESTING[sample], deep=0.0, sampler="by_length")
-    random = scalar_stream(run.seed, purpose, sample == "nested")
-    draw = load(task.members)(run.language, task, random)
+    """Return `count` members of the run's language, from a random stream named by `purpose`.
+
+    The `training` sample is drawn as training drew its own. A `nested` or a `flat` one takes only
+    its longest length from the run, and ignores the run's limit on depth.
+    """
+    random = scalar_rng(run.seed, purpose, sample == "nested")
+    draw: Callable[[], Tokens]
+    if sample != "training":
+        shape = StringDistribution(max_length or run.task.max_length, nesting=_NESTING[sample])
+        draw = Positives(run.language, shape, random)
+    elif max_length:
+        shape = replace(StringDistribution.of(run.task), max_length=max_length)
+        draw = Positives(run.language, shape, random)
+    else:
+        draw = load(run.task.members)(run.language, run.task, random)
     return [draw() for _ in range(count)]
 
 
@@ -30,7 +44,8 @@ def untrained_model(run: Run, number: int = 0) -> Any:
 def example_of(run: Run, text: str | None) -> Tokens:
     """The string that the config gives; or else the most varied of some long training strings."""
     if text is None:
-        return max(legal_strings(run, 30, "example", "nested"), key=lambda s: (len(s), len(set(s))))
+        sample = "nested" if hasattr(run.task, "nesting") else "training"
+        return max(legal_strings(run, 30, "example", sample), key=lambda s: (len(s), len(set(s))))
     if not text.split() or not set(text.split()) <= set(run.vocabulary):
         raise NotApplicable(f"the example {text!r} is not a string of this grammar's tokens")
     return run.encode(text)

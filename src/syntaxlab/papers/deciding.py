@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.intervals import MISSING, Estimate, mean
+from syntaxlab.numerics.intervals import MISSING, Estimate, mean
 from syntaxlab.papers.rules import NOT_REPRODUCED, NOT_RUN, REPRODUCED, Claim
 from syntaxlab.papers.selection import FEWEST_SEEDS, FEWEST_STRINGS, Evidence, Selector
 from syntaxlab.report.results import Results

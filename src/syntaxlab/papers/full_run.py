@@ -1,6 +1,6 @@
 """The verdicts of the committed run at Wei's full counts, to show beside a smaller run's."""
 
-from syntaxlab.home import HOME, REFERENCE
+from syntaxlab.store.home import HOME, REFERENCE
 from syntaxlab.store.parquet import read_table
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.intervals import Estimate
+from syntaxlab.numerics.intervals import Estimate
 from syntaxlab.papers.selection import Selection
 
 REPRODUCED, NOT_REPRODUCED = "reproduced", "not reproduced"

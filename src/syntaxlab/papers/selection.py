@@ -1,15 +1,17 @@
 """Which results a claim is about. They are found by their settings, and no name matters."""
 
+import dataclasses
 import functools
 import json
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
-from syntaxlab.catalog.keys import RUN_KEYS
 from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.run_keys import RUN_KEYS
 from syntaxlab.report.results import Output, Results
 from syntaxlab.store import Record
+from syntaxlab.store.columns import OF_MEASURE
 
 PRIMARY = "primary"
 #: A claim about one model reads up to so many seeds; with too few seeds or strings, the first.
@@ -26,17 +28,17 @@ class Selection:
     one_model: bool = False  # the paper reports one, so each seed is a test of its own
     open: Record = field(default_factory=dict)  # what the paper leaves open, as primarily read
 
-    def but(self, **where: Any) -> Self:
-        return replace(self, where={**self.where, **where})
+    def replace(self, **where: Any) -> Self:
+        return dataclasses.replace(self, where={**self.where, **where})
 
     def leaving(self, **primary: Any) -> Self:
-        return replace(self, open={**self.open, **primary})
+        return dataclasses.replace(self, open={**self.open, **primary})
 
     def of(self, measure: str, *also: str, **where: Any) -> Self:
-        return replace(self.but(**where), measure=measure, also=also)
+        return dataclasses.replace(self.replace(**where), measure=measure, also=also)
 
     def across(self, *over: str) -> Self:
-        return replace(self, over=over, one_model=False)
+        return dataclasses.replace(self, over=over, one_model=False)
 
 
 class _Candidate(NamedTuple):
@@ -99,7 +101,8 @@ def _allows(wanted: Any, value: Any) -> bool:
 
 def _as_in_a_config(reading: Record) -> str:
     values = (v if isinstance(v, str) else json.dumps(v) for v in reading.values())
-    return ", ".join(f"{k} = {v}" for k, v in zip(reading, values, strict=True)) or PRIMARY
+    names = (name.removeprefix(OF_MEASURE) for name in reading)
+    return ", ".join(f"{k} = {v}" for k, v in zip(names, values, strict=True)) or PRIMARY
 
 
 class Selector:

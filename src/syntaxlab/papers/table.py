@@ -1,16 +1,15 @@
-"""The tables of claims and of readings."""
+"""The table `claims`, which has a row and a verdict for each claim of both papers."""
 
 import math
-from collections.abc import Iterator
-from contextlib import suppress
 
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.papers import cagnetta2024, wei2026
+from syntaxlab.papers.cagnetta2024 import claims as cagnetta2024
 from syntaxlab.papers.deciding import Decision, reason, trials
 from syntaxlab.papers.rules import NOT_RUN, Claim
 from syntaxlab.papers.selection import Selector
+from syntaxlab.papers.wei2026 import claims as wei2026
 from syntaxlab.report.results import Results
 from syntaxlab.store import Record
 
@@ -49,35 +48,3 @@ def claims(results: Results) -> pd.DataFrame:
         for paper, listed in PAPERS.items()
         for claim in listed()
     ).astype({"seeds": "Int64", "seeds_holding": "Int64"})
-
-
-def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
-    for number, trial in enumerate(trials(claim, selector)):
-        verdict, why = trial.decision[:2]
-        for seed, (value, low, high, n) in ({} if verdict == NOT_RUN else trial.by_seed).items():
-            yield {
-                "claim": claim.text,
-                "reading": trial.reading,
-                "seed": seed,
-                "measured": float(value),
-                "low": float(low),
-                "high": float(high),
-                "n": int(n),
-                "holds": bool(value in claim.band),
-                "verdict": verdict,
-                "reason": why,
-                "decides": number == 0,
-                "study": trial.study,
-            }
-
-
-def readings(results: Results) -> pd.DataFrame:
-    """A row for each of Wei's claims, reading and seed. `verdict` is that under the reading."""
-    selector = Selector(results)
-    rows: list[Record] = []
-    for claim in wei2026.claims():
-        with suppress(NotApplicable):
-            rows += _seed_rows(claim, selector)
-    if not rows:
-        raise NotApplicable("no study has the runs of Wei 2026")
-    return pd.DataFrame(rows)

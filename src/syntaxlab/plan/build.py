@@ -11,7 +11,7 @@ from syntaxlab.plan.code import Code
 from syntaxlab.plan.outputs import Outputs, StudyOutputs
 from syntaxlab.plan.publications import Publication, publications
 from syntaxlab.plan.units import Unit, Units
-from syntaxlab.store.frozen import LAST_PLAN
+from syntaxlab.store.frozen import LAST_PLAN, is_of_older_format
 from syntaxlab.store.parquet import read_metadata
 
 
@@ -31,13 +31,23 @@ class Plan:
         return [*self.units, *("/".join(path.split("/")[:2]) for path in self.inputs.writers)]
 
 
+def _older_results(root: Path) -> list[str]:
+    """Return a note if the workflow last ran in this folder under an older format."""
+    if not is_of_older_format(root):
+        return []
+    return [
+        f"{root} holds results of an earlier release. This release names results differently, so "
+        "their runs will be trained again. No stored run is deleted, and load_run still opens each."
+    ]
+
+
 def build_plan(document: Document) -> Plan:
     """Reads, and writes nothing. Any mistake in the config or the files it names is found here."""
     root, inputs = results_folder(document), Inputs()
     pinned = top_level(document, "pin_code") and (root / LAST_PLAN).exists()
     config = Config(document, inputs)
     hashes = read_metadata(root / LAST_PLAN)["hashes"] if pinned else {}
-    code = Code(hashes, config.user_code.values())
+    code = Code(hashes)
     if (total := sum(map(sweep.size, config.studies))) > sweep.MAX_RUNS:
         largest = max(config.studies, key=sweep.size)
         cause = f"the sweep has {total:,} runs, and the limit is {sweep.MAX_RUNS:,}."
@@ -61,6 +71,6 @@ def build_plan(document: Document) -> Plan:
         units.all,
         outputs,
         published,
-        [*config.warnings, *notes, *config.read_as],
+        [*config.warnings, *notes, *config.read_as, *_older_results(root)],
         top_level(document, "max_hours"),
     )

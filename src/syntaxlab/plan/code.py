@@ -3,33 +3,23 @@
 import functools
 import hashlib
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from syntaxlab.catalog.own import UserCode
-from syntaxlab.digests import digest
-from syntaxlab.python_source import deciding_text, imports
+from syntaxlab.numerics.digests import digest
+from syntaxlab.spec.user import UserCode
+from syntaxlab.usercode.python_source import deciding_text, imports
 
 PACKAGE = Path(__file__).parents[1]
-#: These shape no result. What the catalog decides is in a hash as values.
+#: These shape no result. What a spec decides is in a hash as the values of its fields.
 _UNHASHED = (
-    "__init__.py", "catalog/", "errors.py", "store/atomic.py", "store/marks.py",
+    "__init__.py", "spec/", "errors.py", "store/atomic.py", "store/attempts.py",
     "store/provenance.py", "training/progress.py",
 )  # fmt: skip
-#: Format 1 named results by these targets, so they stay the names of the code that has moved.
-_RELEASED_NAMES = {
-    "syntaxlab.tasks.membership:build": "syntaxlab.data.membership:build",
-    "syntaxlab.tasks.continuation:last_token": "syntaxlab.data.continuation:last_token",
-    "syntaxlab.tasks.labelled:build": "syntaxlab.data.labelled:build",
-    "syntaxlab.tasks.hierarchy:last_token": "syntaxlab.data.hierarchy:last_token",
-    "syntaxlab.tasks.hierarchy:root": "syntaxlab.data.hierarchy:root",
-    "syntaxlab.tasks.hierarchy:membership": "syntaxlab.data.hierarchy:membership",
-    "syntaxlab.tasks.text:last_token": "syntaxlab.data.corpus:last_token",
-}
 
 
-def released_name(target: str) -> str:
-    return _RELEASED_NAMES.get(target, target)
+def _is_hashed(file: str) -> bool:
+    return not file.startswith(_UNHASHED) and not file.endswith(("/specs.py", "/registry.py"))
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
@@ -50,8 +40,8 @@ def _modules_in(source: str, package: list[str]) -> Iterator[str]:
 class Code:
     """The package's files, read once: what is hashed is exactly what the jobs will run."""
 
-    def __init__(self, pinned: Mapping[str, str], users: Collection[UserCode] = ()) -> None:
-        self.files, self.pinned, self._users = dict(_package_files()), dict(pinned), users
+    def __init__(self, pinned: Mapping[str, str]) -> None:
+        self.files, self.pinned = dict(_package_files()), dict(pinned)
         self.hashes: dict[str, str] = {}  # of all that results are named by, for a later pin
         self.drifted: set[str] = set()  # pinned, though edited since
         self.current, self.of_user = functools.cache(self._current), functools.cache(self._of_user)
@@ -67,7 +57,7 @@ class Code:
             _, *parts = waiting.pop().split(".")
             packages = ["/".join([*parts[:n], "__init__.py"]) for n in range(len(parts) + 1)]
             for name in *packages, "/".join(parts) + ".py":
-                if name in self.files and name not in found and not name.startswith(_UNHASHED):
+                if name in self.files and name not in found and _is_hashed(name):
                     source = self.files[name].decode().replace("\r\n", "\n")
                     found[name] = deciding_text(source)
                     waiting += _modules_in(source, ["syntaxlab", *name.split("/")[:-1]])
@@ -76,9 +66,9 @@ class Code:
     def _current(self, *targets: str) -> str:
         return digest([targets, self.reached(target.partition(":")[0] for target in targets)])
 
-    def _pin(self, name: str, current: str, released: str | None) -> str:
-        """`current`; or, if code is pinned, the hash that the last plan had under either name."""
-        self.hashes[name] = self.pinned.get(name) or self.pinned.get(released or "") or current
+    def _pin(self, name: str, current: str) -> str:
+        """Return `current`, or the hash that the last plan had under this name if code is pinned."""
+        self.hashes[name] = self.pinned.get(name, current)
         if self.hashes[name] != current:
             self.drifted.add(name.partition(" with ")[0])
         return self.hashes[name]
@@ -86,7 +76,7 @@ class Code:
     def of(self, target: str, *with_it: str) -> str:
         """Of a 'module:name', and of the targets that it loads or that load it."""
         name = " with ".join([target, *with_it])
-        return self._pin(name, self.current(target, *with_it), released_name(target))
+        return self._pin(name, self.current(target, *with_it))
 
     def _of_user(self, user: UserCode, *with_it: str) -> str:
         """Its own file may be renamed or moved."""
@@ -94,8 +84,6 @@ class Code:
         modules = [module for s in user.sources.values() for module in _modules_in(s, [])]
         if modules and any("load_" in text for text in texts.values()):
             modules.append("syntaxlab.api")  # the package imports it on first use
-        released = f"{user.path.name}:{user.name}"  # format 1 did not tell folders apart
-        alike = sum(f"{each.path.name}:{each.name}" == released for each in self._users)
         current = digest([user.name, texts, self.reached(modules), self.current(*with_it)])
         name = " with ".join([f"./{os.path.relpath(user.path)}:{user.name}", *with_it])
-        return self._pin(name, current, released if alike == 1 else None)
+        return self._pin(name, current)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from syntaxlab.catalog.measures import RUN_FILES
+from syntaxlab.measures.registry import RUN_FILES
 from syntaxlab.plan.outputs import Output, Outputs
 from syntaxlab.store import Record
 from syntaxlab.store.columns import in_words

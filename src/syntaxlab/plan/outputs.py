@@ -3,17 +3,17 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from syntaxlab.catalog.abilities import CHART, OF_MODELS, SAMPLE, Ability
-from syntaxlab.catalog.measures import RUN_FILES
-from syntaxlab.catalog.parts import Measure
-from syntaxlab.catalog.products import FIGURES, TABLES
+from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.document import Document
 from syntaxlab.config.study import MeasureChoice, Study
-from syntaxlab.loading import is_users
+from syntaxlab.measures.registry import RUN_FILES
 from syntaxlab.plan.sweep import Point, expand
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import taken_from_task, variants
+from syntaxlab.spec.abilities import CHART, OF_MODELS, SAMPLE, Ability
+from syntaxlab.spec.base import Measure
 from syntaxlab.store import Record
+from syntaxlab.usercode.loading import is_users
 
 
 class Output(NamedTuple):

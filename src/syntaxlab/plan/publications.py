@@ -5,23 +5,24 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from syntaxlab.catalog.abilities import TEXT
-from syntaxlab.catalog.measures import MEASURES
-from syntaxlab.catalog.products import FIGURES, TABLES, Product, as_measured
+from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.reading import Config, results_folder
 from syntaxlab.config.study import Study
-from syntaxlab.digests import digest
 from syntaxlab.errors import suggestion
+from syntaxlab.measures.registry import MEASURES
+from syntaxlab.numerics.digests import digest
 from syntaxlab.papers import full_run, published
 from syntaxlab.plan.code import Code
 from syntaxlab.plan.descriptions import shown_settings
 from syntaxlab.plan.outputs import Outputs
 from syntaxlab.plan.sweep import column_of
+from syntaxlab.spec.abilities import TEXT
+from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
 from syntaxlab.store import Record
 from syntaxlab.store.published import files_of
 
 _CLAIMS = "syntaxlab.papers.table:claims"
-_FINDINGS = "syntaxlab.report.tables.findings:findings"
+_FINDINGS = "syntaxlab.papers.findings:findings"
 _OWN_FIGURE = "syntaxlab.report.figures.own:own_figure"
 _PAGE = "syntaxlab.report.page:page"
 _OF_SOURCE = {name for name, specs in MEASURES.items() if specs[0].of_source}
@@ -62,7 +63,7 @@ class _Publisher:
         }
 
     def make(
-        self, stage: str, name: str, product: Product, studies: list[Study], **settings: Any
+        self, stage: str, name: str, product: ArtifactSpec, studies: list[Study], **settings: Any
     ) -> Publication:
         of_runs = not _OF_SOURCE.issuperset(product.reads)
         measures = dict.fromkeys([*product.reads, *(["summary"] if of_runs else [])])
@@ -83,7 +84,7 @@ class _Publisher:
         return Publication(stage, name, product.target, reads, settings, stamp)
 
     def offer(
-        self, stage: str, name: str, product: Product, studies: list[Study]
+        self, stage: str, name: str, product: ArtifactSpec, studies: list[Study]
     ) -> Iterator[Publication]:
         """For those studies that have the product's main measure, if any has."""
         suited = [study for study in studies if product.reads[0] in self.outputs[study.name]]
@@ -95,16 +96,18 @@ class _Publisher:
                 path = f"{name}_" + re.sub(r"[^\w.-]+", "_", corpus)
                 yield self.make(stage, path, product, suited, corpus=corpus)
 
-    def unhidden(self, products: dict[str, Product]) -> dict[str, Product]:
+    def unhidden(self, products: dict[str, ArtifactSpec]) -> dict[str, ArtifactSpec]:
         return {name: p for name, p in products.items() if {name, *p.reads}.isdisjoint(self.own)}
 
 
-def _naming(studies: list[Study], name: str, product: Product) -> list[Study]:
+def _naming(studies: list[Study], name: str, product: ArtifactSpec) -> list[Study]:
     naming = [study for study in studies if name in (study.makes or [])]
     return studies if naming and product.whole else naming
 
 
-def _own_figures(study: Study, measured: Collection[str], figures: dict[str, Product]) -> list[str]:
+def _own_figures(
+    study: Study, measured: Collection[str], figures: dict[str, ArtifactSpec]
+) -> list[str]:
     """For a study with no `makes`."""
     names = [name for name, product in figures.items() if product.general]
     if len(study.models) * len(study.sources) < 2:
@@ -138,7 +141,7 @@ def _users_figure(
     reads = dict.fromkeys(measure for table in read.values() for _, measure in table.reads)
     studies = [s for s in config.studies if any(s.name in t["studies"] for t in described.values())]
     settings = {"function": user.target, "tables": described, "arguments": arguments}
-    product = Product(_OWN_FIGURE, (*reads, "summary"))
+    product = ArtifactSpec(_OWN_FIGURE, (*reads, "summary"))
     return publisher.make("figure", f"figures/{name}", product, studies, **settings)
 
 
@@ -178,8 +181,12 @@ def publications(
                 "figure", f"figures/{study.name}/{name}", figures[name], [study]
             )
     everything = ("summary", *(name for name in MEASURES if name not in publisher.own))
-    made.append(publisher.make("table", "tables/claims", Product(_CLAIMS, everything), studies))
-    made.append(publisher.make("table", "tables/findings", Product(_FINDINGS, everything), studies))
+    made.append(
+        publisher.make("table", "tables/claims", ArtifactSpec(_CLAIMS, everything), studies)
+    )
+    made.append(
+        publisher.make("table", "tables/findings", ArtifactSpec(_FINDINGS, everything), studies)
+    )
     by_name = {p.name.removeprefix("tables/"): p for p in made if p.stage == "table"}
     made[:0] = [_users_figure(name, config, publisher, by_name) for name in config.figures]
     contents = {
@@ -193,7 +200,7 @@ def publications(
         "notes": notes,
         "template": digest(code.files["report/page.html"].decode()),
     }
-    page = Product(_PAGE, (*everything, *publisher.own))
+    page = ArtifactSpec(_PAGE, (*everything, *publisher.own))
     made.append(publisher.make("report", "report", page, studies, contents=contents))
     folder, arguments = str(results_folder(config.document)), config.document.arguments
     contents["command"] = {"results": folder, "arguments": arguments}  # no part of the stamp

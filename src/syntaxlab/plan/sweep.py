@@ -5,16 +5,16 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from syntaxlab.catalog.abilities import OF_MODELS, POSITION_LOGITS, TEXT
-from syntaxlab.catalog.keys import RUN_KEYS
-from syntaxlab.catalog.parts import Source, Task, Work
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.catalog.tasks import TASKS
 from syntaxlab.config.document import Document
 from syntaxlab.config.study import Axes, ModelChoice, Study
 from syntaxlab.errors import InputError
+from syntaxlab.measures.run_keys import RUN_KEYS
+from syntaxlab.spec.abilities import OF_MODELS, POSITION_LOGITS, TEXT
+from syntaxlab.spec.base import RunSpec, Source, Task
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MODEL
+from syntaxlab.tasks.registry import TASKS
 
 MAX_RUNS = 100_000
 #: Columns of every table whose runs have them, swept or not.
@@ -25,7 +25,7 @@ _SEEDS = [name for name in RUN_KEYS if name.endswith("_seed")]  # the run's seed
 class Point(NamedTuple):
     """One run of a study; or, where the study has no model, one draw of its source."""
 
-    work: Work
+    work: RunSpec
     model: ModelChoice | None
     settings: Record  # all of them, by their names as columns
     given: Record  # those that the config sets, as it has them
@@ -61,7 +61,7 @@ def column_of(setting: str, model: ModelChoice | None) -> str:
 
 def _task(source: Source, name: str | None, model: ModelChoice | None) -> type[Task]:
     tasks = {task.name: task for task in TASKS if task.suits(source)}
-    if not (task := tasks.get(name or next(iter(tasks)))):
+    if not (task := tasks.get(name or source.default_task)):
         raise InputError(f"{source.label} has no task {name}. Choose from {', '.join(tasks)}.")
     if model and not task.needs & OF_MODELS <= model.spec.offers:
         as_text = TEXT in source.offers
@@ -86,10 +86,10 @@ def _guessed_width(model: ModelChoice, given: Record) -> Record:
     return {"width": heads * max(1, round((budget / 12 / given.get("layers", 1)) ** 0.5 / heads))}
 
 
-def _work(source: Source, choice: ModelChoice | None, seed: int, given: Record) -> Work:
+def _work(source: Source, choice: ModelChoice | None, seed: int, given: Record) -> RunSpec:
     own = choice.own_keys if choice else ()
     shared = dict.fromkeys(_SEEDS, seed) | {k: v for k, v in given.items() if k not in own}
-    source = source.but(**{name: shared[name] for name in source.settings() if name in shared})
+    source = source.replace(**{name: shared[name] for name in source.settings() if name in shared})
     task = _task(source, given.get("task"), choice).of(shared, source=source)
     model, recipe = None, None
     if choice:
@@ -103,13 +103,14 @@ def _work(source: Source, choice: ModelChoice | None, seed: int, given: Record) 
         source.check()
         if model and not recipe and fresh:
             task = task.counted(Recipe.of({**task.recipe.changes(), **shared}))
-        task = (task if model else task.but(P=0)).resolved(recipe)
+        task = (task if model else task.replace(P=0)).resolved(recipe)
+        task = task.replace(longest=task.longest_example())
         task.check()
     except InputError as error:
         raise InputError(f"{source.label}: {error}") from None
     if model:
         model.check(task)
-    return Work(task, model, recipe.for_sample(task.size, fresh) if recipe else None)
+    return RunSpec(task, model, recipe.for_sample(task.size, fresh) if recipe else None)
 
 
 def _point(

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from syntaxlab.catalog.own import Own
-from syntaxlab.catalog.parts import Cost, Task
-from syntaxlab.catalog.spec import Spec
 from syntaxlab.config.study import Study
-from syntaxlab.digests import digest
 from syntaxlab.errors import InputError
-from syntaxlab.plan.code import Code, released_name
+from syntaxlab.numerics.digests import digest
+from syntaxlab.plan.code import Code
 from syntaxlab.plan.sweep import Point
 from syntaxlab.plan.variants import Variant
+from syntaxlab.spec.base import Cost, Task
+from syntaxlab.spec.settings import Spec
+from syntaxlab.spec.user import UserSpec
 from syntaxlab.store import FORMAT_VERSION, Record
 
 #: Each takes the results folder, the unit's folder and the metadata, and writes the unit's files.
@@ -61,7 +61,7 @@ def _slug(*parts: object) -> str:
 
 
 def _source_identity(task: Task) -> Record:
-    return {"kind": task.source.name, **task.source.hashed()}
+    return {**task.source.record(), "offers": sorted(each.name for each in task.source.offers)}
 
 
 class Units:
@@ -71,12 +71,12 @@ class Units:
         self.root, self.code = root, code
         self.all: dict[str, Unit] = {}
         self._folders: dict[str, dict[str, str]] = {}
-        self._dumps: dict[tuple[type, str], tuple[Record, Record]] = {}
+        self._dumps: dict[tuple[type, str], Record] = {}
 
-    def _values(self, spec: Spec) -> tuple[Record, Record]:
-        """As stored and as hashed. The many units of one spec share them."""
+    def _values(self, spec: Spec) -> Record:
+        """Return the spec's stored fields. The many units of one spec share one copy."""
         if (key := (type(spec), repr(vars(spec)))) not in self._dumps:
-            self._dumps[key] = spec.stored(), spec.hashed()
+            self._dumps[key] = spec.stored()
         return self._dumps[key]
 
     def _folder(self, parent: str, name: str, identity: Any) -> str:
@@ -93,15 +93,15 @@ class Units:
         return self.all.setdefault(unit.path, unit)
 
     def _code(self, spec: Spec, *with_it: str) -> str:
-        if isinstance(spec, Own):
+        if isinstance(spec, UserSpec):
             return self.code.of_user(spec.code, *with_it)
         return self.code.of(spec.target, *with_it)
 
     def data(self, task: Task) -> Unit:
         source, code = task.source, self._code(task, task.source.target, MAKE_DATA)
-        values = {"source": _source_identity(task), **task.hashed()}
+        values = {"source": _source_identity(task), **task.stored()}
         name = _slug(source.label, task.name, f"P{task.P}", f"seed{task.sample_seed}")
-        path = self._folder("data", name, [released_name(task.target), code, values])
+        path = self._folder("data", name, [task.target, code, values])
         settings = {"source": source.record(), "task": task.name, "data": task.stored()}
         return self._add(Unit("data", path, MAKE_DATA, settings, code, task.cost(), source.name))
 
@@ -112,19 +112,19 @@ class Units:
             self.data(task),
             digest([self.code.of(TRAIN, task.objective), self._code(model)]),
         )
-        stored, hashed = self._values(model)
-        of_recipe = self._values(recipe) if recipe else ({}, {})
+        stored = self._values(model)
+        of_recipe = self._values(recipe) if recipe else {}
         settings = {
             **data.settings,
             "examples": data.files[0],
             "model": {"kind": model.name, "target": model.target, "settings": stored},
-            "recipe": of_recipe[0],
+            "recipe": of_recipe,
         }
         where, cost = point.coordinates, model.cost(task, recipe)
         shown = [f"{key}{where[key]}" for key in ("width", "P", "seed") if key in where]
-        identity = [data.key, code, model.name, hashed, of_recipe[1]]
+        identity = [data.key, code, model.name, stored, of_recipe]
         path = self._folder("runs", _slug(task.source.label, model.name, *shown), identity)
-        brief = cost.seconds < BRIEF and not isinstance(model, Own)  # whose cost is a guess
+        brief = cost.seconds < BRIEF and not isinstance(model, UserSpec)  # whose cost is a guess
         family = "brief" if brief else _slug(task.source.label, model.name)
         hardware = (
             "cpu" if study.device == "auto" and model.best_on_cpu else study.device,
@@ -136,17 +136,17 @@ class Units:
         """Of `run`, or else of the point's source."""
         spec, task = variant.spec, point.work.task
         settings: dict[str, object] = {"kind": spec.name, "target": spec.target}
-        settings["measure"], hashed = self._values(spec)
+        settings["measure"] = values = self._values(spec)
         if run:
             maker, subject, name, family = MEASURE_RUN, run.key, run.name, run.family
             settings |= {"run": run.path, "at": variant.at}
-            code = self._code(spec, maker)
+            code = self._code(spec, maker, *filter(None, [task.members]))
         else:
             subject, name = digest(_source_identity(task)), _slug(task.source.label)
             maker, family, settings["source"] = MEASURE_SOURCE, "sources", task.source.record()
             code = self._code(spec, maker, task.source.target)
-        target = None if isinstance(spec, Own) else released_name(spec.target)
-        identity = [target, code, subject, variant.at, hashed]
+        target = None if isinstance(spec, UserSpec) else spec.target
+        identity = [target, code, subject, variant.at, values]
         path = self._folder(f"measures/{spec.name}", name, identity)
         cost, hardware = spec.cost(point.work), (run.device, run.threads) if run else ("cpu", 1)
         return self._add(Unit("measure", path, maker, settings, code, cost, family, run, *hardware))

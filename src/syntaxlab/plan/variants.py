@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from syntaxlab.catalog.keys import RUN_KEYS
-from syntaxlab.catalog.parts import Measure, Work
-from syntaxlab.catalog.spec import Derived
 from syntaxlab.config.study import Axes, Axis, MeasureChoice
 from syntaxlab.errors import InputError
+from syntaxlab.measures.run_keys import RUN_KEYS
 from syntaxlab.plan.sweep import combinations
+from syntaxlab.spec.base import Measure, RunSpec
+from syntaxlab.spec.settings import Derived, SampleSize
 from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
 
@@ -20,12 +20,12 @@ class Variant(NamedTuple):
     coordinates: Record  # the columns that it adds
 
 
-def taken_from_task(kind: type[Measure], work: Work) -> Record:
+def taken_from_task(kind: type[Measure], work: RunSpec) -> Record:
     offered = {"seed": work.task.sample_seed, **vars(work.task)}
     return {name: offered[name] for name in kind.marked(Derived) if name in offered}
 
 
-def _axes(kind: type[Measure], choice: MeasureChoice, work: Work) -> Axes:
+def _axes(kind: type[Measure], choice: MeasureChoice, work: RunSpec) -> Axes:
     """The config's, over the defaults. One that is swept by default stays a column."""
     axes = {
         name: Axis([*values], (), True) for name, values in kind.default_axes(work.task).items()
@@ -35,18 +35,22 @@ def _axes(kind: type[Measure], choice: MeasureChoice, work: Work) -> Axes:
     return {name: axes[name] for name in (*kind.settings(), "at") if name in axes}
 
 
-def variants(kind: type[Measure], choice: MeasureChoice, work: Work) -> Iterator[Variant]:
+def variants(kind: type[Measure], choice: MeasureChoice, work: RunSpec) -> Iterator[Variant]:
     def column(name: str) -> str:
         may_collide = name != "at" and (choice.user or name in RUN_KEYS)
         return OF_MEASURE + name if may_collide else name
 
     axes, derived = _axes(kind, choice, work), taken_from_task(kind, work)
     whole_sweep = {name: tuple(axis.values) for name, axis in axes.items()}
+    always = set(kind.settings()) - set(kind.marked(SampleSize))
     for given in combinations(axes):
-        coordinates = {column(name): given[name] for name in axes if axes[name].listed}
         at = given.get("at")
         if at is not None and at not in (work.recipe.snapshots if work.recipe else ()):
             raise InputError(f"{choice.name}: step {at} is not among the run's snapshots.")
         settings = {name: value for name, value in given.items() if name != "at"}
-        for part in kind.of(settings, **derived).parts(whole_sweep):
+        spec = kind.of(settings, **derived)
+        recorded = {name: value for name, value in spec.stored().items() if name in always}
+        listed = {name: given[name] for name in axes if axes[name].listed}
+        coordinates = {column(name): value for name, value in (listed | recorded).items()}
+        for part in spec.resolved(work.task).parts(whole_sweep):
             yield Variant(part, at, coordinates)

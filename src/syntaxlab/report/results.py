@@ -121,7 +121,7 @@ class Results:
             return pd.DataFrame(), skipped
         where = _records(places).iloc[np.repeat(np.arange(len(tables)), [len(t) for t in tables])]
         if measure == "summary":
-            tables.append(SUMMARY.empty_table())  # an older one may lack a column
+            tables.append(SUMMARY.empty_table())  # so that every column is there
         values = pa.concat_tables(tables, promote_options="permissive").to_pandas()
         shown = [name for name in self.coordinates if name in where and name not in values]
         return pd.concat([where[shown].reset_index(drop=True), values], axis=1), skipped

@@ -1,9 +1,9 @@
 """Snakemake's own command line, with a quicker start."""
 
-from syntaxlab.collector import collect_seldom
+from syntaxlab.numerics.garbage import relax_gc
 
 if __name__ == "__main__":
-    collect_seldom()
+    relax_gc()
     from snakemake.cli import main
 
     main()

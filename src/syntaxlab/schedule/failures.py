@@ -12,7 +12,7 @@ from syntaxlab.plan.build import Plan
 from syntaxlab.plan.descriptions import units_in_words
 from syntaxlab.schedule.packs import Job
 from syntaxlab.schedule.slurm import INTERRUPTIONS, TIMED_OUT, Queue
-from syntaxlab.store import Record, marks
+from syntaxlab.store import Record, attempts
 from syntaxlab.store.frozen import write_manifest
 from syntaxlab.store.parquet import read_metadata
 
@@ -30,7 +30,7 @@ class Failures:
         self.stopping = False
         self._told: set[str] = set()
         self._reached: dict[str, tuple[int, int]] = defaultdict(lambda: (0, 0))
-        self._by_log = {str(self.root / marks.log_of(name)): job for name, job in jobs.items()}
+        self._by_log = {str(self.root / attempts.log_of(name)): job for name, job in jobs.items()}
 
     @functools.cached_property
     def _words(self) -> dict[str, str]:
@@ -45,9 +45,11 @@ class Failures:
         units = (unit for unit in job.work if "path" in unit)
         return [u for u in units if not all((self.root / file).exists() for file in u["files"])]
 
-    def _failed(self, job: Job) -> Iterator[tuple[str, marks.Attempt]]:
+    def _failed(self, job: Job) -> Iterator[tuple[str, attempts.Attempt]]:
         for name in job.name, *(unit["path"] for unit in self._undone(job)):
-            if (attempt := marks.last_attempt(self.root, name)) and attempt.state == marks.FAILED:
+            if (
+                attempt := attempts.last_attempt(self.root, name)
+            ) and attempt.state == attempts.FAILED:
                 yield name, attempt
 
     def _tell_of(self, job: Job) -> bool:
@@ -76,7 +78,7 @@ class Failures:
         failed = dict(self._failed(job))
         for unit in self._undone(job):
             if unit["path"] not in failed and all((self.root / f).exists() for f in unit["needs"]):
-                marks.record_failure(self.root, unit["path"], job.name, f"its job {cause}")
+                attempts.record_failure(self.root, unit["path"], job.name, f"its job {cause}")
         write_manifest(self.root, job.name, {}, {})
         self._tell_of(job)
 
@@ -86,7 +88,7 @@ class Failures:
         needs_longer = ending == TIMED_OUT and job.minutes(attempt.attempt) < job.most_minutes
         if ending in INTERRUPTIONS and (last or not needs_longer) and self._advanced(job):
             attempt.attempt, last = attempt.attempt - 1, False
-        is_pack, log = job.name not in self.plan.publications, self.root / marks.log_of(job.name)
+        is_pack, log = job.name not in self.plan.publications, self.root / attempts.log_of(job.name)
         if last and is_pack:
             self._give_up(job, ending or "stopped with an error")
         elif not self._tell_of(job) or ending:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from syntaxlab.digests import digest
+from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.build import Plan
 from syntaxlab.schedule.packs import Job
 from syntaxlab.store.atomic import replacing

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from syntaxlab.errors import InputError
-from syntaxlab.home import HOME
 from syntaxlab.schedule import ORIGIN, OVERLAYS
+from syntaxlab.store.home import HOME
 
 MOST_THREADS = 256  # that a config may give a run
 

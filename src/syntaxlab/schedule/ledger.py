@@ -8,8 +8,7 @@ from pathlib import Path
 
 from syntaxlab.plan.build import Plan
 from syntaxlab.store import Record
-from syntaxlab.store.frozen import JOBS, read_records, write_records
-from syntaxlab.store.parquet import DamagedFile
+from syntaxlab.store.frozen import read_records, write_records
 
 LEDGER = "plans/ledger.parquet"
 _FOLDER = re.compile(r'"((?:data|runs|inputs|measures/[^/"]+)/[\w-]*[0-9a-f]{12})[/"]')
@@ -33,24 +32,9 @@ def config_in_words(overlays: Iterable[Path], values: Record) -> str:
     return " ".join([*map(str, overlays), *given]) or "config.yaml"
 
 
-def _from_frozen_plans(root: Path) -> Ledger:
-    """For a folder of format 1, which has no ledger."""
-    ledger = Ledger({f"plans/{path.parent.name}" for path in root.glob("plans/code-*/syntaxlab")})
-    for path in sorted(root.glob("plans/*/*.parquet")):
-        try:
-            records = read_records(path)
-        except DamagedFile:
-            continue
-        ledger.made |= {f"plans/{path.parent.name}", *folders_in(records)}
-        for key, record in () if path.name == JOBS else records.items():
-            study = f"{key.partition('/')[0]} (of an earlier release)"
-            ledger.studies.setdefault(study, set()).update(folders_in(record))
-    return ledger
-
-
 def read(root: Path) -> Ledger:
     if not (root / LEDGER).exists():
-        return _from_frozen_plans(root)
+        return Ledger()
     records = {name: set(folders) for name, folders in read_records(root / LEDGER).items()}
     return Ledger(records.pop(""), records)
 

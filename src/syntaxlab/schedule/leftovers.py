@@ -69,7 +69,6 @@ def size(path: Path) -> int:
 
 def remove(root: Path, paths: Collection[Path]) -> None:
     known = ledger.read(root)
-    ledger.write(root, known)  # before the frozen plans go, from which it may have come
     for path in paths:
         shutil.rmtree(path)
     known.made -= {path.relative_to(root).as_posix() for path in paths}

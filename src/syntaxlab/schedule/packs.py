@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from syntaxlab.digests import digest
+from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.build import Plan
 from syntaxlab.plan.publications import WRITERS, Publication
 from syntaxlab.plan.units import Unit
 from syntaxlab.schedule.state import is_current, is_done
 from syntaxlab.store import Record
-from syntaxlab.store.marks import manifest
+from syntaxlab.store.attempts import manifest
 
 STAGES = "data", "train", "measure"
 PACK_SECONDS = 180

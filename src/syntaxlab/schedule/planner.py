@@ -23,8 +23,8 @@ from syntaxlab.schedule.failures import Failures
 from syntaxlab.schedule.freeze import code_folder, freeze, plan_folder
 from syntaxlab.schedule.packs import STAGES, Job, schedule, to_redo
 from syntaxlab.schedule.resources import estimate
-from syntaxlab.schedule.wiring import Wiring
-from syntaxlab.store import marks
+from syntaxlab.schedule.wiring import NodeContext
+from syntaxlab.store import attempts
 
 _GRAPHS = re.compile(r"--(dag|d3dag|rulegraph|filegraph)(=.*)?")
 #: Snakemake's own lines that say nothing, or say at length what `Failures` says in short.
@@ -58,7 +58,7 @@ def _overlays(workflow: Any) -> list[Path]:
     return [Path(os.path.relpath(p)) for p in (*found, *workflow.config_settings.configfiles)]
 
 
-class Planner(Wiring):
+class Planner(NodeContext):
     def __init__(self, workflow: Any, defaults: Path) -> None:
         settings, overlays = workflow.config_settings, _overlays(workflow)
         document = read_document([Path(os.path.relpath(defaults)), *overlays], settings.config)
@@ -117,7 +117,10 @@ class Planner(Wiring):
             with plainly():
                 self._heed_flags(packs)
         outdated = (p for p in publications.values() if not state.is_current(self.root, p))
-        files = [*(f for p in outdated for f in p.files), *(marks.manifest(j.name) for j in packs)]
+        files = [
+            *(f for p in outdated for f in p.files),
+            *(attempts.manifest(j.name) for j in packs),
+        ]
         self.workflow.dag.forcefiles.update(self.path(f) for f in files if (self.root / f).exists())
         return jobs
 
@@ -127,7 +130,9 @@ class Planner(Wiring):
 
     def everything(self) -> list[str]:
         published = [file for p in self.plan.publications.values() for file in p.files]
-        packs = [marks.manifest(name) for name in self.jobs if name not in self.plan.publications]
+        packs = [
+            attempts.manifest(name) for name in self.jobs if name not in self.plan.publications
+        ]
         return [self.path(file) for file in (*published, *packs)]
 
     def _prepare(self, due: dict[str, Job]) -> None:
@@ -141,14 +146,14 @@ class Planner(Wiring):
         again = to_redo(self.plan, self._forced)
         clearing.discard(self.root, (unit for unit in again if unit.path in paths))
         for name in due:
-            marks.forget(self.root, name)
-            (self.root / marks.manifest(name)).unlink(missing_ok=True)
-        marks.reopen(self.root, paths)
+            attempts.forget(self.root, name)
+            (self.root / attempts.manifest(name)).unlink(missing_ok=True)
+        attempts.reopen(self.root, paths)
 
     def start(self) -> None:
         """Before the first job of a real run."""
         logs = {str(log) for job in self.workflow.dag.needrun_jobs() for log in job.log}
-        due = {n: job for n, job in self.jobs.items() if self.path(marks.log_of(n)) in logs}
+        due = {n: job for n, job in self.jobs.items() if self.path(attempts.log_of(n)) in logs}
         with plainly():
             self._prepare(due)
         scheduler, self._failures = self.workflow.scheduler, Failures(self.plan, due)

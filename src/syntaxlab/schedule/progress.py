@@ -8,7 +8,7 @@ from syntaxlab.plan.build import Plan
 from syntaxlab.plan.descriptions import units_in_words
 from syntaxlab.plan.units import Unit
 from syntaxlab.schedule.state import is_done, is_running
-from syntaxlab.store import marks
+from syntaxlab.store import attempts
 from syntaxlab.store.parquet import read_table
 
 STATES = ("done", "pending", "running", "failed", "diverged")
@@ -40,12 +40,12 @@ def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Open]]:
     begun: list[Open] = []
 
     def unfinished(name: str) -> str:
-        if not (attempt := marks.last_attempt(root, name)):
+        if not (attempt := attempts.last_attempt(root, name)):
             return "pending"
         what, log = words.get(name, name), root / attempt.log
-        if attempt.state == marks.STARTED and running:
+        if attempt.state == attempts.STARTED and running:
             begun.append(Open("running", what, _last_progress(log, name), log))
-        elif attempt.state == marks.AGAIN and running:
+        elif attempt.state == attempts.AGAIN and running:
             return "pending"
         else:
             begun.append(Open("failed", what, attempt.cause or "it was stopped", log))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection
 from typing import Any
 
-from syntaxlab.durations import in_words
+from syntaxlab.numerics.durations import in_words
 from syntaxlab.schedule.packs import Job
 
 _SITE = {"slurm_account": "SBATCH_ACCOUNT", "slurm_partition": "SBATCH_PARTITION"}

@@ -22,7 +22,7 @@ _KEEP_MEMORY = f"MALLOC_MMAP_THRESHOLD_={2**25} MALLOC_TRIM_THRESHOLD_={2**28}"
 Wildcards = Any
 
 
-class Wiring:
+class NodeContext:
     """Paths, inputs and resources for the rules, on a node."""
 
     def __init__(self, workflow: Any, root: Path) -> None:
@@ -58,12 +58,3 @@ class Wiring:
         python = shlex.quote(sys.executable).replace("{", "{{").replace("}", "}}")
         settings = f'{_KEEP_MEMORY} PYTHONPATH="${CODE}"'
         return f'{settings} exec {python} -P -m syntaxlab.jobs "${PLAN}" {job} 2>> {{log:q}}'
-
-
-def connect(workflow: Any, defaults: Path) -> Wiring:
-    if not workflow.is_main_process:
-        return Wiring(workflow, Path(os.environ[PLAN]).parents[1])
-    from syntaxlab.schedule.planner import Planner, plainly
-
-    with plainly():
-        return Planner(workflow, defaults)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from syntaxlab.errors import InputError
-from syntaxlab.streams import array_stream
-from syntaxlab.textfile import stream_text
+from syntaxlab.numerics.rng import array_rng
+from syntaxlab.readers.textfile import stream_text
 
 CHUNKS = 200  # dealt 8:1:1 to training, validation and test
 MAX_CONTEXT = 64  # every chunk keeps this margin, so that each t has the same targets
@@ -72,6 +72,6 @@ def room(size: int, split: str) -> int:
 def targets(size: int, split: str, count: int, seed: int) -> np.ndarray:
     """Distinct positions whose windows lie inside the split's own chunks."""
     chunks = np.array([k for k in range(CHUNKS) if _SPLIT_OF[k % len(_SPLIT_OF)] == split])
-    drawn = array_stream(seed, "targets", split).choice(room(size, split), count, replace=False)
+    drawn = array_rng(seed, "targets", split).choice(room(size, split), count, replace=False)
     place, chunk = np.divmod(drawn, len(chunks))
     return np.asarray(chunks[chunk] * (size // CHUNKS) + MAX_CONTEXT + place)

@@ -4,16 +4,14 @@ import functools
 from collections.abc import Sequence
 from random import Random
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.depth import DepthTooCostly
 from syntaxlab.grammar.language import AnyLanguage
 from syntaxlab.sources.flare import LANGUAGES
-
-if TYPE_CHECKING:
-    from syntaxlab.catalog.sources import Program
+from syntaxlab.sources.specs import Program
 
 
 class NoDepth(DepthTooCostly):
@@ -21,7 +19,7 @@ class NoDepth(DepthTooCostly):
         InputError.__init__(self, "only the strings of a grammar have a depth.")
 
 
-class Generated(AnyLanguage):
+class ProgramLanguage(AnyLanguage):
     """As much of a `Language` as needs no grammar. Every sample is checked by `accepts`."""
 
     def __init__(self, definition: Any, name: str) -> None:
@@ -83,7 +81,7 @@ class Generated(AnyLanguage):
         return [*(token in following for token in self.tokens), self.accepts(prefix)]
 
 
-def from_text(text: str, name: str) -> Generated:
+def from_text(text: str, name: str) -> ProgramLanguage:
     module = ModuleType("language")
     try:
         exec(compile(text, name, "exec", dont_inherit=True), vars(module))
@@ -93,10 +91,10 @@ def from_text(text: str, name: str) -> Generated:
         raise InputError(f"{name}: a language needs the function {min(lacking)}.")
     if not {"tokens", "TOKENS"} & vars(module).keys():
         raise InputError(f'{name}: a language needs its alphabet, as in TOKENS = ["a", "b"].')
-    return Generated(module, name)
+    return ProgramLanguage(module, name)
 
 
-def language(source: "Program") -> Generated:
+def language(source: Program) -> ProgramLanguage:
     if source.text:
         return from_text(source.text, source.label or "the language")
-    return Generated(LANGUAGES[source.known], source.known)
+    return ProgramLanguage(LANGUAGES[source.known], source.known)

@@ -1,32 +1,39 @@
 """The Random Hierarchy Model as a source."""
 
-from collections.abc import Callable, Iterator
-from random import Random
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import Protocol
 
 import numpy as np
 
 from syntaxlab.errors import InputError
-from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.rhm import RHM, Shape, draw_rhm
-
-if TYPE_CHECKING:
-    from syntaxlab.catalog.parts import Task
-    from syntaxlab.catalog.sources import Rhm
 
 _CHUNK = 1 << 16
 
 
-def shape_of(source: "Rhm") -> Shape:
+class RhmSettings(Protocol):
+    """The settings that define one Random Hierarchy Model. `docs/config.md` explains each."""
+
+    L: int
+    s: int
+    v: int
+    m: int
+    n_c: int | None
+    zipf: float
+    zipf_level: int
+    grammar_seed: int
+
+
+def shape_of(source: RhmSettings) -> Shape:
     return Shape(source.L, source.s, source.v, source.m, source.n_c)
 
 
-def rhm_of(source: "Rhm") -> RHM:
+def rhm_of(source: RhmSettings) -> RHM:
     return draw_rhm(shape_of(source), source.grammar_seed, source.zipf, source.zipf_level)
 
 
-def language(source: "Rhm") -> Language:
+def language(source: RhmSettings) -> Language:
     return Language(rhm_of(source).to_grammar())
 
 
@@ -61,7 +68,3 @@ def distinct_trees(rhm: RHM, count: int, random: np.random.Generator) -> list[np
         first = np.sort(np.unique(keys, return_index=True)[1])
         tree = [level[first] for level in tree]
     return tree
-
-
-def sentences(language: Language, task: "Task", random: Random) -> Callable[[], Tokens]:
-    return lambda: language.sample(task.longest, random)

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from syntaxlab.errors import InputError
-from syntaxlab.sheets import header_separator, read_sheet, readings
-from syntaxlab.sources.tokenising import tokenised
-from syntaxlab.streams import scalar_stream
-from syntaxlab.textfile import read_text, split_lines, stream_text
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.readers.sheets import header_separator, read_sheet, readings
+from syntaxlab.readers.textfile import read_text, split_lines, stream_text
+from syntaxlab.readers.tokenising import tokenised
 
 MAX_LENGTH = 4096
 _LABELS = dict.fromkeys(("true", "yes", "legal"), 1)
@@ -134,7 +134,7 @@ def read_labelled(path: Path) -> list[Labelled]:
     reader = _flare if path.is_dir() else _table
     entries = [entry._replace(split=entry.split or "train") for entry in reader(path)]
     pool = sorted({entry.tokens for entry in entries if entry.split == "train"})
-    scalar_stream(0, "split").shuffle(pool)
+    scalar_rng(0, "split").shuffle(pool)
     tenth = -(-len(pool) // 10)
     moved: dict[tuple[str, ...], str] = {}
     for split in ("validation", "test"):

@@ -1,18 +1,15 @@
 """The language of any source that has a grammar."""
 
 import functools
-from typing import TYPE_CHECKING
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.language import Language
-from syntaxlab.loading import load
-
-if TYPE_CHECKING:
-    from syntaxlab.catalog.parts import Source
+from syntaxlab.spec.base import Source
+from syntaxlab.usercode.loading import load
 
 
 @functools.lru_cache(maxsize=8)
-def language_of(source: "Source") -> Language:
+def language_of(source: Source) -> Language:
     language: Language = load(source.target)(source)
     return language
 

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from syntaxlab.textfile import stream_text
+from syntaxlab.readers.textfile import stream_text
 
 #: What most lines of each kind look like, and the ending under which it would be read as that.
 _KINDS = {

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from syntaxlab.textfile import stream_text
+from syntaxlab.readers.textfile import stream_text
 
 UNKNOWN = "<unk>"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from syntaxlab.store import Record
-from syntaxlab.store.marks import manifest
-from syntaxlab.store.parquet import read_table, write_table
+from syntaxlab.store import FORMAT_VERSION, Record
+from syntaxlab.store.attempts import manifest
+from syntaxlab.store.parquet import read_metadata, read_table, write_table
 from syntaxlab.store.schema import from_rows, schema
 
 JOBS, OUTPUTS = "jobs.parquet", "outputs.parquet"
@@ -28,6 +28,12 @@ def read_records(path: Path, names: Iterable[str] | None = None) -> Record:
         name: json.loads(table["record"][places[name]].as_py())
         for name in (places if names is None else names)
     }
+
+
+def is_of_older_format(root: Path) -> bool:
+    """Return whether the last plan in this results folder was made by an earlier release."""
+    last = root / LAST_PLAN
+    return last.exists() and read_metadata(last)["format_version"] < FORMAT_VERSION
 
 
 def write_manifest(root: Path, job: str, seconds: Mapping[str, float], metadata: Record) -> None:

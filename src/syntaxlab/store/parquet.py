@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from syntaxlab.errors import InputError
 from syntaxlab.store import FORMAT_VERSION, Record
 from syntaxlab.store.atomic import replacing
+from syntaxlab.store.migrations import migrated
 
 _KEY = b"syntaxlab"
 
@@ -36,7 +37,7 @@ def _opened(path: Path) -> Iterator[tuple[pq.ParquetFile, Record]]:
             metadata = json.loads((file.schema_arrow.metadata or {})[_KEY])
             if metadata["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path} was written by a newer syntaxlab. Upgrade to read it.")
-            yield file, metadata
+            yield file, migrated(metadata)
     except (InputError, PermissionError):
         raise
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from syntaxlab.store.atomic import replacing
-from syntaxlab.store.marks import write_mark
+from syntaxlab.store.attempts import write_mark
 
 KEPT, RECEIPTS = "published", "plans/published"
 ENDINGS = {"tables": (".parquet",), "figures": (".png", ".pdf"), "report": (".html",)}

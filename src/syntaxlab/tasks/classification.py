@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from syntaxlab.devices import device_of
 from syntaxlab.errors import InputError
+from syntaxlab.numerics.devices import device_of
 from syntaxlab.tasks.examples import Dataset, Examples
 
 TOKENS_AT_ONCE = 1 << 14

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from syntaxlab.digests import bytes_digest
+from syntaxlab.numerics.digests import bytes_digest
 from syntaxlab.store import Record
 from syntaxlab.store.parquet import read_table, write_table
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from syntaxlab.catalog.tasks import stored_task
-from syntaxlab.loading import call, load
 from syntaxlab.store import Record
+from syntaxlab.tasks.registry import stored_task
+from syntaxlab.usercode.loading import call, load
 
 
 def make_data(root: Path, folder: Path, metadata: Record) -> None:

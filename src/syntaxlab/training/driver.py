@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import torch
 
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.catalog.tasks import stored_task
-from syntaxlab.devices import prepare_process
-from syntaxlab.loading import call, load
+from syntaxlab.numerics.devices import prepare_process
+from syntaxlab.numerics.rng import derive
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import Record
 from syntaxlab.store.parquet import write_table
 from syntaxlab.store.schema import from_rows
 from syntaxlab.store.summary import LOG, SUMMARY
-from syntaxlab.streams import derive
 from syntaxlab.tasks.examples import Dataset
+from syntaxlab.tasks.registry import stored_task
 from syntaxlab.training.budget import within_budget
 from syntaxlab.training.loop import Objective, Trainer
 from syntaxlab.training.progress import Reporter
 from syntaxlab.training.weights import build_model, read_tensors, weights_file, write_tensors
+from syntaxlab.usercode.loading import call, load
 
 CHECKPOINT_SECONDS = 30
 
@@ -83,7 +83,7 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
     """Write `weights`, `log` and, last, `summary`. The test set is read only for the summary."""
     device = prepare_process(metadata["device"], metadata["threads"])
     settings, started = metadata["settings"], time.monotonic()
-    task, recipe = stored_task(settings), Recipe.from_stored(settings["recipe"])
+    task, recipe = stored_task(settings), Recipe(**settings["recipe"])
     data = Dataset.read(root / settings["examples"])
     objective: Objective = call(load(task.objective), {"data": data, "task": task}, {})
     context = int(np.diff(data.splits["train"].offsets).max())

@@ -14,10 +14,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from syntaxlab.catalog.recipe import Recipe
-from syntaxlab.devices import device_of
+from syntaxlab.numerics.devices import device_of
+from syntaxlab.numerics.rng import array_rng, derive
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import Record
-from syntaxlab.streams import array_stream, derive
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.training.optimizers import checks, optimizers, rate_factor
 
@@ -53,7 +53,7 @@ class Progress:
 
 @functools.lru_cache(maxsize=1)
 def _shuffled(size: int, seed: int, epoch: int) -> np.ndarray:
-    return array_stream(seed, "order", epoch).permutation(size)
+    return array_rng(seed, "order", epoch).permutation(size)
 
 
 def batch_rows(recipe: Recipe, size: int, step: int) -> np.ndarray:

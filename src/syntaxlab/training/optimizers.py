@@ -5,7 +5,7 @@ import math
 import torch
 from torch import nn
 
-from syntaxlab.catalog.recipe import Recipe
+from syntaxlab.spec.recipe import Recipe
 from syntaxlab.training.muon import Muon
 
 MUON_RATIO = 0.15  # Adam's rate beside Muon's, for the parameters that Muon does not suit

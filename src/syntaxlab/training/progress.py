@@ -4,7 +4,7 @@ import logging
 import time
 from statistics import fmean
 
-from syntaxlab.durations import in_words
+from syntaxlab.numerics.durations import in_words
 from syntaxlab.training.loop import Trainer
 
 FIRST_SECONDS, LATER_SECONDS = 10, 30

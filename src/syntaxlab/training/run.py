@@ -9,19 +9,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from syntaxlab.catalog.abilities import CHART, SAMPLE
-from syntaxlab.catalog.tasks import stored_task
-from syntaxlab.devices import as_in_jobs
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.language import Language
-from syntaxlab.loading import is_users
+from syntaxlab.numerics.devices import as_in_jobs
 from syntaxlab.sources.languages import language_of
+from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.store import Record
 from syntaxlab.tasks.classification import NO_VERDICT, choices, predict
 from syntaxlab.tasks.examples import Dataset, Examples
-from syntaxlab.tasks.prediction import log_predictions
+from syntaxlab.tasks.next_token.objective import log_predictions
+from syntaxlab.tasks.registry import stored_task
 from syntaxlab.training.states import states_of
 from syntaxlab.training.weights import build_model, read_tensors, weights_file
+from syntaxlab.usercode.loading import is_users
 
 
 class Run:

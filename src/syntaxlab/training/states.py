@@ -9,11 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from syntaxlab.devices import device_of
 from syntaxlab.grammar.cfg import Tokens
-from syntaxlab.loading import call
+from syntaxlab.numerics.devices import device_of
 from syntaxlab.tasks.classification import same_lengths
 from syntaxlab.tasks.examples import Examples
+from syntaxlab.usercode.loading import call
 
 
 @torch.no_grad()

@@ -6,13 +6,13 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from syntaxlab.catalog.models import MODELS
 from syntaxlab.errors import InputError
-from syntaxlab.loading import call, is_users, load
+from syntaxlab.models.specs import MODELS
+from syntaxlab.numerics.rng import derive
 from syntaxlab.store import Record
 from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
 from syntaxlab.store.parquet import read_table, write_table
-from syntaxlab.streams import derive
+from syntaxlab.usercode.loading import call, is_users, load
 
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Record) -> None:
@@ -37,13 +37,10 @@ def build_model(model: Record, shape: Record, seed: int, root: Path) -> nn.Modul
 
     A built-in one is found by its kind, so its module may move.
     """
-    target, settings = model["target"], model["settings"]
-    if not is_users(target):
-        spec = MODELS[model["kind"]].from_stored(settings)
-        target, settings = spec.target, spec.stored()
+    target = model["target"] if is_users(model["target"]) else MODELS[model["kind"]].target
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(derive(seed, "weights"))
-        built = call(load(target, root), shape, settings)
+        built = call(load(target, root), shape, model["settings"])
     if not isinstance(built, nn.Module):
         raise InputError(f"{model['kind']} gave {type(built).__name__}, not a torch.nn.Module.")
     return built

@@ -5,11 +5,11 @@ import inspect
 from matplotlib.figure import Figure
 
 from syntaxlab.errors import InputError
-from syntaxlab.loading import call, load
 from syntaxlab.report.figures.style import Captioned
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables.writer import as_published
 from syntaxlab.store import Record
+from syntaxlab.usercode.loading import call, load
 
 
 def own_figure(results: Results, function: str, tables: Record, arguments: Record) -> Captioned:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from syntaxlab.errors import NotApplicable
 from syntaxlab.report.results import Results
 
 _TEST = "test_loss", "test_loss_error", "test_accuracy"
@@ -30,61 +29,3 @@ def learning_curves(results: Results) -> pd.DataFrame:
     runs, floors = results["summary"], results.get("bayes_floor")
     frame = runs[[*results.keys(runs), *_SCORES]]
     return frame.assign(bayes_loss=np.nan) if floors.empty else joined(results, frame, floors)
-
-
-def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
-    """Where a falling curve first passes `level`, in log P; NaN if outside the sweep."""
-    known = ~np.isnan(values)
-    order = np.argsort(P[known])
-    logs, values = np.log(P[known][order]), values[known][order]
-    below = np.flatnonzero(values < level)
-    if not len(below) or below[0] == 0:
-        return np.nan
-    k = below[0]
-    return float(np.exp(np.interp(level, [values[k], values[k - 1]], [logs[k], logs[k - 1]])))
-
-
-def _step(points: pd.DataFrame, halfway: float) -> dict[str, float]:
-    losses, predicted = points["test_loss"], points["P_level"].iloc[0]
-    midpoint = crossing(points["P"].to_numpy(float), losses.to_numpy(float), halfway)
-    return {
-        "P_step": midpoint,
-        "P_level": predicted,
-        "ratio": midpoint / predicted,
-        "lowest_loss": losses.min(),
-        "halfway_loss": halfway,
-    }
-
-
-def loss_steps(results: Results) -> pd.DataFrame:
-    """For each curve and level: the P at which loss is halfway between two exact plateaus."""
-    losses = learning_curves(results).drop(columns="bayes_loss")
-    curves = joined(results, losses, results["rhm_theory"]).dropna(subset="level")
-    rows = []
-    for where, curve in results.each(curves, without=["P", "run", *results.chosen_axes]):
-        plateaus = curve.groupby("level")["bayes_loss"].first()
-        in_reach = curve[(curve["level"] > 0) & (curve["context"] <= curve["t"])]
-        for level, points in in_reach.groupby("level"):
-            halfway = (plateaus[level - 1] + plateaus[level]) / 2
-            rows.append(where | {"level": int(level)} | _step(points, halfway))
-    if not rows:
-        raise NotApplicable("no context covers a whole level")
-    return pd.DataFrame(rows)
-
-
-def sample_complexity(results: Results) -> pd.DataFrame:
-    """For the root task: P*, where the test error falls to a tenth of chance's."""
-    runs = results["summary"]
-    if (runs := runs[runs["task"] == "root"]).empty:
-        raise NotApplicable("no study has the root task")
-    rows = []
-    for where, curve in results.each(runs, without=["P", "run", *results.chosen_axes]):
-        first = curve.iloc[0]
-        classes = int(first["v"] if pd.isna(first["n_c"]) else first["n_c"])
-        error = (1 - curve["test_accuracy"].to_numpy(float)) / (1 - 1 / classes)
-        found = {
-            "P_star": crossing(curve["P"].to_numpy(float), error, 0.1),
-            "predicted": classes * int(first["m"]) ** int(first["L"]),
-        }
-        rows.append(where | found)
-    return pd.DataFrame(rows)

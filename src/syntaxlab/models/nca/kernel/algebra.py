@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from syntaxlab.compiled import compiled, inner
 from syntaxlab.models.nca.kernel.vector import (
     LANES,
     Vector,
@@ -17,12 +16,13 @@ from syntaxlab.models.nca.kernel.vector import (
     splat,
     store,
 )
+from syntaxlab.numerics.jit import jit, jit_inner
 
 #: A matrix as a flat array and the offset of each row.
 Rows = tuple[np.ndarray, np.ndarray]
 
 
-@compiled
+@jit
 def aligned(size: int) -> np.ndarray:
     """Uninitialised float32 that starts on a cache line, with slack for a last whole vector."""
     block = np.empty(size + 32, np.float32)
@@ -40,13 +40,13 @@ def padded(array: np.ndarray, width: int | None = None) -> np.ndarray:
     return flat
 
 
-@inner
+@jit_inner
 def clear(data: np.ndarray, start: int, size: int) -> None:
     for offset in range(start, start + size, LANES):
         store(data, offset, splat(0.0))
 
 
-@inner
+@jit_inner
 def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarray) -> None:
     """Two dot products for each row, into out[2m] and out[2m + 1].
 
@@ -75,7 +75,7 @@ def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarra
             store(out, at, pair_sums(load(out, 2 * at), load(out, 2 * at + LANES)))
 
 
-@inner
+@jit_inner
 def sigmoid(x: Vector) -> Vector:
     """To float32's precision: exp(-x) = 2^n exp(r), with a Taylor series for |r| <= ln(2) / 2."""
     one = splat(1.0)
@@ -88,7 +88,7 @@ def sigmoid(x: Vector) -> Vector:
     return one / fma(series, power_of_two(n), one)
 
 
-@compiled
+@jit
 def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
     """Offsets from a cell to every `step`th channel of its 3 x 3 neighbours, in reading order.
 
@@ -101,7 +101,7 @@ def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
     return offsets
 
 
-@compiled
+@jit
 def state_taps(stride: int, pairs: int) -> np.ndarray:
     """Offsets to a cell's neighbours, a channel at a time, in square planes of two channels."""
     offsets = np.empty((2 * pairs, 9), np.int64)

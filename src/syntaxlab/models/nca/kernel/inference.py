@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import compiled, inner
 from syntaxlab.models.nca.kernel.algebra import project, sigmoid
 from syntaxlab.models.nca.kernel.product import multiply, multiply_pairs
 from syntaxlab.models.nca.kernel.vector import (
@@ -24,6 +23,7 @@ from syntaxlab.models.nca.kernel.vector import (
 )
 from syntaxlab.models.nca.kernel.weights import Sizes, Weights
 from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO, Winograd, convolve
+from syntaxlab.numerics.jit import jit, jit_inner
 
 MARGIN = 2  # cells that one step sees each way, and so the thickness of the grid's border
 
@@ -58,7 +58,7 @@ class Field(NamedTuple):
     changes: np.ndarray  # [blocks, blocks]: the largest change at each block's last step
 
 
-@inner
+@jit_inner
 def _first_layer(
     w: Weights, wide: int, work: Workspace, field: Field, state: np.ndarray,
     top: int, left: int, follows: bool,
@@ -82,7 +82,7 @@ def _first_layer(
     )  # fmt: skip
 
 
-@inner
+@jit_inner
 def _commit(
     logits: np.ndarray,
     bias: np.ndarray,
@@ -115,7 +115,7 @@ def _commit(
     return rows, columns, largest
 
 
-@inner
+@jit_inner
 def _last_layer(
     w: Weights, sizes: Sizes, work: Workspace, field: Field,
     states: tuple[np.ndarray, np.ndarray], corner: tuple[int, int], tolerance: float,
@@ -134,7 +134,7 @@ def _last_layer(
     return rows, columns
 
 
-@inner
+@jit_inner
 def _reach(moved: int, block: int, bits: int) -> range:
     """The blocks, along one axis, that can see the cells which `moved`."""
     before = moved & ((1 << MARGIN * bits) - 1) != 0
@@ -142,7 +142,7 @@ def _reach(moved: int, block: int, bits: int) -> range:
     return range(block + 1 - before, block + 2 + beyond)
 
 
-@compiled
+@jit
 def advance(
     w: Weights,
     sizes: Sizes,

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import compiled, inner
 from syntaxlab.models.nca.kernel.algebra import Rows, aligned, clear, sigmoid
 from syntaxlab.models.nca.kernel.product import multiply
 from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store, where_positive
 from syntaxlab.models.nca.noise import PLACES, STRIDE
+from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Layers(NamedTuple):
@@ -56,7 +56,7 @@ class _Offsets(NamedTuple):
     closing: np.ndarray
 
 
-@inner
+@jit_inner
 def _locate(tokens: np.ndarray, at: _Offsets) -> None:
     length, cell = len(tokens), 0
     for reach in range(length):
@@ -68,7 +68,7 @@ def _locate(tokens: np.ndarray, at: _Offsets) -> None:
             cell += 1
 
 
-@inner
+@jit_inner
 def _forward(
     w: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, length: int, noise: np.ndarray,
     start: int,
@@ -108,7 +108,7 @@ def _forward(
     return logit
 
 
-@inner
+@jit_inner
 def _back_through(
     out: np.ndarray, active: np.ndarray, rows: np.ndarray, after: Rows, columns: np.ndarray,
     weights: Rows,
@@ -120,7 +120,7 @@ def _back_through(
         store(out, n, where_positive(load(active, n), load(out, n), splat(0.0)))
 
 
-@inner
+@jit_inner
 def _backward(
     back: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, d: _Tape, length: int,
     d_pairs: np.ndarray,
@@ -152,7 +152,7 @@ def _backward(
                 store(d.cells, left + n, fma(delta, slope, load(d.cells, left + n)))
 
 
-@inner
+@jit_inner
 def _add_rows(total: Rows, values: Rows, width: int) -> None:
     for m in range(len(values[1])):
         to, source = total[1][m], values[1][m]
@@ -160,7 +160,7 @@ def _add_rows(total: Rows, values: Rows, width: int) -> None:
             store(total[0], to + n, load(total[0], to + n) + load(values[0], source + n))
 
 
-@inner
+@jit_inner
 def _gather(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> None:
     """Add one string's share to the gradient of the weights."""
     units, channels, rows = at.units[1], at.channels[1], at.units[:cells]
@@ -177,7 +177,7 @@ def _gather(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> No
     _add_rows((grad.head_bias, at.same), d_logits, channels)
 
 
-@compiled
+@jit
 def both_passes(w: Layers, back: Layers, grad: Layers, carry: np.ndarray, batch: Strings) -> float:
     """The mean loss. Its gradient is added to `grad`.
 

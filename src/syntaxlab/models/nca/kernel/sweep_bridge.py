@@ -1,6 +1,6 @@
 """The one-way NCA's kernel, behind the interface of `Trellis.plain_loss`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,9 +12,6 @@ from syntaxlab.models.nca.kernel.sweep import Layers, Strings, both_passes
 from syntaxlab.models.nca.kernel.vector import LANES
 from syntaxlab.models.nca.noise import Noise
 
-if TYPE_CHECKING:
-    from syntaxlab.models.nca.trellis import Trellis
-
 
 def _whole(tensor: Tensor, axes: int = 1) -> Tensor:
     """With zeros that bring its last `axes` up to pairs of vectors."""
@@ -22,7 +19,7 @@ def _whole(tensor: Tensor, axes: int = 1) -> Tensor:
     return pad(tensor, [side for more in spare for side in (0, more)])
 
 
-def _fold(model: "Trellis") -> list[Tensor]:
+def _fold(model: Any) -> list[Tensor]:
     """The `Layers`, by operations that autograd unfolds."""
     ends, neighbours = model.first.weight.T.unflatten(0, (2, 2, -1))
     by_token = (model.embedding.weight @ ends).transpose(0, 1) + model.first.bias / 2
@@ -50,7 +47,7 @@ class _Loss(torch.autograd.Function):
         return None, None, *(gradients[0] * torch.from_numpy(part) for part in ctx.gradient)
 
 
-def loss(model: "Trellis", tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
+def loss(model: Any, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
     if tokens.min() < 0 or tokens.max() > model.padding or lengths.max() > tokens.shape[1]:
         raise IndexError(f"tokens must lie in [0, {model.padding}], and lengths fit the batch")
     parts = (

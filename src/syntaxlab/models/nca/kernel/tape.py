@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import compiled, inner
 from syntaxlab.models.nca.kernel.algebra import aligned, clear, padded, state_taps, taps
 from syntaxlab.models.nca.kernel.tiles import Planes, blank_planes
 from syntaxlab.models.nca.kernel.vector import LANES
 from syntaxlab.models.nca.kernel.weights import Sizes
+from syntaxlab.numerics.jit import jit, jit_inner
 
 BORDER = 3  # cells beyond the length: one above and to the right, two below and to the left
 
@@ -59,7 +59,7 @@ def blank_tape(sizes: Sizes, length: int, steps: int) -> Tape:
     return Tape._make([*(aligned(area * size) for size in per_cell), logits, blank_planes(sizes)])
 
 
-@compiled
+@jit
 def _from_corner(side: int, stride: int) -> np.ndarray:
     """Offsets from the top right of a square to all its cells, nearest first."""
     offsets = np.empty(side * side, np.int64)
@@ -69,7 +69,7 @@ def _from_corner(side: int, stride: int) -> np.ndarray:
     return offsets
 
 
-@compiled
+@jit
 def layout(length: int, sizes: Sizes) -> Layout:
     stride = length + BORDER
     corner = 2 * stride - 2
@@ -89,17 +89,17 @@ def layout(length: int, sizes: Sizes) -> Layout:
     )
 
 
-@inner
+@jit_inner
 def cells_within(at: Layout, side: int) -> int:
     return min(side, at.length) ** 2
 
 
-@inner
+@jit_inner
 def tiles_within(at: Layout, side: int) -> int:
     return ((min(side, at.length) + 1) // 2) ** 2
 
 
-@inner
+@jit_inner
 def rewind(at: Layout, sizes: Sizes, tape: Tape, steps: int) -> None:
     """Zero what a rollout reads before it writes."""
     clear(tape.state, 0, (steps + 1) * sizes.pairs * at.area * 2)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import inner
 from syntaxlab.models.nca.kernel.algebra import aligned
 from syntaxlab.models.nca.kernel.product import multiply, multiply_pairs
 from syntaxlab.models.nca.kernel.vector import (
@@ -21,6 +20,7 @@ from syntaxlab.models.nca.kernel.vector import (
     where_positive,
 )
 from syntaxlab.models.nca.kernel.weights import Sizes
+from syntaxlab.numerics.jit import jit_inner
 
 CHUNK = 24  # tiles in hand at once, so that the planes stay in cache
 _GAP = 16  # floats between planes, to keep them out of each other's cache sets
@@ -42,7 +42,7 @@ class Planes(NamedTuple):
     channel_pairs: np.ndarray
 
 
-@inner
+@jit_inner
 def _plane(depth: int) -> int:
     return CHUNK * depth + _GAP
 
@@ -56,24 +56,24 @@ def blank_planes(sizes: Sizes) -> Planes:
     )
 
 
-@inner
+@jit_inner
 def _differences(a: Vector, b: Vector, c: Vector, d: Vector) -> Four:
     return a - c, b + c, c - b, d - b
 
 
-@inner
+@jit_inner
 def _four(source: np.ndarray, at: int, step: int) -> Four:
     a, b = load(source, at), load(source, at + step)
     return a, b, load(source, at + 2 * step), load(source, at + 3 * step)
 
 
-@inner
+@jit_inner
 def _put(out: np.ndarray, at: int, step: int, values: Four) -> None:
     for k in range(4):
         store(out, at + k * step, values[k])
 
 
-@inner
+@jit_inner
 def _spread(grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray) -> None:
     """The input transform of the 4 x 4 cells around each tile."""
     line, plane = stride * depth, _plane(depth)
@@ -88,12 +88,12 @@ def _spread(grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: n
                 _put(out, to + k * plane, 4 * plane, _differences(a[k], b[k], c[k], d[k]))
 
 
-@inner
+@jit_inner
 def _sums(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, Vector]:
     return a + b + c, b - c + d
 
 
-@inner
+@jit_inner
 def _gather(planes: np.ndarray, at: int, plane: int) -> Four:
     """The output transform: a tile's cells, in reading order."""
     a = _sums(*_four(planes, at, 4 * plane))
@@ -103,12 +103,12 @@ def _gather(planes: np.ndarray, at: int, plane: int) -> Four:
     return _sums(a[0], b[0], c[0], d[0]) + _sums(a[1], b[1], c[1], d[1])
 
 
-@inner
+@jit_inner
 def _shares(a: Vector, b: Vector) -> Four:
     return a, a + b, a - b, b
 
 
-@inner
+@jit_inner
 def _scatter(grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray) -> None:
     """The transpose of `_gather`, for each tile."""
     line, plane = stride * depth, _plane(depth)
@@ -121,7 +121,7 @@ def _scatter(grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: 
                 _put(out, to + k * plane, 4 * plane, _shares(upper[k], lower[k]))
 
 
-@inner
+@jit_inner
 def forward(
     planes: Planes, sizes: Sizes, tiles: np.ndarray, stride: int,
     filters: np.ndarray, bias: np.ndarray, hidden: np.ndarray, features: np.ndarray,
@@ -143,7 +143,7 @@ def forward(
                 store(features, at, at_least(values[k] + load(bias, n), splat(0.0)))
 
 
-@inner
+@jit_inner
 def backward(
     planes: Planes, sizes: Sizes, tiles: np.ndarray, stride: int,
     mirrored: np.ndarray, d_mirrored: np.ndarray, hidden: np.ndarray,

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import compiled, inner
 from syntaxlab.models.nca.kernel import tiles
 from syntaxlab.models.nca.kernel.algebra import clear, padded, project, sigmoid
 from syntaxlab.models.nca.kernel.product import multiply
@@ -21,6 +20,7 @@ from syntaxlab.models.nca.kernel.tape import (
 from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store, where_positive
 from syntaxlab.models.nca.kernel.weights import Parameters, Sizes, Weights, fold, sizes_of, unfold
 from syntaxlab.models.nca.noise import PLACES, STRIDE
+from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Batch(NamedTuple):
@@ -35,7 +35,7 @@ class Batch(NamedTuple):
     floor: float  # a string's least loss. At it there is no gradient, and so no backward pass.
 
 
-@inner
+@jit_inner
 def _exchange(
     tokens: np.ndarray, table: np.ndarray, grid: np.ndarray, wide: int, back: bool
 ) -> None:
@@ -59,7 +59,7 @@ def _exchange(
                 store(grid, cell, value)
 
 
-@inner
+@jit_inner
 def _forward(
     w: Weights,
     sizes: Sizes,
@@ -100,7 +100,7 @@ def _forward(
     return logit
 
 
-@inner
+@jit_inner
 def _back_through_head(
     w: Weights, grad: Weights, narrow: int, cells: np.ndarray, tape: Tape, features: np.ndarray,
     pair: int,
@@ -126,7 +126,7 @@ def _back_through_head(
     d_head_bias[0], d_head_bias[1] = b0, b1
 
 
-@inner
+@jit_inner
 def _backward(
     back: Weights, grad: Weights, sizes: Sizes, at: Layout, tape: Tape, step: int, side: int
 ) -> None:
@@ -160,7 +160,7 @@ def _backward(
                 d_logits[2 * m + channel] *= h * (np.float32(1) - h)
 
 
-@compiled
+@jit
 def _both_passes(
     w: Weights, back: Weights, grad: Weights, sizes: Sizes, tape: Tape, batch: Batch
 ) -> float:

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from syntaxlab.compiled import CPU_FEATURES
+from syntaxlab.numerics.jit import CPU_FEATURES
 
 LANES = 16 if "+avx512f" in CPU_FEATURES else 8
 FLOATS = ir.VectorType(ir.FloatType(), LANES)

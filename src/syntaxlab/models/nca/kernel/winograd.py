@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.compiled import inner
 from syntaxlab.models.nca.kernel.algebra import aligned, padded
 from syntaxlab.models.nca.kernel.product import multiply_pairs
 from syntaxlab.models.nca.kernel.vector import LANES, Vector, at_least, fma, load, splat, store
 from syntaxlab.models.nca.kernel.weights import Sizes, Weights
+from syntaxlab.numerics.jit import jit_inner
 
 BLOCK = 16  # cells on a side
 HALO = BLOCK + 2
@@ -47,7 +47,7 @@ def prepare(w: Weights, sizes: Sizes) -> Winograd:
     )
 
 
-@inner
+@jit_inner
 def _spread(source: np.ndarray, at: int, step: int, out: np.ndarray, to: int, gap: int) -> None:
     """The input transform of six vectors, `step` apart, into six that are `gap` apart."""
     x0, x1, x2 = load(source, at), load(source, at + step), load(source, at + 2 * step)
@@ -63,7 +63,7 @@ def _spread(source: np.ndarray, at: int, step: int, out: np.ndarray, to: int, ga
     store(out, to + 5 * gap, fma(splat(-4.0), s, x5 - x3))
 
 
-@inner
+@jit_inner
 def _gather(source: np.ndarray, at: int, step: int) -> tuple[Vector, Vector, Vector, Vector]:
     """The output transform of six vectors, `step` apart."""
     x1, x2 = load(source, at + step), load(source, at + 2 * step)
@@ -77,7 +77,7 @@ def _gather(source: np.ndarray, at: int, step: int) -> tuple[Vector, Vector, Vec
     )
 
 
-@inner
+@jit_inner
 def convolve(
     plan: Winograd, sizes: Sizes, hidden: np.ndarray, bias: np.ndarray, features: np.ndarray
 ) -> None:

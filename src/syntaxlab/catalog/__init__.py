@@ -1,1 +1,0 @@
-"""What each source, task, model and measure is: its settings, abilities, limits and cost."""

@@ -1,8 +1,0 @@
-"""Python's cycle collector, in processes that are syntaxlab's own."""
-
-import gc
-
-
-def collect_seldom() -> None:
-    """At the default of every 700 objects, it is up to a third of a large library's import."""
-    gc.set_threshold(100_000)

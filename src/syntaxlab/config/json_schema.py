@@ -1,0 +1,67 @@
+"""The config's JSON schema, for editors. Planning checks more than a schema can."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from syntaxlab.config.keys import OfRunMeasure, OfStudy, TopLevel
+from syntaxlab.measures.registry import MEASURES
+from syntaxlab.measures.run_keys import RUN_SPECS
+from syntaxlab.spec.settings import Spec
+
+Schema = dict[str, Any]
+_TEXT = {"type": "string"}
+#: Such as 2^7, 0..9, 2^7..2^9 and 1e-3, which YAML reads as text.
+_NUMBERS = {"type": "string", "pattern": r"^[-+0-9][-+0-9eE_.^ ]*$"}
+
+
+def _settings(specs: Iterable[type[Spec]]) -> Schema:
+    """Each may be a list of its values."""
+    options: dict[str, list[Schema]] = {}
+    about: dict[str, str] = {}
+    for spec in specs:
+        for name in spec.settings():
+            field = spec.model_fields[name]
+            one = TypeAdapter(field.rebuild_annotation()).json_schema()
+            known = options.setdefault(name, [])
+            for option in one.get("anyOf", [one]):
+                numeric = [_NUMBERS] * any(word in str(option) for word in ("integer", "number"))
+                known += [each for each in (option, *numeric) if each not in known]
+            about.setdefault(name, field.description or name)
+    return {
+        name: {
+            "description": about[name],
+            "anyOf": [*each, {"type": "array", "items": {"anyOf": each}}],
+        }
+        for name, each in options.items()
+    }
+
+
+def _mapping(known: Schema, others: Schema | bool = False) -> Schema:
+    return {"type": ["object", "null"], "properties": known, "additionalProperties": others}
+
+
+def config_schema() -> Schema:
+    """A study or a model may have further keys: the arguments of a user's model."""
+    kind = {"kind": {**_TEXT, "description": "A built-in name, or file.py:Name"}}
+    measures = {
+        name: _mapping(_settings([*specs, OfRunMeasure])) for name, specs in MEASURES.items()
+    }
+    of_measures, of_run = {"$ref": "#/definitions/measures"}, {"$ref": "#/definitions/run"}
+    study = _mapping({**_settings([OfStudy]), "measures": of_measures}, True)
+    sections = {
+        "models": _mapping({}, {"allOf": [of_run, _mapping(kind, True)]}),
+        "measures": of_measures,
+        "figures": _mapping({}, {"anyOf": [_TEXT, _mapping(kind, True)]}),
+        "studies": _mapping({}, {"allOf": [of_run, study]}),
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "A syntaxlab config",
+        **_mapping({**_settings([TopLevel]), **sections}),
+        "definitions": {
+            "run": _mapping(_settings(RUN_SPECS), True),
+            "measures": _mapping(measures, _mapping(kind, True)),
+        },
+    }

@@ -1,0 +1,54 @@
+"""What a model shows of its inside. A user's method of the same name may mean something else."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.numerics.devices import device_of
+from syntaxlab.training.run import Run
+from syntaxlab.training.states import batch_states, states_of
+
+_MISUNDERSTOOD = AttributeError, IndexError, RuntimeError, TypeError, ValueError
+
+
+@contextmanager
+def _expecting(run: Run, contract: str) -> Iterator[None]:
+    try:
+        yield
+    except _MISUNDERSTOOD as error:
+        if not run.is_users or isinstance(error, torch.OutOfMemoryError):
+            raise
+        raise NotApplicable(f"{contract}, and this model's does not ({error})") from None
+
+
+@torch.no_grad()
+def attention_maps(run: Run, string: Tokens) -> np.ndarray:
+    """[layer, query, key], which may begin with a start mark."""
+    with _expecting(run, "attention(tokens) must give [layer, query, key] for one string"):
+        maps = run.model.attention(torch.tensor(string, device=device_of(run.model)))
+        if maps.shape[1:] not in [(len(string) + marks,) * 2 for marks in (0, 1)]:
+            raise ValueError(f"it gave {list(maps.shape)} for {len(string)} tokens")
+        return np.asarray(maps.float().cpu().numpy())
+
+
+_STATES = "states(tokens) must give a tensor [batch, …] for each layer"
+
+
+def layer_states(run: Run, strings: np.ndarray) -> list[Tensor]:
+    """For strings [B, L]: each layer's activations [B, units]."""
+    with _expecting(run, _STATES):
+        return [
+            state.reshape(len(strings), -1) for state in batch_states(run.model, strings).values()
+        ]
+
+
+def string_states(run: Run, model: Any, strings: Sequence[Tokens]) -> dict[str, list[np.ndarray]]:
+    """Of the run's model, or of an untrained one."""
+    with _expecting(run, _STATES):
+        return states_of(model, strings)

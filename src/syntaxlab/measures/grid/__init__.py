@@ -1,0 +1,1 @@
+"""Measures of the grid of a neural cellular automaton (NCA)."""

@@ -1,0 +1,44 @@
+"""Pearson r between the converged grid and the CKY chart, over the upper triangle."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.measures.grid.cells import Cells, pearson, pooled_r
+from syntaxlab.measures.grid.specs import Alignment
+from syntaxlab.measures.samples import example_of, legal_strings, untrained_model
+from syntaxlab.numerics.intervals import Estimate, exact
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.training.run import Run
+
+SCHEMA = schema(
+    "scope:str untrained:int nonterminal:str is_start:bool channel:int r:float low:float "
+    "high:float n:int"
+)
+MOST_NONTERMINALS = 12
+
+
+def _r(cells: Cells, values: np.ndarray, chart: np.ndarray) -> Estimate:
+    if len(cells.strings) == 1:
+        return exact(pearson(values, chart))
+    return pooled_r(values, chart, cells.places[0])
+
+
+def measure(run: Run, spec: Alignment) -> pa.Table:
+    """On one example and on many strings. `untrained` numbers the models with fresh weights."""
+    scopes = {
+        "example": Cells([example_of(run, spec.example)]),
+        "strings": Cells(legal_strings(run, spec.strings, "alignment", spec.sample)),
+    }
+    rows: list[tuple[Any, ...]] = []
+    names = [str(name) for name in run.language.grammar.nonterminals[:MOST_NONTERMINALS]]
+    for scope, cells in scopes.items():
+        charts, channels = cells.chart(run.language), cells.activations(run.model)
+        for (k, name), (channel, values) in product(enumerate(names), enumerate(channels)):
+            rows.append((scope, None, name, k == 0, channel, *_r(cells, values, charts[k])))
+        for number in range(spec.untrained):
+            values = cells.activations(untrained_model(run, number))[0]
+            rows.append((scope, number, names[0], True, 0, *_r(cells, values, charts[0])))
+    return from_rows(rows, SCHEMA)

@@ -1,0 +1,60 @@
+"""How much of the grid's alignment with the chart needs no model, and what is left without it."""
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.grid.cells import Cells, pearson, pooled_r
+from syntaxlab.measures.grid.specs import AlignmentControls
+from syntaxlab.measures.samples import legal_strings, untrained_model
+from syntaxlab.numerics.intervals import Estimate, bootstrap
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.training.run import Run
+
+SCHEMA = schema("predictor:str r:float low:float high:float n:int")
+
+
+def _features(cells: Cells, vocabulary: int) -> dict[str, np.ndarray]:
+    _, i, j, first, last = cells.places
+    return {"last token": last, "end tokens": first * vocabulary + last, "span length": j - i}
+
+
+def _looked_up(seen: np.ndarray, chart: np.ndarray, asked: np.ndarray) -> np.ndarray:
+    """The mean chart value that each feature value had on other strings."""
+    size = max(seen.max(), asked.max()) + 1
+    counts = np.bincount(seen, minlength=size)
+    means = np.bincount(seen, chart, size) / counts.clip(min=1)
+    return np.asarray(np.where(counts, means, chart.mean())[asked])
+
+
+def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Estimate:
+    """r within groups of cells that share their end tokens and their span length."""
+    features = _features(cells, vocabulary)
+    shared = [features["end tokens"], features["span length"]]
+    _, groups = np.unique(shared, axis=1, return_inverse=True)
+
+    def statistic(drawn: np.ndarray) -> float:
+        weights = drawn[cells.places[0]]
+        totals = np.bincount(groups, weights).clip(min=1)
+        left = [v - (np.bincount(groups, v * weights) / totals)[groups] for v in (x, y)]
+        return pearson(left[0], left[1], weights)
+
+    return bootstrap(statistic, len(cells.strings))
+
+
+def measure(run: Run, spec: AlignmentControls) -> pa.Table:
+    vocabulary = len(run.vocabulary)
+    cells = Cells(legal_strings(run, spec.strings, "alignment", spec.sample, spec.max_length))
+    others = Cells(legal_strings(run, spec.strings, "fit", spec.sample, spec.max_length))
+    chart, owners = cells.chart(run.language)[0], cells.places[0]
+    found = {}
+    for name, model in ("model", run.model), ("untrained", untrained_model(run)):
+        if spec.channel >= len(channels := cells.activations(model)):
+            raise NotApplicable(f"the grid has no channel {spec.channel}")
+        values = channels[spec.channel]
+        found[name] = pooled_r(values, chart, owners)
+        found[f"{name}, partial"] = partial_r(values, chart, cells, vocabulary)
+    seen, their_chart = _features(others, vocabulary), others.chart(run.language)[0]
+    for name, asked in _features(cells, vocabulary).items():
+        found[name] = pooled_r(_looked_up(seen[name], their_chart, asked), chart, owners)
+    return from_rows([(name, *r) for name, r in found.items()], SCHEMA)

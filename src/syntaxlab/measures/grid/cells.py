@@ -1,0 +1,57 @@
+"""The upper-triangle cells of many strings, and correlations over them."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.models.nca.grid import settle_all
+from syntaxlab.numerics.intervals import Estimate, bootstrap
+
+CONSTANT = 1e-12  # a variance below this is none, and leaves r undefined
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An entry for each span (i, j), with i <= j, of each string in turn."""
+
+    strings: Sequence[Tokens]
+
+    @functools.cached_property
+    def places(self) -> np.ndarray:
+        """[(string, i, j, token i, token j), cell]."""
+        spans = [
+            (n, i, j, s[i], s[j])
+            for n, s in enumerate(self.strings)
+            for i in range(len(s))
+            for j in range(i, len(s))
+        ]
+        return np.array(spans).T
+
+    def activations(self, model: Any) -> np.ndarray:
+        """[channel, cell], after convergence."""
+        grids = {string: end.state for string, end in settle_all(model.grids(), self.strings)}
+        return np.vstack([grids[s][np.triu_indices(len(s))] for s in self.strings]).T.astype(float)
+
+    def chart(self, language: Language) -> np.ndarray:
+        """[non-terminal, cell]."""
+        charts = [language.chart(s)[:, *np.triu_indices(len(s))] for s in self.strings]
+        return np.hstack(charts).astype(float)
+
+
+def pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:
+    """NaN where either is constant."""
+    if not len(x) or (weights is not None and not weights.any()):
+        return np.nan
+    (of_x, joint), (_, of_y) = np.cov(x, y, aweights=weights, bias=True)
+    return float(joint / np.sqrt(of_x * of_y)) if min(of_x, of_y) > CONSTANT else np.nan
+
+
+def pooled_r(x: np.ndarray, y: np.ndarray, owners: np.ndarray) -> Estimate:
+    """r over all cells. The interval resamples whole strings, whose cells are not independent."""
+    strings, owners = np.unique(owners, return_inverse=True)
+    return bootstrap(lambda drawn: pearson(x, y, drawn[owners]), len(strings))

@@ -1,0 +1,164 @@
+"""What can be read from the final grid: fitted on short members, and tested on long ones.
+
+Each question is yes or no, of a cell. The decoder is boosted trees on the 5 x 5 cells around it,
+which is what the rule itself sees, so it cannot lean on the string's length.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.lib.stride_tricks import sliding_window_view
+from sklearn.ensemble import HistGradientBoostingClassifier
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.surface import Surface
+from syntaxlab.measures.grid.specs import Decoding
+from syntaxlab.measures.samples import legal_strings, nearest_length, untrained_model
+from syntaxlab.models.nca.grid import settle_all
+from syntaxlab.numerics.intervals import MISSING, Estimate, balanced, mean
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.sources.surface import surface_of
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.training.run import Run
+
+SCHEMA = schema(
+    "target:str features:str layout:str accuracy:float low:float high:float n:int short:float"
+)
+BINS = 63
+#: Where a grid might mark that the depth after token k is d.
+LAYOUTS: dict[str, Callable[[Any, Any, int], tuple[Any, Any]]] = {
+    "row, from the right": lambda k, d, last: (k, last - d),
+    "row, from the left": lambda k, d, last: (k, d),
+    "column, from the top": lambda k, d, last: (d, k),
+    "column, from the bottom": lambda k, d, last: (last - d, k),
+    "row, right of the diagonal": lambda k, d, last: (k, k + d),
+    "row, left of the diagonal": lambda k, d, last: (k, k - d),
+    "column, above the diagonal": lambda k, d, last: (k - d, k),
+    "column, below the diagonal": lambda k, d, last: (k + d, k),
+}
+
+
+class Asked(NamedTuple):
+    """Cells of one string's grid, and the answer at each."""
+
+    i: np.ndarray
+    j: np.ndarray
+    answers: np.ndarray
+
+
+Question = Callable[[Tokens], Asked]
+
+
+def in_chart(language: Language, string: Tokens) -> Asked:
+    i, j = np.triu_indices(len(string))
+    return Asked(i, j, language.chart(string)[0, i, j])
+
+
+def _rises(surface: Surface, string: Tokens) -> np.ndarray:
+    return np.isin(string, surface.openers).astype(int) - np.isin(string, surface.closers)
+
+
+def matching(surface: Surface, string: Tokens) -> Asked:
+    """Of each opener and each later closer."""
+    rises = _rises(surface, string)
+    depths, (i, j) = rises.cumsum(), np.nonzero(np.triu(np.outer(rises > 0, rises < 0)))
+    partners = np.triu(depths < depths[:, None]).argmax(1)
+    return Asked(i, j, partners[i] == j)
+
+
+def at_depth(surface: Surface, layout: str, string: Tokens) -> Asked:
+    depths, last = _rises(surface, string).cumsum(), len(string) - 1
+    k, d = np.indices((len(string), depths.max() + 2)).reshape(2, -1)
+    i, j = LAYOUTS[layout](k, d, last)
+    inside = (np.minimum(i, j) >= 0) & (np.maximum(i, j) <= last)
+    return Asked(i[inside], j[inside], (depths[k] == d)[inside])
+
+
+def questions(language: Language, members: Sequence[Tokens]) -> dict[str, dict[str, Question]]:
+    """By target and layout. Two need brackets that balance, which a palindrome's do not."""
+    surface = surface_of(language)
+    found: dict[str, dict[str, Question]] = {"chart": {"span": partial(in_chart, language)}}
+    paths = [_rises(surface, string).cumsum() for string in members]
+    if any(map(np.any, paths)) and all(path.min() == path[-1] == 0 for path in paths):
+        found["matching brackets"] = {"span": partial(matching, surface)}
+        found["running depth"] = {name: partial(at_depth, surface, name) for name in LAYOUTS}
+    return found
+
+
+def _edges(feature: np.ndarray) -> np.ndarray:
+    """Its quantiles, or all its values if they are few, so that a rare token keeps a bin."""
+    if len(values := np.unique(feature)) <= BINS:
+        return values
+    return np.sort(feature)[len(feature) * np.arange(1, BINS) // BINS]
+
+
+def _binning(fitted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """The trees' own binning is 7 times slower, since cells are weighted."""
+    edges = list(map(_edges, fitted.T))
+    return lambda features: np.column_stack(list(map(np.searchsorted, edges, features.T)))
+
+
+@dataclass(frozen=True)
+class Decoder:
+    """It reads tokens, and grids if it has any."""
+
+    grids: dict[Tokens, np.ndarray]
+
+    def _features(self, string: Tokens, asked: Asked) -> np.ndarray:
+        near = sliding_window_view(np.pad(string, 2, constant_values=-1), 5)
+        parts = [near[asked.i], near[asked.j]]
+        if self.grids:
+            grid = np.pad(self.grids[string], [(2, 2), (2, 2), (0, 0)], constant_values=-1)
+            around = sliding_window_view(grid, (5, 5), (0, 1))[asked.i, asked.j]
+            parts.append(around.reshape(len(asked.i), 25 * grid.shape[2]))
+        return np.hstack(parts, dtype=np.float32)
+
+    def _cells(self, question: Question, strings: Sequence[Tokens]) -> Iterator[tuple[Any, Any]]:
+        """Of those strings that have both answers."""
+        for string in strings:
+            if 0 < (asked := question(string)).answers.sum() < len(asked.answers):
+                yield self._features(string, asked), asked.answers.astype(bool)
+
+    def score(
+        self, question: Question, fitted: Sequence[Tokens], tested: Sequence[Tokens]
+    ) -> Estimate:
+        """The mean over strings of the balanced accuracy over cells."""
+        if not (cells := list(self._cells(question, fitted))):
+            return MISSING
+        trees = HistGradientBoostingClassifier(
+            learning_rate=0.3, max_iter=30, max_bins=BINS, early_stopping=False, random_state=0
+        )
+        features, answers = map(np.concatenate, zip(*cells, strict=True))
+        binned = _binning(features)
+        trees.fit(binned(features), answers, np.where(answers, 1 - answers.mean(), answers.mean()))
+        asked = self._cells(question, tested)
+        return mean([balanced(trees.predict(binned(x)) == y, y).value for x, y in asked])
+
+
+def measure(run: Run, spec: Decoding) -> pa.Table:
+    """A quarter of the short strings choose the layout, for each kind of features afresh."""
+    length, random = nearest_length(run, spec.length), scalar_rng(run.seed, "decoding")
+    long = [run.language.sample(length, random) for _ in range(spec.strings)]
+    short = [
+        s for s in dict.fromkeys(legal_strings(run, spec.fitted_on, "decoding", "nested")) if s
+    ]
+    choosing, fitted = short[: len(short) // 4], short[len(short) // 4 :]
+    models = {"trained grid": run.model, "untrained grid": untrained_model(run), "tokens": None}
+    rows = []
+    for features, model in models.items():
+        ends = settle_all(model.grids(), [*short, *long]) if model else ()
+        decoder = Decoder({string: end.state for string, end in ends})
+        for target, layouts in questions(run.language, [*short, *long]).items():
+            trials = {name: decoder.score(each, fitted, choosing) for name, each in layouts.items()}
+            best = max(trials, key=lambda name: np.nan_to_num(trials[name].value))
+            if (score := decoder.score(layouts[best], fitted, long)).n:
+                rows.append((target, features, best, *score, trials[best].value))
+    if not rows:
+        raise NotApplicable("no question has both answers on short members and on long ones")
+    return from_rows(rows, SCHEMA)

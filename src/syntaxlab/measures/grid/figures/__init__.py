@@ -1,0 +1,1 @@
+"""Figures of an NCA's grid."""

@@ -1,0 +1,128 @@
+"""The automaton's grid: Figs. 3 and 4 of Wei 2026, and its formation during training."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.grid.tables import start_alignment
+from syntaxlab.report.figures.style import (
+    COLOURS,
+    MOST_PANELS,
+    Captioned,
+    error_bars,
+    first_run,
+    literal,
+    panels,
+)
+from syntaxlab.report.results import Results
+
+_CHART = ListedColormap(["#440154", "#fde725"]).with_extremes(bad="#e6e6e6")  # viridis's two ends
+
+
+def square(cells: pd.DataFrame, column: str, iteration: int | None = None) -> np.ndarray:
+    """One iteration of one string's grid; by default the last."""
+    chosen = cells[cells["iteration"] == (iteration or cells["iteration"].max())]
+    return np.asarray(chosen.pivot(index="i", columns="j", values=column), float)
+
+
+def draw(ax: Axes, values: np.ndarray, string: str, title: str, chart: bool = False) -> AxesImage:
+    image = ax.imshow(values, vmin=0, vmax=1, cmap=_CHART if chart else "viridis")
+    tokens = [literal(token) for token in string.split()]
+    if len(tokens) <= 32:
+        size = min(9.0, 130 / len(tokens))
+        upright = max(map(len, tokens)) > 2
+        ax.set_xticks(range(len(tokens)), tokens, fontsize=size, rotation=90 * upright)
+        ax.set_yticks(range(len(tokens)), tokens, fontsize=size)
+    ax.set(title=title, xlabel="Last token, j")
+    if (place := ax.get_subplotspec()) and place.is_first_col():
+        ax.set_ylabel("First token, i")
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return image
+
+
+def revealed(cells: pd.DataFrame, span: int) -> np.ndarray:
+    """The chart once CKY has done spans of up to this many tokens."""
+    chart = square(cells, "in_chart")
+    i, j = np.indices(chart.shape)
+    return np.where((i <= j) & (j - i < span), chart, np.nan)
+
+
+def spans_for(frames: int, length: int) -> list[int]:
+    """How far CKY has got in each frame, so that it ends with the last."""
+    return [math.ceil(length * (k + 1) / frames) for k in range(frames)]
+
+
+def colour_bar(figure: Figure, image: AxesImage, axes: list[Axes]) -> None:
+    figure.colorbar(image, ax=axes, label="Channel 0", shrink=0.8, aspect=25, pad=0.015)
+
+
+def proto_cky(results: Results) -> Captioned:
+    cells = first_run(results["grids"])
+    string, last = cells["string"].iloc[0], int(cells["iteration"].max())
+    iterations = [*range(1, min(6, last)), last]
+    spans = spans_for(len(iterations), len(string.split()))
+    figure, axes = panels(2 * len(iterations), len(iterations), (1.85, 2.1))
+    for k, (iteration, span) in enumerate(zip(iterations, spans, strict=True)):
+        top, bottom = axes[k :: len(iterations)]
+        title = f"NCA, t = {iteration}" + (" (last)" if iteration == last else "")
+        image = draw(top, square(cells, "channel0", iteration), string, title)
+        draw(bottom, revealed(cells, span), string, f"CKY, spans ≤ {span}", chart=True)
+    colour_bar(figure, image, axes)
+    return Captioned(
+        figure,
+        f"Top: channel 0 of the grid as the NCA reads “{string}”. Only the top right cell is "
+        "supervised. Bottom: the CKY chart, filled by span length; yellow marks spans that the "
+        "start symbol derives, and grey those not computed. "
+        "Compare the upper triangles of the last column.",
+    )
+
+
+def grammar_grids(results: Results) -> Captioned:
+    grids, variances = results["grids"], results.get("variance")
+    runs = [first_run(rows) for _, rows in grids.groupby("source", sort=False)][:MOST_PANELS]
+    figure, axes = panels(len(runs), size=(3, 3))
+    for ax, cells in zip(axes, runs, strict=True):
+        title = literal(cells["source"].iloc[0])
+        if len(variances) and len(mine := variances[variances["run"] == cells["run"].iloc[0]]):
+            title += f", variance {mine['variance'].iloc[-1]:.2g}"
+        image = draw(ax, square(cells, "channel0"), cells["string"].iloc[0], title)
+    colour_bar(figure, image, axes)
+    return Captioned(
+        figure,
+        "The final grid of each language's first seed, on one legal string. Titles give the "
+        "variance of the upper triangle, averaged over legal strings. "
+        "See which grids have a pattern and which are flat.",
+    )
+
+
+def formation(results: Results) -> Captioned:
+    grids = results["grids"]
+    if "at" not in grids:
+        raise NotApplicable("set `at` for the measures grids and alignment")
+    saved = list(grids[grids["run"] == grids["run"].iloc[0]].groupby("at"))[:MOST_PANELS]
+    figure = Figure((max(6, 1.8 * len(saved)), 4.6), layout="constrained")
+    above, below = figure.subfigures(2, squeeze=False).flat
+    axes = list(above.subplots(1, len(saved), squeeze=False).flat)
+    for ax, (step, cells) in zip(axes, saved, strict=True):
+        image = draw(ax, square(cells, "channel0"), cells["string"].iloc[0], f"Step {step}")
+    colour_bar(figure, image, axes)
+    ax = below.subplots()
+    for k, (_, rows) in enumerate(start_alignment(results).groupby("run", sort=False)):
+        if "at" in rows:
+            look = {"color": COLOURS[0], "alpha": 0.35 if k else 1, "marker": "o", "capsize": 2}
+            ax.errorbar(rows["at"], rows["r"], error_bars(rows, "r"), **look)
+    ax.set_xscale("symlog", linthresh=10)
+    ax.set(xlabel="Training step", ylabel="r with the CKY chart", xlim=(-1, None))
+    return Captioned(
+        figure,
+        "Proto-CKY during training. Top: the first seed's final grid at saved steps. Bottom: r "
+        "between channel 0 and the chart for each seed, with 95% intervals over strings. "
+        "See when the pattern appears.",
+    )

@@ -1,0 +1,45 @@
+"""One string's grid beside its CKY chart: still, or growing."""
+
+import io
+from pathlib import Path
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from PIL import Image
+
+from syntaxlab.measures.grid.figures.grids import colour_bar, draw, revealed, spans_for, square
+from syntaxlab.report.figures.style import THEME, panels
+from syntaxlab.store.atomic import replacing
+
+MOST_FRAMES = 30
+
+
+def _frame(cells: pd.DataFrame, iteration: int, span: int) -> Figure:
+    string, has_chart = cells["string"].iloc[0], cells["in_chart"].notna().all()
+    figure, axes = panels(1 + has_chart, size=(3.7, 3.3))
+    grid = square(cells, "channel0", iteration)
+    image = draw(axes[0], grid, string, f"NCA, t = {iteration}: P(legal) = {grid[0, -1]:.2f}")
+    if has_chart:
+        draw(axes[1], revealed(cells, span), string, f"CKY chart, spans ≤ {span}", chart=True)
+    colour_bar(figure, image, axes)
+    return figure
+
+
+def _picture(figure: Figure) -> Image.Image:
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=90)
+    return Image.open(buffer).convert("RGB")
+
+
+def save_growth(cells: pd.DataFrame, path: Path) -> None:
+    last, length = int(cells["iteration"].max()), int(cells["i"].max()) + 1
+    with mpl.rc_context(THEME), replacing(path) as partial:
+        if path.suffix.lower() != ".gif":
+            _frame(cells, last, length).savefig(partial, format=path.suffix[1:].lower(), dpi=150)
+            return
+        shown = np.linspace(1, last, min(last, MOST_FRAMES)).round().astype(int).tolist()
+        spans = spans_for(len(shown), length)
+        first, *rest = (_picture(_frame(cells, *at)) for at in zip(shown, spans, strict=True))
+        pauses = [300] * len(rest) + [2500]
+        first.save(partial, "GIF", save_all=True, append_images=rest, duration=pauses, loop=0)

@@ -1,0 +1,92 @@
+"""Table 3 of Wei 2026: interfere with the grid during inference, and see what survives."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.measures.grid.specs import Interventions
+from syntaxlab.models.nca.grid import Grid, Outcome, settle
+from syntaxlab.numerics.rng import array_rng, scalar_rng
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.tasks.membership.balanced import LEGAL, draw_balanced
+from syntaxlab.tasks.membership.distribution import StringDistribution
+from syntaxlab.training.run import Run
+
+SCHEMA = schema(
+    "intervention:str amount:float applied_at:int string:str legal:bool accepted:bool "
+    "iterations:int extra_iterations:int converged:bool"
+)
+Hook = Callable[[int, np.ndarray], np.ndarray]
+
+
+@dataclass(frozen=True)
+class Intervention:
+    name: str
+    at: int  # after this iteration; sustained shuffles and freezes go on from there
+    amount: float | None = None
+    exempt_readout: bool = False
+
+    def _change(self, state: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        if self.name == "noise":
+            return state + random.normal(0, self.amount or 0, state.shape).astype(np.float32)
+        if self.name == "reset":
+            return np.zeros_like(state)
+        return random.permutation(state.reshape(-1, state.shape[-1])).reshape(state.shape)
+
+    def _frozen(self, length: int, random: np.random.Generator) -> np.ndarray:
+        i, j = np.indices((length, length))
+        regions = {"freeze upper": i < j, "freeze lower": i > j, "freeze diagonal": i == j}
+        frozen = regions[self.name] if self.amount is None else random.random(i.shape) < self.amount
+        frozen[0, -1] &= not self.exempt_readout
+        return frozen
+
+    def hook(self, length: int, random: np.random.Generator) -> Hook:
+        if self.name.startswith("freeze"):
+            frozen, held = self._frozen(length, random), np.zeros(1, np.float32)
+
+            def freeze(step: int, state: np.ndarray) -> np.ndarray:
+                nonlocal held
+                if step <= self.at:
+                    held = state.copy()
+                return np.where(frozen[..., None], held, state)
+
+            return freeze
+        sustained = self.name == "sustained shuffle"
+        return lambda step, state: (
+            self._change(state, random) if step == self.at or sustained else state
+        )
+
+    def run(self, grid: Grid, random: np.random.Generator) -> Outcome:
+        """The grid runs past the intervention, even if it had converged before."""
+        return settle(grid, self.hook(grid.length, random), least=self.at + 1)
+
+
+def table_3(spec: Interventions) -> Iterator[Intervention]:
+    yield from (Intervention("noise", at, sigma) for sigma in (0.1, 0.5, 1.0) for at in range(1, 6))
+    yield from (Intervention("reset", at) for at in (1, 2, 3, 5, 10))
+    yield from (Intervention("shuffle", at) for at in (1, 2, 3, 5))
+    yield Intervention("sustained shuffle", 1)
+    at = spec.freeze_at if spec.frozen == "held" else 0  # the grid starts at zero
+    for share in 0.3, 0.5, 0.7, 0.9:
+        yield Intervention("freeze random", at, share, spec.exempt_readout)
+    for region in "upper", "lower", "diagonal":
+        yield Intervention(f"freeze {region}", at, None, spec.exempt_readout)
+
+
+def measure(run: Run, spec: Interventions) -> pa.Table:
+    of_strings = scalar_rng(run.seed, "interventions")
+    drawn = draw_balanced(
+        run.language, StringDistribution.of(run.task), 2 * spec.strings, of_strings
+    )
+    blank, rows = run.model.grids(), []
+    for number, (string, kind) in enumerate(drawn):
+        random, untouched = array_rng(run.seed, "interventions", number), settle(blank(string))
+        outcomes = {Intervention("none", 0): untouched}
+        outcomes |= {each: each.run(blank(string), random) for each in table_3(spec)}
+        text = run.decode(string)
+        for each, end in outcomes.items():
+            result = end.accepted, end.steps, end.steps - untouched.steps, end.converged
+            rows.append((each.name, each.amount, each.at, text, kind == LEGAL, *result))
+    return from_rows(rows, SCHEMA)

@@ -1,0 +1,87 @@
+"""Which cells carry the verdict: they are patched in from a string of the other class."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.measures.grid.specs import Patching
+from syntaxlab.measures.samples import nearest_length
+from syntaxlab.models.nca.grid import Grid, history, settle
+from syntaxlab.numerics.intervals import proportion
+from syntaxlab.numerics.rng import array_rng, scalar_rng
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.tasks.membership.mixture import REARRANGED
+from syntaxlab.tasks.membership.negatives import Negatives, NoNegatives
+from syntaxlab.training.run import Run
+
+SCHEMA = schema(
+    "region:str once_at:int cells:int into_legal:bool flipped:float low:float high:float n:int"
+)
+_KINDS = *REARRANGED, "substitution"
+REACH = 2  # cells that one step sees each way
+
+
+@dataclass(frozen=True)
+class Patch:
+    region: str
+    cells: np.ndarray  # [L, L]
+    once_at: int | None = None  # the step after which it is made; by default, after every one
+
+    def verdict(self, grid: Grid, donor: np.ndarray) -> bool | None:
+        """With these cells taken from the donor's history [steps, L, L, channels]."""
+
+        def patch(step: int, state: np.ndarray) -> np.ndarray:
+            taken = self.cells & (self.once_at in (None, step))
+            return np.where(taken[..., None], donor[min(step, len(donor)) - 1], state)
+
+        return settle(grid, patch, least=self.once_at or len(donor)).accepted
+
+
+def patches(length: int, random: np.random.Generator) -> Iterator[Patch]:
+    """The first five share out the grid, but for the cells that the readout sees."""
+    i, j = np.indices((length, length))
+    top, last, diagonal = i <= REACH, j >= length - 1 - REACH, abs(i - j) <= REACH
+    yield Patch("diagonal", diagonal)
+    yield Patch("top rows", top & ~last & ~diagonal)
+    yield Patch("last columns", last & ~top & ~diagonal)
+    yield Patch("upper triangle", (i < j) & ~(top | last | diagonal))
+    yield Patch("lower triangle", (i > j) & ~diagonal)
+    yield Patch("scattered", random.permuted(diagonal) & ~(top & last))
+    for step in length // 8, length // 4, length // 2:
+        yield Patch("whole grid", i >= 0, step)
+
+
+def _twins(run: Run, length: int, count: int) -> Iterator[tuple[Tokens, Tokens]]:
+    """A member, and an illegal copy of the same length: rearranged, where that can be done."""
+    random = scalar_rng(run.seed, "patching", length)
+    negatives = Negatives(run.language, random)
+    for number in range(count):
+        member = run.language.sample(length, random)
+        try:
+            twin, _ = negatives.draw(_KINDS, number % 2, partial(tuple, member))
+        except NoNegatives:
+            raise NotApplicable("no illegal string was found") from None
+        yield member, twin
+
+
+def measure(run: Run, spec: Patching) -> pa.Table:
+    length, blank = nearest_length(run, spec.length), run.model.grids()
+    all_patches = list(patches(length, array_rng(run.seed, "patching")))
+    flips = defaultdict(list)
+    for member, twin in _twins(run, length, spec.strings):
+        legal, illegal = history(blank(member)), history(blank(twin))
+        if not illegal[-1, 0, -1, 0] <= 0.5 < legal[-1, 0, -1, 0]:
+            continue
+        for patch in all_patches:
+            place = patch.region, patch.once_at, int(patch.cells.sum())
+            flips[*place, True].append(patch.verdict(blank(member), illegal) is False)
+            flips[*place, False].append(patch.verdict(blank(twin), legal) is True)
+    if not flips:
+        raise NotApplicable("the model tells no member from its illegal twin")
+    return from_rows([(*place, *proportion(each)) for place, each in flips.items()], SCHEMA)

@@ -1,0 +1,21 @@
+"""How much structure the converged grid has: the variance of channel 0 over its upper triangle."""
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.measures.grid.cells import Cells
+from syntaxlab.measures.grid.specs import Variance
+from syntaxlab.measures.samples import legal_strings
+from syntaxlab.numerics.intervals import mean
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.training.run import Run
+
+SCHEMA = schema("variance:float low:float high:float n:int")
+
+
+def measure(run: Run, spec: Variance) -> pa.Table:
+    """The mean over legal strings. Those of one token, which have one cell, are left out."""
+    cells = Cells(legal_strings(run, spec.strings, "variance", spec.sample))
+    values, owners = cells.activations(run.model)[0], cells.places[0]
+    each = [np.var(values[owners == n]) for n, s in enumerate(cells.strings) if len(s) > 1]
+    return from_rows([mean(each)], SCHEMA)

@@ -1,0 +1,47 @@
+"""How many steps a verdict takes, at one length and depth."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.depth import DepthTooCostly
+from syntaxlab.measures.grid.specs import VerdictSteps
+from syntaxlab.measures.recognition.depth import member_at_depth
+from syntaxlab.measures.recognition.verdicts import draw_tests
+from syntaxlab.measures.samples import nearest_length
+from syntaxlab.models.nca.grid import history
+from syntaxlab.numerics.intervals import mean
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.tasks.membership.balanced import LEGAL
+from syntaxlab.training.run import Run
+
+SCHEMA = schema("legal:bool tokens:int wrong:int steps:float low:float high:float n:int")
+
+
+def decided_at(verdicts: np.ndarray) -> int:
+    """The step, counted from 1, from which the verdict stays as it ends."""
+    return 2 + int(np.flatnonzero(verdicts != verdicts[-1]).max(initial=-1))
+
+
+def measure(run: Run, spec: VerdictSteps) -> pa.Table:
+    """The mean is over right verdicts. A grid may go on moving long after its verdict stands."""
+    language, length = run.language, nearest_length(run, spec.length)
+    try:
+        exists = language.has_depth(length, spec.depth)
+    except DepthTooCostly as error:
+        raise NotApplicable(str(error).rstrip(".")) from None
+    if not exists:
+        raise NotApplicable(f"no string of {length} tokens has depth {spec.depth}")
+    random = scalar_rng(run.seed, "verdict_steps", length, spec.depth)
+    member = partial(member_at_depth, language, length, spec.depth, random)
+    tests = draw_tests(language, member, spec.negatives, range(spec.strings), random)
+    blank, rows = run.model.grids(), []
+    for legal in True, False:
+        strings = [string for string, kind in tests if (kind == LEGAL) == legal]
+        verdicts = (history(blank(string))[:, 0, -1, 0] > 0.5 for string in strings)
+        steps = [decided_at(each) for each in verdicts if each[-1] == legal]
+        rows.append((legal, length, len(strings) - len(steps), *mean(steps)))
+    return from_rows(rows, SCHEMA)

@@ -1,0 +1,1 @@
+"""Measures of a language model against the exact distribution, and minimal pairs."""

@@ -1,0 +1,87 @@
+"""The measures, tables and figures of a language model, with their settings."""
+
+from typing import Annotated, ClassVar, Self
+
+from syntaxlab.spec.abilities import CHART
+from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
+from syntaxlab.spec.base import Cost, Measure, RunSpec, Task
+from syntaxlab.spec.settings import SampleSize, setting
+
+
+def _within(most: int, budget: float, task: Task) -> int:
+    """So many strings, or fewer where they are long: each costs the square of its length."""
+    return min(most, max(20, int(budget / task.usual_length**2)))
+
+
+class LanguageModel(Measure):
+    name = "language_model"
+    target = "syntaxlab.measures.language_model.losses:measure"
+    tasks: ClassVar = {"next_token"}
+
+    own_samples: Annotated[
+        int,
+        SampleSize(),
+        setting("Strings to draw from the model; fewer if they are long", ge=0, le=100_000),
+    ] = 500
+    longer: Annotated[
+        int, SampleSize(), setting("Strings of up to twice the training length", ge=0, le=100_000)
+    ] = 50
+
+    def resolved(self, task: Task) -> Self:
+        return self.replace(own_samples=_within(self.own_samples, 8000 * self.own_samples, task))
+
+    def cost(self, work: RunSpec) -> Cost:
+        return Cost(3 + 0.15 * work.task.usual_length, 300 + work.task.cost().megabytes)
+
+
+class MinimalPairs(Measure):
+    name = "minimal_pairs"
+    target = "syntaxlab.measures.language_model.minimal_pairs:measure"
+    needs: ClassVar = {CHART}
+    tasks: ClassVar = {"membership", "next_token"}
+
+    members: Annotated[
+        int,
+        SampleSize(),
+        setting("Legal strings to look for twins of; fewer if they are long", ge=20, le=10**6),
+    ] = 8000
+    pairs: Annotated[
+        int, SampleSize(), setting("The most for each size of window", ge=1, le=100_000)
+    ] = 200
+
+    def resolved(self, task: Task) -> Self:
+        return self.replace(members=_within(self.members, 1000 * self.members, task))
+
+    def cost(self, work: RunSpec) -> Cost:
+        return Cost(1e-3 * self.members + work.verdict_seconds(10 * self.pairs, work.task.longest))
+
+
+TABLES = {
+    "language_model": ArtifactSpec(
+        "syntaxlab.measures.language_model.tables:language_model", ("language_model",)
+    ),
+    "language_model_parts": ArtifactSpec(
+        "syntaxlab.measures.language_model.tables:parts", ("language_model",)
+    ),
+    "minimal_pair_strings": as_measured("minimal_pairs"),
+    "minimal_pairs": ArtifactSpec(
+        "syntaxlab.measures.language_model.tables:minimal_pairs", ("minimal_pairs",)
+    ),
+    "minimal_pair_kinds": ArtifactSpec(
+        "syntaxlab.measures.language_model.tables:pairs_by_kind", ("minimal_pairs",)
+    ),
+}
+FIGURES = {
+    "language_model": ArtifactSpec(
+        "syntaxlab.measures.language_model.figures:language_model", ("language_model", "log")
+    ),
+    "data_steps": ArtifactSpec(
+        "syntaxlab.measures.language_model.figures:data_steps",
+        ("language_model", "probes"),
+        general=False,
+        table="language_model_parts",
+    ),
+    "minimal_pairs": ArtifactSpec(
+        "syntaxlab.measures.language_model.figures:minimal_pairs", ("minimal_pairs",)
+    ),
+}

@@ -1,0 +1,1 @@
+"""Measures that look inside a model: linear probes, attention maps and sensitivity."""

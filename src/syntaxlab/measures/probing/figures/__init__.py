@@ -1,0 +1,1 @@
+"""Figures of a model's inner states."""

@@ -1,0 +1,56 @@
+"""A linear probe, and its controls."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from syntaxlab.numerics.intervals import MISSING, Estimate, proportion
+from syntaxlab.store.schema import schema
+
+SCHEMA = schema(
+    "target:str layer:str accuracy:float low:float high:float n:int untrained:float window:float "
+    "majority:float ceiling:float"
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    """Labels to read. The probe is fitted where `seen` holds, and scored on the rest."""
+
+    target: str
+    labels: np.ndarray
+    seen: np.ndarray
+
+    def score(self, features: np.ndarray, tokens: bool = False) -> Estimate:
+        if not np.isfinite(features).all():
+            return MISSING
+        coding = OneHotEncoder(handle_unknown="ignore") if tokens else StandardScaler()
+        probe = make_pipeline(coding, LogisticRegression(C=10 if tokens else 1, max_iter=200))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            probe.fit(features[self.seen], self.labels[self.seen])
+        return proportion(probe.predict(features[~self.seen]) == self.labels[~self.seen])
+
+    def rows(
+        self,
+        trained: Mapping[str, np.ndarray],
+        untrained: Mapping[str, np.ndarray],
+        window: np.ndarray,
+        ceilings: Mapping[str, float],
+    ) -> Iterator[tuple[Any, ...]]:
+        """For each layer. There are none if the label never varies."""
+        names, counts = np.unique(self.labels[self.seen], return_counts=True)
+        if len(names) < 2:
+            return
+        majority = float(np.mean(self.labels[~self.seen] == names[counts.argmax()]))
+        of_window = self.score(window, tokens=True).value
+        for layer, states in trained.items():
+            blank = self.score(untrained[layer]).value
+            controls = blank, of_window, majority, ceilings[layer]
+            yield self.target, layer, *self.score(states), *controls

@@ -1,0 +1,111 @@
+"""What of the tree can be read from a model's state at each token."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.errors import InputError, NotApplicable
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.labels import Labelled, facts, labelled
+from syntaxlab.grammar.oracle import ANY_LENGTH, Oracle
+from syntaxlab.grammar.sampling import Sampler
+from syntaxlab.measures.activations import string_states
+from syntaxlab.measures.probing.linear_probe import SCHEMA, Question
+from syntaxlab.measures.probing.specs import Probes
+from syntaxlab.measures.samples import untrained_model
+from syntaxlab.numerics.rng import array_rng, scalar_rng
+from syntaxlab.store.schema import from_rows
+from syntaxlab.tasks.next_token.sampler import Sentences
+from syntaxlab.training.run import Run
+
+MOST_TOKENS = 12_000
+
+
+def _by_token(run: Run, model: Any, strings: list[Tokens]) -> dict[str, np.ndarray]:
+    """[token, unit] for each layer that has a state for each token."""
+    return {
+        name: np.concatenate(states)
+        for name, states in string_states(run, model, strings).items()
+        if all(each.shape[:-1] == (len(s),) for each, s in zip(states, strings, strict=True))
+    }
+
+
+def _causal_layers(run: Run, string: Tokens) -> dict[str, bool]:
+    """Whether a layer's states for the first half of the string are blind to the rest."""
+    half = string[: max(1, len(string) // 2)]
+    whole, part = (_by_token(run, run.model, [each]) for each in (string, half))
+    shared = (name for name in whole if name in part)
+    return {name: np.allclose(whole[name][: len(half)], part[name], atol=1e-4) for name in shared}
+
+
+def _windows(strings: list[Tokens], size: int, causal: bool) -> np.ndarray:
+    """[token, place]: it and those before it; and as many after it, for a model that sees them."""
+    edge = (-1,) * (size - 1)
+    width = size if causal else 2 * size - 1
+    return np.array([(*edge, *s, *edge)[k : k + width] for s in strings for k in range(len(s))])
+
+
+def _best_guesses(marked: Labelled, oracle: Oracle, string: Tokens, lengths: Any) -> list[str]:
+    """For each token, the likeliest label given it and those before it."""
+    ahead = oracle.sweep(string, lengths)[0][:-1, :-1]
+    shown = np.array(marked.tokens) == np.array(string)[:, None]
+    return [marked.labels[k] for k in np.where(shown, ahead, -np.inf).argmax(1)]
+
+
+def _is_ambiguous(marked: Labelled, oracle: Oracle, drawn: list[Tokens]) -> bool:
+    """Whether one of these labelled strings might have had other labels."""
+    with_labels = Oracle(marked.grammar).log_probability
+    without = (oracle.log_probability([marked.tokens[token] for token in each]) for each in drawn)
+    return not np.allclose(list(map(with_labels, drawn)), list(without))
+
+
+def _probe(
+    run: Run, spec: Probes, target: str, marked: Labelled, sentences: Sentences
+) -> Iterator[tuple[Any, ...]]:
+    oracle, random = (
+        Oracle(marked.grammar, marked.tokens),
+        scalar_rng(run.seed, "probes", target),
+    )
+    sampler, shares = Sampler(oracle.form), sentences.shares[1:]
+    lengths = random.choices(range(1, len(shares) + 1), shares.tolist(), k=2 * spec.strings)
+    drawn = [sampler.sample(length, random) for length in lengths]
+    strings = [tuple(marked.tokens[token] for token in each) for each in drawn]
+    if not (causal := _causal_layers(run, max(strings, key=len))):
+        raise NotApplicable("states() gives no tensor [batch, length, units]")
+    labels = np.array([marked.labels[token] for each in drawn for token in each])
+    seen = (np.arange(len(strings)) < spec.strings).repeat(lengths)
+    kept = array_rng(run.seed, "probes").permutation(len(labels))[:MOST_TOKENS]
+    weights = sentences.weights.weights
+    weighed = oracle.weighing(weights) if len(weights) else ANY_LENGTH
+    guesses = [_best_guesses(marked, oracle, s, weighed) for s in strings[spec.strings :]]
+    right = np.r_[np.zeros(seen.sum()), np.concatenate(guesses) == labels[~seen]]
+    of_prefix = right[kept][~seen[kept]].mean()
+    of_whole = np.nan if all(causal.values()) or _is_ambiguous(marked, oracle, drawn) else 1.0
+    ceilings = {layer: of_prefix if blind else of_whole for layer, blind in causal.items()}
+    trained, blank = (
+        {k: states[kept] for k, states in _by_token(run, model, strings).items() if k in causal}
+        for model in (run.model, untrained_model(run))
+    )
+    window = _windows(strings, spec.context_tokens, all(causal.values()))[kept]
+    question = Question(target, labels[kept], seen[kept])
+    return question.rows(trained, blank, window, ceilings)
+
+
+def measure(run: Run, spec: Probes) -> pa.Table:
+    """On a language model's own distribution; for a recogniser, on every training length alike."""
+    even_lengths, grammars = getattr(run.task, "even_lengths", True), {}
+    random = scalar_rng(run.seed, "probes")
+    sentences = Sentences(run.language, run.task.longest, even_lengths, random)
+    for target, fact in facts(run.language).items():
+        with suppress(NotApplicable):
+            grammars[target] = labelled(run.language.grammar, fact)
+    try:
+        rows = [row for pair in grammars.items() for row in _probe(run, spec, *pair, sentences)]
+    except InputError as limit:  # of the oracle, on the labelled grammar
+        raise NotApplicable(str(limit).rstrip(".")) from None
+    if not rows:
+        raise NotApplicable("no label varies" if grammars else "the grammar is too large to label")
+    return from_rows(rows, SCHEMA)

@@ -1,0 +1,153 @@
+"""Accuracy beyond the lengths and depths of training: Figs. 1, 2, 7 and 9 of Wei 2026."""
+
+from itertools import product
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullLocator
+
+from syntaxlab.measures.recognition.tables import accuracy
+from syntaxlab.report.figures.style import (
+    GREY,
+    MOST_PANELS,
+    Captioned,
+    Series,
+    accuracy_axis,
+    error_bars,
+    legend,
+    literal,
+    log_ticks,
+    mark_training_length,
+    mean_and_range,
+    panels,
+    series,
+)
+from syntaxlab.report.results import Results
+
+_SEEDS = "Lines are means over seeds, and bands their range. One seed has 95% intervals."
+_INPUTS = {
+    "pure": "Pure inputs",
+    "mixed": "Mixed inputs",
+    "short": "Mixed, within the training length",
+    "flat": "Flat, as long as the mixed",
+}
+_BY_CLASS = {
+    "accuracy": "Balanced accuracy",
+    "legal_accuracy": "Legal strings accepted",
+    "illegal_accuracy": "Illegal strings rejected",
+}
+
+
+def best_tested(results: Results, table: pd.DataFrame) -> pd.DataFrame:
+    """Where studies share a run, the row of the one that tested it on the most strings."""
+    most = table.sort_values("strings", ascending=False, kind="stable")
+    return most.drop_duplicates(results.keys(table, ["study"])).sort_index()
+
+
+def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
+    rows = each.rows.dropna(subset=y).sort_values(x)
+    if rows["run"].nunique() > 1:
+        seeds = rows.groupby(x)["run"].transform("nunique")
+        mean_and_range(ax, rows[seeds == seeds.max()], x, y, label=each.label, **each.look)
+        # A line through a mean of other seeds would show a rise or fall that no model has.
+        if len(fewer := rows[seeds < seeds.max()].groupby(x)[y].mean()):
+            ax.plot(fewer.index, fewer, ls="", markerfacecolor="white", **each.look)
+            ax.plot([], "o", color=GREY, markerfacecolor="white", ms=4, label="fewer seeds")
+    elif len(rows):
+        bars = error_bars(rows, y) if y == "accuracy" else None
+        look: dict[str, Any] = {"label": each.label, **each.look}
+        ax.errorbar(rows[x], rows[y], bars, capsize=2, elinewidth=0.8, **look)
+
+
+def _languages(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Each with its title, where there are several."""
+    groups = list(table.groupby("source", sort=False))[:MOST_PANELS]
+    return [(literal(source) if len(groups) > 1 else "", rows) for source, rows in groups]
+
+
+def _strings_tested(table: pd.DataFrame) -> str:
+    counts = table.groupby("length")["strings"].agg(["min", "max"])
+    tested = ", ".join(
+        f"{low if low == high else f'{low} to {high}'} at {n}"
+        for n, (low, high) in counts.iterrows()
+    )
+    return f"Strings for each model, by length: {tested}."
+
+
+def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
+    table = best_tested(results, accuracy.length(results))
+    columns = {
+        name: label
+        for name, label in columns.items()
+        if table[name].notna().any() or name == "accuracy"
+    }
+    shown = list(product(_languages(table), columns.items()))
+    figure, axes = panels(len(shown), len(columns) if len(columns) > 1 else 3, (3.7, 3))
+    for ax, ((title, rows), (column, label)) in zip(axes, shown, strict=True):
+        for each in series(results, table, ["length", "source"]):
+            _lines(ax, each.within(rows), "length", column)
+        log_ticks(ax, rows["length"], "Length (tokens)")
+        mark_training_length(ax, results, rows)
+        ax.set_title(title)
+        if column == "accuracy":
+            ax.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, label="chance")
+        if column == "mean_iterations":
+            lengths = sorted({*table["length"], min(50, table["length"].max())})
+            caps = [max(50, n) for n in lengths]
+            ax.plot(lengths, caps, ":", color=GREY, label="cap on iterations", zorder=4)
+            ax.set(yscale="log", ylabel=label)
+            ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+            ax.yaxis.set_major_formatter("{x:g}")
+            ax.yaxis.set_minor_locator(NullLocator())
+        else:
+            accuracy_axis(ax, label)
+    legend(figure)
+    return Captioned(figure, f"{_SEEDS} {_strings_tested(table)}")
+
+
+def length(results: Results) -> Captioned:
+    columns = {
+        "accuracy": "Balanced accuracy",
+        "mean_iterations": "Mean iterations",
+        "converged_share": "Converged before the cap",
+    }
+    figure, method = _by_length(results, columns)
+    return Captioned(
+        figure,
+        "Accuracy against length. A model that generalises stays at 100%. For an NCA, "
+        f"see also whether its grid settles or runs to the cap. {method}",
+    )
+
+
+def length_by_class(results: Results) -> Captioned:
+    figure, method = _by_length(results, _BY_CLASS)
+    return Captioned(
+        figure,
+        "Accuracy against length, and for each class. See whether a model that falls to chance "
+        f"accepts everything or rejects everything. {method}",
+    )
+
+
+def depth(results: Results) -> Captioned:
+    table = best_tested(results, accuracy.depth(results))
+    tests = [
+        (", ".join(filter(None, [title, _INPUTS[inputs]])), rows)
+        for title, of_source in _languages(table)
+        for inputs, rows in of_source.groupby("inputs", sort=False)
+    ]
+    shown = list(product(tests[:MOST_PANELS], _BY_CLASS.items()))
+    figure, axes = panels(len(shown), size=(3.4, 2.5))
+    for ax, ((title, rows), (column, label)) in zip(axes, shown, strict=True):
+        for each in series(results, table, ["depth", "inputs", "length", "source"]):
+            _lines(ax, each.within(rows), "depth", column)
+        accuracy_axis(ax, label)
+        depths = sorted(set(table["depth"]))
+        ax.set(xlabel="Depth", title=title, xticks=depths)
+    legend(figure)
+    return Captioned(
+        figure,
+        "Accuracy against depth of nesting. Pure inputs are the shortest strings of a depth, and "
+        "mixed ones are longer. Accepting deep legal strings shows little unless their damaged "
+        f"copies are rejected (right). {_SEEDS}",
+    )

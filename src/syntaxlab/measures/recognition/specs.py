@@ -1,0 +1,219 @@
+"""The measures, tables and figures of a recogniser's accuracy, with their settings."""
+
+from collections.abc import Iterator
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field
+
+from syntaxlab.measures.specs import Axes, OfEachClass, OfMembership
+from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE
+from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
+from syntaxlab.spec.base import Cost, RunSpec, Task
+from syntaxlab.spec.settings import (
+    UNSTORED,
+    Derived,
+    Filled,
+    Length,
+    SampleSize,
+    Swept,
+    setting,
+)
+from syntaxlab.tasks.membership.specs import NegativesSetting
+
+Lengths = Annotated[Length, setting("Tokens in a string")]
+Shortcuts = Annotated[bool, setting("Use the kernel's [inexact ones](performance.md#shortcuts)")]
+
+
+_Caps = dict[Length, Annotated[int, Field(ge=0, le=100_000)]] | None
+
+
+class _InBlocks(OfMembership):
+    """A long test is cut into blocks, so that finished ones are kept."""
+
+    length: Annotated[Lengths, Swept((11, 25, 51, 101))]
+    strings: Annotated[OfEachClass, UNSTORED] = 50
+    fewer: Annotated[
+        _Caps,
+        SampleSize(),
+        setting("As in {501: 8}, for at most 8 strings from that length on"),
+        UNSTORED,
+    ] = None
+    shortcuts: Shortcuts = True
+    first: Filled = 0
+    count: Filled = 0
+
+    def _caps(self) -> list[tuple[int, int]]:
+        return list((self.fewer or {}).items())
+
+    def parts(self, axes: Axes) -> Iterator[Self]:
+        """Each takes the default NCA under a minute."""
+        caps = [most for start, most in self._caps() if self.length >= start]
+        total, size = min([self.strings, *caps]), max(1, min(100, 2**29 // self.length**3))
+        for first in range(0, total, size):
+            yield self.replace(first=first, count=min(size, total - first))
+
+    def cost(self, work: RunSpec) -> Cost:
+        return Cost(work.verdict_seconds(self.count, self.length), 3e-4 * self.length**2)
+
+
+class AtLength(_InBlocks):
+    name = "length"
+    target = "syntaxlab.measures.recognition.length:measure"
+    needs: ClassVar = {SAMPLE}
+
+    negatives: NegativesSetting = "hard"
+    shape: Annotated[Literal["flat", "nested"], Derived()] = "flat"
+    convergence: Annotated[
+        Literal["all", "legal", "none"],
+        setting(
+            "The strings whose iterations are counted: `all`, `legal` or `none`. The rest get "
+            "[only their verdict](performance.md#shortcuts), which is faster."
+        ),
+    ] = "all"
+
+
+class LabelledLength(_InBlocks):
+    name = "length"
+    target = "syntaxlab.measures.recognition.labelled_length:measure"
+    needs: ClassVar = {LABELS}
+
+    above: Filled = 0  # the bin holds strings longer than this, and up to `length`
+
+    @classmethod
+    def default_axes(cls, task: Task) -> Axes:
+        top = max(1, *task.source.lengths["test"])  # type: ignore[attr-defined]
+        return {"length": (*(2**k for k in range(2, 13) if 2**k < top), top)}
+
+    def parts(self, axes: Axes) -> Iterator[Self]:
+        above = max((edge for edge in axes["length"] if edge < self.length), default=-1)
+        return (block.replace(above=above) for block in super().parts(axes))
+
+
+class NearMisses(AtLength):
+    name = "near_misses"
+
+    length: Annotated[Lengths, Swept((11, 41))]
+    shape: Annotated[
+        Literal["flat", "nested"],
+        setting("`flat` strings have the least depth, and `nested` ones are any members"),
+        Swept(("flat", "nested")),
+    ]
+    negatives: NegativesSetting = "near"
+    strings: Annotated[OfEachClass, UNSTORED] = 100
+    fewer_nested: Annotated[
+        _Caps, SampleSize(), setting("As `fewer`, for nested strings alone"), UNSTORED
+    ] = None
+
+    def _caps(self) -> list[tuple[int, int]]:
+        own = self.fewer_nested if self.shape == "nested" else None
+        return [*super()._caps(), *(own or {}).items()]
+
+
+class AtDepth(OfMembership):
+    name = "depth"
+    target = "syntaxlab.measures.recognition.depth:measure"
+    needs: ClassVar = {SAMPLE, CHART}
+
+    depth: Annotated[int, setting("Levels of nesting", ge=0, le=60), Swept(tuple(range(11)))]
+    inputs: Annotated[
+        Literal["pure", "mixed", "short", "flat"],
+        setting(
+            "`pure` strings are the shortest of their depth, and `mixed` ones are longer. Two tell "
+            "depth from length: `short` ones are mixed within the training length, where they fit, "
+            "and `flat` ones have the mixed ones' length and the least depth."
+        ),
+        Swept(("pure", "mixed")),
+    ]
+    extra: Annotated[int, setting("Tokens that mixed strings have beyond pure", ge=1, le=400)] = 12
+    negatives: NegativesSetting = "hard"
+    strings: OfEachClass = 50
+    shortcuts: Shortcuts = True
+
+    def cost(self, work: RunSpec) -> Cost:
+        return Cost(work.verdict_seconds(self.strings, 2 * self.depth + self.extra))
+
+
+class DrawnTest(OfMembership):
+    name = "whole_test"
+    target = "syntaxlab.measures.recognition.whole_test:drawn"
+    needs: ClassVar = {SAMPLE}
+
+    up_to: Annotated[Length, setting("The longest test string: thrice that of training")] = 36
+    strings: OfEachClass = 500
+    negatives: NegativesSetting = "hard"
+
+    @classmethod
+    def default_axes(cls, task: Task) -> Axes:
+        return {"up_to": (min(4096, 3 * task.longest),)}
+
+    def cost(self, work: RunSpec) -> Cost:
+        return Cost(
+            1 + work.verdict_seconds(self.strings, self.up_to * 2 // 3), 3e-4 * self.up_to**2
+        )
+
+
+class GivenTest(OfMembership):
+    name = "whole_test"
+    target = "syntaxlab.measures.recognition.whole_test:given"
+    needs: ClassVar = {LABELS}
+
+    def cost(self, work: RunSpec) -> Cost:
+        lengths = work.task.source.lengths["test"]  # type: ignore[attr-defined]
+        seconds = sum(work.verdict_seconds(n, length) - 0.1 for length, n in lengths.items())
+        return Cost(1 + seconds / 2, 3e-4 * max(lengths, default=0) ** 2)
+
+
+TABLES = {
+    "length_strings": as_measured("length"),
+    "depth_strings": as_measured("depth"),
+    "near_miss_strings": as_measured("near_misses"),
+    "whole_test_strings": as_measured("whole_test"),
+    "length": ArtifactSpec("syntaxlab.measures.recognition.tables.accuracy:length", ("length",)),
+    "depth": ArtifactSpec("syntaxlab.measures.recognition.tables.accuracy:depth", ("depth",)),
+    "near_misses": ArtifactSpec(
+        "syntaxlab.measures.recognition.tables.accuracy:near_misses", ("near_misses",)
+    ),
+    "comparison": ArtifactSpec(
+        "syntaxlab.measures.recognition.tables.comparison:comparison", ("whole_test",)
+    ),
+    "comparison_pairs": ArtifactSpec(
+        "syntaxlab.measures.recognition.tables.comparison:pairs", ("whole_test",)
+    ),
+    "tradeoff": ArtifactSpec(
+        "syntaxlab.measures.recognition.tables.tradeoff:tradeoff",
+        ("near_misses", "depth"),
+        general=False,
+    ),
+    "parsing": ArtifactSpec(
+        "syntaxlab.measures.recognition.tables.parsing:parsing",
+        ("near_misses", "depth"),
+        general=False,
+    ),
+}
+FIGURES = {
+    "comparison": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.comparison:comparison", ("whole_test",)
+    ),
+    "length_generalization": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.generalization:length", ("length",)
+    ),
+    "depth_generalization": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.generalization:depth", ("depth",)
+    ),
+    "near_misses": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.near_misses:near_misses", ("near_misses",)
+    ),
+    "shortcuts": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.near_misses:shortcuts", ("near_misses", "length")
+    ),
+    "tradeoff": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.tradeoff:tradeoff",
+        ("near_misses", "depth"),
+        general=False,
+    ),
+    "parsing": ArtifactSpec(
+        "syntaxlab.measures.recognition.figures.parsing:parsing",
+        ("near_misses", "depth"),
+        general=False,
+    ),
+}

@@ -1,0 +1,1 @@
+"""Tables of accuracy, computed from a recogniser's verdicts on single strings."""

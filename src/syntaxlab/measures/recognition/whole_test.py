@@ -1,0 +1,47 @@
+"""Verdicts on one whole test set, the same for every model and seed, as in FLaRe."""
+
+import functools
+
+import pyarrow as pa
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.measures.recognition.specs import DrawnTest, GivenTest
+from syntaxlab.measures.recognition.verdicts import beside_shortcuts, draw_tests
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.sources.surface import SeenSurface, surface_of
+from syntaxlab.tasks.membership.balanced import LEGAL, Drawn
+from syntaxlab.training.run import Run
+
+
+@functools.lru_cache(maxsize=8)
+def _draw(language: Language, spec: DrawnTest) -> list[Drawn]:
+    """Members have every length alike."""
+    random = scalar_rng(0, "whole test")
+    if not (lengths := list(filter(language.has_length, range(spec.up_to + 1)))):
+        raise NotApplicable(f"the language has no string of up to {spec.up_to} tokens")
+
+    def member() -> Tokens:
+        return language.sample(random.choice(lengths), random)
+
+    return draw_tests(language, member, spec.negatives, range(spec.strings), random, spec.up_to)
+
+
+def drawn(run: Run, spec: DrawnTest) -> pa.Table:
+    language = run.language
+    return beside_shortcuts(run, _draw(language, spec), surface_of(language), language.has_length)
+
+
+def given(run: Run, spec: GivenTest) -> pa.Table:
+    """The shortcuts know only the legal training strings, and accept any longer length."""
+    train, test = (run.data.splits[name] for name in ("train", "test"))
+    members = [s for s, label in zip(train.strings(), train.labels, strict=True) if label]
+    if not members:
+        raise NotApplicable("no training string is legal")
+    lengths, longest = set(map(len, members)), max(map(len, train.strings()))
+    tests = [
+        (s, LEGAL if y else "illegal") for s, y in zip(test.strings(), test.labels, strict=True)
+    ]
+    surface = SeenSurface(members, len(run.vocabulary))
+    return beside_shortcuts(run, tests, surface, lambda n: n in lengths or n > longest)

@@ -1,0 +1,106 @@
+"""The measures, tables and figures of a source's statistics, with their settings."""
+
+from typing import Annotated, ClassVar
+
+from syntaxlab.spec.abilities import SAMPLE, TEXT, TREE
+from syntaxlab.spec.artifacts import ArtifactSpec
+from syntaxlab.spec.base import Cost, Measure, RunSpec
+from syntaxlab.spec.settings import Filled, Length, Swept, setting
+
+MaxDistance = Annotated[Length, setting("The greatest distance")]
+
+
+class _OfSource(Measure):
+    tasks: ClassVar = {"last_token"}
+    of_source = True
+
+
+def _pairs_cost(work: RunSpec, distances: int, held: int = 0) -> Cost:
+    """Of tables with a count for each pair of tokens: a few to work in, and any that are `held`."""
+    pairs = work.task.source.alphabet**2
+    return Cost(2e-8 * pairs * distances, 8e-6 * pairs * (4 + held))
+
+
+class TokenCorrelations(_OfSource):
+    seconds_a_sample: ClassVar[float] = 1e-6
+
+    samples: Annotated[
+        int,
+        setting("Samples to estimate from", ge=2, le=2**30),
+        Swept((2**8, 2**10, 2**12, 2**14, 2**16)),
+    ]
+    max_distance: MaxDistance = 16
+    seed: Filled = 0
+
+    def cost(self, work: RunSpec) -> Cost:
+        reading = 3e-8 * getattr(work.task.source, "size", 0)
+        seconds = 0.02 + self.seconds_a_sample * self.samples + reading
+        held = self.max_distance * 3 if TREE in self.needs else 0
+        pairs = _pairs_cost(work, self.max_distance, held)
+        return Cost(seconds + pairs.seconds, 2e-4 * min(self.samples, 1 << 24) + pairs.megabytes)
+
+
+class RhmCorrelations(TokenCorrelations):
+    name = "token_correlations"
+    target = "syntaxlab.measures.statistics.token_correlations:of_rhm"
+    needs: ClassVar = {TREE}
+
+
+class CorpusCorrelations(TokenCorrelations):
+    name = "token_correlations"
+    target = "syntaxlab.measures.statistics.token_correlations:of_corpus"
+    needs: ClassVar = {TEXT}
+
+
+class GrammarCorrelations(TokenCorrelations):
+    name = "token_correlations"
+    target = "syntaxlab.measures.statistics.token_correlations:of_grammar"
+    needs: ClassVar = {SAMPLE}
+    seconds_a_sample = 5e-5
+
+    sentence_length: Filled = 0
+
+
+class TextCorrelations(_OfSource):
+    name = "text_correlations"
+    target = "syntaxlab.measures.statistics.text_correlations:measure"
+    needs: ClassVar = {TEXT}
+
+    max_distance: MaxDistance = 64
+
+    def cost(self, work: RunSpec) -> Cost:
+        seconds, megabytes = _pairs_cost(work, self.max_distance)
+        reading = 5e-9 * getattr(work.task.source, "size", 0) * self.max_distance
+        return Cost(0.2 + reading + seconds, megabytes)
+
+
+class _Theory(_OfSource):
+    needs: ClassVar = {TREE}
+
+    def cost(self, work: RunSpec) -> Cost:
+        return Cost(0.3, 500)
+
+
+class RhmTheory(_Theory):
+    name = "rhm_theory"
+    target = "syntaxlab.measures.statistics.rhm_theory:levels"
+
+
+class BayesFloor(_Theory):
+    name = "bayes_floor"
+    target = "syntaxlab.measures.statistics.rhm_theory:floor"
+
+    t: Filled = 0
+
+
+TABLES = {
+    "correlation_decay": ArtifactSpec(
+        "syntaxlab.measures.statistics.tables:correlation_decay",
+        ("token_correlations", "text_correlations"),
+    ),
+}
+FIGURES = {
+    "correlations": ArtifactSpec(
+        "syntaxlab.measures.statistics.figures:token_correlations", ("token_correlations",)
+    ),
+}

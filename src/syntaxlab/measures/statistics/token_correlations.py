@@ -1,0 +1,79 @@
+"""Eq. 6 against distance, estimated from a given number of samples."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.statistics.specs import GrammarCorrelations, TokenCorrelations
+from syntaxlab.numerics.rng import array_rng
+from syntaxlab.sources import specs as sources
+from syntaxlab.sources.corpus import Corpus
+from syntaxlab.sources.hierarchy import in_chunks, rhm_of
+from syntaxlab.sources.languages import language_of
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.tasks.last_token.from_language import sentences
+from syntaxlab.theory import closed_forms, exact
+from syntaxlab.theory.correlations import correlation, count_pairs, covariance
+
+SCHEMA = schema(
+    "distance:int correlation:float noise_floor:float level:int exact:float predicted:float "
+    "error:float effective_context:int"
+)
+
+
+def _pair_counts(windows: np.ndarray, v: int, max_distance: int) -> Iterator[np.ndarray]:
+    """[earlier token, last token], for one distance at a time."""
+    distances = range(1, min(max_distance, windows.shape[1] - 1) + 1)
+    return (count_pairs(windows[:, -1 - t], windows[:, -1], v) for t in distances)
+
+
+def _rows(counts: Iterable[np.ndarray]) -> list[dict[str, float]]:
+    return [
+        {
+            "distance": t,
+            "correlation": correlation(pairs),
+            "noise_floor": closed_forms.noise_floor(len(pairs), pairs.sum()),
+        }
+        for t, pairs in enumerate(counts, 1)
+    ]
+
+
+def of_rhm(source: sources.Rhm, spec: TokenCorrelations) -> pa.Table:
+    """Beside the drawn grammar's `exact` value, Eq. 8, and the RMS `error` of the covariances."""
+    samples, max_distance = spec.samples, spec.max_distance
+    rhm, random = rhm_of(source), array_rng(spec.seed, "correlations", samples)
+    chunks = (tree[0] for tree in in_chunks(rhm, samples, random))
+    counts = np.asarray(
+        sum(np.stack([*_pair_counts(c, rhm.shape.v, max_distance)]) for c in chunks)
+    )
+    rows = _rows(counts)
+    for distance, (row, pairs) in enumerate(zip(rows, counts, strict=True), 1):
+        joint, level = exact.joint(rhm, distance), closed_forms.level_of(rhm.shape, distance)
+        row.update(
+            level=level,
+            exact=correlation(joint),
+            predicted=closed_forms.correlation(rhm.shape, level),
+            effective_context=closed_forms.effective_context(rhm.shape, samples),
+            error=np.sqrt(np.mean((covariance(pairs) - covariance(joint)) ** 2)),
+        )
+    return from_rows(rows, SCHEMA)
+
+
+def of_corpus(source: sources.Corpus, spec: TokenCorrelations, root: Path) -> pa.Table:
+    corpus, samples, max_distance = Corpus(root / source.path), spec.samples, spec.max_distance
+    if samples > corpus.size - max_distance:
+        raise NotApplicable(f"the text has fewer than {samples} windows")
+    random = array_rng(spec.seed, "correlations", samples)
+    starts = random.choice(corpus.size - max_distance, samples, replace=False)
+    windows = corpus.windows(starts + max_distance, max_distance)
+    return from_rows(_rows(_pair_counts(windows, len(corpus.vocabulary), max_distance)), SCHEMA)
+
+
+def of_grammar(source: sources.Grammar, spec: GrammarCorrelations) -> pa.Table:
+    language, purpose = language_of(source), f"correlations/{spec.samples}"
+    strings = sentences(language, spec.sentence_length, spec.samples, spec.seed, purpose)
+    counts = _pair_counts(strings, len(language.grammar.tokens), spec.max_distance)
+    return from_rows(_rows(counts), SCHEMA)

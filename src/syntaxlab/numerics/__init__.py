@@ -1,0 +1,1 @@
+"""Random generators, confidence intervals, hashes, JIT compilation and devices."""

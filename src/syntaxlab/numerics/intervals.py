@@ -1,0 +1,68 @@
+"""Confidence intervals, all at 95%."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from syntaxlab.numerics.rng import array_rng
+
+RESAMPLES = 400
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+MISSING = Estimate(np.nan, np.nan, np.nan, 0)
+
+
+def exact(value: float, n: int = 1) -> Estimate:
+    """A quantity with no sampling error."""
+    return Estimate(value, value, value, n)
+
+
+def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
+    """With Wilson's score interval."""
+    if not (n := len(outcomes)):
+        return MISSING
+    share, spread = float(np.mean(outcomes)), special.ndtri(0.975) ** 2 / n
+    centre, half = share + spread / 2, np.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    low, high = (centre - half) / (1 + spread), (centre + half) / (1 + spread)
+    return Estimate(share, min(share, max(0.0, low)), max(share, min(1.0, high)), n)
+
+
+def balanced(correct: np.ndarray, legal: np.ndarray) -> Estimate:
+    """The mean of the classes' accuracies, with Wilson intervals joined as Newcombe does."""
+    classes = [proportion(correct[side]) for side in (legal, ~legal) if side.any()]
+    if not classes:
+        return MISSING
+    value, low, high, _ = np.array(classes).T
+    below, above = (np.linalg.norm(gap) / len(classes) for gap in (value - low, high - value))
+    return Estimate(value.mean(), value.mean() - below, value.mean() + above, len(correct))
+
+
+def mean(values: Sequence[float] | np.ndarray) -> Estimate:
+    """With Student's t interval, which one value leaves unbounded. Missing values are left out."""
+    known = np.asarray(values, float)
+    known = known[~np.isnan(known)]
+    if len(known) < 2:
+        return Estimate(known[0], -np.inf, np.inf, 1) if len(known) else MISSING
+    half = special.stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / np.sqrt(len(known))
+    return Estimate(known.mean(), known.mean() - half, known.mean() + half, len(known))
+
+
+def bootstrap(
+    statistic: Callable[[np.ndarray], float], n: int, resamples: int = RESAMPLES
+) -> Estimate:
+    """A percentile interval. `statistic` takes how many times each of n items was drawn."""
+    value = statistic(np.ones(n))
+    if np.isnan(value):
+        return MISSING._replace(n=n)
+    draws = array_rng(0, "bootstrap").multinomial(n, np.full(n, 1 / n), resamples)
+    low, high = np.nanpercentile([value, *map(statistic, draws)], [2.5, 97.5])
+    return Estimate(value, min(low, value), max(high, value), n)

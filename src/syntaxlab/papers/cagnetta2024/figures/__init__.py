@@ -1,0 +1,1 @@
+"""Figures of Cagnetta & Wyart 2024."""

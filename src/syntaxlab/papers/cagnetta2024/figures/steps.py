@@ -1,0 +1,92 @@
+"""Where learning curves step: Figs. 7 to 9 of Cagnetta & Wyart, and P* for the root task."""
+
+import numpy as np
+import pandas as pd
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.papers.cagnetta2024.tables import steps as tables
+from syntaxlab.report.figures.curves import SOURCE, loss_axes
+from syntaxlab.report.figures.style import GREY, Captioned, legend, mean_and_range, panels, series
+from syntaxlab.report.results import Results
+from syntaxlab.report.tables import curves
+
+_TOP = 1.5
+
+
+def _step(results: Results, level: int) -> pd.DataFrame:
+    """Learning curves, with `left`: the share of this level's step that is still to take."""
+    theory = results["rhm_theory"]
+    table = curves.learning_curves(results).drop(columns="bayes_loss")
+    if level > theory["level"].max():
+        raise NotApplicable(f"the grammar has no level {level}")
+    above = curves.joined(results, table, theory[theory["level"] == level - 1])
+    below = curves.joined(results, table, theory[theory["level"] == level])
+    height = above["bayes_loss"] - below["bayes_loss"]
+    return below.assign(left=(below["test_loss"] - below["bayes_loss"]) / height)
+
+
+def _collapse(results: Results, level: int, by_context: bool) -> Captioned:
+    table = _step(results, level)
+    table["scaled"] = table["P"] / table["P_level"] / (table["t"] + 1 if by_context else 1)
+    scale = f"$P / ((t + 1) P_{level})$" if by_context else f"$P / P_{level}$"
+    figure, (raw, scaled) = panels(2, size=(3.8, 3))
+    for each in series(results, table, ["P"]):
+        mean_and_range(raw, each.rows, "P", "test_loss", label=each.label, **each.look)
+        mean_and_range(scaled, each.rows, "scaled", "left", **each.look)
+    loss_axes(raw)
+    for height in 0, 1:
+        scaled.axhline(height, color=GREY, linestyle="--", linewidth=0.8)
+    scaled.set(xscale="log", xlabel=scale)
+    scaled.set(ylabel=f"Share of step {level} still to take", ylim=(-0.3, _TOP))
+    if (shown := table.loc[table["left"] < _TOP, "scaled"]).size:  # earlier steps lie above the top
+        scaled.set_xlim(left=shown.min() / 2)
+    legend(figure)
+    against = "t + 1" if by_context else f"P_{level}"
+    return Captioned(
+        figure,
+        "Left: learning curves. Right: the same, with the loss scaled between the exact plateaus "
+        f"on either side of step {level}. If that step's position is proportional to {against}, "
+        "the curves coincide between the dashed lines. Bands span the seeds.",
+    )
+
+
+def first_step(results: Results) -> Captioned:
+    return _collapse(results, 1, by_context=False)
+
+
+def second_step(results: Results) -> Captioned:
+    return _collapse(results, 2, by_context=False)
+
+
+def context_first_step(results: Results) -> Captioned:
+    return _collapse(results, 1, by_context=True)
+
+
+def sample_complexity(results: Results) -> Captioned:
+    found, runs = tables.sample_complexity(results), results["summary"]
+    classes = runs["n_c"].fillna(runs["v"]).astype(float)
+    runs = runs.assign(
+        scaled=runs["P"] / (classes * runs["m"] ** runs["L"]),
+        error=(1 - runs["test_accuracy"]) / (1 - 1 / classes),
+    )
+    figure, (left, right) = panels(2, size=(3.8, 3))
+    for each in series(results, runs, ["P", *SOURCE]):
+        for _, curve in results.each(each.rows, without=["P", *results.replicates(runs)]):
+            mean_and_range(left, curve, "scaled", "error", color=each.colour, linewidth=1)
+    for each in series(results, found, SOURCE):
+        dodged = each.rows["predicted"] * 1.1**each.place
+        right.plot(dodged, each.rows["P_star"], linestyle="", label=each.label, **each.look)
+    span = np.array([found["predicted"].min() / 1.3, found["predicted"].max() * 1.3])
+    right.plot(span, span, "--", color=GREY, label="$P^* = n_c m^L$")
+    left.axhline(0.1, color=GREY, linestyle=":")
+    left.set(xscale="log", xlabel="$P / (n_c m^L)$", ylabel="Test error over chance's")
+    right.set(xscale="log", yscale="log", xlabel="$n_c m^L$", ylabel="$P^*$")
+    legend(figure)
+    missing = found["P_star"].isna().sum()
+    return Captioned(
+        figure,
+        "The root task. Left: test error against rescaled training set size, a curve for each "
+        "grammar. Right: P*, where the error falls to a tenth of chance's. Points parallel to the "
+        f"dashed line need data in proportion to n_c·m^L. {missing} of {len(found)} curves do not "
+        "cross that level within the sweep, and have no point.",
+    )

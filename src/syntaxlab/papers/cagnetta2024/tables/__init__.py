@@ -1,0 +1,1 @@
+"""Tables of the quantities that Cagnetta & Wyart 2024 make claims about."""

@@ -1,0 +1,75 @@
+"""How fast correlations fall, and how well a text's rescaled curves collapse."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.statistics.tables import MAIN_RANGE, correlation_decay
+from syntaxlab.papers.cagnetta2024.collapse import (
+    Curves,
+    best_alpha,
+    best_z,
+    correlation_curves,
+    loss_curves,
+    quality,
+)
+from syntaxlab.report.results import Results
+
+
+def measured_z(results: Results, corpus: str) -> float:
+    decay = correlation_decay(results)
+    mine = decay[(decay["source"] == corpus) & (decay["fit_to"] <= MAIN_RANGE)]
+    return float(2 * mine["beta"].iloc[-1])
+
+
+def _scores(
+    curves: Callable[[float, float], Curves], z: float, paper: Any, fit_alpha: bool
+) -> dict[str, Any]:
+    """Q at z = 2 beta, beside Q with no rescaling and with z halved and doubled."""
+
+    def at(z: float) -> tuple[float, float]:
+        alpha = best_alpha(lambda alpha: quality(curves(z, alpha))) if fit_alpha else np.nan
+        return quality(curves(z, alpha)), alpha
+
+    best, low, high = best_z(lambda z: at(z)[0])
+    return {
+        "z": z,
+        "alpha": at(z)[1],
+        "Q": at(z)[0],
+        "Q_unscaled": quality(curves(0, 0)),
+        "Q_half_z": at(z / 2)[0],
+        "Q_double_z": at(2 * z)[0],
+        "Q_paper": quality(curves(*paper)) if np.iterable(paper) else np.nan,
+        "best_z": best,
+        "best_z_low": low,
+        "best_z_high": high,
+    }
+
+
+def _of_corpora(results: Results, measure: str) -> pd.DataFrame:
+    frame, corpora = results.get(measure), results["text_correlations"]["source"]
+    return frame if frame.empty else frame[frame["source"].isin(corpora)]
+
+
+def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
+    for what, measure, swept in (
+        ("correlations", "token_correlations", ["samples"]),
+        ("losses", "summary", ["P", "t"]),
+    ):
+        if (frame := _of_corpora(results, measure)).empty:
+            continue
+        pooled = [name for name in results.replicates(frame) if not (by_seed and name == "seed")]
+        for where, rows in results.each(frame, without=[*swept, *pooled]):
+            curves = loss_curves(rows) if what == "losses" else correlation_curves(rows)
+            paper = results.published("collapse", {k: where[k] for k in ("study", "source")})
+            scores = _scores(curves, measured_z(results, where["source"]), paper, what == "losses")
+            yield where | {"curves": what, "seeds": rows["seed"].nunique()} | scores
+
+
+def collapses(results: Results, by_seed: bool = False) -> pd.DataFrame:
+    if not (rows := list(_collapses(results, by_seed))):
+        raise NotApplicable("no corpus has curves to collapse")
+    return pd.DataFrame(rows)

@@ -1,0 +1,58 @@
+"""The claims of Wei 2026, Appendix A: the Transformers."""
+
+from collections.abc import Iterator
+
+from syntaxlab.measures.probing.tables import locality
+from syntaxlab.numerics.intervals import Estimate, mean
+from syntaxlab.papers.rules import Band, Claim
+from syntaxlab.papers.wei2026.accuracies import (
+    DEEPER,
+    FAILS,
+    PERFECT,
+    TRANSFORMERS,
+    accuracy_claim,
+    at_length,
+    augmented,
+    depth_claim,
+    in_distribution,
+    partial_accuracy,
+)
+from syntaxlab.report.results import Results
+
+
+def _sinks(results: Results) -> Estimate:
+    """Uniform or local attention gives a third or less. The locality score passes the former."""
+    maps = locality(results)
+    return mean(maps.loc[maps["string"].str.count(" ") >= 8, "sink_share"])
+
+
+def claims() -> Iterator[Claim]:
+    widest, deep = TRANSFORMERS[64], augmented(TRANSFORMERS[64])
+    yield Claim(
+        "All four Transformers are right on the training distribution",
+        1,
+        "the worst one's test accuracy",
+        Band(low=0.99),
+        in_distribution,
+        [*TRANSFORMERS.values()],
+    )
+    for width in 8, 16, 32:
+        text = f"The Transformer of width {width} is near chance at length 50"
+        yield accuracy_claim(text, 0.5, FAILS, at_length(TRANSFORMERS[width], length=51))
+    text = "The Transformer of width 64 is right at length 1000"
+    yield accuracy_claim(text, 1, PERFECT, at_length(widest, length=1001))
+    yield Claim(
+        "Its attention is not local",
+        None,
+        "the share of attention on the three most attended keys, over probes and layers",
+        Band(low=0.5),
+        _sinks,
+        [widest.of("attention")],
+        on_strings=False,
+    )
+    text = "It fails on pure nesting from depth 2"
+    yield depth_claim(text, FAILS, widest.of("depth", inputs="pure", depth=DEEPER))
+    text = "Deep-augmented, it reaches depth 7"
+    yield depth_claim(text, PERFECT, deep.of("depth", inputs="pure", depth=tuple(range(8))))
+    text, band = "Deep-augmented, it regresses at length 100", partial_accuracy(0.745)
+    yield accuracy_claim(text, 0.745, band, at_length(deep, length=101))

@@ -1,0 +1,1 @@
+"""Figures that set our results beside those of Wei 2026."""

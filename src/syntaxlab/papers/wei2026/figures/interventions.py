@@ -1,0 +1,47 @@
+"""Fig. 6 and Table 3 of Wei 2026."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.ticker import PercentFormatter
+
+from syntaxlab.papers.wei2026 import tables as wei
+from syntaxlab.report.figures.style import Captioned, error_bars, legend, panels, series
+from syntaxlab.report.results import Results
+
+
+def _name(row: pd.Series) -> str:
+    kind, amount, at = row["intervention"], row["amount"], row["applied_at"]
+    if kind in ("noise", "reset", "shuffle"):
+        return f"{kind}{f' σ = {amount:g}' if kind == 'noise' else ''} at t = {at}"
+    return str(kind) if pd.isna(amount) else f"{kind} {amount:.0%}"
+
+
+def interventions(results: Results) -> Captioned:
+    table = wei.interventions(results)
+    names = table.apply(_name, axis=1)
+    table["place"], order = pd.factorize(names)
+    figure, (accuracy, extra, stuck) = panels(3, size=(3.2, 6), sharey=True)
+    for each in series(results, table):
+        rows, y = each.rows, each.rows["place"] + 0.6 * each.place
+        bars = error_bars(rows, "accuracy")
+        accuracy.errorbar(rows["accuracy"], y, xerr=bars, ls="", label=each.label, **each.look)
+        extra.plot(rows["extra_iterations"], y, linestyle="", **each.look)
+        stuck.plot(rows["not_converged"], y, linestyle="", **each.look)
+    if (paper := table["paper_accuracy"]).notna().any():
+        accuracy.plot(paper, table["place"], "x", color="black", markersize=5, label="Wei 2026")
+    accuracy.set_yticks(np.arange(len(order)), order, fontsize=8)
+    accuracy.set(xlabel="Balanced accuracy", ylabel="Intervention", ylim=(len(order), -1))
+    extra.set_xlabel("Mean extra iterations")
+    stuck.set(xlabel="Not converged at the cap", xlim=(-0.04, 1.04))
+    for ax in accuracy, stuck:
+        ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    for ax in accuracy, extra, stuck:
+        ax.grid(axis="y", color="#eeeeee")
+    legend(figure)
+    return Captioned(
+        figure,
+        f"Interference during inference, on {table['strings'].max()} strings of the training "
+        "distribution, with 95% intervals. See which interventions the grid recovers from, and at "
+        "what cost in iterations. A frozen cell keeps the value that it had at iteration "
+        f"{table.loc[names == 'freeze upper', 'applied_at'].iloc[0]}; at 0, that is zero.",
+    )

@@ -1,0 +1,34 @@
+"""The paper's two signs of Proto-CKY, measured on regular languages as well."""
+
+from syntaxlab.papers.wei2026 import tables as wei
+from syntaxlab.report.figures.style import (
+    Captioned,
+    dots,
+    legend,
+    panels,
+    series,
+)
+from syntaxlab.report.results import Results
+
+_SIGNS = {"variance": "Grid variance", "r": "Pearson r with the CKY chart"}
+
+
+def regular_controls(results: Results) -> Captioned:
+    table = wei.languages(results)
+    order = list(table.groupby("source")["variance"].mean().sort_values().index)
+    figure, axes = panels(2, size=(4.4, 3.3))
+    for ax, (value, label) in zip(axes, _SIGNS.items(), strict=True):
+        bounded = table.rename(columns={f"{value}_low": "low", f"{value}_high": "high"})
+        for each in series(results, bounded, ["source"]):
+            dots(ax, each, "source", order, value, width=0.6)
+        if (paper := table.dropna(subset=f"paper_{value}")).size:
+            places = paper["source"].map(order.index)
+            ax.plot(places, paper[f"paper_{value}"], "x", color="black", label="Wei 2026")
+        ax.set(xlabel="Language", ylabel=label)
+    legend(figure)
+    return Captioned(
+        figure,
+        "The paper's two signs of Proto-CKY, by language. a_star, a_star_b_star, flat_arithmetic "
+        "and parity are regular. If the last two rank among the context-free languages, the signs "
+        "do not mark hierarchy. Each dot is one seed; r is missing where the chart is constant.",
+    )

@@ -1,0 +1,46 @@
+"""The table `readings`: each of the paper's claims under each reading of what it leaves open."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+import pandas as pd
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.papers.deciding import trials
+from syntaxlab.papers.rules import NOT_RUN, Claim
+from syntaxlab.papers.selection import Selector
+from syntaxlab.papers.wei2026 import claims as wei2026
+from syntaxlab.report.results import Results
+from syntaxlab.store import Record
+
+
+def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
+    for number, trial in enumerate(trials(claim, selector)):
+        verdict, why = trial.decision[:2]
+        for seed, (value, low, high, n) in ({} if verdict == NOT_RUN else trial.by_seed).items():
+            yield {
+                "claim": claim.text,
+                "reading": trial.reading,
+                "seed": seed,
+                "measured": float(value),
+                "low": float(low),
+                "high": float(high),
+                "n": int(n),
+                "holds": bool(value in claim.band),
+                "verdict": verdict,
+                "reason": why,
+                "decides": number == 0,
+                "study": trial.study,
+            }
+
+
+def readings(results: Results) -> pd.DataFrame:
+    """A row for each of Wei's claims, reading and seed. `verdict` is that under the reading."""
+    selector = Selector(results)
+    rows: list[Record] = []
+    for claim in wei2026.claims():
+        with suppress(NotApplicable):
+            rows += _seed_rows(claim, selector)
+    if not rows:
+        raise NotApplicable("no study has the runs of Wei 2026")
+    return pd.DataFrame(rows)

@@ -1,0 +1,66 @@
+"""The three tables of Wei 2026 and its locality score, with the paper's values beside ours."""
+
+import numpy as np
+import pandas as pd
+
+from syntaxlab.measures.grid.tables import start_alignment
+from syntaxlab.measures.recognition.tables.accuracy import accuracy_of, failures_to_converge
+from syntaxlab.report.results import Results
+from syntaxlab.store import Record
+
+
+def _with_r(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
+    if results.get("alignment").empty:
+        return frame.assign(r=np.nan, r_low=np.nan, r_high=np.nan)
+    r = start_alignment(results).rename(columns={"low": "r_low", "high": "r_high"})
+    keys = [name for name in ("study", "run", "at") if name in frame and name in r]
+    r = r[[*keys, "r", "r_low", "r_high"]].drop_duplicates(keys)
+    return frame.merge(r, how="left", on=keys)
+
+
+def _rows(frame: pd.DataFrame) -> list[Record]:
+    return list(frame.to_dict("records"))
+
+
+def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
+    scores = zip(("accuracy", "low", "high", "strings"), accuracy_of(strings), strict=True)
+    return dict(scores, no_verdict=int(strings["accepted"].isna().sum()))
+
+
+def languages(results: Results) -> pd.DataFrame:
+    """Table 1."""
+    names = {"low": "variance_low", "high": "variance_high", "n": "strings"}
+    frame = _with_r(results["variance"].rename(columns=names), results)
+    for quantity in "variance", "r":
+        frame[f"paper_{quantity}"] = [results.published(quantity, row) for row in _rows(frame)]
+    return frame
+
+
+def robustness(results: Results) -> pd.DataFrame:
+    """Table 2: a row for each run, at the tested length nearest 500."""
+    strings, rows = results["length"], []
+    for where, mine in results.each(strings, without=["length"]):
+        nearest = min(mine["length"].unique(), key=lambda length: abs(length - 500))
+        rows.append(where | {"length": nearest} | _accuracy(mine[mine["length"] == nearest]))
+    keys, runs = ["study", "run"], results.runs.rename(columns={"test_accuracy": "in_distribution"})
+    runs = runs[[*keys, "parameters", "in_distribution"]].drop_duplicates(keys)
+    frame = pd.DataFrame(rows).merge(runs, on=keys)
+    paper = [results.published("in_distribution", row, row.get("width")) for row in _rows(frame)]
+    return _with_r(frame, results).assign(
+        paper_in_distribution=paper, paper_accuracy=np.where(np.isnan(paper), np.nan, 1.0)
+    )
+
+
+def interventions(results: Results) -> pd.DataFrame:
+    """Table 3."""
+    rows, condition = [], ("intervention", "amount", "applied_at")
+    for where, strings in results.each(results["interventions"], *condition):
+        name = where["intervention"]
+        amount = [where["amount"]] if name == "freeze random" else []
+        rest = {
+            "extra_iterations": strings["extra_iterations"].mean(),
+            "not_converged": failures_to_converge(strings).value,
+            "paper_accuracy": results.published("intervention", where, name, *amount),
+        }
+        rows.append(where | _accuracy(strings) | rest)
+    return pd.DataFrame(rows)

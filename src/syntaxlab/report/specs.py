@@ -1,0 +1,21 @@
+"""The tables and figures that suit any study."""
+
+from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
+
+TABLES = {
+    "runs": ArtifactSpec("syntaxlab.report.tables.plain:runs", ("summary",)),
+    "training": as_measured("log"),
+    "learning_curves": ArtifactSpec(
+        "syntaxlab.report.tables.curves:learning_curves", ("summary", "bayes_floor")
+    ),
+}
+FIGURES = {
+    "learning_curves": ArtifactSpec(
+        "syntaxlab.report.figures.curves:learning_curves",
+        ("summary", "bayes_floor", "rhm_theory"),
+        general=False,
+    ),
+    "training_curves": ArtifactSpec(
+        "syntaxlab.report.figures.training:training_curves", ("log",), table="training"
+    ),
+}

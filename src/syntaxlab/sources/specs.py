@@ -1,0 +1,145 @@
+"""The kinds of source."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from syntaxlab.errors import InputError
+from syntaxlab.sources.hierarchy import shape_of
+from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE, TEXT, TREE
+from syntaxlab.spec.base import Source
+from syntaxlab.spec.settings import UNSTORED, Derived, Seed, declared, setting
+from syntaxlab.store import Record
+
+Symbols = Annotated[int, Field(ge=2, le=2**15)]
+Level = Annotated[int, Field(ge=1, le=12)]
+
+
+class Grammar(Source):
+    name = "grammar"
+    target = "syntaxlab.sources.grammars:language"
+    offers: ClassVar = {SAMPLE, CHART}
+
+    text: Annotated[str, Derived()]  # in standard form
+
+    @property
+    def alphabet(self) -> int:
+        return self.text.count(" ", self.text.rfind("%tokens "))
+
+    def described(self) -> str:
+        rules = sum(line.endswith("]") for line in self.text.split("\n"))
+        start = self.text.split(maxsplit=2)[1]
+        return (
+            f"a grammar of {rules:,} rules over {self.alphabet:,} tokens, which starts at {start}"
+        )
+
+
+class Program(Source):
+    name = "program"
+    target = "syntaxlab.sources.generated:language"
+    offers: ClassVar = {SAMPLE}
+
+    text: Annotated[str, Derived()] = ""  # of a user's file
+    known: Annotated[str, Derived()] = ""  # or else the built-in one's name
+    tokens: Annotated[int, Derived(), UNSTORED] = 0
+    has_next_tokens: Annotated[bool, Derived(), UNSTORED] = True
+
+    @property
+    def alphabet(self) -> int:
+        return self.tokens
+
+    @property
+    def knows_continuations(self) -> bool:
+        return self.has_next_tokens
+
+
+class Rhm(Source):
+    name = "rhm"
+    target = "syntaxlab.sources.hierarchy:language"
+    offers: ClassVar = {TREE, CHART}
+    default_task = "last_token"
+
+    L: Annotated[Level, setting("Levels")] = 3
+    s: Annotated[int, setting("Children of each symbol", ge=2, le=64)] = 2
+    v: Annotated[Symbols, setting("Symbols on each level")] = 16
+    m: Annotated[int, setting("Rules for each symbol", ge=1, le=2**20)] = 4
+    n_c: Annotated[Symbols | None, setting("Root symbols, the classes of `root`, if not v")] = None
+    zipf: Annotated[
+        float,
+        setting(
+            "With a > 0, rule k of one level has weight k^−(1+a), and sentences are drawn with "
+            "replacement",
+            ge=0,
+            le=20,
+        ),
+    ] = 0.0
+    zipf_level: Annotated[Level, setting("That level. Level 1 gives the tokens.")] = 1
+    grammar_seed: Annotated[Seed, setting("Of the rules")] = 0
+
+    @property
+    def alphabet(self) -> int:
+        return self.v
+
+    def check(self) -> None:
+        if self.zipf_level > shape_of(self).L:
+            raise InputError(f"zipf_level = {self.zipf_level} is above L = {self.L}.")
+
+
+class Corpus(Source):
+    name = "corpus"
+    target = "syntaxlab.sources.corpus:Corpus"
+    offers: ClassVar = {TEXT}
+    default_task = "last_token"
+
+    path: Annotated[str, Derived()]  # of its copy, under the results folder
+    size: Annotated[int, Derived(), UNSTORED] = 0
+    characters: Annotated[int, Derived(), UNSTORED] = 0  # distinct ones
+    resembles: Annotated[str, Derived(), UNSTORED] = ""  # a kind of structured file
+
+    @property
+    def alphabet(self) -> int:
+        return self.characters
+
+    def described(self) -> str:
+        return f"a corpus of {self.size:,} characters, {self.characters:,} of them distinct"
+
+    def warnings(self) -> list[str]:
+        doubt = f"{self.label} is read as a corpus of characters, but looks like {self.resembles}."
+        return [doubt] if self.resembles else []
+
+
+class Strings(Source):
+    name = "strings"
+    target = "syntaxlab.tasks.membership.from_labelled:entries"
+    offers: ClassVar = {LABELS}
+
+    path: Annotated[str, Derived()]
+    #: For each split, how many strings have each length.
+    lengths: Annotated[dict[str, dict[int, int]], Derived(), UNSTORED] = Field(default={})
+    tokens: Annotated[int, Derived(), UNSTORED] = 0  # distinct ones
+    leaked: Annotated[int, Derived(), UNSTORED] = 0  # test strings that are training strings too
+    conflicting: Annotated[int, Derived(), UNSTORED] = 0  # strings that have both labels
+
+    @property
+    def alphabet(self) -> int:
+        return self.tokens
+
+    def described(self) -> str:
+        rows = {split: sum(counts.values()) for split, counts in self.lengths.items()}
+        splits = ", ".join(f"{count:,} {split}" for split, count in rows.items())
+        return f"{sum(rows.values()):,} labelled strings over {self.tokens:,} tokens: {splits}"
+
+    def warnings(self) -> list[str]:
+        conflict = f"In {self.label}, {self.conflicting} strings have conflicting labels, 1 and 0."
+        leak = (
+            f"In {self.label}, {self.leaked} of the {sum(self.lengths['test'].values())} test "
+            "strings are training strings too. That leak can inflate test scores."
+        )
+        return [leak] * bool(self.leaked) + [conflict] * bool(self.conflicting)
+
+
+SOURCES = {kind.name: kind for kind in declared(globals(), Source)}
+
+
+def stored_source(record: Record) -> Source:
+    return SOURCES[record["kind"]](**{k: v for k, v in record.items() if k != "kind"})

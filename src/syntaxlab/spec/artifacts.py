@@ -1,0 +1,20 @@
+"""How a table or a figure declares itself."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ArtifactSpec:
+    """A table or a figure: the function that makes it, and the measures that it reads."""
+
+    target: str  # the function, as 'module:name'. It takes a `Results`.
+    reads: tuple[str, ...]  # names of measures. It is made only where the first one has results.
+    general: bool = True  # if false, it is made only for studies that name it in `makes`
+    each_corpus: bool = False  # it is made once for each corpus, as `<name>_<corpus>`
+    whole: bool = False  # once any study names it, it reads every study, and it adds no measure
+    table: str | None = None  # a figure's table, if that has neither its name nor its measure's
+
+
+def as_measured(measure: str) -> ArtifactSpec:
+    """Return the table that lists a measure's rows unchanged, with their coordinates."""
+    return ArtifactSpec("syntaxlab.report.tables.plain:as_measured", (measure,))

@@ -1,0 +1,8 @@
+"""Where the Snakefile, the presets and the reference run are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parents[1]
+#: Inside an installed package, or at the top of a checkout.
+HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+REFERENCE = Path("results/reference")

@@ -1,0 +1,71 @@
+"""Converts the metadata of an older format as it is read. No other file knows an older format.
+
+The files themselves are never rewritten, and `format_version` still says which format wrote them.
+Tables are the same in formats 1 and 2. What differs is the settings of data sets and runs.
+"""
+
+from typing import Any
+
+from syntaxlab.store import Record
+
+#: Early files of format 1 lack some settings. They were made as if those had these values.
+_MODEL_SETTINGS: dict[str, Record] = {
+    "nca": {"channels": 2, "padding": "zeros", "noise": 0.0, "loss_floor": 0.0},
+    "transformer": {
+        "pooling": "mean",
+        "dropout": 0.0,
+        "position_encoding": "learned",
+        "causal": False,
+        "norm": "after",
+    },
+    "ngram": {"order": 5},
+}
+_RECIPE_SETTINGS = {"decay_power": 1.0, "parameter_budget": None}
+_SIDE_LOSSES = {"language_model_loss": 0.0, "next_symbol_loss": 0.0}
+_SAMPLER_SETTINGS = {
+    "min_length": 1,
+    "sampler": "by_length",
+    "deep_length": None,
+    "curriculum_power": 0.0,
+}
+
+
+def _negatives(near: float, kinds: list[str]) -> str:
+    """Return the one setting `negatives` that stands for `near` and `negative_kinds`."""
+    if not near:
+        return " + ".join(kinds) or "paper"
+    if near == 1:
+        return "near"
+    others = kinds or ["paper"]
+    return " + ".join([f"{near:g} near", *(f"{(1 - near) / len(others):g} {k}" for k in others)])
+
+
+def _task_settings(settings: Record, longest: int) -> Record:
+    data = {**settings["data"], "longest": longest}
+    if settings["task"] == "membership" and settings["source"]["kind"] != "rhm":
+        data = {**_SIDE_LOSSES, **data}
+    if "near" in data:
+        negatives = _negatives(data.pop("near"), data.pop("negative_kinds", []))
+        data = {**_SAMPLER_SETTINGS, **data, "negatives": negatives}
+    return data
+
+
+def _from_format_1(metadata: Record) -> Record:
+    if "data" not in metadata.get("settings", {}):  # it is neither a data set nor a run
+        return metadata
+    settings: dict[str, Any] = dict(metadata["settings"])
+    data = settings["data"]
+    longest_seen = metadata.get("shape", {}).get("context", 0)
+    longest = max(data.get("t") or data.get("max_length") or 0, longest_seen)
+    settings["data"] = _task_settings(settings, longest)
+    if (model := settings.get("model")) and model["target"].startswith("syntaxlab."):
+        implied = _MODEL_SETTINGS.get(model["kind"], {})
+        settings["model"] = {**model, "settings": {**implied, **model["settings"]}}
+    if settings.get("recipe"):
+        settings["recipe"] = {**_RECIPE_SETTINGS, **settings["recipe"]}
+    return {**metadata, "settings": settings}
+
+
+def migrated(metadata: Record) -> Record:
+    """Return a file's metadata as the present format would have written it."""
+    return _from_format_1(metadata) if metadata["format_version"] == 1 else metadata

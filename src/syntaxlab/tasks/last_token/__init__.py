@@ -1,0 +1,1 @@
+"""The task `last_token`: a model predicts one token from the t tokens before it."""

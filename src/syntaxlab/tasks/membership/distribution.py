@@ -1,0 +1,23 @@
+"""The plain values that say how a recogniser's training strings are drawn."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+
+@dataclass(frozen=True)
+class StringDistribution:
+    """Each field is the setting of the same name, which `docs/config.md` explains."""
+
+    max_length: int
+    min_length: int = 1
+    max_depth: int | None = None
+    nesting: float = 0.15
+    deep: float = 0.0
+    deep_length: int | None = None
+    sampler: str = "by_length"
+    negatives: str = "hard"
+
+    @classmethod
+    def of(cls, task: object) -> Self:
+        """Return the distribution that a membership task's stored settings describe."""
+        return cls(**{field.name: getattr(task, field.name) for field in fields(cls)})

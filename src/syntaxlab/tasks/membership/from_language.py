@@ -1,0 +1,38 @@
+"""The membership task for a grammar: balanced legal and illegal strings."""
+
+from random import Random
+
+from syntaxlab.grammar.language import Language
+from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.sources.languages import language_of
+from syntaxlab.tasks.examples import Dataset, Examples
+from syntaxlab.tasks.membership.balanced import LEGAL, draw_balanced
+from syntaxlab.tasks.membership.distribution import StringDistribution
+from syntaxlab.tasks.membership.outputs import count_outputs
+from syntaxlab.tasks.membership.positives import Positives
+from syntaxlab.tasks.membership.specs import GrammarMembership
+
+
+def members(language: Language, task: GrammarMembership, random: Random) -> Positives:
+    """Return a function that draws one member as training does."""
+    return Positives(language, StringDistribution.of(task), random)
+
+
+def build(task: GrammarMembership) -> Dataset:
+    """The splits are drawn independently. A small language repeats across them."""
+    language, distribution = language_of(task.source), StringDistribution.of(task)
+
+    def split(name: str, count: int, curriculum: float = 0.0) -> Examples:
+        random = scalar_rng(task.sample_seed, name)
+        drawn = draw_balanced(
+            language, distribution, count, random, curriculum, task.curriculum_power
+        )
+        strings, kinds = zip(*drawn, strict=True)
+        return Examples.from_strings(strings, [kind == LEGAL for kind in kinds], kinds)
+
+    splits = {
+        "train": split("train", int(task.P), task.curriculum),
+        "validation": split("validation", task.held_out),
+        "test": split("test", task.held_out),
+    }
+    return Dataset(splits, language.tokens, count_outputs(task, len(language.tokens)))

@@ -1,0 +1,213 @@
+"""Illegal strings, made by damaging legal ones. The chart checks every one."""
+
+import functools
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from random import Random
+
+import numpy as np
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.sources.surface import surface_of
+from syntaxlab.tasks.membership.mixture import REARRANGED
+
+#: A member that cannot be `disguised` gets the first of these that works, so lengths stay matched.
+_DISGUISES = "disguised", "unbalanced", "substitution"
+ATTEMPTS = 200
+ROUNDS = 30  # through kinds that have no last resort, as few short members may allow them
+WINDOW = 5  # the most tokens that `unbalanced` rewrites in one place
+
+
+class NoNegatives(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "no illegal string was found. If every string is legal, "
+            "add a token to the alphabet with a line such as: %tokens 'x'"
+        )
+
+
+class NoRearrangements(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "no illegal string was found that has a member's tokens and only legal bigrams."
+        )
+
+
+class Negatives:
+    """Each kind is a method, from a member to a candidate that may yet be legal, or to ()."""
+
+    def __init__(self, language: Language, random: Random, longest: int | None = None) -> None:
+        self.surface, self.rng, self.longest = surface_of(language), random, longest
+        self.alphabet = range(len(language.tokens))
+        self._accepts = functools.lru_cache(1 << 16)(language.accepts)
+        self._walks = functools.lru_cache(1 << 10)(self._count_walks)
+        self._failures: dict[tuple[str, int], float] = {}
+
+    def _place(self, string: Tokens, wanted: Sequence[int]) -> int:
+        """The position of one of the `wanted` tokens, or of any token if there is none."""
+        places = [k for k, token in enumerate(string) if token in wanted]
+        return self.rng.choice(places or range(len(string)))
+
+    def _insert(self, string: Tokens, tokens: Sequence[int]) -> Tokens:
+        k = self.rng.randint(0, len(string))
+        return (*string[:k], self.rng.choice(tokens), *string[k:])
+
+    def _delete(self, string: Tokens, wanted: Sequence[int]) -> Tokens:
+        k = self._place(string, wanted)
+        return string[:k] + string[k + 1 :]
+
+    def random(self, string: Tokens) -> Tokens:
+        """Any tokens: of any length up to `longest` if there is one, else as many as before."""
+        length = self.rng.randint(1, self.longest) if self.longest else len(string)
+        return tuple(self.rng.choices(self.alphabet, k=length))
+
+    def brackets(self, string: Tokens) -> Tokens:
+        """A stray or missing bracket. A language with none gets a stray token."""
+        brackets = self.surface.brackets
+        if self.rng.random() < 0.5 and any(token in brackets for token in string):
+            return self._delete(string, brackets)
+        return self._insert(string, brackets or self.alphabet)
+
+    def doubled(self, string: Tokens) -> Tokens:
+        operators = self.surface.operators
+        k = self._place(string, operators)
+        extra = self.rng.choice(operators) if string[k] in operators else string[k]
+        return (*string[:k], extra, *string[k:])
+
+    def missing(self, string: Tokens) -> Tokens:
+        return self._delete(string, self.surface.operators)
+
+    def substitution(self, string: Tokens) -> Tokens:
+        k = self._place(string, ())
+        return (*string[:k], self.rng.choice(self.alphabet), *string[k + 1 :])
+
+    def indel(self, string: Tokens) -> Tokens:
+        if self.rng.random() < 0.5:
+            return self._insert(string, self.alphabet)
+        return self._delete(string, ())
+
+    def edited(self, string: Tokens) -> Tokens:
+        """As in FLaRe: an insertion, deletion or substitution, and half the time more."""
+        string = self.rng.choice([self.substitution, self.indel, self.indel])(string)
+        return self.edited(string) if string and self.rng.random() < 0.5 else string
+
+    def _count_walks(self, before: int, steps: int, after: int) -> list[float]:
+        """For each next token, the legal ways to go on to `after` in `steps` more; cumulative."""
+        legal = self.surface.bigrams
+        ways = legal[:-1, after].astype(float)
+        for _ in range(steps):
+            ways = np.einsum("ab,b->a", legal[:-1, :-1], ways)  # which makes no copy in floats
+        return list(np.cumsum(legal[before, :-1] * ways).tolist())
+
+    def unbalanced(self, string: Tokens) -> Tokens:
+        """One or two short stretches rewritten, with the same length and every bigram legal."""
+        tokens = [self.surface.edge, *string, self.surface.edge]
+        for _ in range(self.rng.randint(1, 2)):
+            size = self.rng.randint(1, min(WINDOW, len(string)))
+            end = self.rng.randint(size + 1, len(string) + 1)
+            for k in range(end - size, end):
+                walks = self._walks(tokens[k - 1], end - k - 1, tokens[end])
+                if not walks[-1]:  # a bigram that no sampled member had
+                    return ()
+                (tokens[k],) = self.rng.choices(self.alphabet, cum_weights=walks)
+        return tuple(tokens[1:-1])
+
+    @functools.cached_property
+    def _legal(self) -> list[list[bool]]:
+        return list(self.surface.bigrams.tolist())
+
+    def _fit_in(self, string: Tokens, token: int) -> Tokens:
+        """With the token at a place where it makes two legal bigrams."""
+        legal, edge = self._legal, self.surface.edge
+        gaps = enumerate(pairwise((edge, *string, edge)))
+        if not (places := [k for k, (a, b) in gaps if legal[a][token] and legal[token][b]]):
+            return ()
+        k = self.rng.choice(places)
+        return (*string[:k], token, *string[k:])
+
+    def _if_smooth(self, string: Tokens) -> Tokens:
+        return string if self.surface.bigrams_fit(string) else ()
+
+    def stray(self, string: Tokens) -> Tokens:
+        """One more bracket, where its neighbours allow it."""
+        return self._fit_in(string, self.rng.choice(self.surface.brackets or self.alphabet))
+
+    def inserted(self, string: Tokens) -> Tokens:
+        """Two more, so that the length keeps its parity."""
+        return (once := self.stray(string)) and self.stray(once)
+
+    def moved(self, string: Tokens) -> Tokens:
+        """A bracket in another place; any token, in a string with none."""
+        k = self._place(string, self.surface.brackets)
+        return self._if_smooth(self._fit_in(string[:k] + string[k + 1 :], string[k]))
+
+    def _exchange(self, string: Tokens, places: Sequence[int]) -> Tokens:
+        tokens, a = list(string), self.rng.choice(places or [0])
+        if not (others := [b for b in places if string[b] != string[a]]):
+            return ()
+        b = self.rng.choice(others)
+        tokens[a], tokens[b] = string[b], string[a]
+        return self._if_smooth(tuple(tokens))
+
+    def crossed(self, string: Tokens) -> Tokens:
+        """Two unlike closers change places."""
+        openers, closers = self.surface.openers, self.surface.closers
+        pairs = enumerate(pairwise(string), 1)
+        return self._exchange(
+            string, [k for k, (a, b) in pairs if b in closers and a not in openers]
+        )
+
+    def swapped(self, string: Tokens) -> Tokens:
+        return self._exchange(string, range(len(string)))
+
+    def disguised(self, string: Tokens) -> Tokens:
+        """Return a candidate whose length, token counts and bigrams could all be a member's."""
+        candidate = getattr(self, self.rng.choice([*REARRANGED, *["unbalanced"] * 5]))(string)
+        classes = self.surface.classes
+        changed = candidate and (classes[list(candidate)] != classes[list(string)]).any()
+        return candidate if changed and self.surface.counts_fit(candidate) else ()
+
+    def _try(self, kind: str, member: Callable[[], Tokens], length: int = -1) -> Tokens | None:
+        """Return an illegal string of this kind, or None if none turns up.
+
+        A kind that has failed three times and never worked is not tried again. With `length`,
+        that count is kept for members of this length alone.
+        """
+        attempts = ATTEMPTS * (10 if kind in REARRANGED else 1)  # few moves spoil a deep string
+        for attempt in range(attempts if self._failures.get((kind, length), 0) < 3 else 0):
+            if attempt % 20 == 0:  # keep to one member for a while, so that lengths stay matched
+                source = member()
+            string = getattr(self, kind)(source or self._insert(source, self.alphabet))
+            fits = len(string) <= (self.longest or len(string)) or len(source) > (self.longest or 0)
+            if string and fits and not self._accepts(string):
+                self._failures[kind, length] = -np.inf
+                return tuple(string)
+        self._failures[kind, length] = self._failures.get((kind, length), 0) + 1
+        return None
+
+    def _make(self, kind: str, member: Callable[[], Tokens]) -> tuple[Tokens, str] | None:
+        """Return an illegal string, with the kind that it really is."""
+        if kind != "disguised":
+            return (string, kind) if (string := self._try(kind, member)) else None
+        source = member()
+        for each in _DISGUISES:
+            if string := self._try(each, lambda: source, len(source)):
+                return string, each
+        return None
+
+    def draw(
+        self, kinds: Sequence[str], turn: int, member: Callable[[], Tokens]
+    ) -> tuple[Tokens, str]:
+        """Return an illegal string and its kind: that whose turn it is, or the next that works.
+
+        `member` draws the legal strings to damage. The last resort is a random string, except
+        where only rearranged strings were asked for, since no baseline should detect those.
+        """
+        strict = set(kinds) <= set(REARRANGED)
+        last_resort = [*kinds] * ROUNDS if strict else ["random"]
+        for kind in (*kinds[turn % len(kinds) :], *kinds, *last_resort):
+            if drawn := self._make(kind, member):
+                return drawn
+        raise NoRearrangements if strict else NoNegatives

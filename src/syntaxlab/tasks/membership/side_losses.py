@@ -1,0 +1,72 @@
+"""Membership, with a loss at every position of the members on the side, as in FLaRe.
+
+A model's first output is its verdict. Each side loss has one more for each token and for the end.
+"""
+
+import functools
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.sources.languages import language_of
+from syntaxlab.tasks.classification import Classification
+from syntaxlab.tasks.examples import Dataset
+from syntaxlab.tasks.next_token.objective import (
+    NO_TARGET,
+    position_logits,
+    require_causal,
+    targets_of,
+)
+from syntaxlab.tasks.next_token.sampler import oracle_of
+
+
+class WithSideLosses(Classification):
+    def __init__(self, data: Dataset, task: Any) -> None:
+        super().__init__(data, verdicts=1)
+        self._task, self._legal = task, functools.lru_cache(1 << 16)(self._legal_next)
+
+    def check(self, model: nn.Module) -> None:
+        require_causal(model, self._padding, self._task.longest, self.data.outputs)
+
+    def _legal_next(self, string: Tokens) -> np.ndarray:
+        """[1 + length, token or end]."""
+        language: Any = language_of(self._task.source)
+        if isinstance(language, Language):
+            return oracle_of(language).next_tokens(string) > -np.inf
+        return np.array([language.legal_next(string[:k]) for k in range(len(string) + 1)])
+
+    def _legal_loss(self, logits: Tensor, tokens: np.ndarray, lengths: np.ndarray) -> Tensor:
+        """[B, 1 + T]: the mean, over tokens and the end, of the loss on whether each may follow."""
+        legal = np.zeros(logits.shape, np.float32)
+        for k, (row, length) in enumerate(zip(tokens.tolist(), lengths, strict=True)):
+            legal[k, : length + 1] = self._legal(tuple(row[:length]))
+        loss = nn.functional.binary_cross_entropy_with_logits
+        return loss(logits, torch.from_numpy(legal).to(logits), reduction="none").mean(2)
+
+    def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
+        """A member adds each side loss's mean over its positions, times that loss's weight."""
+        total, count = super().loss(model, rows, device)
+        train, size = self.data.splits["train"], self._padding + 1
+        if not len(members := rows[train.labels[rows] == 1]):
+            return total, count
+        batch = train.batch(members, self._padding)[:2]
+        tokens, lengths = (torch.from_numpy(part).to(device) for part in batch)
+        logits = position_logits(model, tokens, self.data.outputs)
+        targets = targets_of(tokens, lengths, self._padding)
+        losses = torch.zeros_like(logits[..., 0])
+        if weight := self._task.language_model_loss:
+            of_next = logits[..., 1 : 1 + size].transpose(1, 2)
+            losses += weight * nn.functional.cross_entropy(of_next, targets, reduction="none")
+        if weight := self._task.next_symbol_loss:
+            losses += weight * self._legal_loss(logits[..., -size:], *batch)
+        by_string = (losses * (targets != NO_TARGET)).sum(1) / (lengths + 1)
+        return total + by_string.sum() * count / len(rows), count
+
+
+def objective(data: Dataset, task: Any) -> Classification:
+    """Return the objective of a membership task, with its side losses if it has any."""
+    return WithSideLosses(data, task) if data.outputs > 1 else Classification(data)

@@ -1,0 +1,175 @@
+"""The settings of the task `membership`, for each kind of source."""
+
+import functools
+import math
+from random import Random
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, Field
+
+from syntaxlab.errors import InputError
+from syntaxlab.sources.hierarchy import shape_of
+from syntaxlab.sources.languages import language_of
+from syntaxlab.sources.specs import Strings
+from syntaxlab.spec.abilities import LABELS, SAMPLE, TREE, VERDICT
+from syntaxlab.spec.base import Cost, Size, Source, Task
+from syntaxlab.spec.recipe import Recipe
+from syntaxlab.spec.settings import UNSTORED, Derived, Length, Share, setting
+from syntaxlab.tasks.membership.balanced import draw_balanced
+from syntaxlab.tasks.membership.distribution import StringDistribution
+from syntaxlab.tasks.membership.mixture import tidied
+from syntaxlab.tasks.specs import ONE_BY_ONE, HeldOut, OnRhm, Sampled, tokens_cost
+
+MAX_GRAMMAR_LENGTH = 128
+NegativesSetting = Annotated[
+    str,
+    AfterValidator(tidied),
+    setting(
+        "The [kinds of illegal string](own-grammar.md#negatives) to draw, such as `hard`, "
+        "`paper`, `random + edited` or `0.9 near + 0.1 paper`."
+    ),
+]
+MaxLength = Annotated[Length | None, setting("The longest training string")]
+
+
+@functools.cache
+def _try_drawing(source: Source, distribution: StringDistribution) -> None:
+    draw_balanced(language_of(source), distribution, 8, Random(0))
+
+
+class Membership(Task):
+    objective = "syntaxlab.tasks.membership.side_losses:objective"
+
+    language_model_loss: Annotated[
+        float, setting("The weight of a side loss on members' next tokens", ge=0)
+    ] = 0.0
+    next_symbol_loss: Annotated[
+        float, setting("That of one on which tokens may legally come next", ge=0)
+    ] = 0.0
+
+    @property
+    def by_position(self) -> bool:
+        return bool(self.language_model_loss or self.next_symbol_loss)
+
+    def check(self) -> None:
+        if self.next_symbol_loss and not self.source.knows_continuations:
+            raise InputError("next_symbol_loss needs a grammar, or a language with next_tokens().")
+        super().check()
+
+
+class GrammarMembership(Membership, Sampled):
+    name = "membership"
+    target = "syntaxlab.tasks.membership.from_language:build"
+    members = "syntaxlab.tasks.membership.from_language:members"
+    needs: ClassVar = {SAMPLE, VERDICT}
+
+    P: Size = "fresh"
+    held_out: HeldOut = 2000
+    max_length: MaxLength = 12
+    min_length: Annotated[int, setting("The shortest legal one", ge=0, le=4096)] = 1
+    max_depth: Annotated[
+        Annotated[int, Field(ge=0, le=64)] | None, setting("The deepest legal training string")
+    ] = None
+    nesting: Annotated[
+        float,
+        setting(
+            "A length is drawn first. Each depth above its least is then this many times as "
+            "likely as the one before.",
+            ge=0,
+            le=10,
+        ),
+    ] = 0.15
+    deep: Annotated[Share, setting("The share of examples made from strings of depth 2 to 4")] = 0.0
+    sampler: Annotated[
+        Literal["by_length", "recursive", "branching"],
+        setting(
+            "`by_length` draws a length and a depth first. `recursive` expands the grammar by its "
+            "own probabilities, and keeps what fits. `branching` is `by_length`, but a random "
+            "share of each string's spans are split at any point alike."
+        ),
+    ] = "by_length"
+    negatives: NegativesSetting = "hard"
+    deep_length: Annotated[
+        Length | None,
+        setting("The longest of the `deep` strings, if not `max_length`"),
+    ] = None
+    curriculum: Annotated[
+        Share,
+        setting(
+            "The share of training over which the longest length rises from a third of its most"
+        ),
+    ] = 0.0
+    curriculum_power: Annotated[
+        float,
+        setting("The steps spent at a longest length of n go as n to minus this power", ge=0, le=8),
+    ] = 0.0
+
+    def longest_example(self) -> int:
+        return max(self.max_length or 0, self.deep_length or 0 if self.deep else 0)
+
+    def resolved(self, recipe: Recipe | None) -> Self:
+        if self.curriculum and self.P not in ("fresh", 0):
+            raise InputError("curriculum needs P: fresh, as other examples are shuffled.")
+        return super().resolved(recipe).replace(deep_length=self.deep_length if self.deep else None)
+
+    def check(self) -> None:
+        if not self.max_length or self.longest > MAX_GRAMMAR_LENGTH:
+            raise InputError(f"max_length must be from 1 to {MAX_GRAMMAR_LENGTH} for a grammar.")
+        _try_drawing(self.source, StringDistribution.of(self))
+        super().check()
+
+
+class LabelledMembership(Membership):
+    name = "membership"
+    target = "syntaxlab.tasks.membership.from_labelled:build"
+    needs: ClassVar = {LABELS, VERDICT}
+    recipe = Recipe(select="best")
+
+    source: Annotated[Strings, Derived(), UNSTORED]
+    P: Size = "all"
+    max_length: MaxLength = None
+
+    def _available(self, split: str) -> int:
+        counts, limit = self.source.lengths[split], self.max_length or math.inf
+        return sum(count for length, count in counts.items() if length <= limit)
+
+    def longest_example(self) -> int:
+        most = max(*self.source.lengths["train"], *self.source.lengths["validation"], 0)
+        return min(most, self.max_length or most)
+
+    def resolved(self, recipe: Recipe | None) -> Self:
+        return (
+            self.replace(P=self._available("train"))
+            if self.P == "all"
+            else super().resolved(recipe)
+        )
+
+    def check(self) -> None:
+        if not ((train := self._available("train")) and self._available("validation")):
+            raise InputError(
+                f"no training or no validation string has at most {self.max_length} tokens. "
+                "Raise max_length."
+            )
+        if self.size > train:
+            raise InputError(f"P = {self.P} is too large: there are {train} training strings.")
+        super().check()
+
+    def cost(self) -> Cost:
+        return tokens_cost(self.size * self.longest, ONE_BY_ONE)
+
+
+class RhmMembership(OnRhm):
+    name = "membership"
+    target = "syntaxlab.tasks.membership.from_rhm:membership"
+    needs: ClassVar = {TREE, VERDICT}
+    seconds_a_token = ONE_BY_ONE
+
+    held_out: HeldOut = 1000
+
+    def check(self) -> None:
+        shape = shape_of(self.source)
+        if shape.roots * shape.m == shape.v**shape.s:
+            raise InputError(
+                "with m = v^(s-1) every string is legal, so membership has no negatives."
+            )
+        super().check()

@@ -1,0 +1,123 @@
+"""A loss at every position: for the next token, or for the end of the string."""
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.numerics.devices import device_of
+from syntaxlab.sources.languages import language_of
+from syntaxlab.spec.abilities import CHART
+from syntaxlab.tasks.classification import same_lengths
+from syntaxlab.tasks.examples import Dataset, Examples
+from syntaxlab.tasks.next_token.from_language import members
+from syntaxlab.tasks.next_token.specs import NextToken
+
+NO_TARGET = -100
+WITH_TRUTH = 200  # strings on which a check of training finds the KL
+
+
+def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
+    """[batch, 1 + length, outputs]. Place k follows the first k tokens."""
+    logits, due = model.position_logits(tokens), [len(tokens), tokens.shape[1] + 1, outputs]
+    if (got := list(getattr(logits, "shape", []))) != due:
+        raise InputError(
+            f"position_logits gave the shape {got}, where {due} is due: [batch, 1 + length, "
+            "outputs]. Its first place predicts the first token."
+        )
+    return logits
+
+
+def targets_of(tokens: Tensor, lengths: Tensor, end: int | None) -> Tensor:
+    """[batch, 1 + length]."""
+    places = torch.arange(tokens.shape[1] + 1, device=tokens.device)
+    targets = nn.functional.pad(tokens, (0, 1)).masked_fill(places >= lengths[:, None], NO_TARGET)
+    return targets if end is None else targets.masked_fill(places == lengths[:, None], end)
+
+
+@torch.no_grad()
+def require_causal(model: nn.Module, vocabulary: int, length: int, outputs: int) -> None:
+    """A model that sees ahead would score a loss that looks good and means nothing."""
+    model.eval()
+    tokens = torch.arange(length := min(length, 8), device=device_of(model))[None] % vocabulary
+    before = position_logits(model, tokens, outputs)
+    for k in range(length):
+        changed = torch.cat([tokens[:, :k], (tokens[:, k:] + 1) % vocabulary], 1)
+        after = position_logits(model, changed, outputs)
+        if (before - after)[0, : k + 1].abs().max() > 1e-4:
+            raise InputError(
+                f"position_logits is not causal: place {k} depends on token {k + 1} or a later one."
+            )
+
+
+@torch.no_grad()
+def log_predictions(
+    model: nn.Module, strings: Sequence[Tokens], padding: int, outputs: int
+) -> Iterator[tuple[Tokens, np.ndarray]]:
+    """Each string, shortest first, with log-probabilities [1 + length, outputs]."""
+    model.eval()
+    examples = Examples.from_strings(strings, [0] * len(strings))
+    for rows in same_lengths(examples, outputs):
+        tokens = torch.from_numpy(examples.batch(rows, padding)[0]).to(device_of(model))
+        logs = position_logits(model, tokens, outputs).double().log_softmax(2).cpu().numpy()
+        yield from ((strings[r], logs[k, : len(strings[r]) + 1]) for k, r in enumerate(rows))
+
+
+def divergences(truth: np.ndarray, logs: np.ndarray) -> np.ndarray:
+    """[position]: KL(truth ‖ model), from the logarithms of both."""
+    gaps = np.subtract(truth, logs, out=np.zeros_like(truth), where=truth > -np.inf)
+    return np.asarray((np.exp(truth) * gaps).sum(1))
+
+
+class Prediction:
+    """An `Objective` of the training loop."""
+
+    def __init__(self, data: Dataset, task: NextToken) -> None:
+        self.data, self._task, self._padding = data, task, len(data.vocabulary)
+        self._end = self._padding if data.outputs > self._padding else None
+        self._truth = None
+        if CHART in task.source.offers:
+            self._truth = functools.cache(members(language_of(task.source), task, Random()).truth)
+
+    def check(self, model: nn.Module) -> None:
+        require_causal(model, self._padding, self._task.longest, self.data.outputs)
+
+    def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
+        """Short strings go apart from long ones, to save most of the padding."""
+        train, total, count = self.data.splits["train"], torch.zeros((), device=device), 0
+        for part in train.by_size(rows):
+            batch = train.batch(part, self._padding)
+            tokens, lengths, _ = (torch.from_numpy(each).to(device) for each in batch)
+            logits = position_logits(model, tokens, self.data.outputs).flatten(0, 1)
+            targets = targets_of(tokens, lengths, self._end).flatten()
+            total = total + nn.functional.cross_entropy(logits, targets, reduction="sum")
+            count += int(batch[1].sum()) + len(part) * (self._end is not None)
+        return total, count
+
+    def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
+        """For each token. The error of the loss is over strings."""
+        strings, rows, known = examples.strings(), [], {}
+        exact = set(strings[:WITH_TRUTH])
+        for string, logs in log_predictions(model, strings, self._padding, self.data.outputs):
+            targets = [*string] if self._end is None else [*string, self._end]
+            loss = -logs[range(len(targets)), targets].sum()
+            rows.append((loss, (logs.argmax(1)[: len(targets)] == targets).sum(), len(targets)))
+            if self._truth and string in exact:
+                known[string] = divergences(self._truth(string), logs)
+        kls = [known[string] for string in strings[:WITH_TRUTH] if string in known]
+        losses, right, counts = np.array(rows).T
+        loss = losses.sum() / counts.sum()
+        return {
+            "loss": float(loss),
+            "loss_error": float(np.linalg.norm(losses - loss * counts) / counts.sum()),
+            "accuracy": float(right.sum() / counts.sum()) if math.isfinite(loss) else math.nan,
+            "no_verdict": int(np.isnan(losses).sum()),
+            "kl": float(np.concatenate(kls).mean()) if kls else math.nan,
+        }

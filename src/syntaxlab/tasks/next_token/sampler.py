@@ -1,0 +1,73 @@
+"""Whole strings for a language model: a length by its weight, then a member of that length."""
+
+import functools
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.oracle import ANY_LENGTH, Lengths, Oracle
+
+NEGLIGIBLE = 1e-10  # of the probability, beyond a cap on length
+
+
+@functools.lru_cache(maxsize=4)
+def oracle_of(language: Language) -> Oracle:
+    return Oracle(language.grammar)
+
+
+def _share_within(language: Language, longest: int) -> float:
+    oracle = oracle_of(language)
+    return float(np.exp(oracle.log_totals(longest)).sum() / oracle.halting)
+
+
+@functools.cache
+def usual_cap(language: Language) -> int:
+    """64; or, if most strings are longer, a power of two that holds nearly all, up to 1,024."""
+    if _share_within(language, 64) >= 0.5:
+        return 64
+    return next((n for n in (128, 256, 512) if _share_within(language, n) > 1 - NEGLIGIBLE), 1024)
+
+
+class Sentences:
+    """Calling it draws one. `truth` is the exact distribution of just this sampler."""
+
+    def __init__(self, language: Any, longest: int, even_lengths: bool, random: Random) -> None:
+        """With `even_lengths`, every length that has members is equally likely."""
+        self.language, self.random, self._even = language, random, even_lengths
+        self.has_truth, self._lengths = isinstance(language, Language), range(longest + 1)
+        if self._even:
+            shares = np.array([n > 0 and language.has_length(n) for n in self._lengths], float)
+        else:
+            logs = oracle_of(language).log_totals(longest)
+            shares = np.exp(logs - max(logs.max(), -1e300))
+        if not shares[1:].any():
+            raise InputError(
+                f"the language has no string of 1 to {longest} tokens. Raise max_length."
+            )
+        self.shares = shares / shares.sum()
+        self._bounds = self.shares.cumsum().tolist()
+
+    def __call__(self) -> Tokens:
+        (length,) = self.random.choices(self._lengths, cum_weights=self._bounds)
+        return tuple(self.language.sample(length, self.random))
+
+    @functools.cached_property
+    def weights(self) -> Lengths:
+        oracle = oracle_of(self.language)
+        if not self._even:
+            uncapped = _share_within(self.language, self._lengths[-1]) > 1 - NEGLIGIBLE
+            return ANY_LENGTH if uncapped else oracle.weighing(np.ones(len(self._lengths)))
+        logs = oracle.log_totals(self._lengths[-1])
+        if np.ptp(known := logs[self.shares > 0]) > 600:
+            raise InputError("long strings are too unlikely for by_length. Lower max_length.")
+        weights = np.zeros(len(logs))
+        weights[self.shares > 0] = np.exp(known.min() - known)
+        return oracle.weighing(weights)
+
+    def truth(self, string: Tokens) -> np.ndarray:
+        """[1 + length, token or end]: log-probabilities after each prefix."""
+        return oracle_of(self.language).next_tokens(string, self.weights)

@@ -1,0 +1,22 @@
+"""Every built-in task, with a spec for each kind of source that it can use."""
+
+from syntaxlab.sources.specs import stored_source
+from syntaxlab.spec.abilities import OF_MODELS
+from syntaxlab.spec.base import Task
+from syntaxlab.spec.settings import declared
+from syntaxlab.store import Record
+from syntaxlab.tasks.last_token import specs as last_token
+from syntaxlab.tasks.membership import specs as membership
+from syntaxlab.tasks.next_token import specs as next_token
+from syntaxlab.tasks.root import specs as root
+
+_FOLDERS = membership, last_token, root, next_token
+TASKS = [task for specs in _FOLDERS for task in declared(vars(specs), Task)]
+
+
+def stored_task(settings: Record) -> Task:
+    """From the `source`, `task` and `data` of a run's or a data set's settings."""
+    source = stored_source(settings["source"])
+    named = (kind for kind in TASKS if kind.name == settings["task"])
+    kind = next(kind for kind in named if kind.needs - OF_MODELS <= source.offers)
+    return kind(**settings["data"], source=source)

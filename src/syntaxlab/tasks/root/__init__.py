@@ -1,0 +1,1 @@
+"""The task `root`: a model names the symbol at the root of a sentence's tree."""

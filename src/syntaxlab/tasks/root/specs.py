@@ -1,0 +1,13 @@
+"""The settings of the task `root`."""
+
+from typing import ClassVar
+
+from syntaxlab.spec.abilities import LOGITS, TREE
+from syntaxlab.tasks.specs import EARLY_STOP, OnRhm
+
+
+class RhmRoot(OnRhm):
+    name = "root"
+    target = "syntaxlab.tasks.root.from_rhm:root"
+    needs: ClassVar = {TREE, LOGITS}
+    recipe = EARLY_STOP

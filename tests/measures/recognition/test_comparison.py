@@ -1,0 +1,109 @@
+"""The comparison, and tables on their way out."""
+
+import io
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from factory import plan_of, publish
+from matplotlib import font_manager, get_data_path
+from matplotlib.figure import Figure
+from PIL import Image
+from scipy import stats
+
+from syntaxlab.measures.recognition.tables.comparison import paired_test
+from syntaxlab.report import export
+from syntaxlab.report.figures.style import Captioned
+from syntaxlab.report.figures.writer import save
+
+STUDY = """
+seeds: [0, 1]
+measures: {whole_test: {up_to: 20, strings: 30}}
+studies:
+  mine:
+    {source: [majority, dyck1], model: [rnn, transformer], positions: 15, width: 4, steps: 2,
+     position_encoding: learned, held_out: 8, makes: [comparison]}
+"""
+HOSTILE = ["=1+1", "a|b *c* <b>", r"50% of \x_{1} & $#", "[x]\nnext", "语法"]
+
+
+def test_a_row_for_each_language_and_model_on_the_same_strings(tmp_path):
+    table = publish(plan := plan_of(tmp_path, STUDY), "comparison").set_index(["source", "model"])
+    strings = publish(plan, "whole_test_strings")
+    assert (
+        strings.groupby(["source", "run"])["string"].agg(tuple).groupby("source").nunique().max()
+        == 1
+    )
+    right = (
+        strings["accepted"]
+        .eq(strings["legal"])
+        .groupby([strings[k] for k in ("source", "model", "seed")])
+    )
+    expected = right.mean().groupby(["source", "model"]).agg(["mean", "std", "max"])
+    np.testing.assert_allclose(table.loc[expected.index, ["mean", "sd", "best"]], expected)
+    assert table["no_verdict"]["dyck1", "transformer"] > 0 == table["no_verdict"]["dyck1", "rnn"]
+
+
+def test_shortcuts_together_ask_for_one_marker_and_an_odd_length(tmp_path):
+    study = {"source": "marked_reversal", "model": "rnn", "steps": 1, "max_seeds": 1}
+    flare = {"whole_test": {"negatives": "random + edited"}}
+    plan = plan_of(tmp_path, **study, held_out=8, makes=["comparison"], measures=flare)
+    row, strings = publish(plan, "comparison").iloc[0], publish(plan, "whole_test_strings")
+    passes = (strings["string"].str.count("#") == 1) & (strings["tokens"] % 2 == 1)
+    assert row["baseline_together"] == (passes == strings["legal"]).mean()
+    assert row["baseline_together"] > row.filter(like="baseline_by").max() + 0.05
+
+
+@pytest.mark.parametrize("seeds", [1, 4])
+def test_paired_tests_are_scipys(seeds):
+    right = np.random.default_rng(0).random((2, seeds, 50)) < [[[0.8]], [[0.6]]]
+    seed, string = np.indices((seeds, 50)).reshape(2, -1)
+    a, b = (
+        pd.DataFrame({"seed": seed, "string": string, "legal": True, "right": each.ravel() * 1.0})
+        for each in right
+    )
+    if seeds == 1:
+        expected = stats.binomtest((right[0] > right[1]).sum(), (right[0] != right[1]).sum())
+    else:
+        expected = stats.ttest_rel(*right.mean(2))
+    assert paired_test(a, b[::-1])["p_value"] == pytest.approx(expected.pvalue)
+
+
+def test_text_stays_text_in_every_export():
+    frame = pd.DataFrame({"name": HOSTILE, "x_1": [-1.5, 2, None, 4, 5]})
+    back = pd.read_csv(io.StringIO(export.csv(frame)))
+    assert back["name"].tolist() == ["'=1+1", *HOSTILE[1:]] and back["x_1"][0] == -1.5
+    assert pd.read_csv(io.StringIO(export.csv(frame, verbatim=True))).equals(frame)
+    assert export.markdown(frame).split("\n")[3] == r"| a\|b \*c\* &lt;b> | 2 |"
+    rows = export.latex(frame).split("\n")
+    assert rows[6] == r"50\% of \textbackslash{}x\_\{1\} \& \$\# & -- \\"
+    assert rows[7] == r"{[}x{]} next & 4 \\"
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_figure_names_the_font_that_it_lacks(tmp_path, monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    (figure := Figure()).subplots().set_xticks([0, 1], ["语法", "व्याकरण"])
+    save(lambda: Captioned(figure, "Tokens."), [tmp_path / "f.png"])
+    with Image.open(tmp_path / "f.png") as image:
+        assert "Noto Sans CJK and Noto Sans Devanagari" in image.info["Description"]
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_figure_takes_the_plain_cut_of_a_font_that_has_its_characters(tmp_path, monkeypatch):
+    """STIX comes with Matplotlib, and has circled letters. The bold file's name sorts first."""
+    fonts, added = Path(get_data_path(), "fonts/ttf"), []
+    bold = shutil.copy(fonts / "STIXGeneralBol.ttf", tmp_path / "Bold.ttf")
+    plain = shutil.copy(fonts / "STIXGeneral.ttf", tmp_path / "Regular.ttf")
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: [str(bold), str(plain)])
+    monkeypatch.setattr(font_manager.fontManager, "addfont", added.append)
+
+    def draw():
+        (figure := Figure()).subplots().set_xticks([0], ["Ⓐ"])
+        return Captioned(figure, "Tokens.")
+
+    save(draw, [tmp_path / "f.png"])
+    with Image.open(tmp_path / "f.png") as image:
+        assert image.info["Description"] == "Tokens." and added == [str(plain)]
