@@ -63,7 +63,8 @@ def _from_format_1(metadata: Record) -> Record:
         settings["model"] = {**model, "settings": {**implied, **model["settings"]}}
     if settings.get("recipe"):
         settings["recipe"] = {**_RECIPE_SETTINGS, **settings["recipe"]}
-    return {**metadata, "settings": settings}
+    # Format 1 did not record how many words `<unk>` stood for, so those runs are charged for none.
+    return {**metadata, "settings": settings, "unknown_words": 0}
 
 
 def migrated(metadata: Record) -> Record:

@@ -1,6 +1,7 @@
 """Examples of any task, in memory and in Parquet."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -54,6 +55,18 @@ class Examples:
     def strings(self) -> list[tuple[int, ...]]:
         return [tuple(part.tolist()) for part in np.split(self.flat, self.offsets[1:])[:-1]]
 
+    def among(self, strings: Iterable[Sequence[int]]) -> set[tuple[int, ...]]:
+        """Return those of the given strings that are among these examples."""
+        by_length, lengths = defaultdict(set), np.diff(self.offsets)
+        for string in strings:
+            by_length[len(string)].add(tuple(string))
+        found: set[tuple[int, ...]] = set()
+        for length, wanted in by_length.items():
+            starts = self.offsets[:-1][lengths == length]
+            rows = self.flat[starts[:, None] + np.arange(length)]
+            found |= wanted.intersection(map(tuple, rows.tolist()))
+        return found
+
     def digest(self) -> str:
         """The same for the same strings and labels in the same order."""
         parts = self.flat, self.offsets, self.labels
@@ -95,6 +108,7 @@ class Dataset:
     splits: Mapping[str, Examples]  # train, validation and test
     vocabulary: Sequence[str]
     outputs: int  # logits that a model gives: 1 for membership
+    unknown_words: int = 0  # how many distinct words the token `<unk>` stands for, if there is one
 
     def write(self, path: Path, metadata: Record) -> None:
         parts = []
@@ -109,6 +123,7 @@ class Dataset:
         about = {
             "vocabulary": list(self.vocabulary),
             "outputs": self.outputs,
+            "unknown_words": self.unknown_words,
             "splits": list(self.splits),
         }
         write_table(path, pa.concat_tables(parts), {**metadata, **about})
@@ -124,4 +139,4 @@ class Dataset:
             splits[name] = Examples(
                 tokens.values.to_numpy(), tokens.offsets.to_numpy(), part["label"].to_numpy(), named
             )
-        return cls(splits, metadata["vocabulary"], metadata["outputs"])
+        return cls(splits, metadata["vocabulary"], metadata["outputs"], metadata["unknown_words"])

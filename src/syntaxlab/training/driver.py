@@ -98,7 +98,8 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
     if budget := recipe.parameter_budget:
         settings = {**settings, "model": within_budget(settings["model"], budget, shape, root)}
         summary["budget_width"] = settings["model"]["settings"]["width"]
-    built = {"device": device, "shape": shape, "vocabulary": list(data.vocabulary)}
+    built: dict[str, Any] = {"device": device, "shape": shape, "vocabulary": list(data.vocabulary)}
+    built["unknown_words"] = data.unknown_words
     metadata = {**metadata, **built, "settings": settings}
     model: Any = build_model(settings["model"], shape, recipe.weight_seed, root).to(device)
     summary["parameters"] = sum(p.numel() for p in model.parameters())

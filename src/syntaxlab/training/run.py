@@ -79,6 +79,10 @@ class Run:
     def decode(self, string: Sequence[int]) -> str:
         return " ".join(self.vocabulary[number] for number in string)
 
+    def seen_in_training(self, strings: Iterable[Sequence[int]]) -> set[tuple[int, ...]]:
+        """Return those of the strings that are also among the run's training examples."""
+        return self.data.splits["train"].among(strings)
+
     def too_long(self, string: Sequence[int]) -> bool:
         return len(string) > getattr(self.model, "max_length", len(string))
 

@@ -15,7 +15,7 @@ from syntaxlab.tasks.root.from_rhm import root
 
 def task(P, held_out, sample_seed=0, t=None, **shape):
     return RhmLastToken(
-        source=Rhm(**shape), P=P, held_out=held_out, longest=held_out, sample_seed=sample_seed, t=t
+        source=Rhm(**shape), P=P, held_out=held_out, longest=t, sample_seed=sample_seed, t=t
     )
 
 
@@ -73,7 +73,7 @@ def test_windows_are_the_texts_own_across_pieces(tmp_path):
         text[end - 5 : end + 1] for end in ends
     ]
     tasks = (
-        CorpusLastToken(source=Corpus(path="t.txt"), P=20, held_out=5, longest=5, t=t)
+        CorpusLastToken(source=Corpus(path="t.txt"), P=20, held_out=5, longest=t, t=t)
         for t in (1, 7)
     )
     short, long = (text_task.last_token(each, tmp_path).splits["test"] for each in tasks)

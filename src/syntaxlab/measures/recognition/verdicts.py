@@ -22,7 +22,8 @@ from syntaxlab.training.run import Run
 _GOLDEN = (5**0.5 - 1) / 2
 SCHEMA = schema(
     "length:int string:str tokens:int kind:str legal:bool accepted:bool probability:float "
-    "iterations:int converged:bool too_long:bool by_length:bool by_counts:bool by_bigrams:bool"
+    "iterations:int converged:bool too_long:bool by_length:bool by_counts:bool by_bigrams:bool "
+    "seen_in_training:bool"
 )
 
 
@@ -75,8 +76,10 @@ def judge(
         }
         for string, belief, how in _beliefs(run, distinct, shortcuts, untimed)
     }
+    seen = run.seen_in_training(strings)
     return [
         {"string": run.decode(string), "tokens": len(string), "too_long": string not in found}
+        | {"seen_in_training": string in seen}
         | found.get(string, {})
         for string in strings
     ]
