@@ -15,7 +15,7 @@ from syntaxlab.tasks.root.from_rhm import root
 
 def task(P, held_out, sample_seed=0, t=None, **shape):
     return RhmLastToken(
-        source=Rhm(**shape), P=P, held_out=held_out, longest=t, sample_seed=sample_seed, t=t
+        source=Rhm(**shape), P=P, held_out=held_out, longest=t or 7, sample_seed=sample_seed, t=t
     )
 
 
