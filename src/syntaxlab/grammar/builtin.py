@@ -11,9 +11,12 @@ def builtin_names() -> list[str]:
 
 
 def builtin_text(name: str) -> str | None:
+    """Return the built-in grammar of this name in NLTK's notation, or None if there is none."""
     if name in builtin_names():
         return (_FOLDER / f"{name}.cfg").read_text(encoding="utf-8")
     if dyck := re.fullmatch(r"dyck([1-9][0-9]{0,2})", name):
-        pairs = " | ".join(f"'({k}' S '){k}'" for k in range(1, int(dyck[1]) + 1))
-        return f"S -> P S [0.5] | [0.5]\nP -> {pairs}\n"
+        kinds = range(1, int(dyck[1]) + 1)
+        tokens = " ".join(f"'({k}' '){k}'" for k in kinds)
+        pairs = " | ".join(f"'({k}' S '){k}'" for k in kinds)
+        return f"%tokens {tokens}\nS -> P S [0.5] | [0.5]\nP -> {pairs}\n"
     return None
