@@ -21,7 +21,7 @@ seeds: [0]  # [0, 1, 2] gives bands and paired tests
 studies:
   {name}:
     source: {source}
-{settings}"""
+{read_as}{settings}"""
 _LANGUAGE_MODELS = """\
     task: next_token  # or membership, to tell legal strings from illegal ones
     model: [transformer, lstm, ngram]  # or gru, rnn, stack_rnn, or your own: "mine.py:Model"
@@ -49,10 +49,19 @@ class Kind(StrEnum):
     TRAINING = "training"
 
 
+class ReadAs(StrEnum):
+    GRAMMAR = "grammar"
+    TEXT = "text"
+    LABELLED = "labelled"
+
+
 def init(
     source: Annotated[str, Argument(help="A grammar or data file, or a built-in language.")],
     output: Annotated[
         Path | None, Option("--output", "-o", help="By default, <name>.yaml here.")
+    ] = None,
+    read_as: Annotated[
+        ReadAs | None, Option(help="What the file holds, if its ending does not tell.")
     ] = None,
 ) -> None:
     """Write a commented starter config for a source, and print how to run it."""
@@ -62,7 +71,7 @@ def init(
     from syntaxlab.config.sources import resolve
     from syntaxlab.spec.abilities import CHART, TEXT
 
-    if not (found := resolve(source, Path(source).expanduser(), Inputs())):
+    if not (found := resolve(source, Path(source).expanduser(), Inputs(), read_as)):
         raise InputError(f"{source} is not among the corpora. Try: syntaxlab fetch {source}")
     stem = re.sub(r"\W+", "_", found.label)[:50]
     if (output := output or Path(f"{stem}.yaml")).exists():
@@ -73,6 +82,7 @@ def init(
         name=f"my_{stem}",  # so that it adds to no study of the default config
         config=" ".join(config.split()),
         source=json.dumps(source, ensure_ascii=False),
+        read_as=f"    read_as: {read_as}\n" if read_as else "",
         settings=_LANGUAGE_MODELS if found.offers & {CHART, TEXT} else _RECOGNISERS,
     )
     output.write_text(text, encoding="utf-8")

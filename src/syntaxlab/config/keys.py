@@ -31,6 +31,7 @@ class TopLevel(Spec):
 
 class OfStudy(Spec):
     source: Text
+    read_as: Literal["grammar", "text", "labelled"]
     model: Text
     seeds: Seed
     max_seeds: Count

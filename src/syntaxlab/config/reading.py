@@ -47,7 +47,7 @@ class Config:
         self.read_as: dict[str, None] = {}  # for each of the user's files
         self.warnings: dict[str, None] = {}
         self.user_code: dict[tuple[Path, str], UserCode] = {}
-        self._source = functools.cache(lambda name, path: sources.resolve(name, path, inputs))
+        self._source = functools.cache(functools.partial(sources.resolve, inputs=inputs))
         top = document.mapping((), (*TopLevel.settings(), *SECTIONS))
         self._seeds = self._axis(("seeds",), top.get("seeds", 0), [TopLevel]).values
         self._hardware = {name: top_level(document, name) for name in ("device", "threads")}
@@ -151,9 +151,12 @@ class Config:
         )
         return OwnFigure(user, {k: parse_value(k, v, []) for k, v in given.items() if k != "kind"})
 
-    def _sources(self, key: Key, names: list[str]) -> list[Source]:
+    def _sources(self, key: Key, names: list[str], read_as: str | None = None) -> list[Source]:
         with self.document.blaming(key):
-            resolved = {name: self._source(name, self.document.locate(key, name)) for name in names}
+            resolved = {
+                name: self._source(name, self.document.locate(key, name), read_as=read_as)
+                for name in names
+            }
         found = [source for source in resolved.values() if source]
         self.warnings |= dict.fromkeys(note for source in found for note in source.warnings())
         for name, source in resolved.items():
@@ -218,7 +221,7 @@ class Config:
             measures[measure] = self._with_axes((*key, "measures", measure), measures[measure])
         return Study(
             name=name,
-            sources=self._sources((*key, "source"), listed("source")),
+            sources=self._sources((*key, "source"), listed("source"), single("read_as")),
             models=models,
             seeds=seeds[: single("max_seeds")],
             axes=axes,

@@ -1,34 +1,36 @@
-"""Grammar files, in NLTK's notation as people type it. `docs/own-grammar.md` describes it."""
+"""The reader of grammars in NLTK's notation, which `docs/own-grammar.md` describes."""
 
 import logging
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, NoReturn
 
 from syntaxlab.errors import InputError, suggestion
-from syntaxlab.grammar.assembly import check_size, finished
+from syntaxlab.grammar.assembly import build_grammar, check_size
 from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal
+from syntaxlab.grammar.spelling import ARROW, names_empty_string
 
-SUM_TOLERANCE = 0.05
+SUM_TOLERANCE = 0.05  # how far from 1 the probabilities of a non-terminal may sum
 
-_ARROW = r"-{1,2}>|→|⟶|::="
 _LEXEME = re.compile(
-    rf"""(?P<space>\s+) | (?P<comment>\#.*) | (?P<arrow>{_ARROW}) | (?P<bar>\|)
-    | (?P<terminal>'[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”) | (?P<weight>\[[^\]]*\]) | (?P<more>\\)
-    | (?P<name>(?:(?!{_ARROW})[^\s'"‘“|\[\]\#\\])+) | (?P<stray>.)""",
+    rf"""(?P<space>\s+) | (?P<comment>\#.*) | (?P<arrow>{ARROW}) | (?P<bar>\|)
+    | (?P<terminal>'[^']*'|"[^"]*"|‘[^’]*’|“[^”]*”) | (?P<weight>\[[^\]]*\]) | (?P<backslash>\\)
+    | (?P<name>(?:(?!{ARROW})[^\s'"‘“|\[\]\#\\])+) | (?P<stray>.)""",
     re.VERBOSE,
 )
+#: The first line of a grammar that NLTK has printed.
 _HEADER = re.compile(r"^[ \t]*Grammar with \d+ productions \(start state = (\S+)\)[ \t]*$", re.M)
-#: A rule as NLTK prints one. A comment never is: not even "# -> shows a rule". Nor is S[f=x].
+#: The left side and arrow of a rule as NLTK prints it. This matches the treebank tag in
+#: `# -> '#'`, but neither the comment `# -> shows a rule` nor the features in `S[f=x] ->`.
 _HEAD = re.compile(
     r"""\s*(\#(?= -> ['"]\S+\s*(?:$|[\[|]))|[^\s#|'"\[][^\s\[]*|''\S*)\s+->(?:\s|$)"""
 )
 _WORD = re.compile(r"(?<!\S)\S+")
 _ESCAPED = re.compile(r"""'(?:[^'\\]|\\['\\]|\\x[0-9a-f]{2}|\\u[0-9a-f]{4})+'""")
-_EPSILON = ("ε", "ϵ")
+_NUMBER = re.compile(r"[({<]?\d*[.,/]?\d+%?[)}>]?:?")  # a weight without its square brackets
 _log = logging.getLogger(__name__)
 
 
@@ -47,12 +49,16 @@ class _Alternative:
 
 
 def _lexemes(line: str, number: int, tags: set[str], printed: bool) -> Iterator[_Lexeme]:
-    """`tags` are names that only spaces set apart. NLTK prints tokens with Python's escapes."""
+    """Yield the lexemes of one line.
+
+    A word in `tags` is a non-terminal although it holds punctuation. `printed` says that NLTK
+    printed the file, in which case its tokens are written with Python's escapes.
+    """
     at, last = 0, ""
     while at < len(line):
         word = _WORD.match(line, at)
-        remark = last == "weight" or not (last or _HEAD.match(line))
-        if word and word[0] in tags and not (word[0] == "#" and remark):
+        may_be_comment = last == "weight" or not (last or _HEAD.match(line))
+        if word and word[0] in tags and not (word[0] == "#" and may_be_comment):
             last, text, at = "name", word[0], word.end()
         elif printed and (quoted := _ESCAPED.match(line, at)):
             token = quoted[0][1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape")
@@ -68,13 +74,13 @@ def _lexemes(line: str, number: int, tags: set[str], printed: bool) -> Iterator[
 
 
 def _tags(lines: list[str]) -> set[str]:
-    """Left sides such as a treebank has: #, '' or NP|<DT-JJ>."""
+    """Return the left sides that hold the notation's own marks, such as #, '' or NP|<DT-JJ>."""
     heads = {head[1] for line in lines if (head := _HEAD.match(line))}
     return {head for head in heads if re.search(r"""[|#'"\[\]\\]|->""", head)}
 
 
 def _statements(text: str, printed: bool) -> Iterator[list[_Lexeme]]:
-    """A statement goes on after a backslash, and into a line that starts with a bar."""
+    """Yield each rule or directive. A final backslash or a leading bar joins two lines."""
     statement: list[_Lexeme] = []
     continued, tags = False, _tags(lines := text.split("\n"))
     for number, line in enumerate(lines, 1):
@@ -84,13 +90,24 @@ def _statements(text: str, printed: bool) -> Iterator[list[_Lexeme]]:
         if statement and not continued and found[0].kind != "bar":
             yield statement
             statement = []
-        continued = found[-1].kind == "more"
+        continued = found[-1].kind == "backslash"
         statement += found[:-1] if continued else found
     if statement:
         yield statement
 
 
+def _advice_on_undefined(name: str, defined: Collection[str]) -> str:
+    as_token = f" If it is a token, write '{name}'."
+    if _NUMBER.fullmatch(name):
+        return f" A weight goes in square brackets, as in [0.25].{as_token}"
+    if set(name) & set("(){}*+?"):
+        return f" Groups and repeats need a file whose name ends in .ebnf.{as_token}"
+    return suggestion(name, defined) or as_token
+
+
 class _Reader:
+    """Collects the statements of one file, and then builds its grammar."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.alternatives: list[_Alternative] = []
@@ -102,7 +119,7 @@ class _Reader:
 
     def statement(self, lexemes: list[_Lexeme]) -> None:
         for lexeme in lexemes:
-            if lexeme.kind in ("stray", "more"):
+            if lexeme.kind in ("stray", "backslash"):
                 fault = "never closed" if lexeme.text in "'\"‘“[" else "out of place"
                 self.refuse(lexeme.line, f"{lexeme.text} is {fault}.")
             if lexeme.kind == "weight" and re.search(r"[=?]|^\[[+-][^\W\d]", lexeme.text):
@@ -119,6 +136,12 @@ class _Reader:
             self.refuse(head.line, "the directives are `%start NAME` and `%tokens 'a' 'b'`.")
         elif head.kind == "name" and kinds[:1] == ["arrow"]:
             self.rule(head, rest[1:])
+        elif "arrow" in kinds and (head.kind == "weight" or _NUMBER.fullmatch(head.text)):
+            self.refuse(
+                head.line,
+                f"the weight {head.text.rstrip(':')} comes before its rule. Write it after, as in "
+                "S -> 'a' S [0.25], or end the file's name in .gr.",
+            )
         else:
             self.refuse(head.line, "expected one non-terminal and an arrow, as in S -> 'a' S.")
 
@@ -128,7 +151,7 @@ class _Reader:
             if lexeme.kind == "bar":
                 self.alternatives.append(current := _Alternative(head.text, lexeme.line))
             elif lexeme.kind == "arrow":
-                self.refuse(lexeme.line, "a second arrow. Give each rule a line of its own.")
+                self.refuse(lexeme.line, "the rule has two arrows. Give each rule its own line.")
             elif current.weight is not None:
                 self.refuse(lexeme.line, f"{lexeme.text} follows a probability. Is a | missing?")
             elif lexeme.kind == "weight":
@@ -139,9 +162,9 @@ class _Reader:
                 current.right.append(lexeme)
 
     def probability(self, lexeme: _Lexeme) -> float:
-        above, _, below = lexeme.text[1:-1].replace(",", ".").partition("/")
+        numerator, _, denominator = lexeme.text[1:-1].replace(",", ".").partition("/")
         try:
-            value = float(above) / float(below or 1)
+            value = float(numerator) / float(denominator or 1)
         except (ValueError, ZeroDivisionError):
             value = -1.0
         if not 0 <= value <= 1:
@@ -154,12 +177,11 @@ class _Reader:
                 yield Terminal(text[1:-1])
             elif text in defined:
                 yield text
-            elif text not in _EPSILON:
-                hint = suggestion(text, defined) or f" If it is a token, write '{text}'."
-                self.refuse(line, f"{text} has no rule.{hint}")
+            elif not names_empty_string(text, alone=len(alternative.right) == 1):
+                self.refuse(line, f"{text} has no rule.{_advice_on_undefined(text, defined)}")
 
     def weights(self, group: list[_Alternative]) -> list[float]:
-        """Probabilities that sum to exactly 1; equal ones where the file gives none."""
+        """Return probabilities that sum to exactly 1. They are equal if the file gives none."""
         given = [alternative.weight for alternative in group if alternative.weight is not None]
         left, line = group[0].left, group[0].line
         if not given:
@@ -172,7 +194,7 @@ class _Reader:
 
     def grammar(self) -> Grammar:
         if not self.alternatives:
-            raise InputError(f"{self.name}: holds no rule.")
+            raise InputError(f"{self.name}: the file holds no rule.")
         groups = defaultdict(list)
         for alternative in self.alternatives:
             groups[alternative.left].append(alternative)
@@ -187,10 +209,11 @@ class _Reader:
             for alternative, weight in zip(group, self.weights(group), strict=True)
         ]
         place = f"{self.name}, line {groups[start.text][0].line}"
-        return finished(place, start.text, rules, self.declared)
+        return build_grammar(place, start.text, rules, self.declared)
 
 
 def parse_grammar(text: str, name: str = "grammar") -> Grammar:
+    """Return the grammar that `text` writes in NLTK's notation. `name` is for error messages."""
     reader, text = _Reader(name), unicodedata.normalize("NFC", text)
     text, printed = _HEADER.subn(r"%start \1", re.sub(r"^([ \t]*%)[ \t]+", r"\1", text, flags=re.M))
     for statement in _statements(text, bool(printed)):

@@ -1,6 +1,6 @@
 """A grammar as text in one standard form, which is all that jobs and hashes see of it.
 
-So neither a file's comments and layout nor the code that reads such files count as edits.
+Editing a file's comments or layout, or the code that reads such files, therefore reruns nothing.
 """
 
 from collections import defaultdict
@@ -11,12 +11,14 @@ _QUOTES = "''", '""', "‘’", "“”"
 
 
 def _spelled(symbol: Symbol) -> str:
+    """Return a non-terminal's name, or a token between quote marks that it does not contain."""
     if not isinstance(symbol, Terminal):
         return str(symbol)
     return symbol.token.join(next(pair for pair in _QUOTES if pair[1] not in symbol.token))
 
 
 def format_grammar(grammar: Grammar) -> str:
+    """Return the start symbol, one rule to a line, and the tokens in the order of their numbers."""
     lines = [f"%start {grammar.start}"]
     lines += [
         " ".join([str(left), "->", *map(_spelled, right), f"[{weight:.12g}]"])
@@ -33,7 +35,10 @@ def _symbol(word: str) -> Symbol:
 
 
 def read_standard(text: str) -> Grammar:
-    """The inverse of `format_grammar`. Rounded weights are made to sum to 1 again."""
+    """Return the grammar that `format_grammar` wrote, with its tokens in their stored order.
+
+    The text holds rounded probabilities, so they are scaled to sum to 1 again.
+    """
     (_, start), *lines = (line.split(" ") for line in text.rstrip("\n").split("\n"))
     tokens = [word[1:-1] for word in lines.pop()[1:]] if lines[-1][0] == "%tokens" else []
     bodies = defaultdict(list)

@@ -1,47 +1,125 @@
-"""The PCFG of a treebank in Penn's brackets: each rule as often as its trees use it."""
+"""The reader of treebanks in Penn's brackets. Each rule weighs as often as the trees use it.
+
+Annotation that is no part of a sentence is dropped: traces, sentence IDs and co-indices.
+"""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.assembly import from_counts
 from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal
 
-TOP = "ROOT"  # for trees whose top has no label, or not all the same one
+TOP = "ROOT"  # the start symbol where the trees' roots have no label, or different ones
 _LEXEME = re.compile(r"(?P<note>^(?:\*x\*|\#|;;).*)|\(\s*(?P<label>[^\s()]*)|\)|[^\s()]+", re.M)
+_WRAPPERS = (TOP, "TOP", "VROOT")  # labels of a node that encloses a sentence and its metadata
+_METADATA = ("ID", "CODE", "META", "METADATA")
+_CO_INDICES = re.compile(r"(?<=.)(?:[-=]\d+)+$")
+_TRACE = re.compile(r"\*(?:T|ICH|EXP|RNR|PPA|NOT|PRO|OP|CL|U|\?|pro|con|exp|arb)\*(?:-\d+)?|\*-\d+")
 
 
-def _nodes(text: str, name: str) -> Iterator[tuple[Rule, bool]]:
-    """Each node's rule, children first, and whether it is the top of a tree."""
-    open_nodes: list[tuple[str, list[Symbol], int]] = []
+@dataclass(slots=True)
+class _Node:
+    label: str
+    offset: int  # of its opening bracket in the file
+    parent: "_Node | None"
+    children: list["_Node | str"] = field(default_factory=list)
+    dropped: bool = False
 
-    def refusal(at: int, cause: str) -> InputError:
-        return InputError(f"{name}, line {text.count(chr(10), 0, at) + 1}: {cause}")
 
+def _error(text: str, name: str, offset: int, cause: str) -> InputError:
+    line = text.count("\n", 0, offset) + 1
+    return InputError(f"{name}, line {line}: {cause}")
+
+
+def _nodes(text: str, name: str) -> Iterator[_Node]:
+    """Yield the nodes of every tree, each after its children."""
+    open_nodes: list[_Node] = []
     for lexeme in _LEXEME.finditer(text):
-        if lexeme["note"] and not open_nodes:
+        at, parent = lexeme.start(), open_nodes[-1] if open_nodes else None
+        if lexeme["note"] and not parent:
             continue
-        if lexeme["note"] or (lexeme["label"] == "" and open_nodes):
-            raise refusal(lexeme.start(), "expected a label here. Is the tree above closed?")
+        if lexeme["note"] or (lexeme["label"] == "" and parent):
+            raise _error(text, name, at, "expected a label here. Is the tree above closed?")
         if lexeme["label"] is not None:
-            open_nodes.append((lexeme["label"] or TOP, [], lexeme.start()))
-        elif not open_nodes:
-            raise refusal(lexeme.start(), f"{lexeme[0]!r:.40} is outside any tree.")
-        elif lexeme[0] != ")":
-            open_nodes[-1][1].append(Terminal(lexeme[0]))
+            open_nodes.append(_Node(_CO_INDICES.sub("", lexeme["label"]) or TOP, at, parent))
+            if parent:
+                parent.children.append(open_nodes[-1])
+        elif not parent:
+            raise _error(text, name, at, f"{lexeme[0]!r:.40} is outside any tree.")
+        elif lexeme[0] == ")":
+            yield open_nodes.pop()
         else:
-            label, children, _ = open_nodes.pop()
-            yield Rule(label, tuple(children)), not open_nodes
-            if open_nodes:
-                open_nodes[-1][1].append(label)
+            parent.children.append(lexeme[0])
     if open_nodes:
-        raise refusal(open_nodes[0][2], "this tree is never closed.")
+        raise _error(text, name, open_nodes[0].offset, "this tree is never closed.")
+
+
+def _check_childless(nodes: list[_Node], text: str, name: str) -> None:
+    """Refuse a word in brackets of its own. An empty constituent is written with a space: (S )."""
+    parents = {node.label for node in nodes if node.children}
+    for node in nodes:
+        if node.label not in parents and text.startswith(f"({node.label})", node.offset):
+            cause = (
+                f"({node.label}) may be a word or an empty constituent. Write a word without "
+                f"brackets of its own, and an empty constituent as ({node.label} )."
+            )
+            raise _error(text, name, node.offset, cause)
+
+
+def _is_metadata(node: _Node) -> bool:
+    """Return whether a node stands beside its sentence, as an ID does in ( (IP …) (ID 7))."""
+    wrapper = node.parent
+    if node.label not in _METADATA or not wrapper or wrapper.parent:
+        return False
+    return wrapper.label in _WRAPPERS
+
+
+def _is_empty_element(word: str, label: str, historical: bool) -> bool:
+    """Return whether a leaf is a trace or a silent word.
+
+    The Penn historical corpora, which have sentence IDs, use no tag -NONE-. They write a silent
+    word as 0 or *, directly under a complementiser or a phrase.
+    """
+    if label == "-NONE-" or _TRACE.fullmatch(word):
+        return True
+    return historical and word in ("0", "*") and not label.startswith(("NUM", "CD", "SYM"))
+
+
+def _drop_annotation(nodes: list[_Node]) -> None:
+    """Remove metadata and empty elements, and every constituent that holds nothing else."""
+    historical = any(node.label == "ID" and _is_metadata(node) for node in nodes)
+    for node in reversed(nodes):
+        inherited = node.parent is not None and node.parent.dropped
+        node.dropped = inherited or _is_metadata(node) or (historical and node.label == "CODE")
+    for node in nodes:
+        kept = [
+            child
+            for child in node.children
+            if not (
+                child.dropped
+                if isinstance(child, _Node)
+                else _is_empty_element(child, node.label, historical)
+            )
+        ]
+        node.dropped |= bool(node.children) and not kept
+        node.children = kept
+
+
+def _symbol(child: _Node | str) -> Symbol:
+    return child.label if isinstance(child, _Node) else Terminal(child)
 
 
 def parse_treebank(text: str, name: str) -> Grammar:
+    """Return the PCFG that the trees in `text` induce. `name` is for error messages."""
     nodes = list(_nodes(text, name))
-    if not (tops := [rule.left for rule, is_top in nodes if is_top]):
-        raise InputError(f"{name}: holds no tree.")
-    start = tops[0] if len(set(tops)) == 1 else TOP
-    above = [Rule(start, (top,)) for top in tops if top != start]
-    return from_counts(name, start, [*above, *(rule for rule, _ in reversed(nodes))])
+    _check_childless(nodes, text, name)
+    _drop_annotation(nodes)
+    nodes = [node for node in nodes if not node.dropped]
+    if not (roots := [node.label for node in nodes if not node.parent]):
+        raise InputError(f"{name}: the file holds no tree.")
+    start = roots[0] if len(set(roots)) == 1 else TOP
+    rules = [Rule(start, (root,)) for root in roots if root != start]
+    rules += [Rule(node.label, tuple(map(_symbol, node.children))) for node in reversed(nodes)]
+    return from_counts(name, start, rules)

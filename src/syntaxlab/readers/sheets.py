@@ -1,139 +1,134 @@
-"""Tables as people save them: delimited text, JSON Lines, Parquet or a workbook."""
+"""Finding a table's header, and naming its columns by the roles that they play."""
 
-import csv
-import io
 import re
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-
-import pandas as pd
-import pyarrow as pa
+from typing import NamedTuple
 
 from syntaxlab.errors import InputError
-from syntaxlab.readers.textfile import read_text
+from syntaxlab.readers.cells import (
+    Grid,
+    Row,
+    Unreadable,
+    delimited_grid,
+    is_blank,
+    json_grid,
+    parquet_grid,
+    workbook_grids,
+)
+from syntaxlab.readers.textfile import read_text, suffix_of
 
 SEPARATORS = ",\t;|"
-_STRUCTURED = ".parquet", ".xlsx", ".json", ".jsonl", ".ndjson"
-TITLE_LINES = 20  # may stand above the header
-Roles = Mapping[str, Sequence[str]]  # what a column may be called
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
+TITLE_LINES = 20  # how many lines are searched for the header
+Roles = Mapping[str, Sequence[str]]  # for each role, the headings that its column may have
 
 
-def _quotes_are_tokens(text: str, separator: str) -> bool:
-    """So they are if every one stands alone. One that encloses a field touches its text."""
-    apart = rf"\s{re.escape(separator)}"
-    return not re.search(rf'[^{apart}]"|"[^{apart}]', text)
+class Table(NamedTuple):
+    """Rows of data. A column with a known role is named by it, and any other by its heading."""
+
+    source: str  # its file and sheet, as error messages name them
+    names: list[str]
+    rows: list[Row]
+    sheet: str = ""  # the sheet's name, in a workbook
+
+    @property
+    def places(self) -> list[str]:
+        """The file and line of each row, as error messages name them."""
+        return [f"{self.source}, line {number}" for number, _ in self.rows]
+
+    def column(self, index: int, checked: bool = True) -> list[object]:
+        """Return a column's cells. If `checked`, refuse one that is `Unreadable`."""
+        for number, cells in self.rows if checked else ():
+            if isinstance(cell := cells[index], Unreadable):
+                raise InputError(
+                    f"{self.source}, line {number}: the cell in the column {self.names[index]} "
+                    f"{cell.cause}. Store its value as text."
+                )
+        return [cells[index] for _, cells in self.rows]
 
 
-def _delimited(path: Path, text: str, separator: str) -> pd.DataFrame:
-    width = 1 + max(line.count(separator) for line in text.split("\n"))
-    literal, bar = _quotes_are_tokens(text, separator), re.escape(separator)
-    fields = re.finditer(rf'(?:^|{bar}) *"(?:[^"]|"")*+(" *(?=$|{bar}))?', text, re.M)
-    if not literal and (broken := next((each for each in fields if each[1] is None), None)):
-        line = text.count("\n", 0, broken.start()) + 1
-        raise InputError(f"{path}, line {line}: a quote is not closed at the end of its field.")
-    cells = pd.read_csv(
-        io.StringIO(separator * (width - 1) + " \n" + text),  # so that any first line will do
-        sep=separator,
-        header=None,
-        dtype=object,
-        na_filter=False,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
-    ).iloc[1:]
-    spans = sum(cells[column].str.count("\n") for column in cells) if '"' in text else 0
-    return cells.set_axis(cells.index + pd.Series(spans, cells.index).shift(fill_value=0).cumsum())
-
-
-def _with_names_on_top(frame: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(
-        [list(frame.columns), *frame.astype(object).to_numpy().tolist()], dtype=object
-    )
-
-
-def _structured(path: Path, suffix: str) -> pd.DataFrame:
-    try:
-        if suffix == ".parquet":
-            return _with_names_on_top(pd.read_parquet(path))
-        if suffix == ".xlsx":
-            sheet = pd.read_excel(path, header=None, dtype=object, na_filter=False)
-            return sheet.set_axis(sheet.index + 1)
-        text = read_text(path)
-        lines = not text.lstrip().startswith("[")
-        return _with_names_on_top(pd.read_json(io.StringIO(text), lines=lines, dtype=False))
-    except InputError:
-        raise
-    except (ValueError, TypeError, KeyError, zipfile.BadZipFile, pa.ArrowException) as error:
-        raise InputError(f"{path}: not a readable {suffix[1:]} file ({error}).") from None
-
-
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def _places(cells: Sequence[object], roles: Roles) -> dict[str, list[int]]:
-    names = [str(cell).strip().strip('"').lower() for cell in cells]
+def _columns_by_role(header: Sequence[object], roles: Roles) -> dict[str, list[int]]:
+    names = [" ".join(str(cell).split()).strip('"').lower() for cell in header]
     return {role: [k for k, n in enumerate(names) if n in known] for role, known in roles.items()}
 
 
 def header_separator(text: str, roles: Roles, needed: Sequence[str]) -> str | None:
+    """Return the separator of the first line that has a heading for each `needed` role."""
     for line in text.split("\n", TITLE_LINES)[:TITLE_LINES]:
         for separator in SEPARATORS:
-            if all(map(_places(line[:4096].split(separator), roles).get, needed)):
+            if all(map(_columns_by_role(line[:4096].split(separator), roles).get, needed)):
                 return separator
     return None
 
 
-def _filled(cells: pd.DataFrame) -> pd.DataFrame:
-    """Without its empty rows and columns."""
-    cells = cells.where(cells.notna(), "")
-    used = cells.map(lambda cell: not isinstance(cell, str) or bool(cell.strip()))
-    return cells.loc[used.any(axis=1), used.any(axis=0)]
+def _typed_grids(path: Path) -> list[Grid] | None:
+    """Return the cells of a workbook, Parquet or JSON file, and None for delimited text."""
+    if (ending := suffix_of(path)) == ".xlsx":
+        return workbook_grids(path)
+    if ending == ".parquet":
+        return [parquet_grid(path)]
+    text = read_text(path)
+    if ending in JSON_ENDINGS or re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', text):
+        return [json_grid(path, text)]
+    return None
 
 
-def readings(path: Path, separators: str = SEPARATORS) -> Iterator[pd.DataFrame]:
-    """Every cell, by line or row number: once for each separator that a text file may have."""
-    if (suffix := suffix_of(path)) in _STRUCTURED:
-        yield _filled(_structured(path, suffix))
+def candidate_grids(path: Path) -> Iterator[Grid]:
+    """Yield each sheet of a file, or delimited text once for each separator that it may have."""
+    if (grids := _typed_grids(path)) is not None:
+        yield from grids
         return
     text, failures = read_text(path), []
-    for separator in (tried := [each for each in separators if each in text]):
+    for separator in (tried := [each for each in SEPARATORS if each in text]):
         try:
-            yield _filled(_delimited(path, text, separator))
+            yield delimited_grid(path, text, separator)
         except InputError as error:
             failures.append(error)
     if failures and len(failures) == len(tried):
         raise failures[0]
 
 
-def read_sheet(path: Path, roles: Roles, needed: Sequence[str]) -> pd.DataFrame | None:
-    """The rows below the header, whose known columns are named by role. None with no header."""
-    binary = suffix_of(path) in _STRUCTURED
-    separator = "," if binary else header_separator(read_text(path), roles, needed)
-    for cells in readings(path, separator or ""):
-        for number, *header in cells.head(TITLE_LINES).itertuples():
-            if not all(map((places := _places(header, roles)).get, needed)):
-                continue
-            rows, names = cells.loc[cells.index > number], list(map(str, header))
-            for role, found in places.items():
-                if len(found) > 1:
-                    cause = f"{len(found)} columns could be the {role}. Keep one."
-                    raise InputError(f"{path}, line {number}: {cause}")
-                for k in found:
-                    names[k] = role
-            last = max(k for k, name in enumerate(names) if name.strip())
-            if not binary and len(spilt := _filled(rows.iloc[:, last + 1 :])):
-                raise InputError(
-                    f"{path}, line {spilt.index[0]}: more fields than the header has. "
-                    f"Quote one that holds {separator!r}."
-                )
-            return rows.set_axis(names, axis=1)
+def below_header(grid: Grid, roles: Roles, needed: Sequence[str]) -> Table | None:
+    """Return the rows below the header, or None if no row has a heading for each `needed` role."""
+    for position, (number, header) in enumerate(grid.rows[:TITLE_LINES]):
+        if not all(map((columns := _columns_by_role(header, roles)).get, needed)):
+            continue
+        names = [str(cell).strip() for cell in header]
+        for role, found in columns.items():
+            if len(found) > 1:
+                cause = f"{len(found)} columns could be the {role}. Keep one."
+                raise InputError(f"{grid.source}, line {max(number, 1)}: {cause}")
+            for k in found:
+                names[k] = role
+        return Table(grid.source, names, grid.rows[position + 1 :], grid.sheet)
     return None
 
 
+def _check_widths(table: Table, separator: str) -> None:
+    width = 1 + max(k for k, name in enumerate(table.names) if name)
+    for number, cells in table.rows:
+        if not all(map(is_blank, cells[width:])):
+            raise InputError(
+                f"{table.source}, line {number}: the line has more fields than the header. "
+                f"Put a field that holds {separator!r} in quotes."
+            )
+
+
+def read_tables(path: Path, roles: Roles, needed: Sequence[str]) -> list[Table]:
+    """Return each table in a file that has a heading for every `needed` role."""
+    if (grids := _typed_grids(path)) is not None:
+        return [table for grid in grids if (table := below_header(grid, roles, needed))]
+    if not (separator := header_separator(text := read_text(path), roles, needed)):
+        return []
+    if not (table := below_header(delimited_grid(path, text, separator), roles, needed)):
+        return []
+    _check_widths(table, separator)
+    return [table]
+
+
 def has_header(path: Path, roles: Roles) -> bool:
-    """Whether its first lines name a column for every role."""
+    """Return whether a workbook or a text file has a heading for every role."""
     if suffix_of(path) == ".xlsx":
-        return read_sheet(path, roles, list(roles)) is not None
+        return bool(read_tables(path, roles, list(roles)))
     return header_separator(read_text(path), roles, list(roles)) is not None

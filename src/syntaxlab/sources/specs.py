@@ -94,7 +94,6 @@ class Corpus(Source):
     path: Annotated[str, Derived()]  # of its copy, under the results folder
     size: Annotated[int, Derived(), UNSTORED] = 0
     characters: Annotated[int, Derived(), UNSTORED] = 0  # distinct ones
-    resembles: Annotated[str, Derived(), UNSTORED] = ""  # a kind of structured file
 
     @property
     def alphabet(self) -> int:
@@ -102,10 +101,6 @@ class Corpus(Source):
 
     def described(self) -> str:
         return f"a corpus of {self.size:,} characters, {self.characters:,} of them distinct"
-
-    def warnings(self) -> list[str]:
-        doubt = f"{self.label} is read as a corpus of characters, but looks like {self.resembles}."
-        return [doubt] if self.resembles else []
 
 
 class Strings(Source):
@@ -117,8 +112,6 @@ class Strings(Source):
     #: For each split, how many strings have each length.
     lengths: Annotated[dict[str, dict[int, int]], Derived(), UNSTORED] = Field(default={})
     tokens: Annotated[int, Derived(), UNSTORED] = 0  # distinct ones
-    leaked: Annotated[int, Derived(), UNSTORED] = 0  # test strings that are training strings too
-    conflicting: Annotated[int, Derived(), UNSTORED] = 0  # strings that have both labels
 
     @property
     def alphabet(self) -> int:
@@ -128,14 +121,6 @@ class Strings(Source):
         rows = {split: sum(counts.values()) for split, counts in self.lengths.items()}
         splits = ", ".join(f"{count:,} {split}" for split, count in rows.items())
         return f"{sum(rows.values()):,} labelled strings over {self.tokens:,} tokens: {splits}"
-
-    def warnings(self) -> list[str]:
-        conflict = f"In {self.label}, {self.conflicting} strings have conflicting labels, 1 and 0."
-        leak = (
-            f"In {self.label}, {self.leaked} of the {sum(self.lengths['test'].values())} test "
-            "strings are training strings too. That leak can inflate test scores."
-        )
-        return [leak] * bool(self.leaked) + [conflict] * bool(self.conflicting)
 
 
 SOURCES = {kind.name: kind for kind in declared(globals(), Source)}

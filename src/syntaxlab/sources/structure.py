@@ -1,25 +1,32 @@
-"""Signs that a text is not prose, but a structured file under another name."""
+"""Telling a structured file, such as a grammar or a table, from the prose of a corpus."""
 
 import re
-from pathlib import Path
 
-from syntaxlab.readers.textfile import stream_text
-
-#: What most lines of each kind look like, and the ending under which it would be read as that.
-_KINDS = {
-    ("a grammar", ".cfg, .bnf or .ebnf"): r"\s*(\S+|<.*>)\s*(-+>|→|::=).*|\s*\|.*",
-    ("a treebank", ".ptb"): r"\s*\(.*[()].*|\s*\(\S*\s*",
-    ("JSON", ".jsonl"): r'\s*(\[?\s*\{.*|"\w+"\s*:.*|[\[\]{},\s]+)',
-    ("a table of rules", ".gr"): r"[\d.]+\t\S+\t.+",
-    ("labelled strings", ".csv"): r"(?i).*[,;\t| ](0|1|true|false)\s*|[01][,;\t].*",
+_LABEL = r'"?([01](\.0)?|true|false)"?'
+#: For each kind of file, a pattern that most of its lines match.
+_LINE_PATTERNS = {
+    "a grammar": (
+        r"\s*([\d.,]+:?\s+)?(\S+|<.*>)\s*(-+>|→|⟶|::=).*|\s*\|.*"
+        r"""|\s*[?!]?[\w-]+\s*(:.*\|.*|=.*[|;"'].*)"""
+    ),
+    "a treebank": r"\s*(\(\s*)*\([^\s()]+(\s.*[()].*)?\s*",
+    "JSON": r'\s*(\[?\s*\{\s*".*|"\w+"\s*:.*|[\[\]{}],?\s*)',
+    "XML or HTML": r"\s*<(?!s>|unk>)[/?!]?\w[^<>]*>(.*>)?\s*",
+    "labelled strings": rf"(?i).*[,;\t| ]{_LABEL}\s*|{_LABEL}[,;\t|].*",
+    "a table": r".*\S *\t.*\S.*|[^,;|]*([,;|]\S[^,;|]*)+",
+    "tagged words": r"\s*(\S+[/_][A-Z$.,:]+\s+)+\S+[/_]\S+\s*",
 }
+_HALF_LINE = 250  # Only this many characters at each end of a line are matched.
 
 
-def resemblance(path: Path) -> str:
-    """Such as 'a treebank, which ends in .ptb'; or ''."""
-    head = next(stream_text(path, 1 << 16), "").split("\n")
-    lines = [line[:500] for line in head if line.strip() and not line.startswith(("#", "%"))]
-    for (kind, ending), pattern in _KINDS.items():
-        if sum(bool(re.fullmatch(pattern, line)) for line in lines) > 0.7 * len(lines):
-            return f"{kind}, whose file should end in {ending}"
-    return ""
+def apparent_structure(head: str) -> str | None:
+    """Return the kind of structured file that starts with `head`, or None if it may be prose."""
+    lines = [
+        line[:_HALF_LINE] + line[_HALF_LINE:][-_HALF_LINE:]
+        for line in head.split("\n")
+        if line.strip() and not line.startswith(("#", "%", "//"))
+    ]
+    for kind, pattern in _LINE_PATTERNS.items():
+        if 2 * sum(bool(re.fullmatch(pattern, line)) for line in lines) > len(lines):
+            return kind
+    return None

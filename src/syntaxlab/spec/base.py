@@ -33,6 +33,7 @@ class Source(Spec):
 
     label: Annotated[str, Derived(), UNSTORED] = ""  # as tables name it
     builtin: Annotated[str | None, Derived(), UNSTORED] = None  # the known source that it equals
+    file_warnings: Annotated[tuple[str, ...], Derived(), UNSTORED] = ()  # from reading its file
 
     @property
     def alphabet(self) -> int:
@@ -50,7 +51,7 @@ class Source(Spec):
 
     def warnings(self) -> list[str]:
         """What a reader of its results should know."""
-        return []
+        return list(self.file_warnings)
 
     def record(self) -> dict[str, Any]:
         return {"kind": self.name, **self.stored()}

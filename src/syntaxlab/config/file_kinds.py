@@ -1,0 +1,51 @@
+"""Deciding what kind of source a user's file is, where the study's `read_as` does not say."""
+
+import re
+from pathlib import Path
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar import files, rule_table
+from syntaxlab.readers.sheets import has_header
+from syntaxlab.readers.textfile import read_text, stream_text, suffix_of
+from syntaxlab.sources.labelled import has_labelled_header
+from syntaxlab.sources.structure import apparent_structure
+
+TEXT_ENDINGS = (".txt", ".text", ".md", ".rst", ".raw", ".tokens")
+LABELLED_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
+_REMEDY = (
+    "Say what it is with the study key `read_as: grammar`, `text` or `labelled` (--read-as in "
+    f"syntaxlab init), or give it a known ending. Those are {' '.join(files.ENDINGS)} for a "
+    f"grammar, {' '.join(TEXT_ENDINGS)} for text, and {' '.join(LABELLED_ENDINGS)} for labelled "
+    "strings."
+)
+
+
+def _head(path: Path) -> str:
+    return next(stream_text(path, 1 << 16), "")
+
+
+def file_kind(path: Path) -> str:
+    """Return `program` or a value of `read_as`, and refuse a file whose kind would be a guess."""
+    ending = suffix_of(path)
+    if path.is_dir():
+        return "labelled"
+    if ending in files.ENDINGS:
+        return "grammar"
+    if ending in files.TABLE_ENDINGS and has_header(path, rule_table.COLUMNS):
+        return "grammar"
+    if ending in LABELLED_ENDINGS or (ending == ".json" and '"label' in _head(path).lower()):
+        return "labelled"
+    if ending == ".py":
+        if re.search(r"^def (accepts\(|sample\(length)", read_text(path), re.M):
+            return "program"
+        raise InputError(
+            f"{path}: a language needs the functions accepts and sample. "
+            "To read the file as a corpus, set the study key `read_as: text`."
+        )
+    if ending not in TEXT_ENDINGS:
+        raise InputError(f"{path}: the file's ending does not tell what it holds. {_REMEDY}")
+    if has_labelled_header(head := _head(path)):  # as a spreadsheet saves "Unicode text"
+        return "labelled"
+    if structure := apparent_structure(head):
+        raise InputError(f"{path}: the file looks like {structure}, and not like prose. {_REMEDY}")
+    return "text"

@@ -1,0 +1,72 @@
+"""Completing the training, validation and test splits of a user's labelled strings."""
+
+import math
+from typing import NamedTuple
+
+from syntaxlab.errors import InputError
+from syntaxlab.numerics.rng import scalar_rng
+
+SPLITS = ("train", "validation", "test")
+
+
+class LabelledString(NamedTuple):
+    tokens: tuple[str, ...]
+    label: int  # 1 for a legal string, and 0 for an illegal one
+    split: str
+
+
+def strings_in(entries: list[LabelledString], split: str) -> set[tuple[str, ...]]:
+    return {entry.tokens for entry in entries if entry.split == split}
+
+
+def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledString]:
+    """Return the entries with a validation split and a test split that share no string.
+
+    The user's test split is never changed, so its strings leave the validation split. A split that
+    is then missing takes a tenth of the distinct training strings, with all their repeats.
+    """
+    tested = strings_in(entries, "test")
+    entries = [e for e in entries if e.split != "validation" or e.tokens not in tested]
+    held_out = tested | strings_in(entries, "validation")
+    training = sorted(strings_in(entries, "train"))
+    scalar_rng(0, "split").shuffle(training)
+    # Where every training string is held out too, nothing else is left. That gets a warning.
+    candidates = [string for string in training if string not in held_out] or training
+    tenth = math.ceil(len(training) / 10)
+    moved: dict[tuple[str, ...], str] = {}
+    for split in ("validation", "test"):
+        if not strings_in(entries, split):
+            moved |= dict.fromkeys(candidates[:tenth], split)
+            candidates = candidates[tenth:]
+    entries = [
+        e._replace(split=moved.get(e.tokens, "train")) if e.split == "train" else e for e in entries
+    ]
+    if {entry.label for entry in entries if entry.split == "train"} != {0, 1}:
+        raise InputError(
+            f"{name}: training needs both legal and illegal strings, "
+            "after a tenth each is held out for validation and test."
+        )
+    return entries
+
+
+def split_warnings(
+    name: str, given: list[LabelledString], completed: list[LabelledString]
+) -> list[str]:
+    """Return what a reader of the results should know about overlaps and conflicting labels."""
+    tests = [entry.tokens for entry in completed if entry.split == "test"]
+    trained, validated = strings_in(completed, "train"), strings_in(completed, "validation")
+    warnings = []
+    if leaked := sum(string in trained for string in tests):
+        warnings.append(
+            f"{leaked} of the {len(tests)} test strings are training strings too. "
+            "That leak can inflate test scores."
+        )
+    if removed := len(given) - len(completed):
+        warnings.append(
+            f"{removed} validation strings are test strings too, so they left validation."
+        )
+    if validated.intersection(tests):
+        warnings.append("every training string is held out too, so validation uses test strings.")
+    if conflicting := len({e[:2] for e in completed}) - len({e.tokens for e in completed}):
+        warnings.append(f"{conflicting} strings have conflicting labels, 1 and 0.")
+    return [f"In {name}, {warning}" for warning in warnings]
