@@ -118,10 +118,10 @@ def test_the_default_falls_back_to_pydoc_and_one_figure_needs_one_run(tmp_path):
     assert "figures/text_pydoc" in plan.publications
     assert "pydoc" in plan.notes[0]
     work = [
-        unit["stage"]
+        job.stage
         for name, job in schedule(plan, ["figures/proto_cky"]).items()
         if name not in plan.publications
-        for unit in job.work
+        for _ in job.units
     ]
     assert work == ["data", "train", "measure"]
 
@@ -136,7 +136,7 @@ def test_a_long_run_makes_its_cheapest_figures_first(tmp_path):
         waiting += packs[name].after
     lowest = min(packs[name].priority for name in first)
     assert sum(job.seconds for job in packs.values() if job.priority >= lowest) < 60
-    assert sorted(unit["path"] for job in packs.values() for unit in job.work) == sorted(plan.units)
+    assert sorted(unit.path for job in packs.values() for unit in job.units) == sorted(plan.units)
 
 
 def test_the_snakefile_imports_no_torch():

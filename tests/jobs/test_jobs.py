@@ -57,7 +57,7 @@ def test_requests_cover_the_correlations_of_a_large_alphabet(tmp_path):
     plan.inputs.write(plan.root)
     (job,) = packs(plan)
     tracemalloc.start()
-    assert run_pack(plan.root, vars(job))
+    assert run_pack(plan.root, job)
     peak = tracemalloc.get_traced_memory()[1] / 1e6
     tracemalloc.stop()
     assert peak < 2.5 * job.megabytes < 600

@@ -12,6 +12,7 @@ from syntaxlab.plan.build import build_plan
 from syntaxlab.report.results import Results
 from syntaxlab.schedule.freeze import freeze, plan_folder
 from syntaxlab.schedule.packs import schedule
+from syntaxlab.schedule.records import packs_among
 from syntaxlab.training.run import Run
 
 TOP = Path(__file__).parents[2]
@@ -34,9 +35,8 @@ def plan_of(folder, config=None, **study):
 
 def compute(plan, whole=True):
     plan.inputs.write(plan.root)
-    for name, job in schedule(plan).items():
-        if name not in plan.publications:
-            assert run_pack(plan.root, vars(job)) or not whole
+    for pack in packs_among(schedule(plan)):
+        assert run_pack(plan.root, pack) or not whole
     return results_of(plan)
 
 
@@ -46,7 +46,7 @@ def publish(plan, name):
     jobs = schedule(plan)
     freeze(plan, jobs, folder := plan_folder(plan, jobs))
     for each in plan.publications if name == "report" else [f"tables/{name}"]:
-        publishing.publish(folder, each, jobs[each].work[0])
+        publishing.publish(folder, jobs[each])
     if name == "report":
         return (plan.root / "report.html").read_text(encoding="utf-8")
     return pd.read_parquet(plan.root / f"tables/{name}.parquet")

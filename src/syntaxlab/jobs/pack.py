@@ -1,4 +1,4 @@
-"""A pack of units in one process. Each is skipped if present, and one's failure stops no other."""
+"""Compute the units of a pack. A unit that fails holds back only the units that wait for it."""
 
 import logging
 import signal
@@ -8,11 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from syntaxlab.errors import InputError, in_short
-from syntaxlab.jobs.supervisor import BEGUN, ENDED, UNLUCKY, WAITING, UnitStates
-from syntaxlab.store import Record, attempts
+from syntaxlab.jobs.supervisor import BEGUN, ENDED, WAITING, WORTH_RETRYING, UnitStates
+from syntaxlab.schedule.records import Pack, PackedUnit
+from syntaxlab.store import attempts
 from syntaxlab.store.frozen import write_manifest
 from syntaxlab.store.provenance import environment
 from syntaxlab.usercode.loading import load
+
+REPORT_SECONDS = 20  # between lines of progress
 
 _log = logging.getLogger(__name__)
 
@@ -24,50 +27,59 @@ def _record_failure(root: Path, name: str, job: str, cause: str) -> None:
 
 
 def record_error(root: Path, name: str, job: str, error: Exception) -> None:
-    """The log also gets the traceback of anything unforeseen."""
+    """Mark the named work as failed, and log the traceback unless the error is a user's mistake."""
     if not isinstance(error, InputError):
         with suppress(OSError):
             traceback.print_exception(error)
     _record_failure(root, name, job, in_short(error))
 
 
-def _run(root: Path, job: Record, unit: Record) -> int:
+def _compute(root: Path, pack: Pack, unit: PackedUnit) -> int:
+    """Compute one unit, and return its new state: ENDED or WORTH_RETRYING."""
     try:
-        with attempts.attempting(root, unit["path"], job["name"]):
-            about = {"settings": unit["settings"], "code_hash": unit["code"], **environment()}
-            hardware = {"device": job["device"], "threads": job["threads"]}
-            load(unit["maker"])(root, root / unit["path"], about | hardware)
+        with attempts.attempting(root, unit.path, pack.name):
+            about = {"settings": unit.settings, "code_hash": unit.code, **environment()}
+            hardware = {"device": pack.device, "threads": pack.threads}
+            load(unit.maker)(root, root / unit.path, about | hardware)
     except Exception as error:
-        record_error(root, unit["path"], job["name"], error)
-        return UNLUCKY if isinstance(error, MemoryError | OSError) else ENDED
+        record_error(root, unit.path, pack.name, error)
+        return WORTH_RETRYING if isinstance(error, MemoryError | OSError) else ENDED
     return ENDED
 
 
-def _exist(root: Path, files: list[str]) -> bool:
-    return all((root / file).exists() for file in files)
+def _order(root: Path, units: list[PackedUnit]) -> list[int]:
+    """Return the units' indices, with those that were tried before, and their descendants, last.
 
-
-def run_pack(root: Path, job: Record, tally: UnitStates | None = None) -> bool:
-    """Whether all its units are done. It leaves a manifest, unless another try might do more.
-
-    Units that were tried before come last, so that one which hangs holds up no other twice.
+    A unit that hangs then holds up the others only once.
     """
-    tally, units = tally or UnitStates(), job["work"]
-    if (k := tally.states.find(bytes([BEGUN]), 0)) >= 0:
-        tally.states[k] = UNLUCKY if tally.crash == -signal.SIGKILL else ENDED
-        _record_failure(root, units[k]["path"], job["name"], tally.cause)
-    order = sorted(enumerate(units), key=lambda u: bool(attempts.last_attempt(root, u[1]["path"])))
+    postponed: set[str] = set()  # the files of such units
+    for unit in units:
+        if attempts.last_attempt(root, unit.path) or not postponed.isdisjoint(unit.needs):
+            postponed.update(unit.files)
+    return sorted(range(len(units)), key=lambda index: units[index].files[0] in postponed)
+
+
+def run_pack(root: Path, pack: Pack, states: UnitStates | None = None) -> bool:
+    """Compute each unit that is missing and ready, and return whether all units are now done.
+
+    The pack's manifest is written even if units fail, unless another try might do better.
+    `states` holds what earlier processes of this job did before they crashed.
+    """
+    states, units = states or UnitStates(), pack.units
+    if (crashed := states.find(BEGUN)) is not None:
+        states[crashed] = WORTH_RETRYING if states.crash == -signal.SIGKILL else ENDED
+        _record_failure(root, units[crashed].path, pack.name, states.cause)
     seconds, reported = {}, time.monotonic()
-    for number, (k, unit) in enumerate(order, 1):
-        started, ready = time.monotonic(), _exist(root, unit["needs"])
-        if tally.states[k] == WAITING and ready and not _exist(root, unit["files"]):
-            tally.states[k] = BEGUN
-            tally.states[k] = _run(root, job, unit)
-        seconds[unit["path"]] = time.monotonic() - started
-        if time.monotonic() - reported > 20 or number == len(units):
-            _log.info("%s: %d of %d", job["name"], number, len(units))
+    for number, index in enumerate(_order(root, units), 1):
+        unit, started = units[index], time.monotonic()
+        if states[index] == WAITING and unit.is_ready(root) and not unit.is_done(root):
+            states[index] = BEGUN
+            states[index] = _compute(root, pack, unit)
+        seconds[unit.path] = time.monotonic() - started
+        if time.monotonic() - reported > REPORT_SECONDS or number == len(units):
+            _log.info("%s: %d of %d", pack.name, number, len(units))
             reported = time.monotonic()
-    if not tally.has(UNLUCKY):
+    if states.find(WORTH_RETRYING) is None:
         timing = {"cpu_seconds": time.process_time(), **environment()}
-        write_manifest(root, job["name"], seconds, timing)
-    return all(_exist(root, unit["files"]) for unit in units)
+        write_manifest(root, pack.name, seconds, timing)
+    return all(unit.is_done(root) for unit in units)

@@ -1,6 +1,6 @@
-"""Work in a child process, so that a crash ends one unit and a hang can be stopped.
+"""Do a job's work in a child process, so that a crash costs one unit and a hang can be stopped.
 
-Nothing here imports a library that starts threads, as those do not survive a fork.
+Nothing here imports a library that starts threads, because threads do not survive a fork.
 """
 
 import mmap
@@ -9,45 +9,55 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import NoReturn
 
-GRACE_SECONDS = 5  # from a request to stop to SIGKILL: enough to write a checkpoint
-WAITING, BEGUN, ENDED, UNLUCKY = range(4)  # an unlucky unit may do better in another try
-_STOPS = {signal.SIGTERM, signal.SIGINT}
+GRACE_SECONDS = 5  # from a request to stop until SIGKILL, which is enough to write a checkpoint
+WAITING, BEGUN, ENDED, WORTH_RETRYING = range(4)
+_STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
 _MOST_UNITS = 1 << 20
 
 
-@dataclass
 class UnitStates:
-    """What a child knows of those before it."""
+    """The state of each unit of a pack, by index, in memory that outlives a child's crash."""
 
-    states: mmap.mmap = field(default_factory=lambda: mmap.mmap(-1, _MOST_UNITS))  # of each unit
-    crash: int = 0  # how the last child ended: its exit status, or minus a signal
+    def __init__(self) -> None:
+        self._shared = mmap.mmap(-1, _MOST_UNITS)
+        self.crash = 0  # how the last child ended: its exit status, or minus a signal's number
 
-    def has(self, state: int) -> bool:
-        return self.states.find(bytes([state]), 0) >= 0
+    def __getitem__(self, index: int) -> int:
+        return self._shared[index]
+
+    def __setitem__(self, index: int, state: int) -> None:
+        self._shared[index] = state
+
+    def find(self, state: int) -> int | None:
+        """Return the index of the first unit in this state, or None if there is none."""
+        return index if (index := self._shared.find(bytes([state]), 0)) >= 0 else None
 
     @property
     def cause(self) -> str:
+        """Return in words how the last child process ended."""
         if self.crash >= 0:
             return f"it ended its process, with status {self.crash}"
-        hint = ", perhaps for want of memory" if self.crash == -signal.SIGKILL else ""
+        hint = ", perhaps because memory ran out" if self.crash == -signal.SIGKILL else ""
         return f"its process was killed by {signal.Signals(-self.crash).name}{hint}"
 
 
-def _be_child(work: Callable[[UnitStates], int], tally: UnitStates) -> NoReturn:
-    for kind in _STOPS:
+def _work_and_exit(work: Callable[[UnitStates], int], states: UnitStates) -> NoReturn:
+    for kind in _STOP_SIGNALS:
         signal.signal(kind, lambda number, _: sys.exit(128 + number))
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
-    sys.exit(work(tally))
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    sys.exit(work(states))
 
 
 def supervise(work: Callable[[UnitStates], int]) -> int:
-    """Call `work` in a child, and in a new one whenever a child ends in the middle of a unit."""
-    tally, child, stopping = UnitStates(), 0, False
+    """Call `work` in a child process, and return its exit status.
 
-    def pass_on(number: int, _frame: object) -> None:
+    If the child dies in the middle of a unit, a new child takes over the remaining units.
+    """
+    states, child, stopping = UnitStates(), 0, False
+
+    def forward_signal(number: int, _frame: object) -> None:
         nonlocal stopping
         if not stopping:
             signal.alarm(GRACE_SECONDS)
@@ -56,13 +66,13 @@ def supervise(work: Callable[[UnitStates], int]) -> int:
             os.kill(child, signal.SIGKILL if number == signal.SIGALRM else signal.SIGTERM)
 
     while True:
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
+        signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         if not (child := os.fork()):
-            _be_child(work, tally)
-        for kind in *_STOPS, signal.SIGALRM:
-            signal.signal(kind, pass_on)
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOPS)
+            _work_and_exit(work, states)
+        for kind in *_STOP_SIGNALS, signal.SIGALRM:
+            signal.signal(kind, forward_signal)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if stopping or not tally.has(BEGUN):
+        if stopping or states.find(BEGUN) is None:
             return status if status >= 0 else 128 - status
-        tally.crash = status
+        states.crash = status

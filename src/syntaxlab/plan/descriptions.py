@@ -39,6 +39,6 @@ def units_in_words(outputs: Outputs) -> dict[str, str]:
         for unit, _, coordinates, _ in listed:
             what = "the run" if unit.stage == "train" else f"the measure {measure}"
             words.setdefault(unit.path, f"{what} ({in_words(coordinates)})")
-            if unit.after and unit.stage == "train":
-                words.setdefault(unit.after.path, f"the data set of {words[unit.path]}")
+            for data in (parent for parent in unit.after if parent.stage == "data"):
+                words.setdefault(data.path, f"the data set of {words[unit.path]}")
     return words

@@ -34,7 +34,7 @@ class Unit:
     code: str
     cost: Cost
     family: str  # units of one family may share a job
-    after: "Unit | None" = None
+    after: "tuple[Unit, ...]" = ()  # the units that it waits for, which the plan lists before it
     device: str = "cpu"
     threads: int = 1
 
@@ -53,7 +53,7 @@ class Unit:
 
     @property
     def needs(self) -> list[str]:
-        return self.after.files if self.after else []
+        return [file for parent in self.after for file in parent.files]
 
 
 def _slug(*parts: object) -> str:
@@ -130,7 +130,8 @@ class Units:
             "cpu" if study.device == "auto" and model.best_on_cpu else study.device,
             study.threads,
         )
-        return self._add(Unit("train", path, TRAIN, settings, code, cost, family, data, *hardware))
+        after = (data,)
+        return self._add(Unit("train", path, TRAIN, settings, code, cost, family, after, *hardware))
 
     def measure(self, point: Point, run: Unit | None, variant: Variant) -> Unit:
         """Of `run`, or else of the point's source."""
@@ -149,4 +150,6 @@ class Units:
         identity = [target, code, subject, variant.at, values]
         path = self._folder(f"measures/{spec.name}", name, identity)
         cost, hardware = spec.cost(point.work), (run.device, run.threads) if run else ("cpu", 1)
-        return self._add(Unit("measure", path, maker, settings, code, cost, family, run, *hardware))
+        after = (run,) if run else ()
+        unit = Unit("measure", path, maker, settings, code, cost, family, after, *hardware)
+        return self._add(unit)

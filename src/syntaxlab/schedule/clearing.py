@@ -1,8 +1,8 @@
-"""Make way for a run's jobs. What the workflow cannot show that it made is never destroyed."""
+"""Clear away what the jobs will replace. A file that the workflow did not make is never deleted."""
 
 import filecmp
 import itertools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from syntaxlab.plan.build import Plan
@@ -13,7 +13,10 @@ from syntaxlab.store.parquet import DamagedFile, read_metadata
 
 
 def _withdraw(root: Path, name: str) -> Iterator[Path]:
-    """Move its files from the stable name to the kept one. An edited file stays."""
+    """Move a publication's files from their stable names to the archive, and yield the new paths.
+
+    A file that the user has edited stays where it is.
+    """
     if (stamp := published.shown_stamp(root, name)) is None:
         return
     for file, kept in zip(published.files_of(name), published.kept(root, name, stamp), strict=True):
@@ -25,12 +28,13 @@ def _withdraw(root: Path, name: str) -> Iterator[Path]:
 
 
 def _set_aside(path: Path) -> Path:
+    """Rename a file to the first free name such as `report.yours.html`, and return that name."""
     names = (f"{path.stem}.yours{n if n > 1 else ''}{path.suffix}" for n in itertools.count(1))
     return path.rename(next(p for name in names if not (p := path.with_name(name)).exists()))
 
 
 def clear_stable_names(plan: Plan, remade: Collection[str]) -> Iterator[str]:
-    """Of all that no longer shows the config, and of what will be `remade`. Gives notes."""
+    """Archive the publications that are out of date or will be `remade`, and yield notes on it."""
     root, earlier = plan.root, []
     for name in published.shown_names(root):
         wanted = plan.publications.get(name)
@@ -47,7 +51,7 @@ def clear_stable_names(plan: Plan, remade: Collection[str]) -> Iterator[str]:
 
 
 def _measures_of(root: Path, runs: Collection[Unit]) -> Iterator[Path]:
-    """Those of other configs too."""
+    """Yield the stored table of every measure of these runs, whichever config asked for it."""
     names, paths = {run.name for run in runs}, {run.path for run in runs}
     for table in root.glob("measures/*/*/table.parquet") if runs else []:
         try:
@@ -58,11 +62,11 @@ def _measures_of(root: Path, runs: Collection[Unit]) -> Iterator[Path]:
             continue
 
 
-def discard(root: Path, units: Iterable[Unit]) -> None:
-    """Remove results that are to be computed again, so that none outlives what it came from."""
-    units = list(units)
-    runs = [unit for unit in units if unit.stage == "train"]
+def discard(plan: Plan, units: Collection[Unit]) -> None:
+    """Delete the units' results, descendants first, so that none outlives what it came from."""
+    root, ordered = plan.root, [unit for unit in reversed(plan.units.values()) if unit in units]
+    runs = [unit for unit in ordered if unit.stage == "train"]
     checkpoints = (root / run.path / "checkpoint.parquet" for run in runs)
-    files = (root / file for unit in reversed(units) for file in unit.files)
+    files = (root / file for unit in ordered for file in unit.files)
     for path in *_measures_of(root, runs), *checkpoints, *files:
         path.unlink(missing_ok=True)

@@ -10,9 +10,9 @@ from typing import Any
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.plan.build import Plan
 from syntaxlab.plan.descriptions import units_in_words
-from syntaxlab.schedule.packs import Job
+from syntaxlab.schedule.records import Job, Pack, PackedUnit
 from syntaxlab.schedule.slurm import INTERRUPTIONS, TIMED_OUT, Queue
-from syntaxlab.store import Record, attempts
+from syntaxlab.store import attempts
 from syntaxlab.store.frozen import write_manifest
 from syntaxlab.store.parquet import read_metadata
 
@@ -41,12 +41,12 @@ class Failures:
             self._told.add(message)
             print(message, file=sys.stderr, flush=True)
 
-    def _undone(self, job: Job) -> list[Record]:
-        units = (unit for unit in job.work if "path" in unit)
-        return [u for u in units if not all((self.root / file).exists() for file in u["files"])]
+    def _undone(self, job: Job) -> list[PackedUnit]:
+        units = job.units if isinstance(job, Pack) else []
+        return [unit for unit in units if not unit.is_done(self.root)]
 
     def _failed(self, job: Job) -> Iterator[tuple[str, attempts.Attempt]]:
-        for name in job.name, *(unit["path"] for unit in self._undone(job)):
+        for name in job.name, *(unit.path for unit in self._undone(job)):
             if (
                 attempt := attempts.last_attempt(self.root, name)
             ) and attempt.state == attempts.FAILED:
@@ -62,14 +62,14 @@ class Failures:
             self.tell(f"error: {len(failed) - MOST_TOLD} more failed in the job {job.name}.")
         return bool(failed)
 
-    def _advanced(self, job: Job) -> bool:
+    def _advanced(self, job: Pack) -> bool:
         """Whether it has done more units, or more steps, since this was last asked."""
         undone = self._undone(job)
-        checkpoints = (self.root / unit["path"] / "checkpoint.parquet" for unit in undone)
+        checkpoints = (self.root / unit.path / "checkpoint.parquet" for unit in undone)
         steps = sum(read_metadata(p)["progress"]["step"] for p in checkpoints if p.exists())
         before, self._reached[job.name] = (
             self._reached[job.name],
-            (len(job.work) - len(undone), steps),
+            (len(job.units) - len(undone), steps),
         )
         return self._reached[job.name] > before
 
@@ -77,23 +77,24 @@ class Failures:
         """Let what waits for this pack go on, with the results that it has."""
         failed = dict(self._failed(job))
         for unit in self._undone(job):
-            if unit["path"] not in failed and all((self.root / f).exists() for f in unit["needs"]):
-                attempts.record_failure(self.root, unit["path"], job.name, f"its job {cause}")
+            if unit.path not in failed and unit.is_ready(self.root):
+                attempts.record_failure(self.root, unit.path, job.name, f"its job {cause}")
         write_manifest(self.root, job.name, {}, {})
         self._tell_of(job)
 
     def _goes_on_without(self, job: Job, attempt: Any, ending: str | None) -> bool:
         """`attempt` is Snakemake's job. An interruption after some progress uses up no try."""
         last = attempt.attempt > attempt.restart_times
-        needs_longer = ending == TIMED_OUT and job.minutes(attempt.attempt) < job.most_minutes
-        if ending in INTERRUPTIONS and (last or not needs_longer) and self._advanced(job):
-            attempt.attempt, last = attempt.attempt - 1, False
+        if isinstance(job, Pack) and ending in INTERRUPTIONS:
+            needs_longer = ending == TIMED_OUT and job.minutes(attempt.attempt) < job.most_minutes
+            if (last or not needs_longer) and self._advanced(job):
+                attempt.attempt, last = attempt.attempt - 1, False
         is_pack, log = job.name not in self.plan.publications, self.root / attempts.log_of(job.name)
         if last and is_pack:
             self._give_up(job, ending or "stopped with an error")
         elif not self._tell_of(job) or ending:
             start, end = ("error", "") if last else ("note", " It goes on in a new job.")
-            first = next((self._words[unit["path"]] for unit in self._undone(job)), job.name)
+            first = next((self._words.get(u.path, u.path) for u in self._undone(job)), job.name)
             self.tell(f"{start}: the job with {first} {ending or 'failed'}.{end}\n  log: {log}")
         return last and is_pack
 

@@ -1,158 +1,115 @@
-"""Jobs: the units that are still to do, packed so that start-up costs little, then publications."""
+"""Turn a plan into jobs: packs for the units that are still to do, and one job per publication."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Mapping
 
 from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.build import Plan
 from syntaxlab.plan.publications import WRITERS, Publication
 from syntaxlab.plan.units import Unit
+from syntaxlab.schedule.graph import depths, descendants, with_ancestors
+from syntaxlab.schedule.packing import PACK_SECONDS, Packer, total_seconds
+from syntaxlab.schedule.records import Job, Pack, PackedUnit, PublicationJob
 from syntaxlab.schedule.state import is_current, is_done
-from syntaxlab.store import Record
 from syntaxlab.store.attempts import manifest
 
 STAGES = "data", "train", "measure"
-PACK_SECONDS = 180
-LONGEST_PACK = 3600
-JOBS_A_STAGE = 500  # packs grow with the sweep, so that the scheduler's work does not
 PREVIEW_SECONDS = 45
-_UNIT_FIELDS = "stage", "path", "files", "needs", "maker", "settings", "code"
-_PUBLICATION_FIELDS = "stage", "files", "target", "reads", "settings", "stamp"
 
 
-@dataclass(frozen=True)
-class Job:
-    """Paths are under the results folder."""
-
-    name: str  # a publication's name, or stage/family-hash
-    after: list[str]
-    seconds: float = 10
-    megabytes: float = 500
-    device: str = "cpu"
-    threads: int = 1
-    priority: int = 0
-    most_minutes: int = 24 * 60
-    work: list[Record] = field(default_factory=list)
-
-    def minutes(self, attempt: int) -> int:
-        """Generous, since nodes differ, and doubled at each retry."""
-        first = 10 + math.ceil(4 * self.seconds / 60)
-        return min(self.most_minutes, int(first * 2 ** (attempt - 1)))
-
-    def memory(self, attempt: int) -> int:
-        return int((1500 + 2 * self.megabytes) * 2 ** (attempt - 1))
-
-
-def _seconds(units: Iterable[Unit]) -> float:
-    return math.fsum(unit.cost.seconds for unit in units)
-
-
-def _read_by(plan: Plan, publication: Publication) -> set[Unit]:
+def _units_read_by(plan: Plan, publication: Publication) -> set[Unit]:
     outputs = (plan.outputs[study][measure] for study, measure in publication.reads)
     return {output.unit for listed in outputs for output in listed}
 
 
-def _needed_by(plan: Plan, publication: Publication) -> set[Unit]:
-    """What it reads, and the runs and data sets behind that."""
-    units = _read_by(plan, publication)
-    for _ in STAGES[1:]:
-        units |= {unit.after for unit in units if unit.after}
-    return units
-
-
 def _preview(figures: Iterable[set[Unit]]) -> set[Unit]:
-    """The units of the cheapest figures. A long run does them first, to have something to show."""
+    """Return the units of the cheapest figures, which a long sweep computes first."""
     chosen: set[Unit] = set()
-    for units in sorted(figures, key=_seconds):
-        if _seconds(chosen | units) > PREVIEW_SECONDS:
+    for units in sorted(figures, key=total_seconds):
+        if total_seconds(chosen | units) > PREVIEW_SECONDS:
             break
         chosen |= units
     return chosen
 
 
-def _packs(units: list[Unit], job_of: dict[Unit, str]) -> Iterator[list[Unit]]:
-    budget = min(LONGEST_PACK, max(PACK_SECONDS, _seconds(units) / JOBS_A_STAGE))
-    groups = defaultdict(list)
-    for unit in units:
-        # Measures wait for one pack of runs only, so that another's failure cannot stop them.
-        waits = job_of.get(unit.after) if unit.after and unit.stage == "measure" else None
-        groups[unit.family, unit.device, unit.threads, waits].append(unit)
-    for group in groups.values():
-        group.sort(key=lambda unit: unit.stage == "measure" and unit.cost.seconds > 10)
-        pack: list[Unit] = []
-        seconds = 0.0
-        for unit in group:
-            if pack and seconds + unit.cost.seconds > budget:
-                yield pack
-                pack, seconds = [], 0.0
-            pack.append(unit)
-            seconds += unit.cost.seconds
-        yield pack
+def _manifests(units: Iterable[Unit], job_of: Mapping[Unit, str]) -> list[str]:
+    """Return the manifests of the packs that compute any of these units."""
+    return sorted(map(manifest, {job_of[unit] for unit in units if unit in job_of}))
 
 
-def _pack_job(plan: Plan, pack: list[Unit], job_of: dict[Unit, str], early: bool) -> Job:
-    first = pack[0]
-    return Job(
-        name=f"{first.stage}/{first.family}-{digest([unit.path for unit in pack])}",
-        after=sorted({manifest(job_of[unit.after]) for unit in pack if unit.after in job_of}),
-        seconds=_seconds(pack),
-        megabytes=max(unit.cost.megabytes for unit in pack),
+def _pack(plan: Plan, units: list[Unit], job_of: Mapping[Unit, str], early: bool) -> Pack:
+    """Return the job that computes these units. `job_of` names the packs that come before it."""
+    first = units[0]
+    return Pack(
+        name=f"{first.stage}/{first.family}-{digest([unit.path for unit in units])}",
+        after=_manifests((parent for unit in units for parent in unit.after), job_of),
+        units=[
+            PackedUnit(u.path, u.files, u.needs, u.maker, u.settings, u.code, u.cost.seconds)
+            for u in units
+        ],
+        megabytes=max(unit.cost.megabytes for unit in units),
         device=first.device,
         threads=first.threads,
         priority=STAGES.index(first.stage) + early * len(STAGES),
         most_minutes=math.ceil(60 * plan.max_hours),
-        work=[{name: getattr(unit, name) for name in _UNIT_FIELDS} for unit in pack],
     )
 
 
 def _publication_job(
-    plan: Plan, publication: Publication, job_of: dict[Unit, str], forcing: bool
-) -> Job:
-    """One that is current waits for nothing. A report that may run waits for all the others."""
-    units = _read_by(plan, publication)
-    after = sorted({manifest(job_of[unit]) for unit in units if unit in job_of})
+    plan: Plan, publication: Publication, job_of: Mapping[Unit, str], forcing: bool
+) -> PublicationJob:
+    """Return the job that makes a publication. A report that may run waits for all the others."""
+    after = _manifests(_units_read_by(plan, publication), job_of)
     if publication.stage == "report" and (
         after or forcing or not is_current(plan.root, publication)
     ):
         others = (other for other in plan.publications.values() if other is not publication)
         after = [file for other in others for file in other.files]
-    work = {name: getattr(publication, name) for name in _PUBLICATION_FIELDS}
-    return Job(publication.name, after, work=[work | {"writer": WRITERS[publication.stage]}])
+    return PublicationJob(
+        name=publication.name,
+        after=after,
+        target=publication.target,
+        writer=WRITERS[publication.stage],
+        reads=publication.reads,
+        settings=publication.settings,
+        stamp=publication.stamp,
+    )
 
 
-def to_redo(plan: Plan, forced: Collection[str]) -> list[Unit]:
-    """Units that run whether done or not: from a `forced` stage on, or measuring a missing run."""
-    runs = (unit for unit in plan.units.values() if unit.stage == "train")
-    again = {run for run in runs if not is_done(plan.root, run)}
-    listed = []
-    for unit in plan.units.values():
-        if unit.stage in forced or unit.after in again:
-            listed.append(unit)
-            again.add(unit)
-    return listed
+def to_redo(plan: Plan, forced: Collection[str], among: Collection[Unit]) -> set[Unit]:
+    """Return the units whose stored results will be out of date once those in `among` are made.
+
+    These are the units of a `forced` stage, and all that waits for them or for a missing run.
+    """
+    chosen = {unit for unit in among if unit.stage in forced}
+    missing = {unit for unit in among if unit.stage == "train" and not is_done(plan.root, unit)}
+    return chosen | descendants(plan, chosen | missing)
 
 
 def schedule(
     plan: Plan, targets: Iterable[str] = (), forced: Collection[str] = (), forcing: bool = False
 ) -> dict[str, Job]:
-    """For the publications named in `targets`, or all. If `forcing`, current ones may run too."""
+    """Return the jobs by name, each after the packs that it waits for.
+
+    The packs hold the work that the publications named in `targets` still need, or that all
+    publications need if there are no targets. Units of the `forced` stages are computed again.
+    `forcing` says that Snakemake may run the job of a publication that is up to date.
+    """
     chosen = [plan.publications[name] for name in targets] or list(plan.publications.values())
-    needs = {publication.name: _needed_by(plan, publication) for publication in chosen}
-    again, needed = set(to_redo(plan, forced)), set[Unit]().union(*needs.values())
+    needs = {each.name: with_ancestors(_units_read_by(plan, each)) for each in chosen}
+    needed = set[Unit]().union(*needs.values())
+    again = to_redo(plan, forced, needed)
     pending = {unit for unit in needed if unit in again or not is_done(plan.root, unit)}
     figures = (needs[each.name] & pending for each in chosen if each.stage == "figure")
-    preview = _preview(figures) if _seconds(pending) > 2 * PACK_SECONDS else set()
+    preview = _preview(figures) if total_seconds(pending) > 2 * PACK_SECONDS else set()
+    packer = Packer(depths(plan))
     jobs: dict[str, Job] = {}
     job_of: dict[Unit, str] = {}
-    for stage in STAGES:
-        for part in preview, pending - preview:
-            units = [unit for unit in plan.units.values() if unit.stage == stage and unit in part]
-            for pack in _packs(units, job_of):
-                job = _pack_job(plan, pack, job_of, early=part is preview)
-                jobs[job.name] = job
-                job_of |= dict.fromkeys(pack, job.name)
+    for part in preview, pending - preview:
+        for index in packer.add([unit for unit in plan.units.values() if unit in part]):
+            job = _pack(plan, units := packer.packs[index], job_of, early=part is preview)
+            jobs[job.name] = job
+            job_of |= dict.fromkeys(units, job.name)
     for name, publication in plan.publications.items():
         jobs[name] = _publication_job(plan, publication, job_of, forcing)
     return jobs

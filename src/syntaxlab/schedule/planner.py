@@ -18,10 +18,12 @@ import psutil
 from syntaxlab.config.document import read_document
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.plan.build import build_plan
-from syntaxlab.schedule import CODE, ORIGIN, OVERLAYS, PLAN, clearing, ledger, slurm, state
+from syntaxlab.schedule import CODE, ORIGIN, OVERLAYS, PLAN, ledger, slurm, state
 from syntaxlab.schedule.failures import Failures
-from syntaxlab.schedule.freeze import code_folder, freeze, plan_folder
-from syntaxlab.schedule.packs import STAGES, Job, schedule, to_redo
+from syntaxlab.schedule.freeze import code_folder
+from syntaxlab.schedule.packs import STAGES, schedule
+from syntaxlab.schedule.preparing import prepare
+from syntaxlab.schedule.records import Job, Pack, packs_among
 from syntaxlab.schedule.resources import estimate
 from syntaxlab.schedule.wiring import NodeContext
 from syntaxlab.store import attempts
@@ -87,7 +89,7 @@ class Planner(NodeContext):
     def _forced(self) -> set[str]:
         return {*STAGES} & {*map(str, self.workflow.dag_settings.forcerun or ())}
 
-    def _heed_flags(self, packs: list[Job]) -> None:
+    def _heed_flags(self, packs: list[Pack]) -> None:
         if self.workflow.touch:
             _note(["--touch has nothing to do, as hashes decide what runs again. See pin_code."])
             os._exit(0)
@@ -112,7 +114,7 @@ class Planner(NodeContext):
         forcing = bool(flags.forceall or flags.forcetargets or flags.forcerun)
         jobs = schedule(self.plan, self._targets, STAGES if drawing else self._forced, forcing)
         publications = self.plan.publications
-        packs = [job for name, job in jobs.items() if name not in publications]
+        packs = packs_among(jobs)
         if self.workflow.execution_settings and not drawing:
             with plainly():
                 self._heed_flags(packs)
@@ -135,27 +137,15 @@ class Planner(NodeContext):
         ]
         return [self.path(file) for file in (*published, *packs)]
 
-    def _prepare(self, due: dict[str, Job]) -> None:
-        self._lock = state.lock(self.root)
-        folder, code = plan_folder(self.plan, self.jobs), code_folder(self.plan)
-        ledger.enter(self.plan, self._config, [folder, code])
-        freeze(self.plan, self.jobs, folder)
-        os.environ[PLAN], os.environ[CODE] = str(folder), str(code)
-        _note(clearing.clear_stable_names(self.plan, due.keys() & self.plan.publications.keys()))
-        paths = {unit["path"] for job in due.values() for unit in job.work if "path" in unit}
-        again = to_redo(self.plan, self._forced)
-        clearing.discard(self.root, (unit for unit in again if unit.path in paths))
-        for name in due:
-            attempts.forget(self.root, name)
-            (self.root / attempts.manifest(name)).unlink(missing_ok=True)
-        attempts.reopen(self.root, paths)
-
     def start(self) -> None:
         """Before the first job of a real run."""
         logs = {str(log) for job in self.workflow.dag.needrun_jobs() for log in job.log}
         due = {n: job for n, job in self.jobs.items() if self.path(attempts.log_of(n)) in logs}
         with plainly():
-            self._prepare(due)
+            self._lock = state.lock(self.root)
+            folder, notes = prepare(self.plan, self.jobs, due, self._forced, self._config)
+        os.environ[PLAN], os.environ[CODE] = str(folder), str(code_folder(self.plan))
+        _note(notes)
         scheduler, self._failures = self.workflow.scheduler, Failures(self.plan, due)
         on_slurm = type(scheduler._executor).__module__ == slurm.PLUGIN
         self._queue = slurm.Queue(scheduler._executor) if on_slurm else None

@@ -1,4 +1,4 @@
-"""How far each study has got."""
+"""Survey a results folder for `syntaxlab status`: how far each study has got."""
 
 from collections import Counter
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from syntaxlab.plan.build import Plan
 from syntaxlab.plan.descriptions import units_in_words
 from syntaxlab.plan.units import Unit
+from syntaxlab.schedule.graph import with_ancestors
 from syntaxlab.schedule.state import is_done, is_running
 from syntaxlab.store import attempts
 from syntaxlab.store.parquet import read_table
@@ -14,8 +15,8 @@ from syntaxlab.store.parquet import read_table
 STATES = ("done", "pending", "running", "failed", "diverged")
 
 
-class Open(NamedTuple):
-    """Work that has begun and has not succeeded."""
+class Unfinished(NamedTuple):
+    """A unit or publication that has begun, and is still running or has failed."""
 
     state: str
     what: str
@@ -29,26 +30,30 @@ def _diverged(root: Path, run: Unit) -> bool:
 
 
 def _last_progress(log: Path, name: str) -> str:
+    """Return the latest line of training progress that the log holds for the named run."""
     text = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
     _, found, rest = text.rpartition(f"{Path(name).name}: step")
     return "step" + rest.partition("\n")[0] if found else "begun"
 
 
-def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Open]]:
-    """Units by study and state, and those that are open. One that was stopped counts as failed."""
+def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Unfinished]]:
+    """Return each study's count of units by state, and the work that is running or has failed.
+
+    Work that was stopped before it ended counts as failed.
+    """
     root, running, words = plan.root, is_running(plan.root), units_in_words(plan.outputs)
-    begun: list[Open] = []
+    begun: list[Unfinished] = []
 
     def unfinished(name: str) -> str:
         if not (attempt := attempts.last_attempt(root, name)):
             return "pending"
         what, log = words.get(name, name), root / attempt.log
         if attempt.state == attempts.STARTED and running:
-            begun.append(Open("running", what, _last_progress(log, name), log))
+            begun.append(Unfinished("running", what, _last_progress(log, name), log))
         elif attempt.state == attempts.AGAIN and running:
             return "pending"
         else:
-            begun.append(Open("failed", what, attempt.cause or "it was stopped", log))
+            begun.append(Unfinished("failed", what, attempt.cause or "it was stopped", log))
         return begun[-1].state
 
     def state(unit: Unit) -> str:
@@ -62,6 +67,5 @@ def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Open]]:
     counts = {}
     for study, by_measure in plan.outputs.items():
         units = {output.unit for outputs in by_measure.values() for output in outputs}
-        units |= {unit.after for unit in units if unit.after}
-        counts[study] = Counter(states[unit] for unit in units)
+        counts[study] = Counter(states[unit] for unit in with_ancestors(units))
     return counts, begun

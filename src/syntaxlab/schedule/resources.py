@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from syntaxlab.numerics.durations import in_words
-from syntaxlab.schedule.packs import Job
+from syntaxlab.schedule.records import Pack
 
 _SITE = {"slurm_account": "SBATCH_ACCOUNT", "slurm_partition": "SBATCH_PARTITION"}
 GPU_PARTITION = "SYNTAXLAB_GPU_PARTITION"
@@ -14,7 +14,7 @@ _PLACEMENT = "slurm_partition slurm_account gres gpu gpu_model constraint qos sl
 START_SECONDS = 4  # of a job, mostly to import torch
 
 
-def resources(workflow: Any, stage: str, job_of: Callable[[Any], Job]) -> dict[str, Any]:
+def resources(workflow: Any, stage: str, job_of: Callable[[Any], Pack]) -> dict[str, Any]:
     """For a stage's rule. Snakemake's `--set-resources` overrides each of them."""
     settings = workflow.resource_settings
     defaults = dict(settings._parsed_default_resources.items())
@@ -55,7 +55,7 @@ def _core_time(seconds: float) -> str:
     return f"{seconds:.0f} core-seconds"
 
 
-def estimate(packs: Collection[Job]) -> str:
+def estimate(packs: Collection[Pack]) -> str:
     if not packs:
         return "Estimated cost: 0 core-seconds of training and measuring."
     total = sum((job.seconds + START_SECONDS) * job.threads for job in packs)

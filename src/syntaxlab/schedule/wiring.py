@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from syntaxlab.schedule import CODE, PLAN
-from syntaxlab.schedule.packs import Job
+from syntaxlab.schedule.records import Job, read_jobs
 from syntaxlab.schedule.resources import resources
-from syntaxlab.store.frozen import JOBS, read_records
 
 #: glibc would hand back the memory of every large tensor, and fault it in again at the next step.
 _KEEP_MEMORY = f"MALLOC_MMAP_THRESHOLD_={2**25} MALLOC_TRIM_THRESHOLD_={2**28}"
@@ -30,8 +29,7 @@ class NodeContext:
 
     @functools.cached_property
     def jobs(self) -> dict[str, Job]:
-        frozen = read_records(Path(os.environ[PLAN], JOBS))
-        return {name: Job(**job) for name, job in frozen.items()}
+        return read_jobs(Path(os.environ[PLAN]))
 
     def path(self, name: str) -> str:
         return str(self.root / name)
@@ -46,7 +44,7 @@ class NodeContext:
     def everything(self) -> list[str]:
         return []
 
-    def each(self, stage: str, value: Callable[[Job], Any]) -> Callable[[Wildcards], Any]:
+    def each(self, stage: str, value: Callable[[Any], Any]) -> Callable[[Wildcards], Any]:
         return lambda wildcards: value(self.jobs[f"{stage}/{wildcards.name}"])
 
     def resources(self, stage: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Small files that record progress, beside the results."""
+"""Marks: small files that say which work has started or failed, and where its log is."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,24 +11,29 @@ STARTED, FAILED, AGAIN = "started", "failed", "due again"
 
 
 class Attempt(NamedTuple):
-    """Its mark exists from the start of a unit or a publication to its success."""
+    """The latest try at a unit or a publication. It is recorded until the work succeeds."""
 
     state: str
     log: str  # under the results folder
-    cause: str = ""
+    cause: str = ""  # of the failure
 
 
 def log_of(job: str) -> str:
+    """Return the path of a job's log under the results folder."""
     is_pack = job.startswith(("data/", "train/", "measure/"))
     return f"logs/{job}.log" if is_pack else f"logs/published/{job}.log"
 
 
 def manifest(job: str) -> str:
-    """A pack's only declared output, since Snakemake deletes a failed job's outputs."""
+    """Return the path of the file that a pack writes when it ends.
+
+    It is the pack's only declared output, because Snakemake deletes the outputs of a failed job.
+    """
     return f"jobs/{job}.parquet"
 
 
 def write_mark(path: Path, text: str) -> None:
+    """Write a small text file atomically."""
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="replace")
 
@@ -38,6 +43,7 @@ def _mark(root: Path, name: str) -> Path:
 
 
 def last_attempt(root: Path, name: str) -> Attempt | None:
+    """Return the latest try at the named work, or None if it succeeded or never began."""
     try:
         return Attempt(*_mark(root, name).read_text(encoding="utf-8").split("\n", 2))
     except FileNotFoundError:
@@ -45,11 +51,12 @@ def last_attempt(root: Path, name: str) -> Attempt | None:
 
 
 def record_failure(root: Path, name: str, job: str, cause: str) -> None:
+    """Record that the named unit or publication failed in `job`, and why."""
     write_mark(_mark(root, name), "\n".join(Attempt(FAILED, log_of(job), cause)))
 
 
 def reopen(root: Path, names: Iterable[str]) -> None:
-    """What an earlier run of the workflow left is no news in this one."""
+    """Mark earlier tries at these units as due again, so that old failures are not reported."""
     marked = set((root / "logs/attempts").glob("*"))
     for name in names if marked else []:
         if _mark(root, name) in marked and (attempt := last_attempt(root, name)):
@@ -57,11 +64,13 @@ def reopen(root: Path, names: Iterable[str]) -> None:
 
 
 def forget(root: Path, name: str) -> None:
+    """Remove the record of the latest try at the named work."""
     _mark(root, name).unlink(missing_ok=True)
 
 
 @contextmanager
 def attempting(root: Path, name: str, job: str) -> Iterator[None]:
+    """Mark the named work as started in `job`, and remove the mark if the block succeeds."""
     write_mark(_mark(root, name), "\n".join(Attempt(STARTED, log_of(job))))
     yield
     forget(root, name)

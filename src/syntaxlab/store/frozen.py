@@ -1,8 +1,9 @@
-"""A frozen plan's files: named JSON records, of which a job reads only its own."""
+"""The files of a frozen plan. They hold named JSON records, so that a job parses only its own."""
 
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -16,18 +17,37 @@ LAST_PLAN = "plans/last.parquet"
 _SCHEMA, _MANIFEST = schema("name:str record:str"), schema("unit:str seconds:float")
 
 
+class LastPlan(NamedTuple):
+    """What a results folder remembers of the plan that was last run in it."""
+
+    folder: str  # of the frozen plan, under the results folder
+    hashes: dict[str, str]  # of the code, for `pin_code`
+    needs: list[str]  # the folders that `syntaxlab prune` must keep
+
+
 def write_records(path: Path, records: Record, metadata: Record | None = None) -> None:
+    """Write a Parquet file with one row for each name, holding that name's record as JSON."""
     columns = [list(records), [json.dumps(record) for record in records.values()]]
     write_table(path, pa.table(columns, schema=_SCHEMA), metadata or {})
 
 
 def read_records(path: Path, names: Iterable[str] | None = None) -> Record:
+    """Return the named records of a file that `write_records` wrote, or all of its records."""
     table, _ = read_table(path)
     places = {name: place for place, name in enumerate(table["name"].to_pylist())}
     return {
         name: json.loads(table["record"][places[name]].as_py())
         for name in (places if names is None else names)
     }
+
+
+def write_last_plan(root: Path, last: LastPlan) -> None:
+    write_records(root / LAST_PLAN, {}, last._asdict())
+
+
+def read_last_plan(root: Path) -> LastPlan:
+    metadata = read_metadata(root / LAST_PLAN)
+    return LastPlan(*(metadata[name] for name in LastPlan._fields))
 
 
 def is_of_older_format(root: Path) -> bool:
@@ -37,5 +57,5 @@ def is_of_older_format(root: Path) -> bool:
 
 
 def write_manifest(root: Path, job: str, seconds: Mapping[str, float], metadata: Record) -> None:
-    """Says that a pack has ended, and how long each unit took."""
+    """Write the file that shows that a pack has ended, with the seconds that each unit took."""
     write_table(root / manifest(job), from_rows(seconds.items(), _MANIFEST), metadata)

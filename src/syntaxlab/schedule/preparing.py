@@ -1,0 +1,36 @@
+"""Get a results folder ready for the jobs of a plan."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from syntaxlab.plan.build import Plan
+from syntaxlab.schedule import clearing, ledger
+from syntaxlab.schedule.freeze import code_folder, freeze, plan_folder
+from syntaxlab.schedule.packs import to_redo
+from syntaxlab.schedule.records import Job, packs_among
+from syntaxlab.store import attempts
+
+
+def prepare(
+    plan: Plan,
+    jobs: Mapping[str, Job],
+    due: Mapping[str, Job],
+    forced: Collection[str],
+    config: str,
+) -> tuple[Path, list[str]]:
+    """Freeze the plan, and clear away all that its `due` jobs replace or make out of date.
+
+    `forced` lists the stages to compute again, and `config` names the config for the ledger.
+    Return the frozen plan's folder, and notes for the user.
+    """
+    root, folder = plan.root, plan_folder(plan, jobs)
+    ledger.enter(plan, config, [folder, code_folder(plan)])
+    freeze(plan, jobs, folder)
+    notes = list(clearing.clear_stable_names(plan, due.keys() & plan.publications.keys()))
+    paths = [unit.path for pack in packs_among(due) for unit in pack.units]
+    clearing.discard(plan, to_redo(plan, forced, [plan.units[path] for path in paths]))
+    for name in due:
+        attempts.forget(root, name)
+        (root / attempts.manifest(name)).unlink(missing_ok=True)
+    attempts.reopen(root, paths)
+    return folder, notes
