@@ -102,7 +102,7 @@ def test_jobs_ask_for_more_with_size_and_on_a_retry(tmp_path):
     small, large = job(), job(width=64, max_length=40, steps=5000, device="cuda", threads=2)
     assert small.minutes(1) < small.minutes(2) < large.minutes(1)
     assert small.memory(1) < large.memory(1) < large.memory(2)
-    assert (large.device, large.threads, len(job(steps="1..20").work)) == ("cuda", 2, 20)
+    assert (large.device, large.threads, len(job(steps="1..20").units)) == ("cuda", 2, 20)
 
 
 @pytest.mark.parametrize(
