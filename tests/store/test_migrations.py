@@ -40,9 +40,8 @@ def test_every_run_opens_and_gives_its_recorded_score(stored):
         test = run.data.splits["test"]
         assert run.task.longest >= np.diff(run.data.splits["train"].offsets).max()
         if row.task == "next_token":
-            logs, ends = dict(run.log_probabilities(test.strings())), row.source != "text"
-            targets = [(s, [*s, -1] if ends else s) for s in test.strings()]
-            losses = np.concatenate([-logs[s][range(len(t)), t] for s, t in targets])
+            logs = run.on_strings().token_log_probabilities(list(map(run.words, test.strings())))
+            losses = -np.concatenate(logs)
             assert losses.mean() == pytest.approx(row.test_loss, rel=1e-4), row.run
         else:
             choices = run.predict([run.vocabulary[k] for k in string] for string in test.strings())

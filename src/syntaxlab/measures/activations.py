@@ -1,8 +1,7 @@
-"""What a model shows of its inside. A user's method of the same name may mean something else."""
+"""Reads a model's attention maps and activations, and skips a user's model that gives other shapes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
@@ -10,15 +9,17 @@ from torch import Tensor
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.models.interface import StringModel
 from syntaxlab.numerics.devices import device_of
 from syntaxlab.training.run import Run
-from syntaxlab.training.states import batch_states, states_of
+from syntaxlab.training.states import batch_states
 
 _MISUNDERSTOOD = AttributeError, IndexError, RuntimeError, TypeError, ValueError
 
 
 @contextmanager
 def _expecting(run: Run, contract: str) -> Iterator[None]:
+    """Turn an error from a user's method into `NotApplicable`, naming the `contract` it broke."""
     try:
         yield
     except _MISUNDERSTOOD as error:
@@ -29,7 +30,7 @@ def _expecting(run: Run, contract: str) -> Iterator[None]:
 
 @torch.no_grad()
 def attention_maps(run: Run, string: Tokens) -> np.ndarray:
-    """[layer, query, key], which may begin with a start mark."""
+    """Return attention weights [layer, query, key]. The first position may be a start mark."""
     with _expecting(run, "attention(tokens) must give [layer, query, key] for one string"):
         maps = run.model.attention(torch.tensor(string, device=device_of(run.model)))
         if maps.shape[1:] not in [(len(string) + marks,) * 2 for marks in (0, 1)]:
@@ -41,14 +42,16 @@ _STATES = "states(tokens) must give a tensor [batch, …] for each layer"
 
 
 def layer_states(run: Run, strings: np.ndarray) -> list[Tensor]:
-    """For strings [B, L]: each layer's activations [B, units]."""
+    """Return each layer's activations [batch, units] for token numbers [batch, length]."""
     with _expecting(run, _STATES):
         return [
             state.reshape(len(strings), -1) for state in batch_states(run.model, strings).values()
         ]
 
 
-def string_states(run: Run, model: Any, strings: Sequence[Tokens]) -> dict[str, list[np.ndarray]]:
-    """Of the run's model, or of an untrained one."""
+def string_states(
+    run: Run, model: StringModel, strings: Sequence[Tokens]
+) -> dict[str, list[np.ndarray]]:
+    """Return the named states of the run's model, or of its untrained control, on these strings."""
     with _expecting(run, _STATES):
-        return states_of(model, strings)
+        return model.states(list(map(run.words, strings)))

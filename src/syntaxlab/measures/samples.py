@@ -6,6 +6,7 @@ from typing import Any
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.models.interface import StringModel
 from syntaxlab.numerics.rng import derive, scalar_rng
 from syntaxlab.tasks.membership.distribution import StringDistribution
 from syntaxlab.tasks.membership.positives import Positives
@@ -37,12 +38,20 @@ def legal_strings(
 
 
 def untrained_model(run: Run, number: int = 0) -> Any:
-    """The same fresh weights for every measure that asks for this number."""
+    """Return the run's model with fresh weights, which are the same for the same `number`."""
     return run.untrained(derive(run.seed, "untrained", number))
 
 
+def untrained_control(run: Run) -> tuple[StringModel | None, str | None]:
+    """Return the run's model with fresh weights, or else None and the reason why there is none."""
+    try:
+        return run.on_strings(untrained_model(run)), None
+    except NotApplicable as reason:
+        return None, str(reason)
+
+
 def example_of(run: Run, text: str | None) -> Tokens:
-    """The string that the config gives; or else the most varied of some long training strings."""
+    """Return the example that the config gives, or else a long member with many distinct tokens."""
     if text is None:
         sample = "nested" if hasattr(run.task, "nesting") else "training"
         return max(legal_strings(run, 30, "example", sample), key=lambda s: (len(s), len(set(s))))
@@ -52,6 +61,7 @@ def example_of(run: Run, text: str | None) -> Tokens:
 
 
 def nearest_length(run: Run, about: int) -> int:
+    """Return the nearest length at which the language has members, or raise `NotApplicable`."""
     if (length := run.language.nearest_length(about)) is None:
         raise NotApplicable(f"the language has no string of about {about} tokens")
     return length

@@ -7,10 +7,23 @@ from syntaxlab.spec.base import Measure
 from syntaxlab.spec.settings import SampleSize, Text, setting
 
 Axes = Mapping[str, tuple[Any, ...]]
-Strings = Annotated[int, SampleSize(), setting("Strings to measure on", ge=1, le=100_000)]
-OfEachClass = Annotated[int, SampleSize(), setting("Strings of each class", ge=1, le=100_000)]
-Example = Annotated[Text | None, setting("The string to show, if not a long training string")]
+Strings = Annotated[
+    int, SampleSize(), setting("The number of strings to measure on.", ge=1, le=100_000)
+]
+OfEachClass = Annotated[
+    int,
+    SampleSize(),
+    setting("The number of legal test strings, and also of illegal ones.", ge=1, le=100_000),
+]
+Example = Annotated[
+    Text | None,
+    setting(
+        "The string to show. By default it is a nested member as long as the longest in training."
+    ),
+]
 
 
 class OfMembership(Measure):
+    """A measure that applies only to runs of the task `membership`."""
+
     tasks: ClassVar = {"membership"}

@@ -141,7 +141,7 @@ class Units:
         if run:
             maker, subject, name, family = MEASURE_RUN, run.key, run.name, run.family
             settings |= {"run": run.path, "at": variant.at}
-            code = self._code(spec, maker, *filter(None, [task.members]))
+            code = self._code(spec, maker, *spec.loaded_targets(point.work))
         else:
             subject, name = digest(_source_identity(task)), _slug(task.source.label)
             maker, family, settings["source"] = MEASURE_SOURCE, "sources", task.source.record()

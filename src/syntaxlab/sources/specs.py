@@ -1,4 +1,4 @@
-"""The kinds of source."""
+"""The kinds of source that strings can come from, with their settings."""
 
 from typing import Annotated, ClassVar
 
@@ -16,6 +16,8 @@ Level = Annotated[int, Field(ge=1, le=12)]
 
 
 class Grammar(Source):
+    """A context-free grammar, whether built in or read from a file or a treebank."""
+
     name = "grammar"
     target = "syntaxlab.sources.grammars:language"
     offers: ClassVar = {SAMPLE, CHART}
@@ -35,6 +37,8 @@ class Grammar(Source):
 
 
 class Program(Source):
+    """A language that a Python program defines by a membership test and a sampler."""
+
     name = "program"
     target = "syntaxlab.sources.generated:language"
     offers: ClassVar = {SAMPLE}
@@ -54,27 +58,39 @@ class Program(Source):
 
 
 class Rhm(Source):
+    """The Random Hierarchy Model of Cagnetta & Wyart 2024."""
+
     name = "rhm"
     target = "syntaxlab.sources.hierarchy:language"
     offers: ClassVar = {TREE, CHART}
     default_task = "last_token"
 
-    L: Annotated[Level, setting("Levels")] = 3
-    s: Annotated[int, setting("Children of each symbol", ge=2, le=64)] = 2
-    v: Annotated[Symbols, setting("Symbols on each level")] = 16
-    m: Annotated[int, setting("Rules for each symbol", ge=1, le=2**20)] = 4
-    n_c: Annotated[Symbols | None, setting("Root symbols, the classes of `root`, if not v")] = None
+    L: Annotated[Level, setting("The number of levels in the hierarchy.")] = 3
+    s: Annotated[int, setting("The number of children of each symbol.", ge=2, le=64)] = 2
+    v: Annotated[
+        Symbols, setting("The number of symbols on each level, which is also the number of tokens.")
+    ] = 16
+    m: Annotated[int, setting("The number of rules for each symbol.", ge=1, le=2**20)] = 4
+    n_c: Annotated[
+        Symbols | None,
+        setting(
+            "The number of root symbols, which are the classes of the task `root`. By default "
+            "it is `v`."
+        ),
+    ] = None
     zipf: Annotated[
         float,
         setting(
-            "With a > 0, rule k of one level has weight k^−(1+a), and sentences are drawn with "
-            "replacement",
+            "The Zipf exponent a. If it is above 0, rule k on the level `zipf_level` has the "
+            "weight k^−(1+a), and sentences are drawn with replacement.",
             ge=0,
             le=20,
         ),
     ] = 0.0
-    zipf_level: Annotated[Level, setting("That level. Level 1 gives the tokens.")] = 1
-    grammar_seed: Annotated[Seed, setting("Of the rules")] = 0
+    zipf_level: Annotated[
+        Level, setting("The level whose rules are Zipfian. Level 1 gives the tokens.")
+    ] = 1
+    grammar_seed: Annotated[Seed, setting("The seed from which the grammar's rules are drawn.")] = 0
 
     @property
     def alphabet(self) -> int:
@@ -104,6 +120,8 @@ class Corpus(Source):
 
 
 class Strings(Source):
+    """A user's strings, each labelled legal or illegal."""
+
     name = "strings"
     target = "syntaxlab.tasks.membership.from_labelled:entries"
     offers: ClassVar = {LABELS}
@@ -127,4 +145,5 @@ SOURCES = {kind.name: kind for kind in declared(globals(), Source)}
 
 
 def stored_source(record: Record) -> Source:
+    """Return the source that a stored record of its kind and its fields describes."""
     return SOURCES[record["kind"]](**{k: v for k, v in record.items() if k != "kind"})

@@ -215,6 +215,10 @@ class Measure(Spec):
         """Return this measure with a value for each setting that depends on the task."""
         return self
 
+    def loaded_targets(self, run: RunSpec) -> list[str]:
+        """Return the code that it loads by name for this run, which its hash must hold too."""
+        return [run.task.members] if run.task.members else []
+
     def parts(self, axes: Mapping[str, tuple[Any, ...]]) -> Iterator[Self]:
         """The units that it is cut into. `axes` is the whole sweep, of which it is one point."""
         yield self

@@ -51,7 +51,10 @@ def _task_settings(settings: Record, longest: int) -> Record:
 
 
 def _from_format_1(metadata: Record) -> Record:
-    if "data" not in metadata.get("settings", {}):  # it is neither a data set nor a run
+    if "vocabulary" in metadata:
+        # Format 1 did not record how many words `<unk>` stood for, so its runs are not charged.
+        metadata = {**metadata, "unknown_words": 0}
+    if "data" not in metadata.get("settings", {}):
         return metadata
     settings: dict[str, Any] = dict(metadata["settings"])
     data = settings["data"]
@@ -63,8 +66,7 @@ def _from_format_1(metadata: Record) -> Record:
         settings["model"] = {**model, "settings": {**implied, **model["settings"]}}
     if settings.get("recipe"):
         settings["recipe"] = {**_RECIPE_SETTINGS, **settings["recipe"]}
-    # Format 1 did not record how many words `<unk>` stood for, so those runs are charged for none.
-    return {**metadata, "settings": settings, "unknown_words": 0}
+    return {**metadata, "settings": settings}
 
 
 def migrated(metadata: Record) -> Record:

@@ -1,31 +1,43 @@
 """A trained run: a folder of Parquet files that holds all that is needed to use the model."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
+from syntaxlab.models.interface import StringModel, Words
 from syntaxlab.numerics.devices import as_in_jobs
 from syntaxlab.sources.languages import language_of
-from syntaxlab.spec.abilities import CHART, SAMPLE
+from syntaxlab.spec.abilities import CHART, POSITION_LOGITS, SAMPLE, VERDICT
 from syntaxlab.store import Record
 from syntaxlab.tasks.classification import NO_VERDICT, choices, predict
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.next_token.objective import log_predictions
 from syntaxlab.tasks.registry import stored_task
-from syntaxlab.training.states import states_of
+from syntaxlab.training.string_model import ModuleOnStrings
+from syntaxlab.training.untrained import with_fresh_weights
 from syntaxlab.training.weights import build_model, read_tensors, weights_file
 from syntaxlab.usercode.loading import is_users
 
+String = str | Sequence[str]  # tokens separated by spaces, or given one by one
+
+
+def _split(string: String) -> Words:
+    return tuple(string.split() if isinstance(string, str) else string)
+
 
 class Run:
-    """`model`, `vocabulary` and `settings`; with `at`, as saved at that training step."""
+    """A trained model with its vocabulary and settings. `docs/python.md` lists what is public.
+
+    With `at`, the weights are those of the snapshot that was saved at that training step.
+    """
 
     def __init__(self, folder: str | Path, at: int | None = None, device: str = "cpu") -> None:
         self.folder = Path(folder)
@@ -41,18 +53,30 @@ class Run:
         self.seed: int = self.settings["data"]["sample_seed"]
         self.is_users = is_users(self.settings["model"]["target"])
         self._root, self._device = self.folder.resolve().parents[1], device
-        self.model = self.untrained(0)
+        self.model: Any = self._build(0).to(device).eval()
         self.model.load_state_dict(tensors)
 
+    def _build(self, seed: int) -> nn.Module:
+        return build_model(self.settings["model"], self._metadata["shape"], seed, self._root)
+
     def untrained(self, seed: int) -> Any:
-        """The same architecture with fresh weights."""
-        model = build_model(self.settings["model"], self._metadata["shape"], seed, self._root)
+        """Return the same architecture with fresh weights, or raise `NotApplicable`."""
+        model = with_fresh_weights(self._build, seed) if self.is_users else self._build(seed)
         return model.to(self._device).eval()
+
+    def on_strings(self, module: nn.Module | None = None) -> StringModel:
+        """Return the run's model, or another with its vocabulary, as a `StringModel`."""
+        module, unknown = self.model if module is None else module, self._metadata["unknown_words"]
+        return ModuleOnStrings(module, self.vocabulary, self.outputs, unknown, self._device)
 
     @cached_property
     def task(self) -> Any:
-        """Its spec, whose `source` is the source's."""
+        """The spec of the task that was trained, which holds the source's spec as `source`."""
         return stored_task(self.settings)
+
+    @property
+    def is_recogniser(self) -> bool:
+        return VERDICT in self.task.needs
 
     @property
     def language(self) -> Language:
@@ -62,24 +86,29 @@ class Run:
 
     @cached_property
     def data(self) -> Dataset:
+        """The run's training, validation and test examples."""
         return Dataset.read(self._root / self.settings["examples"])
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {token: number for number, token in enumerate(self.vocabulary)}
 
-    def encode(self, string: str | Sequence[str]) -> tuple[int, ...]:
-        """From tokens separated by spaces, or a sequence of tokens."""
-        words = string.split() if isinstance(string, str) else string
+    def encode(self, string: String) -> Tokens:
+        """Return the token numbers of a string, or raise `InputError` for an unknown token."""
         try:
-            return tuple(self._numbers[word] for word in words)
+            return tuple(self._numbers[word] for word in _split(string))
         except KeyError as error:
             raise InputError(f"the token {error} is not in the model's vocabulary.") from None
 
-    def decode(self, string: Sequence[int]) -> str:
-        return " ".join(self.vocabulary[number] for number in string)
+    def words(self, string: Sequence[int]) -> Words:
+        """Return the tokens that these token numbers stand for."""
+        return tuple(self.vocabulary[number] for number in string)
 
-    def seen_in_training(self, strings: Iterable[Sequence[int]]) -> set[tuple[int, ...]]:
+    def decode(self, string: Sequence[int]) -> str:
+        """Return the tokens that these token numbers stand for, separated by spaces."""
+        return " ".join(self.words(string))
+
+    def seen_in_training(self, strings: Iterable[Sequence[int]]) -> set[Tokens]:
         """Return those of the strings that are also among the run's training examples."""
         return self.data.splits["train"].among(strings)
 
@@ -87,34 +116,31 @@ class Run:
         return len(string) > getattr(self.model, "max_length", len(string))
 
     def logits(self, strings: Sequence[Sequence[int]]) -> Tensor:
-        """[strings, outputs], from token numbers."""
+        """Return logits [strings, outputs] for strings of token numbers.
+
+        A recogniser has one output. A language model's are for the token after the whole string.
+        """
         if any(map(self.too_long, strings)):
             raise InputError(f"the model takes at most {self.model.max_length} tokens.")
-        if self.settings["task"] == "next_token":
-            by_string = dict(self.log_probabilities(strings))
-            return torch.tensor(np.stack([by_string[tuple(s)][-1] for s in strings])).float()
-        unlabelled = Examples.from_strings(strings, [0] * len(strings))
+        encoded, sizes = list(map(tuple, strings)), (len(self.vocabulary), self.outputs)
         with as_in_jobs(self._device):
-            logits = predict(self.model, unlabelled, len(self.vocabulary), self.outputs)
-        return logits[:, :1] if self.settings["task"] == "membership" else logits
+            if POSITION_LOGITS in self.task.needs:
+                last = {s: logs[-1] for s, logs in log_predictions(self.model, encoded, *sizes)}
+                return torch.tensor(np.stack([last[string] for string in encoded])).float()
+            logits = predict(self.model, Examples.from_strings(encoded, [0] * len(encoded)), *sizes)
+        return logits[:, :1] if self.is_recogniser else logits
 
-    def log_probabilities(
-        self, strings: Iterable[Sequence[int]]
-    ) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
-        """Of a language model: each distinct string, with [1 + length, token or end]."""
-        distinct = list(dict.fromkeys(map(tuple, strings)))
-        with as_in_jobs(self._device):
-            yield from log_predictions(self.model, distinct, len(self.vocabulary), self.outputs)
-
-    def states(self, strings: Iterable[str | Sequence[str]]) -> dict[str, list[np.ndarray]]:
-        """For each named inner state, an array for each string: as a rule [token, unit]."""
+    def states(self, strings: Iterable[String]) -> dict[str, list[np.ndarray]]:
+        """Return each named inner state as one array for each string, usually [token, unit]."""
         if not hasattr(self.model, "states"):
             raise InputError(f"{self.folder}: its model has no states().")
-        with as_in_jobs(self._device):
-            return states_of(self.model, [self.encode(string) for string in strings])
+        return self.on_strings().states(list(map(_split, strings)))
 
-    def predict(self, strings: Iterable[str | Sequence[str]]) -> list[int | None]:
-        """1 or 0 for membership, or else the likeliest token or class. None for NaN logits."""
+    def predict(self, strings: Iterable[String]) -> list[int | None]:
+        """Return a recogniser's 1 or 0 for each string, or else the likeliest token or class.
+
+        A string whose logits are NaN gets None.
+        """
         encoded = [self.encode(string) for string in strings]
         chosen = choices(self.logits(encoded)).tolist() if encoded else []
         return [None if choice == NO_VERDICT else choice for choice in chosen]

@@ -1,4 +1,4 @@
-"""A model's inner states by name, whichever way its `states` gives them."""
+"""Reads a model's inner states by name, whether its `states` gives a tensor, a list or a dict."""
 
 import functools
 from collections import defaultdict
@@ -18,7 +18,7 @@ from syntaxlab.usercode.loading import call
 
 @torch.no_grad()
 def batch_states(model: Any, strings: np.ndarray) -> dict[str, Tensor]:
-    """For strings [B, L]. Each state is [B, …]."""
+    """Return the model's named states, each [batch, …], for token numbers [batch, length]."""
     tokens = torch.tensor(strings.astype(np.int64), device=device_of(model))
     lengths = {"lengths": tokens.new_full((len(tokens),), tokens.shape[1])}
     states = call(functools.partial(model.states, tokens), lengths, {})
@@ -31,7 +31,7 @@ def batch_states(model: Any, strings: np.ndarray) -> dict[str, Tensor]:
 
 
 def states_of(model: Any, strings: Sequence[Tokens]) -> dict[str, list[np.ndarray]]:
-    """A state [1 + length, unit] begins with that of a start mark, which is left out."""
+    """Return each named state as one array for each string, without the start mark's row."""
     examples = Examples.from_strings(strings, [0] * len(strings))
     found: dict[str, list[Any]] = defaultdict(lambda: [None] * len(strings))
     for rows in same_lengths(examples):

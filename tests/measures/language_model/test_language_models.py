@@ -58,7 +58,8 @@ def test_the_oracle_scores_no_kl_and_the_data_follow_it(tmp_path, study):
     assert table["kl"].abs().max() < 1e-12 and table["illegal"].max() == 0
     assert table["grammatical"][0] == 1
     counts = Counter(run.data.splits["test"].strings())
-    logs = {s: rows[range(len(s) + 1), [*s, -1]].sum() for s, rows in run.log_probabilities(counts)}
+    each = run.on_strings().token_log_probabilities(list(map(run.words, counts)))
+    logs = dict(zip(counts, map(sum, each), strict=True))
     common = sorted(logs, key=logs.get)[-8:]
     expected = [1500 * np.exp(logs[string]) for string in common]
     seen = [counts[string] for string in common]

@@ -21,13 +21,17 @@ MOST_NONTERMINALS = 12
 
 
 def _r(cells: Cells, values: np.ndarray, chart: np.ndarray) -> Estimate:
+    """Return Pearson's r over the cells, with an interval if they come from several strings."""
     if len(cells.strings) == 1:
         return exact(pearson(values, chart))
     return pooled_r(values, chart, cells.places[0])
 
 
 def measure(run: Run, spec: Alignment) -> pa.Table:
-    """On one example and on many strings. `untrained` numbers the models with fresh weights."""
+    """Return r for each non-terminal and channel, on one example and pooled over many strings.
+
+    Rows with a number in `untrained` are for models with fresh weights.
+    """
     scopes = {
         "example": Cells([example_of(run, spec.example)]),
         "strings": Cells(legal_strings(run, spec.strings, "alignment", spec.sample)),

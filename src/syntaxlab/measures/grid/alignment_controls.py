@@ -1,4 +1,4 @@
-"""How much of the grid's alignment with the chart needs no model, and what is left without it."""
+"""Controls for the grid's correlation with the chart: how much of it needs no model at all."""
 
 import numpy as np
 import pyarrow as pa
@@ -15,12 +15,13 @@ SCHEMA = schema("predictor:str r:float low:float high:float n:int")
 
 
 def _features(cells: Cells, vocabulary: int) -> dict[str, np.ndarray]:
+    """Return for each cell the three features that a look-up table may predict the chart from."""
     _, i, j, first, last = cells.places
     return {"last token": last, "end tokens": first * vocabulary + last, "span length": j - i}
 
 
 def _looked_up(seen: np.ndarray, chart: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """The mean chart value that each feature value had on other strings."""
+    """Return for each `asked` feature value the mean of `chart` over cells `seen` with it."""
     size = max(seen.max(), asked.max()) + 1
     counts = np.bincount(seen, minlength=size)
     means = np.bincount(seen, chart, size) / counts.clip(min=1)
@@ -28,7 +29,7 @@ def _looked_up(seen: np.ndarray, chart: np.ndarray, asked: np.ndarray) -> np.nda
 
 
 def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Estimate:
-    """r within groups of cells that share their end tokens and their span length."""
+    """Return the r of x and y within groups of cells that share end tokens and span length."""
     features = _features(cells, vocabulary)
     shared = [features["end tokens"], features["span length"]]
     _, groups = np.unique(shared, axis=1, return_inverse=True)
@@ -43,6 +44,7 @@ def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Es
 
 
 def measure(run: Run, spec: AlignmentControls) -> pa.Table:
+    """Return r with the chart for the trained grid, an untrained one and each look-up table."""
     vocabulary = len(run.vocabulary)
     cells = Cells(legal_strings(run, spec.strings, "alignment", spec.sample, spec.max_length))
     others = Cells(legal_strings(run, spec.strings, "fit", spec.sample, spec.max_length))

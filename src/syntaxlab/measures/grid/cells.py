@@ -17,13 +17,13 @@ CONSTANT = 1e-12  # a variance below this is none, and leaves r undefined
 
 @dataclass(frozen=True)
 class Cells:
-    """An entry for each span (i, j), with i <= j, of each string in turn."""
+    """The cells (i, j) with i <= j of several strings' grids, listed one string after another."""
 
     strings: Sequence[Tokens]
 
     @functools.cached_property
     def places(self) -> np.ndarray:
-        """[(string, i, j, token i, token j), cell]."""
+        """An array [5, cell] of each cell's string number, i, j, token at i and token at j."""
         spans = [
             (n, i, j, s[i], s[j])
             for n, s in enumerate(self.strings)
@@ -33,18 +33,18 @@ class Cells:
         return np.array(spans).T
 
     def activations(self, model: Any) -> np.ndarray:
-        """[channel, cell], after convergence."""
+        """Return the model's converged grid values, as [channel, cell]."""
         grids = {string: end.state for string, end in settle_all(model.grids(), self.strings)}
         return np.vstack([grids[s][np.triu_indices(len(s))] for s in self.strings]).T.astype(float)
 
     def chart(self, language: Language) -> np.ndarray:
-        """[non-terminal, cell]."""
+        """Return whether each non-terminal derives each cell's span, as [non-terminal, cell]."""
         charts = [language.chart(s)[:, *np.triu_indices(len(s))] for s in self.strings]
         return np.hstack(charts).astype(float)
 
 
 def pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> float:
-    """NaN where either is constant."""
+    """Return Pearson's r, or NaN where x or y is constant."""
     if not len(x) or (weights is not None and not weights.any()):
         return np.nan
     (of_x, joint), (_, of_y) = np.cov(x, y, aweights=weights, bias=True)
@@ -52,6 +52,9 @@ def pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> 
 
 
 def pooled_r(x: np.ndarray, y: np.ndarray, owners: np.ndarray) -> Estimate:
-    """r over all cells. The interval resamples whole strings, whose cells are not independent."""
+    """Return r over all cells, with a bootstrap interval that resamples whole strings.
+
+    `owners` gives each cell's string. The cells of one string are not independent.
+    """
     strings, owners = np.unique(owners, return_inverse=True)
     return bootstrap(lambda drawn: pearson(x, y, drawn[owners]), len(strings))

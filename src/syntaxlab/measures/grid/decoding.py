@@ -45,7 +45,7 @@ LAYOUTS: dict[str, Callable[[Any, Any, int], tuple[Any, Any]]] = {
 
 
 class Asked(NamedTuple):
-    """Cells of one string's grid, and the answer at each."""
+    """Some cells (i, j) of one string's grid, with the true answer to a question at each."""
 
     i: np.ndarray
     j: np.ndarray
@@ -56,16 +56,18 @@ Question = Callable[[Tokens], Asked]
 
 
 def in_chart(language: Language, string: Tokens) -> Asked:
+    """Ask of each span whether the start symbol derives it."""
     i, j = np.triu_indices(len(string))
     return Asked(i, j, language.chart(string)[0, i, j])
 
 
 def _rises(surface: Surface, string: Tokens) -> np.ndarray:
+    """Return +1 for each opening bracket, -1 for each closing one, and 0 for other tokens."""
     return np.isin(string, surface.openers).astype(int) - np.isin(string, surface.closers)
 
 
 def matching(surface: Surface, string: Tokens) -> Asked:
-    """Of each opener and each later closer."""
+    """Ask of each opening bracket and each later closing one whether the two match."""
     rises = _rises(surface, string)
     depths, (i, j) = rises.cumsum(), np.nonzero(np.triu(np.outer(rises > 0, rises < 0)))
     partners = np.triu(depths < depths[:, None]).argmax(1)
@@ -73,6 +75,10 @@ def matching(surface: Surface, string: Tokens) -> Asked:
 
 
 def at_depth(surface: Surface, layout: str, string: Tokens) -> Asked:
+    """Ask of each token and depth whether that is the depth after the token.
+
+    `layout` says which cell of the grid stands for each such pair.
+    """
     depths, last = _rises(surface, string).cumsum(), len(string) - 1
     k, d = np.indices((len(string), depths.max() + 2)).reshape(2, -1)
     i, j = LAYOUTS[layout](k, d, last)
@@ -81,7 +87,10 @@ def at_depth(surface: Surface, layout: str, string: Tokens) -> Asked:
 
 
 def questions(language: Language, members: Sequence[Tokens]) -> dict[str, dict[str, Question]]:
-    """By target and layout. Two need brackets that balance, which a palindrome's do not."""
+    """Return the questions to decode, by target and then by layout.
+
+    Those on brackets are asked only if the members' brackets balance, which a palindrome's do not.
+    """
     surface = surface_of(language)
     found: dict[str, dict[str, Question]] = {"chart": {"span": partial(in_chart, language)}}
     paths = [_rises(surface, string).cumsum() for string in members]
@@ -92,21 +101,24 @@ def questions(language: Language, members: Sequence[Tokens]) -> dict[str, dict[s
 
 
 def _edges(feature: np.ndarray) -> np.ndarray:
-    """Its quantiles, or all its values if they are few, so that a rare token keeps a bin."""
+    """Return the bin edges of a feature: all its values if they are few, or else its quantiles."""
     if len(values := np.unique(feature)) <= BINS:
         return values
     return np.sort(feature)[len(feature) * np.arange(1, BINS) // BINS]
 
 
 def _binning(fitted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """The trees' own binning is 7 times slower, since cells are weighted."""
+    """Return a function that bins features by the edges of the `fitted` ones.
+
+    The classifier's own binning is 7 times slower, since cells are weighted.
+    """
     edges = list(map(_edges, fitted.T))
     return lambda features: np.column_stack(list(map(np.searchsorted, edges, features.T)))
 
 
 @dataclass(frozen=True)
 class Decoder:
-    """It reads tokens, and grids if it has any."""
+    """Boosted trees that answer a question at a cell, from nearby tokens and any grid values."""
 
     grids: dict[Tokens, np.ndarray]
 
@@ -120,7 +132,7 @@ class Decoder:
         return np.hstack(parts, dtype=np.float32)
 
     def _cells(self, question: Question, strings: Sequence[Tokens]) -> Iterator[tuple[Any, Any]]:
-        """Of those strings that have both answers."""
+        """Yield the features and answers of each string in which both answers occur."""
         for string in strings:
             if 0 < (asked := question(string)).answers.sum() < len(asked.answers):
                 yield self._features(string, asked), asked.answers.astype(bool)
@@ -128,7 +140,7 @@ class Decoder:
     def score(
         self, question: Question, fitted: Sequence[Tokens], tested: Sequence[Tokens]
     ) -> Estimate:
-        """The mean over strings of the balanced accuracy over cells."""
+        """Fit on `fitted`, and return the mean balanced accuracy over the `tested` strings."""
         if not (cells := list(self._cells(question, fitted))):
             return MISSING
         trees = HistGradientBoostingClassifier(
@@ -142,7 +154,11 @@ class Decoder:
 
 
 def measure(run: Run, spec: Decoding) -> pa.Table:
-    """A quarter of the short strings choose the layout, for each kind of features afresh."""
+    """Return each question's decoding accuracy from the trained grid and from two controls.
+
+    A quarter of the short strings are held out to choose the layout, separately for each of the
+    three.
+    """
     length, random = nearest_length(run, spec.length), scalar_rng(run.seed, "decoding")
     long = [run.language.sample(length, random) for _ in range(spec.strings)]
     short = [

@@ -16,19 +16,22 @@ from syntaxlab.training.run import Run
 
 SCHEMA = schema(
     "intervention:str amount:float applied_at:int string:str legal:bool accepted:bool "
-    "iterations:int extra_iterations:int converged:bool"
+    "iterations:int extra_iterations:int converged:bool seen_in_training:bool"
 )
 Hook = Callable[[int, np.ndarray], np.ndarray]
 
 
 @dataclass(frozen=True)
 class Intervention:
+    """One way of perturbing a grid: noise, a reset, a shuffle or frozen cells."""
+
     name: str
     at: int  # after this iteration; sustained shuffles and freezes go on from there
     amount: float | None = None
     exempt_readout: bool = False
 
     def _change(self, state: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """Return the state with noise added, set to zero, or with its cells shuffled."""
         if self.name == "noise":
             return state + random.normal(0, self.amount or 0, state.shape).astype(np.float32)
         if self.name == "reset":
@@ -36,6 +39,7 @@ class Intervention:
         return random.permutation(state.reshape(-1, state.shape[-1])).reshape(state.shape)
 
     def _frozen(self, length: int, random: np.random.Generator) -> np.ndarray:
+        """Return a mask [length, length] of the cells to freeze."""
         i, j = np.indices((length, length))
         regions = {"freeze upper": i < j, "freeze lower": i > j, "freeze diagonal": i == j}
         frozen = regions[self.name] if self.amount is None else random.random(i.shape) < self.amount
@@ -43,6 +47,7 @@ class Intervention:
         return frozen
 
     def hook(self, length: int, random: np.random.Generator) -> Hook:
+        """Return the function that `settle` calls after each step to apply this intervention."""
         if self.name.startswith("freeze"):
             frozen, held = self._frozen(length, random), np.zeros(1, np.float32)
 
@@ -59,11 +64,12 @@ class Intervention:
         )
 
     def run(self, grid: Grid, random: np.random.Generator) -> Outcome:
-        """The grid runs past the intervention, even if it had converged before."""
+        """Run the grid to convergence, and past the intervention even if it converges earlier."""
         return settle(grid, self.hook(grid.length, random), least=self.at + 1)
 
 
 def table_3(spec: Interventions) -> Iterator[Intervention]:
+    """Yield every intervention of the paper's Table 3."""
     yield from (Intervention("noise", at, sigma) for sigma in (0.1, 0.5, 1.0) for at in range(1, 6))
     yield from (Intervention("reset", at) for at in (1, 2, 3, 5, 10))
     yield from (Intervention("shuffle", at) for at in (1, 2, 3, 5))
@@ -76,17 +82,25 @@ def table_3(spec: Interventions) -> Iterator[Intervention]:
 
 
 def measure(run: Run, spec: Interventions) -> pa.Table:
+    """Return a row for each intervention and string, on strings that are drawn as in training."""
     of_strings = scalar_rng(run.seed, "interventions")
     drawn = draw_balanced(
         run.language, StringDistribution.of(run.task), 2 * spec.strings, of_strings
     )
-    blank, rows = run.model.grids(), []
+    new_grid, rows = run.model.grids(), []
+    seen = run.seen_in_training(string for string, _ in drawn)
     for number, (string, kind) in enumerate(drawn):
-        random, untouched = array_rng(run.seed, "interventions", number), settle(blank(string))
+        random, untouched = array_rng(run.seed, "interventions", number), settle(new_grid(string))
         outcomes = {Intervention("none", 0): untouched}
-        outcomes |= {each: each.run(blank(string), random) for each in table_3(spec)}
+        outcomes |= {each: each.run(new_grid(string), random) for each in table_3(spec)}
         text = run.decode(string)
         for each, end in outcomes.items():
-            result = end.accepted, end.steps, end.steps - untouched.steps, end.converged
+            result = (
+                end.accepted,
+                end.steps,
+                end.steps - untouched.steps,
+                end.converged,
+                string in seen,
+            )
             rows.append((each.name, each.amount, each.at, text, kind == LEGAL, *result))
     return from_rows(rows, SCHEMA)

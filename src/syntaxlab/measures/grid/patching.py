@@ -1,4 +1,4 @@
-"""Which cells carry the verdict: they are patched in from a string of the other class."""
+"""Activation patching: which cells carry the verdict, when taken from a string of the other class."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,12 +29,14 @@ REACH = 2  # cells that one step sees each way
 
 @dataclass(frozen=True)
 class Patch:
+    """A region of the grid that is overwritten with another string's values."""
+
     region: str
     cells: np.ndarray  # [L, L]
     once_at: int | None = None  # the step after which it is made; by default, after every one
 
     def verdict(self, grid: Grid, donor: np.ndarray) -> bool | None:
-        """With these cells taken from the donor's history [steps, L, L, channels]."""
+        """Return the verdict with the region taken from `donor`, [steps, L, L, channels]."""
 
         def patch(step: int, state: np.ndarray) -> np.ndarray:
             taken = self.cells & (self.once_at in (None, step))
@@ -44,7 +46,7 @@ class Patch:
 
 
 def patches(length: int, random: np.random.Generator) -> Iterator[Patch]:
-    """The first five share out the grid, but for the cells that the readout sees."""
+    """Yield the regions to patch. The first five cover the grid, except for the readout's corner."""
     i, j = np.indices((length, length))
     top, last, diagonal = i <= REACH, j >= length - 1 - REACH, abs(i - j) <= REACH
     yield Patch("diagonal", diagonal)
@@ -58,7 +60,7 @@ def patches(length: int, random: np.random.Generator) -> Iterator[Patch]:
 
 
 def _twins(run: Run, length: int, count: int) -> Iterator[tuple[Tokens, Tokens]]:
-    """A member, and an illegal copy of the same length: rearranged, where that can be done."""
+    """Yield members, each with an illegal copy of the same length, rearranged where possible."""
     random = scalar_rng(run.seed, "patching", length)
     negatives = Negatives(run.language, random)
     for number in range(count):
@@ -71,17 +73,18 @@ def _twins(run: Run, length: int, count: int) -> Iterator[tuple[Tokens, Tokens]]
 
 
 def measure(run: Run, spec: Patching) -> pa.Table:
-    length, blank = nearest_length(run, spec.length), run.model.grids()
+    """Return for each region how often patching flips the verdict, on pairs judged rightly."""
+    length, new_grid = nearest_length(run, spec.length), run.model.grids()
     all_patches = list(patches(length, array_rng(run.seed, "patching")))
     flips = defaultdict(list)
     for member, twin in _twins(run, length, spec.strings):
-        legal, illegal = history(blank(member)), history(blank(twin))
+        legal, illegal = history(new_grid(member)), history(new_grid(twin))
         if not illegal[-1, 0, -1, 0] <= 0.5 < legal[-1, 0, -1, 0]:
             continue
         for patch in all_patches:
             place = patch.region, patch.once_at, int(patch.cells.sum())
-            flips[*place, True].append(patch.verdict(blank(member), illegal) is False)
-            flips[*place, False].append(patch.verdict(blank(twin), legal) is True)
+            flips[*place, True].append(patch.verdict(new_grid(member), illegal) is False)
+            flips[*place, False].append(patch.verdict(new_grid(twin), legal) is True)
     if not flips:
         raise NotApplicable("the model tells no member from its illegal twin")
     return from_rows([(*place, *proportion(each)) for place, each in flips.items()], SCHEMA)

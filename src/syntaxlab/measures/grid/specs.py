@@ -11,7 +11,11 @@ from syntaxlab.tasks.membership.specs import NegativesSetting
 
 Sample = Annotated[
     Literal["training", "nested", "flat"],
-    setting("Legal strings as in `training`, `nested` to every depth alike, or `flat`"),
+    setting(
+        "Which members are measured: those drawn as in `training`; `nested` ones, with "
+        "every depth equally likely whatever the run's `max_depth`; or `flat` ones, of the "
+        "least depth."
+    ),
 ]
 
 
@@ -20,6 +24,8 @@ class _OfGrid(OfMembership):
 
 
 class Grids(_OfGrid):
+    """The grid on one string at every iteration, beside that string's CKY chart."""
+
     name = "grids"
     target = "syntaxlab.measures.grid.grids:measure"
 
@@ -27,26 +33,41 @@ class Grids(_OfGrid):
 
 
 class Alignment(_OfGrid):
+    """The correlation between the converged grid and the CKY chart."""
+
     name = "alignment"
     target = "syntaxlab.measures.grid.alignment:measure"
 
     example: Example = None
     strings: Strings = 200
-    untrained: Annotated[int, SampleSize(), setting("Models with fresh weights", ge=0, le=100)] = 10
+    untrained: Annotated[
+        int,
+        SampleSize(),
+        setting("The number of untrained models to measure as a control.", ge=0, le=100),
+    ] = 10
     sample: Sample = "training"
 
 
 class AlignmentControls(_OfGrid):
+    """That correlation beside those of predictors that use no model."""
+
     name = "alignment_controls"
     target = "syntaxlab.measures.grid.alignment_controls:measure"
 
     strings: Strings = 200
     sample: Annotated[Sample, Swept(("training", "nested"))]
-    channel: Annotated[int, setting("The channel of the grid", ge=0, le=255)] = 0
-    max_length: Annotated[Length | None, setting("The longest string, if not the run's")] = None
+    channel: Annotated[
+        int, setting("The channel of the grid to correlate with the chart.", ge=0, le=255)
+    ] = 0
+    max_length: Annotated[
+        Length | None,
+        setting("The length of the longest string. By default it is the run's `max_length`."),
+    ] = None
 
 
 class Variance(_OfGrid):
+    """The variance over the cells of the converged grid."""
+
     name = "variance"
     target = "syntaxlab.measures.grid.variance:measure"
 
@@ -55,24 +76,33 @@ class Variance(_OfGrid):
 
 
 class Interventions(_OfGrid):
+    """Accuracy when the grid is perturbed during inference (Table 3 of Wei 2026)."""
+
     name = "interventions"
     target = "syntaxlab.measures.grid.interventions:measure"
 
     strings: OfEachClass = 150
     freeze_at: Annotated[
-        int, setting("The iteration whose values frozen cells keep", ge=0, le=49)
+        int, setting("The iteration at which frozen cells stop changing.", ge=0, le=49)
     ] = 2
     frozen: Annotated[
         Literal["held", "zero"],
-        setting("Frozen cells are `held` at that value, or at `zero` from the start"),
+        setting(
+            "Whether frozen cells are `held` at their value at `freeze_at`, or kept at `zero` "
+            "from the start."
+        ),
     ] = "held"
-    exempt_readout: Annotated[bool, setting("Never freeze the readout cell")] = False
+    exempt_readout: Annotated[
+        bool, setting("Whether the cell that gives the verdict is exempt from freezing.")
+    ] = False
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(30 * work.verdict_seconds(self.strings, work.task.longest))
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(30 * run.verdict_seconds(self.strings, run.task.longest))
 
 
 class TreeAlignment(OfMembership):
+    """The correlation between the grid and the true tree of a Random Hierarchy Model."""
+
     name = "tree_alignment"
     target = "syntaxlab.measures.grid.tree_alignment:measure"
     needs: ClassVar = {TREE, GRID}
@@ -80,17 +110,23 @@ class TreeAlignment(OfMembership):
     strings: Strings = 600
 
 
-MechanismLength = Annotated[int, setting("Tokens in a string", ge=8, le=256)]
-MechanismStrings = Annotated[int, SampleSize(), setting("Strings to measure on", ge=1, le=1000)]
+MechanismLength = Annotated[int, setting("The number of tokens in a test string.", ge=8, le=256)]
+MechanismStrings = Annotated[
+    int, SampleSize(), setting("The number of strings to measure on.", ge=1, le=1000)
+]
 
 
 class _OfMechanism(Measure):
+    """A costly measure of what a grid computes, which a study gets only by asking for it."""
+
     tasks: ClassVar = {"membership"}
     needs: ClassVar = {SAMPLE, CHART, GRID}
     on_request = True
 
 
 class Decoding(_OfMechanism):
+    """How well the chart, matching brackets and depth can be decoded from the grid."""
+
     name = "decoding"
     target = "syntaxlab.measures.grid.decoding:measure"
 
@@ -99,38 +135,50 @@ class Decoding(_OfMechanism):
     fitted_on: Annotated[
         int,
         SampleSize(),
-        setting("Members, within the training length, to fit the decoder on", ge=20, le=2000),
+        setting(
+            "The number of members, all within the training length, that the decoder is fitted on.",
+            ge=20,
+            le=2000,
+        ),
     ] = 300
 
-    def cost(self, work: RunSpec) -> Cost:
-        verdicts = work.verdict_seconds(self.strings, self.length)
-        channels = getattr(work.model, "channels", 2)
+    def cost(self, run: RunSpec) -> Cost:
+        verdicts = run.verdict_seconds(self.strings, self.length)
+        channels = getattr(run.model, "channels", 2)
         held = channels * (2.5e-4 * self.strings * self.length**2 + 0.1 * self.fitted_on)
         return Cost(channels * self.fitted_on / 50 + verdicts, 300 + held)
 
 
 class Patching(_OfMechanism):
+    """How often the verdict flips when cells are copied from a string of the other class."""
+
     name = "patching"
     target = "syntaxlab.measures.grid.patching:measure"
 
     length: MechanismLength = 41
     strings: MechanismStrings = 30
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(15 * work.verdict_seconds(self.strings, self.length), 4e-5 * self.length**3)
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(15 * run.verdict_seconds(self.strings, self.length), 4e-5 * self.length**3)
 
 
 class VerdictSteps(_OfMechanism):
+    """How many iterations the grid takes to reach its final verdict."""
+
     name = "verdict_steps"
     target = "syntaxlab.measures.grid.verdict_steps:measure"
 
     length: Annotated[MechanismLength, Swept((21, 41, 81))]
-    depth: Annotated[int, setting("Levels of nesting", ge=0, le=60), Swept((2, 8))]
+    depth: Annotated[
+        int,
+        setting("The [depth](own-grammar.md#depth) of a test string.", ge=0, le=60),
+        Swept((2, 8)),
+    ]
     strings: MechanismStrings = 20
     negatives: NegativesSetting = "substitution + moved"
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(2 * work.verdict_seconds(self.strings, self.length), 2e-5 * self.length**3)
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(2 * run.verdict_seconds(self.strings, self.length), 2e-5 * self.length**3)
 
 
 TABLES = {

@@ -16,10 +16,10 @@ SCHEMA = schema(
 
 
 def measure(run: Run, spec: TreeAlignment) -> pa.Table:
-    """Two questions about the spans of s^level tokens, on test strings.
+    """Return the grid's correlation with two facts about spans of s^level tokens, on test strings.
 
-    `position`: in legal strings, does a cell tell the tree's spans from the others?
-    `intact`: on the tree's spans, does it tell those that parse from those that were damaged?
+    `position` is whether a span of a legal string is a constituent of its tree. `intact` is whether
+    a constituent still parses after the string was damaged.
     """
     shape, test = rhm_of(run.task.source).shape, run.data.splits["test"]
     cells = Cells(test.strings()[: spec.strings])

@@ -14,7 +14,7 @@ SCHEMA = schema("variance:float low:float high:float n:int")
 
 
 def measure(run: Run, spec: Variance) -> pa.Table:
-    """The mean over legal strings. Those of one token, which have one cell, are left out."""
+    """Return the mean variance over members, leaving out those whose grid has a single cell."""
     cells = Cells(legal_strings(run, spec.strings, "variance", spec.sample))
     values, owners = cells.activations(run.model)[0], cells.places[0]
     each = [np.var(values[owners == n]) for n, s in enumerate(cells.strings) if len(s) > 1]

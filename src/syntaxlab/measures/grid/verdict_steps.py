@@ -22,12 +22,15 @@ SCHEMA = schema("legal:bool tokens:int wrong:int steps:float low:float high:floa
 
 
 def decided_at(verdicts: np.ndarray) -> int:
-    """The step, counted from 1, from which the verdict stays as it ends."""
+    """Return the first step, counted from 1, after which the verdict never changes."""
     return 2 + int(np.flatnonzero(verdicts != verdicts[-1]).max(initial=-1))
 
 
 def measure(run: Run, spec: VerdictSteps) -> pa.Table:
-    """The mean is over right verdicts. A grid may go on moving long after its verdict stands."""
+    """Return the mean number of steps to a right verdict, for legal and for illegal strings.
+
+    A grid may go on changing long after its verdict is final.
+    """
     language, length = run.language, nearest_length(run, spec.length)
     try:
         exists = language.has_depth(length, spec.depth)
@@ -38,10 +41,10 @@ def measure(run: Run, spec: VerdictSteps) -> pa.Table:
     random = scalar_rng(run.seed, "verdict_steps", length, spec.depth)
     member = partial(member_at_depth, language, length, spec.depth, random)
     tests = draw_tests(language, member, spec.negatives, range(spec.strings), random)
-    blank, rows = run.model.grids(), []
+    new_grid, rows = run.model.grids(), []
     for legal in True, False:
         strings = [string for string, kind in tests if (kind == LEGAL) == legal]
-        verdicts = (history(blank(string))[:, 0, -1, 0] > 0.5 for string in strings)
+        verdicts = (history(new_grid(string))[:, 0, -1, 0] > 0.5 for string in strings)
         steps = [decided_at(each) for each in verdicts if each[-1] == legal]
         rows.append((legal, length, len(strings) - len(steps), *mean(steps)))
     return from_rows(rows, SCHEMA)

@@ -1,4 +1,4 @@
-"""A language model's loss beside the exact optimum, in all and by position and depth."""
+"""The measure `language_model`: loss beside the exact optimum, in all and by position and depth."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -7,112 +7,127 @@ from random import Random
 
 import numpy as np
 import pyarrow as pa
-import torch
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.oracle import MAX_LENGTH
+from syntaxlab.measures.language_model.own_samples import sample_scores
 from syntaxlab.measures.language_model.specs import LanguageModel
-from syntaxlab.numerics.devices import device_of
+from syntaxlab.models.interface import END, StringModel, Words
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.spec.abilities import CHART, TEXT
 from syntaxlab.store import Record
 from syntaxlab.store.schema import from_rows, schema
 from syntaxlab.tasks.next_token.from_language import members
-from syntaxlab.tasks.next_token.objective import divergences, position_logits
+from syntaxlab.tasks.next_token.objective import divergences
 from syntaxlab.tasks.next_token.sampler import oracle_of
 from syntaxlab.training.run import Run
 
 SCHEMA = schema(
     "by:str value:int loss:float entropy:float kl:float low:float high:float illegal:float "
-    "sampled_loss:float tokens:int grammatical:float samples:int"
+    "sampled_loss:float tokens:int perplexity:float unknown_share:float seen_in_training:float "
+    "grammatical:float random_grammatical:float copied_samples:float samples:int"
 )
-_COLUMNS = "loss", "entropy", "kl", "illegal", "sampled_loss"
+#: What is scored at each position of a string.
+_SCORES = "loss", "entropy", "kl", "illegal", "sampled_loss"
+#: From a string to its exact log-probabilities, [1 + length, token or end].
 Truth = Callable[[Tokens], np.ndarray]
 
 
-def _scores(run: Run, strings: list[Tokens], truth: Truth | None) -> list[np.ndarray]:
-    """For each string, [position, `_COLUMNS`].
+def scores_without_truth(model: StringModel, strings: list[Words]) -> list[np.ndarray]:
+    """Return [position, score] for each string. The loss is that of the tokens that were drawn."""
+    return [
+        np.column_stack([-logs, *np.full((3, len(logs)), np.nan), -logs])
+        for logs in model.token_log_probabilities(strings)
+    ]
 
-    With the truth, loss is the mean over every token that might come next, and not only that of the
-    one drawn. So it is exactly entropy plus KL, and the KL is never negative.
+
+def scores_against_truth(
+    model: StringModel, language: Language, strings: list[Tokens], truth: Truth
+) -> list[np.ndarray]:
+    """Return [position, score] for each of the language's strings.
+
+    The loss is the expectation over every token that might come next, and not only that of the one
+    drawn. So it is exactly the entropy plus the KL, and the KL is never negative.
     """
+    spelled = {tuple(language.tokens[token] for token in string): string for string in strings}
     found = {}
-    for string, logs in run.log_probabilities(strings):
-        targets = [*string, len(run.vocabulary)][: len(string) + run.outputs - len(run.vocabulary)]
-        sampled = -logs[range(len(targets)), targets]
-        columns = [sampled, *np.full((3, len(sampled)), np.nan)]
-        if truth:
-            illegal = (exact := truth(string)) == -np.inf
-            entropy, kl = -divergences(exact, np.zeros_like(exact)), divergences(exact, logs)
-            columns = [entropy + kl, entropy, kl, (np.exp(logs) * illegal).sum(1)]
-        found[string] = np.column_stack([*columns, sampled])
+    for words, logs in model.next_token_log_probabilities(spelled, [*language.tokens, END]):
+        exact = truth(string := spelled[words])
+        entropy, kl = -divergences(exact, np.zeros_like(exact)), divergences(exact, logs)
+        illegal = (np.exp(logs) * (exact == -np.inf)).sum(1)
+        sampled = -logs[range(len(logs)), [*string, -1]]
+        found[string] = np.column_stack([entropy + kl, entropy, kl, illegal, sampled])
     return [found[string] for string in strings]
 
 
-def _means(by: str, value: int | None, parts: list[np.ndarray]) -> Record:
-    """Over tokens. The interval is over strings: of the KL, or of the loss where there is none."""
-    sums, counts = np.array([part.sum(0) for part in parts]), np.array(list(map(len, parts)))
+def mean_scores(scores: list[np.ndarray]) -> Record:
+    """Return each score's mean over all tokens, with a 95% interval that resamples whole strings.
+
+    The interval bounds the KL, or the loss where the truth is unknown.
+    """
+    sums, counts = np.array([each.sum(0) for each in scores]), np.array(list(map(len, scores)))
     means = sums.sum(0) / counts.sum()
-    k = _COLUMNS.index("loss" if np.isnan(means[1]) else "kl")
+    named = dict(zip(_SCORES, means, strict=True))
+    k = _SCORES.index("loss" if np.isnan(named["entropy"]) else "kl")
     half = 1.96 * np.linalg.norm(sums[:, k] - means[k] * counts) / counts.sum()
-    bounds = {"low": max(0, means[k] - half), "high": means[k] + half} if len(parts) > 1 else {}
-    named = dict(zip(_COLUMNS, means, strict=True))
-    return {"by": by, "value": value, **named, **bounds, "tokens": counts.sum()}
+    bounds = {"low": max(0, means[k] - half), "high": means[k] + half} if len(scores) > 1 else {}
+    return {**named, **bounds, "tokens": counts.sum(), "perplexity": np.exp(named["loss"])}
 
 
 def _by_position(by: str, scores: list[np.ndarray]) -> Iterator[Record]:
-    """Position 1 is the first token."""
+    """Yield a row for each position, where position 1 is the first token."""
     for k in range(max(map(len, scores), default=0)):
-        yield _means(by, k + 1, [each[k : k + 1] for each in scores if len(each) > k])
+        at_position = [each[k : k + 1] for each in scores if len(each) > k]
+        yield {"by": by, "value": k + 1, **mean_scores(at_position)}
 
 
-def _by_depth(run: Run, strings: list[Tokens], scores: list[np.ndarray]) -> list[Record]:
-    language, groups = run.language, defaultdict(list)
-    with suppress(InputError):  # too costly for this grammar
+def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray]) -> list[Record]:
+    """Return a row for each depth of string, or none if depth costs too much for this grammar."""
+    groups = defaultdict(list)
+    with suppress(InputError):
         depths = {string: language.depth(string) for string in set(strings)}
         for string, each in zip(strings, scores, strict=True):
             groups[depths[string]].append(each)
-    return [_means("depth", depth, groups[depth]) for depth in sorted(groups)]
+    return [{"by": "depth", "value": d, **mean_scores(groups[d])} for d in sorted(groups)]
 
 
-def _longer(run: Run, count: int) -> list[np.ndarray]:
-    """Strings of up to twice the training length, against the grammar with no cap on length."""
-    language, random, cap = run.language, scalar_rng(run.seed, "longer"), run.task.longest
-    most = min(2 * cap, MAX_LENGTH, getattr(run.model, "max_length", MAX_LENGTH))
+def _scores_on_longer_strings(run: Run, count: int) -> list[np.ndarray]:
+    """Score strings of up to twice the training length, against the grammar with no length cap."""
+    model, language, cap = run.on_strings(), run.language, run.task.longest
+    random, most = scalar_rng(run.seed, "longer"), int(min(2 * cap, MAX_LENGTH, model.max_length))
     lengths = list(filter(language.has_length, range(cap + 1, most + 1)))
     strings = [language.sample(random.choice(lengths), random) for _ in range(count) if lengths]
-    return _scores(run, strings, oracle_of(language).next_tokens) if strings else []
+    truth = oracle_of(language).next_tokens
+    return scores_against_truth(model, language, strings, truth) if strings else []
 
 
-@torch.no_grad()
-def generate(run: Run, count: int) -> list[Tokens | None]:
-    """The model's own strings. None for one that gives NaN, or is twice as long as any read."""
-    most = min(2 * run.task.longest, getattr(run.model, "max_length", MAX_LENGTH))
-    tokens, end = torch.zeros(count, 1, dtype=torch.long), len(run.vocabulary)
-    ended: list[Tokens | None] = []
-    for length in range(most + 1):
-        shown = tokens[:, : max(1, length)].to(device_of(run.model))
-        chances = position_logits(run.model, shown, run.outputs)[:, length].softmax(1).cpu()
-        tokens, chances = (part[~chances.isnan().any(1)] for part in (tokens, chances))
-        tokens = torch.cat([tokens[:, :length], chances.multinomial(1)], 1)
-        ended += map(tuple, tokens[tokens[:, -1] == end, :-1].tolist())
-        if not len(tokens := tokens[tokens[:, -1] != end]):
-            break
-    return ended + [None] * (count - len(ended))
+def _shares_of_test_set(run: Run, strings: list[Tokens]) -> Record:
+    """Return the shares of test tokens that are unknown, and of test strings that were trained on."""
+    model, seen = run.on_strings(), run.seen_in_training(strings)
+    unknown = [model.is_unknown(word) for string in strings for word in run.words(string)]
+    return {
+        "unknown_share": sum(unknown) / max(1, len(unknown)),
+        "seen_in_training": np.mean([string in seen for string in strings]),
+    }
 
 
 def measure(run: Run, spec: LanguageModel) -> pa.Table:
-    strings, offers = run.data.splits["test"].strings(), run.task.source.offers
-    truth = members(run.language, run.task, Random()).truth if CHART in offers else None
-    scores = _scores(run, strings, truth)
-    overall = {**_means("all", None, scores)}
-    if TEXT not in offers and (count := spec.own_samples):
-        legal = (s is not None and run.language.accepts(s) for s in generate(run, count))
-        overall |= {"grammatical": sum(legal) / count, "samples": count}
+    """Return a row for the whole test set, and then one for each position and each depth."""
+    model, strings = run.on_strings(), run.data.splits["test"].strings()
+    if has_truth := CHART in run.task.source.offers:
+        truth = members(run.language, run.task, Random()).truth
+        scores = scores_against_truth(model, run.language, strings, truth)
+    else:
+        scores = scores_without_truth(model, list(map(run.words, strings)))
+    overall = {"by": "all", **mean_scores(scores), **_shares_of_test_set(run, strings)}
+    if TEXT not in run.task.source.offers and spec.own_samples:
+        overall |= sample_scores(run, spec.own_samples, list(map(len, strings)))
     rows = [overall, *_by_position("position", scores)]
-    if truth and run.language.nesting.pivots:
-        rows += _by_depth(run, strings, scores)
-    if truth and not run.task.even_lengths:
-        rows += _by_position("position in longer strings", _longer(run, spec.longer))
+    if has_truth and run.language.nesting.pivots:
+        rows += _by_depth(run.language, strings, scores)
+    if has_truth and not run.task.even_lengths:
+        longer = _scores_on_longer_strings(run, spec.longer)
+        rows += _by_position("position in longer strings", longer)
     return from_rows(rows, SCHEMA)

@@ -1,7 +1,5 @@
 """Whether a model prefers a member to its illegal twin, which no trigram can tell from it."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pyarrow as pa
 
@@ -10,53 +8,65 @@ from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.measures.language_model.specs import MinimalPairs
 from syntaxlab.measures.language_model.twins import minimal_pairs
 from syntaxlab.measures.samples import legal_strings
+from syntaxlab.models.interface import StringModel, Words
 from syntaxlab.models.ngram import NGram
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.store.schema import from_rows, schema
 from syntaxlab.tasks.examples import Examples
-from syntaxlab.tasks.next_token.objective import log_predictions
 from syntaxlab.training.run import Run
+from syntaxlab.training.string_model import ModuleOnStrings
 
-SCHEMA = schema("member:str twin:str kind:str window:int right:float by_trigrams:float both:bool")
-TIE = 1e-6
+SCHEMA = schema(
+    "member:str twin:str kind:str window:int right:float by_trigrams:float both:bool "
+    "seen_in_training:bool"
+)
+TIE = 1e-6  # scores that differ by less than this are equal
 
 
-def _totals(predictions: Iterable[tuple[Tokens, np.ndarray]]) -> dict[Tokens, float]:
-    return {s: logs[range(len(s) + 1), [*s, -1]].sum() for s, logs in predictions}
+def _log_probabilities(model: StringModel, strings: list[Words]) -> list[float]:
+    return [logs.sum() for logs in model.token_log_probabilities(strings)]
 
 
-def _by_trigrams(run: Run, members: list[Tokens], strings: list[Tokens]) -> dict[Tokens, float]:
+def _trigram_baseline(run: Run, members: list[Tokens]) -> StringModel:
+    """Return a trigram language model that is fitted to half of these members."""
     size = len(run.vocabulary)
     model = NGram(size, size + 1, 0, "next_token", order=3)
     model.fit(*(Examples.from_strings(s, [0] * len(s)) for s in (members[1::2], members[:400:2])))
-    return _totals(log_predictions(model, strings, size, size + 1))
+    return ModuleOnStrings(model, run.vocabulary, size + 1)
 
 
 def _preference(scores: dict[Tokens, float], member: Tokens, twin: Tokens) -> float | None:
+    """Return 1 if the member scores higher, 0 if its twin does, 0.5 for a tie and None for NaN."""
     gap = scores[member] - scores[twin]
     return None if np.isnan(gap) else 0.5 if abs(gap) < TIE else float(gap > 0)
 
 
 def measure(run: Run, spec: MinimalPairs) -> pa.Table:
-    """A language model's score is its probability, and a recogniser's its logit."""
-    count, recognises = spec.members, run.task.name == "membership"
-    members, random = legal_strings(run, count, "pairs"), scalar_rng(run.seed, "twins")
+    """Return a row for each pair, which says whether the model and a trigram prefer the member.
+
+    A language model scores a string by its log-probability, and a recogniser by its logit.
+    """
+    members, random = legal_strings(run, spec.members, "pairs"), scalar_rng(run.seed, "twins")
     if not (pairs := minimal_pairs(run.language, members, spec.pairs, random)):
         raise NotApplicable("no change of one token leaves the language with every trigram legal")
     strings = list(dict.fromkeys(string for pair in pairs for string in pair[:2]))
-    if recognises:
-        scores = dict(zip(strings, run.logits(strings)[:, 0].tolist(), strict=True))
-    else:
-        scores = _totals(run.log_probabilities(strings))
-    counted = _by_trigrams(run, legal_strings(run, count, "trigrams"), strings)
+    model, words = run.on_strings(), list(map(run.words, strings))
+    trigrams = _trigram_baseline(run, legal_strings(run, spec.members, "trigrams"))
+    values = model.verdict_logits(words) if run.is_recogniser else _log_probabilities(model, words)
+    scores = dict(zip(strings, map(float, values), strict=True))
+    baseline = dict(zip(strings, _log_probabilities(trigrams, words), strict=True))
+    seen = run.seen_in_training(pair.member for pair in pairs)
     rows = [
-        (
-            *map(run.decode, (member, twin)),
-            kind,
-            window,
-            *(_preference(each, member, twin) for each in (scores, counted)),
-            scores[member] > 0 >= scores[twin] if recognises else None,
-        )
+        {
+            "member": run.decode(member),
+            "twin": run.decode(twin),
+            "kind": kind,
+            "window": window,
+            "right": _preference(scores, member, twin),
+            "by_trigrams": _preference(baseline, member, twin),
+            "both": scores[member] > 0 >= scores[twin] if run.is_recogniser else None,
+            "seen_in_training": member in seen,
+        }
         for member, twin, kind, window in pairs
     ]
     return from_rows(rows, SCHEMA)

@@ -9,11 +9,13 @@ from syntaxlab.spec.settings import SampleSize, setting
 
 
 def _within(most: int, budget: float, task: Task) -> int:
-    """So many strings, or fewer where they are long: each costs the square of its length."""
+    """Return `most`, or fewer strings if their squared lengths would add up to over `budget`."""
     return min(most, max(20, int(budget / task.usual_length**2)))
 
 
 class LanguageModel(Measure):
+    """A language model's loss, and its KL from the exact distribution where that is known."""
+
     name = "language_model"
     target = "syntaxlab.measures.language_model.losses:measure"
     tasks: ClassVar = {"next_token"}
@@ -21,20 +23,32 @@ class LanguageModel(Measure):
     own_samples: Annotated[
         int,
         SampleSize(),
-        setting("Strings to draw from the model; fewer if they are long", ge=0, le=100_000),
+        setting(
+            "The number of strings to draw from the model. Fewer are drawn where strings are long.",
+            ge=0,
+            le=100_000,
+        ),
     ] = 500
     longer: Annotated[
-        int, SampleSize(), setting("Strings of up to twice the training length", ge=0, le=100_000)
+        int,
+        SampleSize(),
+        setting(
+            "The number of extra test strings that are up to twice as long as those of training.",
+            ge=0,
+            le=100_000,
+        ),
     ] = 50
 
     def resolved(self, task: Task) -> Self:
         return self.replace(own_samples=_within(self.own_samples, 8000 * self.own_samples, task))
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(3 + 0.15 * work.task.usual_length, 300 + work.task.cost().megabytes)
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(3 + 0.15 * run.task.usual_length, 300 + run.task.cost().megabytes)
 
 
 class MinimalPairs(Measure):
+    """Whether a model prefers a member to an illegal twin that differs in one token."""
+
     name = "minimal_pairs"
     target = "syntaxlab.measures.language_model.minimal_pairs:measure"
     needs: ClassVar = {CHART}
@@ -43,17 +57,24 @@ class MinimalPairs(Measure):
     members: Annotated[
         int,
         SampleSize(),
-        setting("Legal strings to look for twins of; fewer if they are long", ge=20, le=10**6),
+        setting(
+            "The number of members to search for minimal pairs. Fewer are used where strings "
+            "are long.",
+            ge=20,
+            le=10**6,
+        ),
     ] = 8000
     pairs: Annotated[
-        int, SampleSize(), setting("The most for each size of window", ge=1, le=100_000)
+        int,
+        SampleSize(),
+        setting("The most pairs to keep for each size of `window`.", ge=1, le=100_000),
     ] = 200
 
     def resolved(self, task: Task) -> Self:
         return self.replace(members=_within(self.members, 1000 * self.members, task))
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(1e-3 * self.members + work.verdict_seconds(10 * self.pairs, work.task.longest))
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(1e-3 * self.members + run.verdict_seconds(10 * self.pairs, run.task.longest))
 
 
 TABLES = {

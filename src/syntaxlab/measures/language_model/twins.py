@@ -15,6 +15,8 @@ TRIES = 3  # twins of each member
 
 
 class Pair(NamedTuple):
+    """A member and its illegal twin, which differ in one token."""
+
     member: Tokens
     twin: Tokens
     kind: str  # the classes of the two tokens
@@ -22,7 +24,10 @@ class Pair(NamedTuple):
 
 
 class Swaps:
-    """Tokens that can stand for one another anywhere are one class, and share their answers."""
+    """Finds illegal twins of members by changing one token.
+
+    Tokens that can stand for one another everywhere form a class, and are tested only once.
+    """
 
     def __init__(self, language: Language) -> None:
         self._language, self._infixes = language, Infixes(language.form)
@@ -36,6 +41,7 @@ class Swaps:
         self._name = functools.cache(self._name_of)
 
     def _name_of(self, token: int) -> str:
+        """Return the non-terminals that name a token's class, or the token if it is alone in it."""
         grammar = self._language.grammar
         alone = (Terminal(grammar.tokens[token]),)
         heads = [str(left) for left, right, _ in grammar.rules if right == alone]
@@ -43,9 +49,11 @@ class Swaps:
         return "/".join(heads) if heads and shared else grammar.tokens[token]
 
     def _smooth(self, marked: Tokens, k: int) -> bool:
+        """Return whether every trigram that includes position k occurs in some member."""
         return all(self._occurs(marked[max(0, n) : n + 3]) for n in range(k - 2, k + 1))
 
     def twins(self, member: Tokens, random: Random) -> Iterator[Pair]:
+        """Yield up to `TRIES` pairs of this member and a twin whose trigrams are all legal."""
         plain = tuple(self._classes[self._class_of[token]][0] for token in member)
         marked, found = self._infixes.marked(plain), 0
         swaps = [(k, tokens) for k in range(len(member)) for tokens in self._classes]
@@ -65,7 +73,7 @@ class Swaps:
 def minimal_pairs(
     language: Language, members: Iterable[Tokens], most: int, random: Random
 ) -> list[Pair]:
-    """Up to `most` for each size of window."""
+    """Return pairs made from these members, with at most `most` for each size of window."""
     swaps, pairs, counts = Swaps(language), [], Counter[int]()
     for member in dict.fromkeys(members):
         for pair in swaps.twins(member, random):

@@ -16,19 +16,20 @@ from syntaxlab.store.schema import schema
 
 SCHEMA = schema(
     "target:str layer:str accuracy:float low:float high:float n:int untrained:float window:float "
-    "majority:float ceiling:float"
+    "majority:float ceiling:float untrained_missing:str"
 )
 
 
 @dataclass(frozen=True)
 class Question:
-    """Labels to read. The probe is fitted where `seen` holds, and scored on the rest."""
+    """Labels that a probe should predict. It is fitted where `seen` is true, and tested elsewhere."""
 
     target: str
     labels: np.ndarray
     seen: np.ndarray
 
     def score(self, features: np.ndarray, tokens: bool = False) -> Estimate:
+        """Return the test accuracy of logistic regression on features, or on one-hot `tokens`."""
         if not np.isfinite(features).all():
             return MISSING
         coding = OneHotEncoder(handle_unknown="ignore") if tokens else StandardScaler()
@@ -43,14 +44,15 @@ class Question:
         untrained: Mapping[str, np.ndarray],
         window: np.ndarray,
         ceilings: Mapping[str, float],
+        untrained_missing: str | None,
     ) -> Iterator[tuple[Any, ...]]:
-        """For each layer. There are none if the label never varies."""
+        """Yield each layer's accuracy beside its controls, or nothing if the label never varies."""
         names, counts = np.unique(self.labels[self.seen], return_counts=True)
         if len(names) < 2:
             return
         majority = float(np.mean(self.labels[~self.seen] == names[counts.argmax()]))
         of_window = self.score(window, tokens=True).value
         for layer, states in trained.items():
-            blank = self.score(untrained[layer]).value
-            controls = blank, of_window, majority, ceilings[layer]
+            fresh = None if untrained_missing else self.score(untrained[layer]).value
+            controls = fresh, of_window, majority, ceilings[layer], untrained_missing
             yield self.target, layer, *self.score(states), *controls

@@ -1,4 +1,4 @@
-"""What of the tree can be read from a model's state at each token."""
+"""The measure `probes` on a grammar: what a model's state at each token says about the parse tree."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -15,7 +15,8 @@ from syntaxlab.grammar.sampling import Sampler
 from syntaxlab.measures.activations import string_states
 from syntaxlab.measures.probing.linear_probe import SCHEMA, Question
 from syntaxlab.measures.probing.specs import Probes
-from syntaxlab.measures.samples import untrained_model
+from syntaxlab.measures.samples import untrained_control
+from syntaxlab.models.interface import StringModel
 from syntaxlab.numerics.rng import array_rng, scalar_rng
 from syntaxlab.store.schema import from_rows
 from syntaxlab.tasks.next_token.sampler import Sentences
@@ -24,8 +25,8 @@ from syntaxlab.training.run import Run
 MOST_TOKENS = 12_000
 
 
-def _by_token(run: Run, model: Any, strings: list[Tokens]) -> dict[str, np.ndarray]:
-    """[token, unit] for each layer that has a state for each token."""
+def _by_token(run: Run, model: StringModel, strings: list[Tokens]) -> dict[str, np.ndarray]:
+    """Return [token, unit] over all strings, for each layer that has a state for every token."""
     return {
         name: np.concatenate(states)
         for name, states in string_states(run, model, strings).items()
@@ -34,29 +35,29 @@ def _by_token(run: Run, model: Any, strings: list[Tokens]) -> dict[str, np.ndarr
 
 
 def _causal_layers(run: Run, string: Tokens) -> dict[str, bool]:
-    """Whether a layer's states for the first half of the string are blind to the rest."""
+    """Return for each layer whether its states in the string's first half ignore the second."""
     half = string[: max(1, len(string) // 2)]
-    whole, part = (_by_token(run, run.model, [each]) for each in (string, half))
+    whole, part = (_by_token(run, run.on_strings(), [each]) for each in (string, half))
     shared = (name for name in whole if name in part)
     return {name: np.allclose(whole[name][: len(half)], part[name], atol=1e-4) for name in shared}
 
 
 def _windows(strings: list[Tokens], size: int, causal: bool) -> np.ndarray:
-    """[token, place]: it and those before it; and as many after it, for a model that sees them."""
+    """Return [token, place]: each token with those before it, and those after it unless `causal`."""
     edge = (-1,) * (size - 1)
     width = size if causal else 2 * size - 1
     return np.array([(*edge, *s, *edge)[k : k + width] for s in strings for k in range(len(s))])
 
 
 def _best_guesses(marked: Labelled, oracle: Oracle, string: Tokens, lengths: Any) -> list[str]:
-    """For each token, the likeliest label given it and those before it."""
+    """Return each token's likeliest label under the grammar, given the string up to that token."""
     ahead = oracle.sweep(string, lengths)[0][:-1, :-1]
     shown = np.array(marked.tokens) == np.array(string)[:, None]
     return [marked.labels[k] for k in np.where(shown, ahead, -np.inf).argmax(1)]
 
 
 def _is_ambiguous(marked: Labelled, oracle: Oracle, drawn: list[Tokens]) -> bool:
-    """Whether one of these labelled strings might have had other labels."""
+    """Return whether any of these labelled strings could also have had other labels."""
     with_labels = Oracle(marked.grammar).log_probability
     without = (oracle.log_probability([marked.tokens[token] for token in each]) for each in drawn)
     return not np.allclose(list(map(with_labels, drawn)), list(without))
@@ -65,6 +66,7 @@ def _is_ambiguous(marked: Labelled, oracle: Oracle, drawn: list[Tokens]) -> bool
 def _probe(
     run: Run, spec: Probes, target: str, marked: Labelled, sentences: Sentences
 ) -> Iterator[tuple[Any, ...]]:
+    """Return a row for each layer, with the accuracy and the controls of a probe for `target`."""
     oracle, random = (
         Oracle(marked.grammar, marked.tokens),
         scalar_rng(run.seed, "probes", target),
@@ -85,17 +87,24 @@ def _probe(
     of_prefix = right[kept][~seen[kept]].mean()
     of_whole = np.nan if all(causal.values()) or _is_ambiguous(marked, oracle, drawn) else 1.0
     ceilings = {layer: of_prefix if blind else of_whole for layer, blind in causal.items()}
-    trained, blank = (
+    control, why_missing = untrained_control(run)
+    trained, fresh = (
         {k: states[kept] for k, states in _by_token(run, model, strings).items() if k in causal}
-        for model in (run.model, untrained_model(run))
+        if model
+        else {}
+        for model in (run.on_strings(), control)
     )
     window = _windows(strings, spec.context_tokens, all(causal.values()))[kept]
     question = Question(target, labels[kept], seen[kept])
-    return question.rows(trained, blank, window, ceilings)
+    return question.rows(trained, fresh, window, ceilings, why_missing)
 
 
 def measure(run: Run, spec: Probes) -> pa.Table:
-    """On a language model's own distribution; for a recogniser, on every training length alike."""
+    """Return the probes' accuracy for each target and layer.
+
+    A language model is probed on its training distribution, and a recogniser on members in which
+    every training length is equally likely.
+    """
     even_lengths, grammars = getattr(run.task, "even_lengths", True), {}
     random = scalar_rng(run.seed, "probes")
     sentences = Sentences(run.language, run.task.longest, even_lengths, random)

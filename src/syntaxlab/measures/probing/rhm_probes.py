@@ -1,7 +1,7 @@
-"""Whether a layer knows a hidden symbol, whichever rule it took.
+"""The measure `probes` on a Random Hierarchy Model: whether a layer encodes a hidden symbol.
 
-The probe is fitted on half of each symbol's rules, and tested on the rest. An ordinary one would do
-nearly as well on the raw tokens.
+The probe is fitted on half of each symbol's rules, and tested on the other half. An ordinary probe
+would do nearly as well on the raw tokens.
 """
 
 from typing import Any
@@ -13,7 +13,7 @@ from syntaxlab.errors import NotApplicable
 from syntaxlab.measures.activations import string_states
 from syntaxlab.measures.probing.linear_probe import SCHEMA, Question
 from syntaxlab.measures.probing.specs import RhmProbes
-from syntaxlab.measures.samples import untrained_model
+from syntaxlab.measures.samples import untrained_control
 from syntaxlab.numerics.rng import array_rng
 from syntaxlab.sources.hierarchy import rhm_of
 from syntaxlab.store.schema import from_rows
@@ -21,7 +21,7 @@ from syntaxlab.training.run import Run
 
 
 def _at(states: dict[str, np.ndarray], back: int, length: int) -> dict[str, np.ndarray]:
-    """The state so many tokens before the end; all of a layer that has none for each token."""
+    """Return each layer's state `back` tokens before the last, or all of a layer with no positions."""
     return {
         name: each[:, -1 - back] if each.shape[1:-1] == (length,) else each.reshape(len(each), -1)
         for name, each in states.items()
@@ -29,7 +29,7 @@ def _at(states: dict[str, np.ndarray], back: int, length: int) -> dict[str, np.n
 
 
 def measure(run: Run, spec: RhmProbes) -> pa.Table:
-    """For each level, the last symbol but one, at its last token."""
+    """Return for each level and layer how well the level's second-to-last symbol can be read."""
     rhm, random = rhm_of(run.task.source), array_rng(run.seed, "probes")
     shape, t = rhm.shape, getattr(run.task, "t", None)
     if shape.m < 2 or shape.L < 2:
@@ -37,9 +37,12 @@ def measure(run: Run, spec: RhmProbes) -> pa.Table:
     tree = rhm.sample(2 * spec.strings, random)
     shown = tree[0][:, -t - 1 : -1] if t else tree[0]
     strings = list(map(tuple, shown.tolist()))
-    trained, blank = (
+    control, why_missing = untrained_control(run)
+    trained, fresh = (
         {name: np.stack(each) for name, each in string_states(run, model, strings).items()}
-        for model in (run.model, untrained_model(run))
+        if model
+        else {}
+        for model in (run.on_strings(), control)
     )
     rows: list[tuple[Any, ...]] = []
     for level in range(1, shape.L):
@@ -49,7 +52,9 @@ def measure(run: Run, spec: RhmProbes) -> pa.Table:
         children = tree[level - 1][:, -2 * shape.s : -shape.s]
         taken = rhm.rule_of(level, symbols, children)
         question = Question(f"level {level}", symbols, taken < (shape.m + 1) // 2)
-        layers = (_at(states, back, shown.shape[1]) for states in (trained, blank))
+        layers = (_at(states, back, shown.shape[1]) for states in (trained, fresh))
         window = tree[0][:, -2 * size : -size]
-        rows += question.rows(next(layers), next(layers), window, dict.fromkeys(trained, 1.0))
+        rows += question.rows(
+            next(layers), next(layers), window, dict.fromkeys(trained, 1.0), why_missing
+        )
     return from_rows(rows, SCHEMA)

@@ -20,7 +20,11 @@ SCHEMA = schema("level:int layer:int to_rule:float to_symbol:float ratio:float")
 def variants(
     rhm: RHM, tree: list[np.ndarray], level: int, random: np.random.Generator
 ) -> list[np.ndarray]:
-    """Sentences with another rule (R), then another symbol (S), at a level's last but one."""
+    """Return the sentences with the level's second-to-last symbol changed in two ways.
+
+    The first array has another rule for that symbol (R in Eq. 14), and the second another symbol
+    (S).
+    """
     shape, symbols = rhm.shape, tree[level][:, -2:-1]
     children = tree[level - 1][:, -2 * shape.s : -shape.s]
     taken = rhm.rule_of(level, symbols[:, 0], children)
@@ -35,13 +39,14 @@ def variants(
 
 
 def distance(before: Tensor, after: Tensor) -> float:
-    """The mean of 1 - cosine, with each unit standardised over the unchanged batch."""
+    """Return the mean cosine distance between activations [batch, units], standardised by `before`."""
     centre, scale = before.mean(0), before.std(0) + 1e-8
     cosines = torch.cosine_similarity((before - centre) / scale, (after - centre) / scale)
     return float(1 - cosines.mean())
 
 
 def measure(run: Run, spec: Sensitivity) -> pa.Table:
+    """Return Eq. 14's two distances and their ratio, for each level and layer."""
     rhm, random = rhm_of(run.task.source), array_rng(run.seed, "sensitivity")
     if rhm.shape.m < 2 or rhm.shape.L < 2:
         raise NotApplicable("it needs two levels, and two rules for each symbol")

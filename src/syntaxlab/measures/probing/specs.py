@@ -10,6 +10,8 @@ from syntaxlab.spec.settings import SampleSize, setting
 
 
 class Attention(Measure):
+    """A model's attention maps on a few flat and nested strings."""
+
     name = "attention"
     target = "syntaxlab.measures.probing.attention:measure"
     needs: ClassVar = {SAMPLE, ATTENTION}
@@ -19,6 +21,8 @@ class Attention(Measure):
 
 
 class Sensitivity(Measure):
+    """Each layer's sensitivity to a change of rule, relative to a change of symbol (Eq. 14)."""
+
     name = "sensitivity"
     target = "syntaxlab.measures.probing.sensitivity:measure"
     needs: ClassVar = {TREE, STATES}
@@ -28,33 +32,54 @@ class Sensitivity(Measure):
 
 
 class Probes(Measure):
+    """Linear probes that read a token's place in the parse tree from each layer."""
+
     name = "probes"
     target = "syntaxlab.measures.probing.probes:measure"
     needs: ClassVar = {SAMPLE, CHART, STATES}
     tasks: ClassVar = {"membership", "next_token"}
 
     strings: Annotated[
-        int, SampleSize(), setting("Strings to fit on, and as many to test", ge=2, le=100_000)
+        int,
+        SampleSize(),
+        setting(
+            "The number of strings that a probe is fitted on. It is tested on as many again.",
+            ge=2,
+            le=100_000,
+        ),
     ] = 600
     context_tokens: Annotated[
-        int, setting("The control's window: a token and those before it", ge=1, le=64)
+        int,
+        setting(
+            "The number of raw tokens that the control `window` sees: a token and those before it.",
+            ge=1,
+            le=64,
+        ),
     ] = 4
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(5 + 6 * work.verdict_seconds(self.strings, work.task.usual_length), 500)
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(5 + 6 * run.verdict_seconds(self.strings, run.task.usual_length), 500)
 
 
 class RhmProbes(Measure):
+    """Linear probes that read a hidden symbol of a Random Hierarchy Model from each layer."""
+
     name = "probes"
     target = "syntaxlab.measures.probing.rhm_probes:measure"
     needs: ClassVar = {TREE, STATES}
 
     strings: Annotated[
-        int, SampleSize(), setting("Strings to fit on, and as many to test", ge=2, le=100_000)
+        int,
+        SampleSize(),
+        setting(
+            "The number of strings that a probe is fitted on. It is tested on as many again.",
+            ge=2,
+            le=100_000,
+        ),
     ] = 1500
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(4 + 2 * work.verdict_seconds(self.strings, work.task.longest), 500)
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(4 + 2 * run.verdict_seconds(self.strings, run.task.longest), 500)
 
 
 TABLES = {

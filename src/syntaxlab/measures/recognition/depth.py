@@ -21,7 +21,7 @@ LENGTHS_TRIED = 6  # in an ambiguous grammar, every deep parse may have a shallo
 
 
 def length_for(language: Language, depth: int, extra: int) -> int:
-    """The first length with strings of this depth that is at least `extra` above the shortest."""
+    """Return the least length with members of this depth that is `extra` or more above the least."""
     if not language.nesting.pivots:
         raise NotApplicable("the grammar has no centre-embedding")
 
@@ -41,6 +41,7 @@ def length_for(language: Language, depth: int, extra: int) -> int:
 
 
 def _length(run: Run, language: Language, spec: AtDepth) -> int:
+    """Return the length of the test strings that the spec's `depth` and `inputs` ask for."""
     depth = spec.depth
     if spec.inputs != "short":
         return length_for(language, depth, 0 if spec.inputs == "pure" else spec.extra)
@@ -51,6 +52,7 @@ def _length(run: Run, language: Language, spec: AtDepth) -> int:
 
 
 def member_at_depth(language: Language, length: int, depth: int, random: Random) -> Tokens:
+    """Return a member of this length and depth, or raise `NotApplicable` if they are too rare."""
     for _ in range(20):
         if string := language.sample_at_depth(length, depth, random):
             return string
@@ -58,6 +60,7 @@ def member_at_depth(language: Language, length: int, depth: int, random: Random)
 
 
 def measure(run: Run, spec: AtDepth) -> pa.Table:
+    """Return the verdicts on members of one depth, and on negatives made from them."""
     language, depth = run.language, spec.depth
     random = scalar_rng(run.seed, "depth", depth, spec.inputs, spec.negatives)
     length = _length(run, language, spec)

@@ -11,7 +11,7 @@ from syntaxlab.training.run import Run
 
 
 def measure(run: Run, spec: LabelledLength) -> pa.Table:
-    """Of the strings longer than `above` and up to `length`, a block of each class."""
+    """Return the verdicts on one block of the test strings with `above` + 1 to `length` tokens."""
     test, chosen = run.data.splits["test"], []
     strings, length, above, first = test.strings(), spec.length, spec.above, spec.first
     for label in (1, 0):

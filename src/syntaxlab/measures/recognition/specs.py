@@ -6,12 +6,11 @@ from typing import Annotated, ClassVar, Literal, Self
 from pydantic import Field
 
 from syntaxlab.measures.specs import Axes, OfEachClass, OfMembership
-from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE
+from syntaxlab.spec.abilities import CHART, GRID, LABELS, SAMPLE
 from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
 from syntaxlab.spec.base import Cost, RunSpec, Task
 from syntaxlab.spec.settings import (
     UNSTORED,
-    Derived,
     Filled,
     Length,
     SampleSize,
@@ -20,22 +19,46 @@ from syntaxlab.spec.settings import (
 )
 from syntaxlab.tasks.membership.specs import NegativesSetting
 
-Lengths = Annotated[Length, setting("Tokens in a string")]
-Shortcuts = Annotated[bool, setting("Use the kernel's [inexact ones](performance.md#shortcuts)")]
+Lengths = Annotated[Length, setting("The number of tokens in a test string.")]
+Shape = Annotated[
+    Literal["flat", "nested"],
+    setting(
+        "Which members are tested: `flat` ones have the least depth that their length "
+        "allows, and `nested` ones are drawn with the grammar's probabilities."
+    ),
+]
+Shortcuts = Annotated[
+    bool,
+    setting("Whether an NCA's kernel may use its [inexact shortcuts](performance.md#shortcuts)."),
+]
+
+
+GRID_VERDICTS = "syntaxlab.measures.recognition.grid_verdicts:probabilities"
+
+
+class _OfVerdicts(OfMembership):
+    """A measure that asks a recogniser for its verdict on each of many strings."""
+
+    def loaded_targets(self, run: RunSpec) -> list[str]:
+        has_grid = run.model is not None and GRID in run.model.offers
+        return [*super().loaded_targets(run), *[GRID_VERDICTS] * has_grid]
 
 
 _Caps = dict[Length, Annotated[int, Field(ge=0, le=100_000)]] | None
 
 
-class _InBlocks(OfMembership):
-    """A long test is cut into blocks, so that finished ones are kept."""
+class _InBlocks(_OfVerdicts):
+    """A test at one length. It is cut into blocks of strings, so that finished ones are kept."""
 
     length: Annotated[Lengths, Swept((11, 25, 51, 101))]
     strings: Annotated[OfEachClass, UNSTORED] = 50
     fewer: Annotated[
         _Caps,
         SampleSize(),
-        setting("As in {501: 8}, for at most 8 strings from that length on"),
+        setting(
+            "A cap on `strings` for long strings. `{501: 8}` allows at most 8 of each class "
+            "from length 501 on."
+        ),
         UNSTORED,
     ] = None
     shortcuts: Shortcuts = True
@@ -43,40 +66,54 @@ class _InBlocks(OfMembership):
     count: Filled = 0
 
     def _caps(self) -> list[tuple[int, int]]:
+        """Return each length from which a cap on the number of strings applies, with that cap."""
         return list((self.fewer or {}).items())
 
     def parts(self, axes: Axes) -> Iterator[Self]:
-        """Each takes the default NCA under a minute."""
+        """Yield the blocks, each of which takes the default NCA under a minute."""
         caps = [most for start, most in self._caps() if self.length >= start]
         total, size = min([self.strings, *caps]), max(1, min(100, 2**29 // self.length**3))
         for first in range(0, total, size):
             yield self.replace(first=first, count=min(size, total - first))
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(work.verdict_seconds(self.count, self.length), 3e-4 * self.length**2)
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(run.verdict_seconds(self.count, self.length), 3e-4 * self.length**2)
 
 
 class AtLength(_InBlocks):
+    """Accuracy on generated strings of one length."""
+
     name = "length"
     target = "syntaxlab.measures.recognition.length:measure"
     needs: ClassVar = {SAMPLE}
 
     negatives: NegativesSetting = "hard"
-    shape: Annotated[Literal["flat", "nested"], Derived()] = "flat"
+    shape: Shape = "flat"
     convergence: Annotated[
         Literal["all", "legal", "none"],
         setting(
-            "The strings whose iterations are counted: `all`, `legal` or `none`. The rest get "
-            "[only their verdict](performance.md#shortcuts), which is faster."
+            "The strings on which an NCA's iterations to convergence are counted: `all`, "
+            "`legal` or `none`. The rest get [only a verdict](performance.md#shortcuts), which "
+            "is faster."
         ),
     ] = "all"
 
 
 class LabelledLength(_InBlocks):
+    """Accuracy on a user's labelled test strings, in one bin of lengths."""
+
     name = "length"
     target = "syntaxlab.measures.recognition.labelled_length:measure"
     needs: ClassVar = {LABELS}
 
+    length: Annotated[
+        Length,
+        setting(
+            "For labelled strings, the upper ends of the bins of length. By default they are "
+            "powers of 2."
+        ),
+        Swept((11, 25, 51, 101)),
+    ]
     above: Filled = 0  # the bin holds strings longer than this, and up to `length`
 
     @classmethod
@@ -90,18 +127,19 @@ class LabelledLength(_InBlocks):
 
 
 class NearMisses(AtLength):
+    """Accuracy at one length, on flat and nested members and on strings that are nearly legal."""
+
     name = "near_misses"
 
     length: Annotated[Lengths, Swept((11, 41))]
-    shape: Annotated[
-        Literal["flat", "nested"],
-        setting("`flat` strings have the least depth, and `nested` ones are any members"),
-        Swept(("flat", "nested")),
-    ]
+    shape: Annotated[Shape, Swept(("flat", "nested"))]
     negatives: NegativesSetting = "near"
     strings: Annotated[OfEachClass, UNSTORED] = 100
     fewer_nested: Annotated[
-        _Caps, SampleSize(), setting("As `fewer`, for nested strings alone"), UNSTORED
+        _Caps,
+        SampleSize(),
+        setting("A cap like `fewer` that applies only to nested strings."),
+        UNSTORED,
     ] = None
 
     def _caps(self) -> list[tuple[int, int]]:
@@ -109,36 +147,52 @@ class NearMisses(AtLength):
         return [*super()._caps(), *(own or {}).items()]
 
 
-class AtDepth(OfMembership):
+class AtDepth(_OfVerdicts):
+    """Accuracy on generated strings of one depth."""
+
     name = "depth"
     target = "syntaxlab.measures.recognition.depth:measure"
     needs: ClassVar = {SAMPLE, CHART}
 
-    depth: Annotated[int, setting("Levels of nesting", ge=0, le=60), Swept(tuple(range(11)))]
+    depth: Annotated[
+        int,
+        setting("The [depth](own-grammar.md#depth) of a test string.", ge=0, le=60),
+        Swept(tuple(range(11))),
+    ]
     inputs: Annotated[
         Literal["pure", "mixed", "short", "flat"],
         setting(
-            "`pure` strings are the shortest of their depth, and `mixed` ones are longer. Two tell "
-            "depth from length: `short` ones are mixed within the training length, where they fit, "
-            "and `flat` ones have the mixed ones' length and the least depth."
+            "Which strings of that depth are tested. `pure` ones are the shortest, and `mixed` "
+            "ones are longer. Two controls tell depth from length: `short` ones are mixed but "
+            "within the training length, and `flat` ones have the mixed ones' length and the "
+            "least depth."
         ),
         Swept(("pure", "mixed")),
     ]
-    extra: Annotated[int, setting("Tokens that mixed strings have beyond pure", ge=1, le=400)] = 12
+    extra: Annotated[
+        int, setting("How many tokens longer a `mixed` string is than a `pure` one.", ge=1, le=400)
+    ] = 12
     negatives: NegativesSetting = "hard"
     strings: OfEachClass = 50
     shortcuts: Shortcuts = True
 
-    def cost(self, work: RunSpec) -> Cost:
-        return Cost(work.verdict_seconds(self.strings, 2 * self.depth + self.extra))
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(run.verdict_seconds(self.strings, 2 * self.depth + self.extra))
 
 
-class DrawnTest(OfMembership):
+class DrawnTest(_OfVerdicts):
+    """Accuracy on one generated test set of many lengths, the same for every model and seed."""
+
     name = "whole_test"
     target = "syntaxlab.measures.recognition.whole_test:drawn"
     needs: ClassVar = {SAMPLE}
 
-    up_to: Annotated[Length, setting("The longest test string: thrice that of training")] = 36
+    up_to: Annotated[
+        Length,
+        setting(
+            "The length of the longest test string. By default it is three times that of training."
+        ),
+    ] = 36
     strings: OfEachClass = 500
     negatives: NegativesSetting = "hard"
 
@@ -146,20 +200,22 @@ class DrawnTest(OfMembership):
     def default_axes(cls, task: Task) -> Axes:
         return {"up_to": (min(4096, 3 * task.longest),)}
 
-    def cost(self, work: RunSpec) -> Cost:
+    def cost(self, run: RunSpec) -> Cost:
         return Cost(
-            1 + work.verdict_seconds(self.strings, self.up_to * 2 // 3), 3e-4 * self.up_to**2
+            1 + run.verdict_seconds(self.strings, self.up_to * 2 // 3), 3e-4 * self.up_to**2
         )
 
 
-class GivenTest(OfMembership):
+class GivenTest(_OfVerdicts):
+    """Accuracy on the whole test split of a user's labelled strings."""
+
     name = "whole_test"
     target = "syntaxlab.measures.recognition.whole_test:given"
     needs: ClassVar = {LABELS}
 
-    def cost(self, work: RunSpec) -> Cost:
-        lengths = work.task.source.lengths["test"]  # type: ignore[attr-defined]
-        seconds = sum(work.verdict_seconds(n, length) - 0.1 for length, n in lengths.items())
+    def cost(self, run: RunSpec) -> Cost:
+        lengths = run.task.source.lengths["test"]  # type: ignore[attr-defined]
+        seconds = sum(run.verdict_seconds(n, length) - 0.1 for length, n in lengths.items())
         return Cost(1 + seconds / 2, 3e-4 * max(lengths, default=0) ** 2)
 
 

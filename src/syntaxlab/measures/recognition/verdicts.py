@@ -1,22 +1,25 @@
-"""A model's verdict on each test string, beside those of three shortcuts."""
+"""A recogniser's verdict on each test string, beside the verdicts of three surface baselines."""
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from random import Random
 
 import pyarrow as pa
+from scipy.special import expit
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.surface import Surface
-from syntaxlab.models.nca.grid import decide, settle_all
+from syntaxlab.measures.recognition.specs import GRID_VERDICTS
 from syntaxlab.sources.surface import surface_of
+from syntaxlab.store import Record
 from syntaxlab.store.schema import from_rows, schema
 from syntaxlab.tasks.membership.balanced import LEGAL, Drawn
 from syntaxlab.tasks.membership.mixture import read_mixture
 from syntaxlab.tasks.membership.negatives import Negatives, NoNegatives, NoRearrangements
 from syntaxlab.training.run import Run
+from syntaxlab.usercode.loading import load
 
 #: Its multiples, modulo 1, spread evenly. So a test set follows a mixture's shares closely.
 _GOLDEN = (5**0.5 - 1) / 2
@@ -35,7 +38,11 @@ def draw_tests(
     random: Random,
     longest: int | None = None,
 ) -> list[Drawn]:
-    """A legal and an illegal string for each of `numbers`; only legal ones if all strings are."""
+    """Return a legal and an illegal string for each of `numbers`, each with its kind.
+
+    `mixture` is a value of the setting `negatives`. If every string is legal, only members are
+    returned.
+    """
     negatives, tests = Negatives(language, random, longest), [(member(), LEGAL) for _ in numbers]
     kinds = read_mixture(mixture).kinds
     try:
@@ -46,27 +53,26 @@ def draw_tests(
         raise NotApplicable(str(reason).rstrip(".")) from None
 
 
-def _beliefs(
+def _probabilities(
     run: Run, strings: list[Tokens], shortcuts: bool, untimed: Collection[Tokens]
-) -> Iterator[tuple[Tokens, float, dict]]:
-    """Each string, the probability that it is legal, and how the model got there."""
+) -> Iterator[tuple[Tokens, float, Record]]:
+    """Yield each string, its probability of being a member, and how any grid converged."""
     if hasattr(run.model, "grids"):
-        blank = run.model.grids(shortcuts)
-        for string, end in settle_all(blank, (s for s in strings if s not in untimed)):
-            yield string, end.probability, {"iterations": end.steps, "converged": end.converged}
-        for string, belief in decide(blank, [s for s in strings if s in untimed]):
-            yield string, belief, {}
-    elif strings:
-        for string, belief in zip(
-            strings, run.logits(strings)[:, 0].sigmoid().tolist(), strict=True
-        ):
-            yield string, belief, {}
+        # Loaded by name, so that an edit of the grid's code measures no other model again.
+        yield from load(GRID_VERDICTS)(run.model, strings, shortcuts, untimed)
+    else:
+        logits = run.on_strings().verdict_logits(list(map(run.words, strings)))
+        yield from ((s, p, {}) for s, p in zip(strings, expit(logits).tolist(), strict=True))
 
 
 def judge(
     run: Run, strings: Sequence[Tokens], shortcuts: bool, untimed: Collection[Tokens] = ()
 ) -> list[dict[str, object]]:
-    """Repeated strings are run once. One that is too long, or gives NaN, gets no verdict."""
+    """Return a row for each string with the model's verdict, which is missing for NaN or length.
+
+    A string that is repeated is run once. An NCA does not count its iterations on `untimed`
+    strings.
+    """
     distinct = [string for string in dict.fromkeys(strings) if not run.too_long(string)]
     found = {
         string: {
@@ -74,7 +80,7 @@ def judge(
             "accepted": None if math.isnan(belief) else belief > 0.5,
             **how,
         }
-        for string, belief, how in _beliefs(run, distinct, shortcuts, untimed)
+        for string, belief, how in _probabilities(run, distinct, shortcuts, untimed)
     }
     seen = run.seen_in_training(strings)
     return [
@@ -85,7 +91,7 @@ def judge(
     ]
 
 
-def beside_shortcuts(
+def verdict_table(
     run: Run,
     tests: Sequence[Drawn],
     surface: Surface,
@@ -94,7 +100,10 @@ def beside_shortcuts(
     shortcuts: bool = True,
     convergence: str = "none",
 ) -> pa.Table:
-    """`length` is the one that the test is named by, if it has one."""
+    """Return the model's verdicts beside those of the length, count and bigram baselines.
+
+    `length` is the length that names the test. Without one, the columns on convergence are dropped.
+    """
     untimed = {s for s, kind in tests if convergence != "all" and convergence != kind}
     rows = judge(run, [string for string, _ in tests], shortcuts, untimed)
     for row, (string, kind) in zip(rows, tests, strict=True):
@@ -113,5 +122,6 @@ def beside_shortcuts(
 def verdicts(
     run: Run, tests: Sequence[Drawn], length: int, shortcuts: bool, convergence: str = "all"
 ) -> pa.Table:
+    """Return the table of verdicts for a test at one length of the run's own language."""
     known = surface_of(run.language), run.language.has_length
-    return beside_shortcuts(run, tests, *known, length, shortcuts, convergence)
+    return verdict_table(run, tests, *known, length, shortcuts, convergence)

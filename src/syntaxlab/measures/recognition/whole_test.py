@@ -8,7 +8,7 @@ from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.measures.recognition.specs import DrawnTest, GivenTest
-from syntaxlab.measures.recognition.verdicts import beside_shortcuts, draw_tests
+from syntaxlab.measures.recognition.verdicts import draw_tests, verdict_table
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.sources.surface import SeenSurface, surface_of
 from syntaxlab.tasks.membership.balanced import LEGAL, Drawn
@@ -17,7 +17,7 @@ from syntaxlab.training.run import Run
 
 @functools.lru_cache(maxsize=8)
 def _draw(language: Language, spec: DrawnTest) -> list[Drawn]:
-    """Members have every length alike."""
+    """Return the test set, in which every length that has members is equally likely."""
     random = scalar_rng(0, "whole test")
     if not (lengths := list(filter(language.has_length, range(spec.up_to + 1)))):
         raise NotApplicable(f"the language has no string of up to {spec.up_to} tokens")
@@ -29,12 +29,16 @@ def _draw(language: Language, spec: DrawnTest) -> list[Drawn]:
 
 
 def drawn(run: Run, spec: DrawnTest) -> pa.Table:
+    """Return the verdicts on a generated test set, which does not depend on the run's seed."""
     language = run.language
-    return beside_shortcuts(run, _draw(language, spec), surface_of(language), language.has_length)
+    return verdict_table(run, _draw(language, spec), surface_of(language), language.has_length)
 
 
 def given(run: Run, spec: GivenTest) -> pa.Table:
-    """The shortcuts know only the legal training strings, and accept any longer length."""
+    """Return the verdicts on the whole test split of a user's labelled strings.
+
+    The baselines know only the legal training strings, and accept any length beyond those.
+    """
     train, test = (run.data.splits[name] for name in ("train", "test"))
     members = [s for s, label in zip(train.strings(), train.labels, strict=True) if label]
     if not members:
@@ -44,4 +48,4 @@ def given(run: Run, spec: GivenTest) -> pa.Table:
         (s, LEGAL if y else "illegal") for s, y in zip(test.strings(), test.labels, strict=True)
     ]
     surface = SeenSurface(members, len(run.vocabulary))
-    return beside_shortcuts(run, tests, surface, lambda n: n in lengths or n > longest)
+    return verdict_table(run, tests, surface, lambda n: n in lengths or n > longest)

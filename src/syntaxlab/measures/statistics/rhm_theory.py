@@ -16,6 +16,7 @@ FLOOR = schema("bayes_loss:float")
 
 
 def levels(source: Rhm) -> pa.Table:
+    """Return for each level its predicted sample size, its loss bound and the exact Bayes loss."""
     rhm, rows = rhm_of(source), []
     shape = rhm.shape
     for level in range(shape.L + 1):
@@ -35,4 +36,5 @@ def levels(source: Rhm) -> pa.Table:
 
 
 def floor(source: Rhm, spec: BayesFloor) -> pa.Table:
+    """Return the exact Bayes loss of predicting the last token from t tokens of context."""
     return from_rows([{"bayes_loss": bayes_loss(rhm_of(source), spec.t)}], FLOOR)

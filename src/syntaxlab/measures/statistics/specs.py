@@ -7,36 +7,43 @@ from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
 from syntaxlab.spec.settings import Filled, Length, Swept, setting
 
-MaxDistance = Annotated[Length, setting("The greatest distance")]
+MaxDistance = Annotated[
+    Length,
+    setting("The greatest distance between two tokens at which their correlation is measured."),
+]
 
 
 class _OfSource(Measure):
+    """A measure of the source alone, which needs no trained run."""
+
     tasks: ClassVar = {"last_token"}
     of_source = True
 
 
-def _pairs_cost(work: RunSpec, distances: int, held: int = 0) -> Cost:
-    """Of tables with a count for each pair of tokens: a few to work in, and any that are `held`."""
-    pairs = work.task.source.alphabet**2
+def _pairs_cost(run: RunSpec, distances: int, held: int = 0) -> Cost:
+    """Return the cost of counting pairs of tokens, with `held` tables of counts kept in memory."""
+    pairs = run.task.source.alphabet**2
     return Cost(2e-8 * pairs * distances, 8e-6 * pairs * (4 + held))
 
 
 class TokenCorrelations(_OfSource):
+    """The correlation between two tokens against their distance, from a finite sample."""
+
     seconds_a_sample: ClassVar[float] = 1e-6
 
     samples: Annotated[
         int,
-        setting("Samples to estimate from", ge=2, le=2**30),
+        setting("The number of samples that the correlations are estimated from.", ge=2, le=2**30),
         Swept((2**8, 2**10, 2**12, 2**14, 2**16)),
     ]
     max_distance: MaxDistance = 16
     seed: Filled = 0
 
-    def cost(self, work: RunSpec) -> Cost:
-        reading = 3e-8 * getattr(work.task.source, "size", 0)
+    def cost(self, run: RunSpec) -> Cost:
+        reading = 3e-8 * getattr(run.task.source, "size", 0)
         seconds = 0.02 + self.seconds_a_sample * self.samples + reading
         held = self.max_distance * 3 if TREE in self.needs else 0
-        pairs = _pairs_cost(work, self.max_distance, held)
+        pairs = _pairs_cost(run, self.max_distance, held)
         return Cost(seconds + pairs.seconds, 2e-4 * min(self.samples, 1 << 24) + pairs.megabytes)
 
 
@@ -62,31 +69,37 @@ class GrammarCorrelations(TokenCorrelations):
 
 
 class TextCorrelations(_OfSource):
+    """The correlation between two characters against their distance, over a whole corpus."""
+
     name = "text_correlations"
     target = "syntaxlab.measures.statistics.text_correlations:measure"
     needs: ClassVar = {TEXT}
 
     max_distance: MaxDistance = 64
 
-    def cost(self, work: RunSpec) -> Cost:
-        seconds, megabytes = _pairs_cost(work, self.max_distance)
-        reading = 5e-9 * getattr(work.task.source, "size", 0) * self.max_distance
+    def cost(self, run: RunSpec) -> Cost:
+        seconds, megabytes = _pairs_cost(run, self.max_distance)
+        reading = 5e-9 * getattr(run.task.source, "size", 0) * self.max_distance
         return Cost(0.2 + reading + seconds, megabytes)
 
 
 class _Theory(_OfSource):
     needs: ClassVar = {TREE}
 
-    def cost(self, work: RunSpec) -> Cost:
+    def cost(self, run: RunSpec) -> Cost:
         return Cost(0.3, 500)
 
 
 class RhmTheory(_Theory):
+    """The predicted sample size and the loss plateau of each level of a Random Hierarchy Model."""
+
     name = "rhm_theory"
     target = "syntaxlab.measures.statistics.rhm_theory:levels"
 
 
 class BayesFloor(_Theory):
+    """The least loss that any model can reach on a Random Hierarchy Model with t tokens of context."""
+
     name = "bayes_floor"
     target = "syntaxlab.measures.statistics.rhm_theory:floor"
 

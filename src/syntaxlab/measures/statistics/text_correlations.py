@@ -1,4 +1,4 @@
-"""Eq. 6 over all overlapping pairs of a text, streamed."""
+"""The token correlation of Cagnetta & Wyart's Eq. 6, over all pairs of characters in a text."""
 
 from pathlib import Path
 
@@ -16,6 +16,7 @@ MAX_COUNTS = 1 << 25  # held at once. A large alphabet takes several passes over
 
 
 def of_file(path: Path, max_distance: int) -> pa.Table:
+    """Return the correlation at each distance from 1 to `max_distance`, reading the file in pieces."""
     corpus = Corpus(path)
     v = len(corpus.vocabulary)
     if max_distance >= corpus.size:

@@ -1,4 +1,4 @@
-"""Eq. 6 against distance, estimated from a given number of samples."""
+"""The token correlation of Cagnetta & Wyart's Eq. 6, estimated from a given number of samples."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -25,12 +25,13 @@ SCHEMA = schema(
 
 
 def _pair_counts(windows: np.ndarray, v: int, max_distance: int) -> Iterator[np.ndarray]:
-    """[earlier token, last token], for one distance at a time."""
+    """Yield counts [earlier token, last token] over the windows, for each distance from 1 up."""
     distances = range(1, min(max_distance, windows.shape[1] - 1) + 1)
     return (count_pairs(windows[:, -1 - t], windows[:, -1], v) for t in distances)
 
 
 def _rows(counts: Iterable[np.ndarray]) -> list[dict[str, float]]:
+    """Return the correlation and its noise floor at each distance."""
     return [
         {
             "distance": t,
@@ -42,7 +43,7 @@ def _rows(counts: Iterable[np.ndarray]) -> list[dict[str, float]]:
 
 
 def of_rhm(source: sources.Rhm, spec: TokenCorrelations) -> pa.Table:
-    """Beside the drawn grammar's `exact` value, Eq. 8, and the RMS `error` of the covariances."""
+    """Return the estimate at each distance, beside the drawn grammar's exact value and Eq. 8."""
     samples, max_distance = spec.samples, spec.max_distance
     rhm, random = rhm_of(source), array_rng(spec.seed, "correlations", samples)
     chunks = (tree[0] for tree in in_chunks(rhm, samples, random))
@@ -63,6 +64,7 @@ def of_rhm(source: sources.Rhm, spec: TokenCorrelations) -> pa.Table:
 
 
 def of_corpus(source: sources.Corpus, spec: TokenCorrelations, root: Path) -> pa.Table:
+    """Return the estimate at each distance, from randomly placed windows of the text."""
     corpus, samples, max_distance = Corpus(root / source.path), spec.samples, spec.max_distance
     if samples > corpus.size - max_distance:
         raise NotApplicable(f"the text has fewer than {samples} windows")
@@ -73,6 +75,7 @@ def of_corpus(source: sources.Corpus, spec: TokenCorrelations, root: Path) -> pa
 
 
 def of_grammar(source: sources.Grammar, spec: GrammarCorrelations) -> pa.Table:
+    """Return the estimate at each distance, from members of one length."""
     language, purpose = language_of(source), f"correlations/{spec.samples}"
     strings = sentences(language, spec.sentence_length, spec.samples, spec.seed, purpose)
     counts = _pair_counts(strings, len(language.grammar.tokens), spec.max_distance)

@@ -57,7 +57,7 @@ TRANSFORMERS = {
 
 
 def at_length(models: Selection, **where: Any) -> Selection:
-    return models.of("length", **where).leaving(**{TEST_NEGATIVES: "random"})
+    return models.of("length", shape="flat", **where).leaving(**{TEST_NEGATIVES: "random"})
 
 
 def augmented(models: Selection) -> Selection:

@@ -1,4 +1,4 @@
-"""As many illegal strings as legal ones."""
+"""Draws a recogniser's examples, with as many illegal strings as legal ones."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -20,6 +20,7 @@ Drawn = tuple[Tokens, str]  # a string, and its kind: LEGAL, or how it was damag
 def _in_turn(
     language: Language, distribution: StringDistribution, count: int, random: Random
 ) -> Iterator[Drawn]:
+    """Yield `count` strings with their kinds, legal and illegal by turns."""
     member = Positives(language, distribution, random)
     negatives = Negatives(language, random, distribution.max_length)
     mixture = read_mixture(distribution.negatives)
@@ -38,10 +39,10 @@ def draw_balanced(
     curriculum: float = 0.0,
     power: float = 0.0,
 ) -> list[Drawn]:
-    """Legal and illegal strings in turn, so that any even run of them is balanced.
+    """Return legal and illegal strings by turns, so that every batch of them is balanced.
 
-    Over the first `curriculum` of them, the longest length rises from a third of its limit. It
-    stays at n for a share of them that is proportional to n^-power.
+    Over the first `curriculum` share of the strings, the length limit rises from a third of
+    `max_length`. The number of strings drawn under a limit of n is proportional to n^-power.
     """
     drawn: list[Drawn] = []
     longest = distribution.max_length

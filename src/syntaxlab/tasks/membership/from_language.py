@@ -1,4 +1,4 @@
-"""The membership task for a grammar: balanced legal and illegal strings."""
+"""Examples of the task `membership` from a grammar or a program."""
 
 from random import Random
 
@@ -19,7 +19,7 @@ def members(language: Language, task: GrammarMembership, random: Random) -> Posi
 
 
 def build(task: GrammarMembership) -> Dataset:
-    """The splits are drawn independently. A small language repeats across them."""
+    """Return three splits that are drawn independently, so a small language repeats across them."""
     language, distribution = language_of(task.source), StringDistribution.of(task)
 
     def split(name: str, count: int, curriculum: float = 0.0) -> Examples:

@@ -1,4 +1,4 @@
-"""Illegal strings, made by damaging legal ones. The chart checks every one."""
+"""Makes illegal strings by damaging legal ones. The language checks that each is really illegal."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -21,6 +21,8 @@ WINDOW = 5  # the most tokens that `unbalanced` rewrites in one place
 
 
 class NoNegatives(InputError):
+    """Raised where no illegal string can be found, as when every string is legal."""
+
     def __init__(self) -> None:
         super().__init__(
             "no illegal string was found. If every string is legal, "
@@ -29,6 +31,8 @@ class NoNegatives(InputError):
 
 
 class NoRearrangements(InputError):
+    """Raised where no rearrangement of a member is both illegal and free of illegal bigrams."""
+
     def __init__(self) -> None:
         super().__init__(
             "no illegal string was found that has a member's tokens and only legal bigrams."
@@ -36,7 +40,11 @@ class NoRearrangements(InputError):
 
 
 class Negatives:
-    """Each kind is a method, from a member to a candidate that may yet be legal, or to ()."""
+    """A sampler of illegal strings, which keeps them within `longest` tokens if that is given.
+
+    Each kind of negative is a method of the same name. It takes a member and returns a damaged
+    candidate, which may still be legal, or () if it cannot make one.
+    """
 
     def __init__(self, language: Language, random: Random, longest: int | None = None) -> None:
         self.surface, self.rng, self.longest = surface_of(language), random, longest
@@ -46,7 +54,7 @@ class Negatives:
         self._failures: dict[tuple[str, int], float] = {}
 
     def _place(self, string: Tokens, wanted: Sequence[int]) -> int:
-        """The position of one of the `wanted` tokens, or of any token if there is none."""
+        """Return the position of a random `wanted` token, or of any token if there is none."""
         places = [k for k, token in enumerate(string) if token in wanted]
         return self.rng.choice(places or range(len(string)))
 
@@ -59,24 +67,28 @@ class Negatives:
         return string[:k] + string[k + 1 :]
 
     def random(self, string: Tokens) -> Tokens:
-        """Any tokens: of any length up to `longest` if there is one, else as many as before."""
+        """Return uniformly random tokens: up to `longest` if that is set, or else as many as
+        before.
+        """
         length = self.rng.randint(1, self.longest) if self.longest else len(string)
         return tuple(self.rng.choices(self.alphabet, k=length))
 
     def brackets(self, string: Tokens) -> Tokens:
-        """A stray or missing bracket. A language with none gets a stray token."""
+        """Return the string with a bracket inserted or deleted, or a token inserted if it has none."""
         brackets = self.surface.brackets
         if self.rng.random() < 0.5 and any(token in brackets for token in string):
             return self._delete(string, brackets)
         return self._insert(string, brackets or self.alphabet)
 
     def doubled(self, string: Tokens) -> Tokens:
+        """Return the string with an extra operator, or a token repeated if it has no operator."""
         operators = self.surface.operators
         k = self._place(string, operators)
         extra = self.rng.choice(operators) if string[k] in operators else string[k]
         return (*string[:k], extra, *string[k:])
 
     def missing(self, string: Tokens) -> Tokens:
+        """Return the string with an operator deleted, or any token if it has no operator."""
         return self._delete(string, self.surface.operators)
 
     def substitution(self, string: Tokens) -> Tokens:
@@ -84,17 +96,21 @@ class Negatives:
         return (*string[:k], self.rng.choice(self.alphabet), *string[k + 1 :])
 
     def indel(self, string: Tokens) -> Tokens:
+        """Return the string with one token inserted or deleted."""
         if self.rng.random() < 0.5:
             return self._insert(string, self.alphabet)
         return self._delete(string, ())
 
     def edited(self, string: Tokens) -> Tokens:
-        """As in FLaRe: an insertion, deletion or substitution, and half the time more."""
+        """Return the string after one or more insertions, deletions or substitutions, as in FLaRe."""
         string = self.rng.choice([self.substitution, self.indel, self.indel])(string)
         return self.edited(string) if string and self.rng.random() < 0.5 else string
 
     def _count_walks(self, before: int, steps: int, after: int) -> list[float]:
-        """For each next token, the legal ways to go on to `after` in `steps` more; cumulative."""
+        """Return cumulative counts, over the token that follows `before`, of bigram-legal paths.
+
+        A path takes `steps` further tokens, and then reaches the token `after`.
+        """
         legal = self.surface.bigrams
         ways = legal[:-1, after].astype(float)
         for _ in range(steps):
@@ -102,7 +118,7 @@ class Negatives:
         return list(np.cumsum(legal[before, :-1] * ways).tolist())
 
     def unbalanced(self, string: Tokens) -> Tokens:
-        """One or two short stretches rewritten, with the same length and every bigram legal."""
+        """Return the string with one or two short stretches rewritten, keeping all bigrams legal."""
         tokens = [self.surface.edge, *string, self.surface.edge]
         for _ in range(self.rng.randint(1, 2)):
             size = self.rng.randint(1, min(WINDOW, len(string)))
@@ -119,7 +135,7 @@ class Negatives:
         return list(self.surface.bigrams.tolist())
 
     def _fit_in(self, string: Tokens, token: int) -> Tokens:
-        """With the token at a place where it makes two legal bigrams."""
+        """Return the string with `token` inserted where both new bigrams are legal, or ()."""
         legal, edge = self._legal, self.surface.edge
         gaps = enumerate(pairwise((edge, *string, edge)))
         if not (places := [k for k, (a, b) in gaps if legal[a][token] and legal[token][b]]):
@@ -128,22 +144,24 @@ class Negatives:
         return (*string[:k], token, *string[k:])
 
     def _if_smooth(self, string: Tokens) -> Tokens:
+        """Return the string if all its bigrams are legal, and () otherwise."""
         return string if self.surface.bigrams_fit(string) else ()
 
     def stray(self, string: Tokens) -> Tokens:
-        """One more bracket, where its neighbours allow it."""
+        """Return the string with one more bracket, at a place where its neighbours allow it."""
         return self._fit_in(string, self.rng.choice(self.surface.brackets or self.alphabet))
 
     def inserted(self, string: Tokens) -> Tokens:
-        """Two more, so that the length keeps its parity."""
+        """Return the string with two stray brackets, so that its length keeps its parity."""
         return (once := self.stray(string)) and self.stray(once)
 
     def moved(self, string: Tokens) -> Tokens:
-        """A bracket in another place; any token, in a string with none."""
+        """Return the string with one bracket moved, or with any token moved if it has no bracket."""
         k = self._place(string, self.surface.brackets)
         return self._if_smooth(self._fit_in(string[:k] + string[k + 1 :], string[k]))
 
     def _exchange(self, string: Tokens, places: Sequence[int]) -> Tokens:
+        """Return the string with two different tokens exchanged, both at positions in `places`."""
         tokens, a = list(string), self.rng.choice(places or [0])
         if not (others := [b for b in places if string[b] != string[a]]):
             return ()
@@ -152,7 +170,7 @@ class Negatives:
         return self._if_smooth(tuple(tokens))
 
     def crossed(self, string: Tokens) -> Tokens:
-        """Two unlike closers change places."""
+        """Return the string with two different closing brackets exchanged."""
         openers, closers = self.surface.openers, self.surface.closers
         pairs = enumerate(pairwise(string), 1)
         return self._exchange(
@@ -160,6 +178,7 @@ class Negatives:
         )
 
     def swapped(self, string: Tokens) -> Tokens:
+        """Return the string with any two different tokens exchanged."""
         return self._exchange(string, range(len(string)))
 
     def disguised(self, string: Tokens) -> Tokens:

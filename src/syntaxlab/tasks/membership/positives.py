@@ -1,4 +1,4 @@
-"""Legal strings for training: by default a length, then a depth, then a member."""
+"""Draws the legal strings for training: by default a length, then a depth, then a member."""
 
 from random import Random
 
@@ -12,7 +12,7 @@ DEEP = (2, 3, 4)  # the depths of the paper's deep augmentation
 
 
 def _depths(language: Language, length: int, limit: int | None) -> list[int]:
-    """The depths that members of this length have. Without a limit, up to 12 above the least."""
+    """Return the depths that members of this length have, up to `limit` or 12 above the least."""
     found: list[int] = []
     for depth in range(length // 2 + 1 if limit is None else limit + 1):
         if language.has_depth(length, depth):
@@ -25,6 +25,8 @@ def _depths(language: Language, length: int, limit: int | None) -> list[int]:
 
 
 class Positives:
+    """A sampler of legal strings that follows a `StringDistribution`. Call it to draw one."""
+
     def __init__(
         self, language: Language, distribution: StringDistribution, random: Random
     ) -> None:
@@ -59,7 +61,10 @@ class Positives:
         self._expand = language.up_to(longest, distribution.max_depth) if recursive else None
 
     def _deep_shapes(self, longest: int) -> list[list[tuple[int, int]]]:
-        """Lengths and depths, by depth. A `max_depth` below all of them binds only the rest."""
+        """Return the possible pairs of length and depth for `deep` strings, grouped by depth.
+
+        A `max_depth` below 2 limits only the other strings, since it would leave no deep ones.
+        """
         limit = (
             self.distribution.max_depth if (self.distribution.max_depth or 0) >= DEEP[0] else None
         )

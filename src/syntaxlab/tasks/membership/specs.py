@@ -29,22 +29,31 @@ NegativesSetting = Annotated[
         "`paper`, `random + edited` or `0.9 near + 0.1 paper`."
     ),
 ]
-MaxLength = Annotated[Length | None, setting("The longest training string")]
+MaxLength = Annotated[Length | None, setting("The length of the longest training string.")]
 
 
 @functools.cache
 def _try_drawing(source: Source, distribution: StringDistribution) -> None:
+    """Draw a few examples, so that impossible settings raise `InputError` during planning."""
     draw_balanced(language_of(source), distribution, 8, Random(0))
 
 
 class Membership(Task):
+    """A membership task that can have auxiliary losses at each position."""
+
     objective = "syntaxlab.tasks.membership.side_losses:objective"
 
     language_model_loss: Annotated[
-        float, setting("The weight of a side loss on members' next tokens", ge=0)
+        float,
+        setting(
+            "The weight of an auxiliary loss that predicts each next token of the members.", ge=0
+        ),
     ] = 0.0
     next_symbol_loss: Annotated[
-        float, setting("That of one on which tokens may legally come next", ge=0)
+        float,
+        setting(
+            "The weight of an auxiliary loss that predicts the set of legal next tokens.", ge=0
+        ),
     ] = 0.0
 
     @property
@@ -58,6 +67,8 @@ class Membership(Task):
 
 
 class GrammarMembership(Membership, Sampled):
+    """Membership in a grammar or a program, whose legal and illegal strings we generate."""
+
     name = "membership"
     target = "syntaxlab.tasks.membership.from_language:build"
     members = "syntaxlab.tasks.membership.from_language:members"
@@ -66,42 +77,57 @@ class GrammarMembership(Membership, Sampled):
     P: Size = "fresh"
     held_out: HeldOut = 2000
     max_length: MaxLength = 12
-    min_length: Annotated[int, setting("The shortest legal one", ge=0, le=4096)] = 1
+    min_length: Annotated[
+        int, setting("The length of the shortest legal training string.", ge=0, le=4096)
+    ] = 1
     max_depth: Annotated[
-        Annotated[int, Field(ge=0, le=64)] | None, setting("The deepest legal training string")
+        Annotated[int, Field(ge=0, le=64)] | None,
+        setting(
+            "The greatest [depth](own-grammar.md#depth) of a legal training string. By default "
+            "there is no limit."
+        ),
     ] = None
     nesting: Annotated[
         float,
         setting(
-            "A length is drawn first. Each depth above its least is then this many times as "
-            "likely as the one before.",
+            "How often training strings are nested. A length is drawn first, and then each "
+            "depth is this many times as likely as the depth below it.",
             ge=0,
             le=10,
         ),
     ] = 0.15
-    deep: Annotated[Share, setting("The share of examples made from strings of depth 2 to 4")] = 0.0
+    deep: Annotated[
+        Share, setting("The share of training examples that are made from strings of depth 2 to 4.")
+    ] = 0.0
     sampler: Annotated[
         Literal["by_length", "recursive", "branching"],
         setting(
-            "`by_length` draws a length and a depth first. `recursive` expands the grammar by its "
-            "own probabilities, and keeps what fits. `branching` is `by_length`, but a random "
-            "share of each string's spans are split at any point alike."
+            "How members are drawn. `by_length` draws a length and a depth first. `recursive` "
+            "expands the grammar by its own probabilities, and keeps the strings that fit. "
+            "`branching` is like `by_length`, but splits a random share of each string's spans "
+            "at a uniformly chosen point."
         ),
     ] = "by_length"
     negatives: NegativesSetting = "hard"
     deep_length: Annotated[
         Length | None,
-        setting("The longest of the `deep` strings, if not `max_length`"),
+        setting("The length of the longest `deep` string. By default it is `max_length`."),
     ] = None
     curriculum: Annotated[
         Share,
         setting(
-            "The share of training over which the longest length rises from a third of its most"
+            "The share of training during which the length limit rises, from a third of "
+            "`max_length` to all of it."
         ),
     ] = 0.0
     curriculum_power: Annotated[
         float,
-        setting("The steps spent at a longest length of n go as n to minus this power", ge=0, le=8),
+        setting(
+            "The shape of the curriculum: the number of steps spent at a length limit of n is "
+            "proportional to n^−power.",
+            ge=0,
+            le=8,
+        ),
     ] = 0.0
 
     def longest_example(self) -> int:
@@ -120,6 +146,8 @@ class GrammarMembership(Membership, Sampled):
 
 
 class LabelledMembership(Membership):
+    """Membership, learned from a user's file of labelled strings."""
+
     name = "membership"
     target = "syntaxlab.tasks.membership.from_labelled:build"
     needs: ClassVar = {LABELS, VERDICT}
@@ -159,6 +187,8 @@ class LabelledMembership(Membership):
 
 
 class RhmMembership(OnRhm):
+    """Membership in a Random Hierarchy Model, where illegal strings have one subtree redrawn."""
+
     name = "membership"
     target = "syntaxlab.tasks.membership.from_rhm:membership"
     needs: ClassVar = {TREE, VERDICT}

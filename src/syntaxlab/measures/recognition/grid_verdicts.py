@@ -1,0 +1,22 @@
+"""Verdicts of a model that has a grid, which is run until it converges."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.models.nca.grid import decide, settle_all
+from syntaxlab.store import Record
+
+
+def probabilities(
+    model: Any, strings: list[Tokens], shortcuts: bool, untimed: Collection[Tokens]
+) -> Iterator[tuple[Tokens, float, Record]]:
+    """Yield each string, its probability of being a member, and how its grid converged.
+
+    The `untimed` strings get only a verdict, which is faster to find.
+    """
+    new_grid = model.grids(shortcuts)
+    for string, end in settle_all(new_grid, (s for s in strings if s not in untimed)):
+        yield string, end.probability, {"iterations": end.steps, "converged": end.converged}
+    for string, probability in decide(new_grid, [s for s in strings if s in untimed]):
+        yield string, probability, {}
