@@ -63,5 +63,7 @@ def results_of(plan):
 
 
 def trained(folder, **study):
-    results = compute(plan_of(folder, **TINY | study))
+    """Return a run of `TINY` with these changes. A setting given as None is left out."""
+    settings = {name: value for name, value in (TINY | study).items() if value is not None}
+    results = compute(plan_of(folder, **settings))
     return Run(results.root / results.runs["run"][0])
