@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,21 +25,40 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--slow", action="store_true", help="also run the tests that take many minutes"
+        "--integration",
+        action="store_true",
+        help="also run the tests that need a real SLURM, a real browser or root",
     )
+    parser.addoption(
+        "--slow", action="store_true", help="run every test, with those that take many minutes"
+    )
+
+
+def _reasons_to_skip(config):
+    """Return, for each marker whose tests cannot run now, the reason."""
+    is_root, slow = os.geteuid() == 0, config.getoption("--slow")
+    available = {
+        "browser": ("Chromium", shutil.which("chromium")),
+        "slurm": ("root, and SLURM's programs", is_root and shutil.which("slurmctld")),
+        "root": ("root", is_root),
+    }
+    reasons = {name: f"needs {what}" for name, (what, found) in available.items() if not found}
+    if not (slow or config.getoption("--integration")):
+        reasons |= dict.fromkeys(available, "needs --integration")
+    return reasons if slow else reasons | {"slow": "needs --slow"}
 
 
 def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: item.path.parent.name != "workflow")  # the long files go first
-    if not config.getoption("--slow"):
+    for marker, reason in _reasons_to_skip(config).items():
         for item in items:
-            if "slow" in item.keywords:
-                item.add_marker(pytest.mark.skip(reason="needs --slow"))
+            if item.get_closest_marker(marker):
+                item.add_marker(pytest.mark.skip(reason=reason))
 
 
 @pytest.fixture
 def shared():
-    """Other people's files, which are never committed."""
+    """Return the folder of other people's files, which are never committed."""
     if not (folder := Path(__file__).parents[2] / "shared").is_dir():
         pytest.skip("no shared folder beside the checkout")
     return folder
@@ -46,7 +66,7 @@ def shared():
 
 @pytest.fixture
 def command(capsys, monkeypatch):
-    """Run `syntaxlab …` in this process, for its exit status, output and errors."""
+    """Return a function that runs `syntaxlab …` here, and gives its status, output and errors."""
     from syntaxlab.cli.main import main
 
     def run(*arguments):

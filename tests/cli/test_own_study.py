@@ -1,4 +1,4 @@
-"""From a file to a report and its tables, as a new user goes."""
+"""The path of a new user, from a file to a report and its tables."""
 
 import json
 import re
@@ -135,12 +135,20 @@ def test_the_schema_is_shipped_and_takes_our_configs_and_no_typo(command):
     "source", ["a_star", "parity", "already_cnf.cfg", "unit_loops.cfg", "nullable_start.cfg", "rhm"]
 )
 @pytest.mark.parametrize("task", ["membership", "next_token"])
-def test_every_default_measure_runs_or_is_skipped_on_odd_languages(tmp_path, source, task):
+def test_the_default_measures_give_rows_on_odd_languages(tmp_path, source, task):
+    """In two of them, every illegal string has an illegal trigram, so there is no minimal pair."""
+    no_pairs = {"minimal_pairs"} if source in ("a_star", "already_cnf.cfg") else set()
     few = {"strings": 6}
     measures = {"probes": few, "whole_test": few, "minimal_pairs": {"members": 20}}
     measures |= {"language_model": {"own_samples": 4, "longer": 2}}
+    names = ["probes", "minimal_pairs"]
+    if task == "next_token":
+        names.append("language_model")
+    elif source != "rhm":
+        names.append("whole_test")
+    makes = ["comparison" if name == "whole_test" else name for name in names]
     source = str(TOP / "tests/fixtures/grammars" / source) if "." in source else source
-    makes = ["probes", "minimal_pairs", "comparison" if source != "rhm" else "runs"]
-    makes[-1] = "language_model" if task == "next_token" else makes[-1]
     study = {"source": source, "task": task, "model": "rnn", "steps": 1, "held_out": 8}
-    assert not compute(plan_of(tmp_path, **study, makes=makes, measures=measures)).missing()
+    results = compute(plan_of(tmp_path, **study, makes=makes, measures=measures))
+    assert {entry["measure"] for entry in results.skipped()} == no_pairs
+    assert {name for name in names if results.get(name).empty} == no_pairs

@@ -37,6 +37,7 @@ def test_a_gpu_gives_the_cpus_tables_and_logits(tmp_path_factory, study):
         for device in ("cpu", "cuda")
     )
     for name in "log", *study["measures"]:
+        assert len(gpu[name])
         tables = (
             each[name].drop(columns=["run", "device"], errors="ignore") for each in (cpu, gpu)
         )

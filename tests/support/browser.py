@@ -1,4 +1,4 @@
-"""A page in a real browser that reaches no network."""
+"""Open a page in a real browser that can reach no network."""
 
 import json
 import os
@@ -8,14 +8,14 @@ import subprocess
 
 import pytest
 
-needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+needs_browser = pytest.mark.browser
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 --disable-component-update --disable-sync
 --allow-file-access-from-files --virtual-time-budget=9000"""
 
 
 def probe(path, script, folder, width=1200):
-    """What the script returns, with the document as `page`. The file is alone in its folder."""
+    """Open the page alone in `folder`, and return the value of a script that sees it as `page`."""
     shutil.copy(path, folder / "page.html")
     (folder / "frame.html").write_text(f"""<iframe src=page.html width={width} height=700></iframe>
         <script>onload = async () => document.body.textContent = JSON.stringify(

@@ -27,13 +27,14 @@ TINY = {
 
 
 def plan_of(folder, config=None, **study):
-    """From the text of a config, or the settings of its one study."""
+    """Return the plan for the text of a config, or for the settings of its one study."""
     path = folder / "c.yaml"
     path.write_text(config or yaml.safe_dump({"studies": {"mine": study}}), encoding="utf-8")
     return build_plan(read_document([path], {"results": str(folder / "results")}))
 
 
 def compute(plan, whole=True):
+    """Compute the plan's units, and return their results. If `whole`, none may fail."""
     plan.inputs.write(plan.root)
     for pack in packs_among(schedule(plan)):
         assert run_pack(plan.root, pack) or not whole
@@ -41,7 +42,7 @@ def compute(plan, whole=True):
 
 
 def publish(plan, name):
-    """The table of that name, or the text of the report."""
+    """Compute the plan, and return the table of that name or the text of the "report"."""
     compute(plan)
     jobs = schedule(plan)
     freeze(plan, jobs, folder := plan_folder(plan, jobs))

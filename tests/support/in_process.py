@@ -1,4 +1,4 @@
-"""`./run` for the docs' examples, in one process: Snakemake would start one for each table."""
+"""A quick stand-in for `./run` in the docs' examples, which does all the work in one process."""
 
 import sys
 from pathlib import Path

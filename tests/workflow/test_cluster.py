@@ -1,15 +1,14 @@
-"""Through a real one-node SLURM, and through faults."""
+"""Sweeps through a real one-node SLURM, with faults, and sweeps that are killed outright."""
 
 import os
 import random
 import shutil
 import signal
 import subprocess
-import time
 from contextlib import suppress
 
 import pytest
-from project import CONFIG, FRAGILE, FRAGILE_MODEL, SLURM, Project
+from project import CONFIG, FRAGILE, SLURM, Project
 
 SMOKE = "--configfile", "workflow/presets/smoke.yaml"
 PROFILE = (
@@ -19,9 +18,6 @@ PROFILE = (
     "1",
     "--slurm-init-seconds-before-status-checks",
     "1",
-)
-needs_slurm = pytest.mark.skipif(
-    os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs root, and SLURM's programs"
 )
 
 #: Runs the workflow, and does each of $FAULTS to a job that has got some way into a run.
@@ -44,20 +40,18 @@ wait $workflow
 
 
 def fragile(folder):
-    project = Project.create(folder, FRAGILE.replace("steps: 4", "steps: 900"))
-    (folder / "fragile.py").write_text(FRAGILE_MODEL)
-    return project
+    return Project.create(folder, FRAGILE.replace("steps: 4", "steps: 900"))
 
 
 @pytest.fixture(scope="module")
 def undisturbed(tmp_path_factory):
     project = fragile(tmp_path_factory.mktemp("undisturbed"))
-    project.run()
+    project.make()
     return project
 
 
-@needs_slurm
-def test_a_wrong_partition_and_a_failing_run_are_told_of(tmp_path, monkeypatch, undisturbed):
+@pytest.mark.slurm
+def test_a_wrong_partition_and_a_failing_run_are_reported(tmp_path, monkeypatch, undisturbed):
     project = fragile(tmp_path)
     monkeypatch.setenv("SBATCH_PARTITION", "nowhere")
     project.run(*PROFILE, under=[SLURM], status=1)
@@ -69,14 +63,14 @@ def test_a_wrong_partition_and_a_failing_run_are_told_of(tmp_path, monkeypatch, 
     assert "size 1, seed 0) failed: RuntimeError: no luck" in project.output
     assert list(project.table("length")["size"]) == [2]
     (tmp_path / "fault1").unlink()
-    project.run()
+    project.make()
     project.assert_same_tables(undisturbed)
 
 
-@needs_slurm
+@pytest.mark.slurm
 @pytest.mark.slow
-def test_scancel_pre_emption_and_a_time_out_are_told_of(tmp_path, monkeypatch, undisturbed):
-    """With one retry, which `scancel` takes: the others follow progress, and so cost none."""
+def test_scancel_pre_emption_and_a_time_out_are_reported(tmp_path, monkeypatch, undisturbed):
+    """`scancel` uses up the one retry. The other faults follow progress, and so use up none."""
     project = fragile(tmp_path)
     (tmp_path / "fault1").write_text("slow")
     monkeypatch.setenv("FAULTS", "scancel pre-emption time-out")
@@ -86,7 +80,7 @@ def test_scancel_pre_emption_and_a_time_out_are_told_of(tmp_path, monkeypatch, u
     project.assert_same_tables(undisturbed)
 
 
-@needs_slurm
+@pytest.mark.slurm
 @pytest.mark.slow
 def test_jobs_that_leave_the_queue_unseen_are_noticed(tmp_path, monkeypatch, undisturbed):
     project = fragile(tmp_path)
@@ -109,7 +103,7 @@ def test_what_gpu_jobs_ask_for_under_a_copied_profile(tmp_path, gres):
     wishes = "train:slurm_partition=urgent", *["train:gres=gpu:1"] * gres
     settings = "--config", "device=cuda", "threads=200", "max_hours=0.1"
     flags = "-n", "--profile", "site", "--quiet", "host", "--set-resources", *wishes, *settings
-    blocks = project.command("run", *flags).split("\nrule ")
+    blocks = project.dry_run(*flags).split("\nrule ")
     asked = {block.partition(":")[0]: block.partition("\n\n")[0] for block in blocks}
     for rule in "train", "measure":
         assert all(part in asked[rule] for part in ("threads: 200", "=urgent", "gpu_jobs=1"))
@@ -118,16 +112,15 @@ def test_what_gpu_jobs_ask_for_under_a_copied_profile(tmp_path, gres):
     assert "gpu" not in asked["data"].partition("resources:")[2].replace(str(tmp_path), "")
 
 
-@needs_slurm
+@pytest.mark.slurm
 def test_a_small_sweep_through_slurm_equals_a_local_one(tmp_path, monkeypatch):
     monkeypatch.setenv("SBATCH_PARTITION", "main")
     local, cluster = (
         Project.create(tmp_path / name, CONFIG + "run: [brackets]") for name in ("local", "cluster")
     )
-    local.run()
+    local.make()
     with cluster.start("run", *PROFILE, under=[SLURM]) as process:
-        while not (cluster.results / "logs").exists() and process.poll() is None:
-            time.sleep(0.05)
+        cluster.wait_for("results/logs", process)
         for name in "config.yaml", "src/syntaxlab/schedule/wiring.py":  # nodes must read neither
             (cluster.folder / name).write_text("broken (")
         output = process.communicate()[0]
@@ -144,7 +137,7 @@ def left_alone(tmp_path_factory):
 
 
 def session(leader):
-    """The processes of a session that this test started."""
+    """Return the ids of the processes in a session that this test started."""
     found = subprocess.run(["pgrep", "--session", str(leader)], capture_output=True, text=True)
     return found.stdout.split()
 

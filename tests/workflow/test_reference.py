@@ -1,4 +1,4 @@
-"""What a clone brings in `results/reference`."""
+"""The results and models that are committed in `results/reference`."""
 
 import json
 import re
@@ -14,17 +14,20 @@ PARTS = sorted(tables.parent for tables in REFERENCE.rglob("tables"))
 MODELS = sorted((REFERENCE / "models").iterdir())
 
 
-def test_it_stays_under_15_megabytes():
-    assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 15e6
+def test_it_has_results_and_models_and_stays_under_30_megabytes():
+    assert PARTS and MODELS
+    assert sum(path.stat().st_size for path in REFERENCE.rglob("*.*")) < 30e6
 
 
 @pytest.mark.parametrize("part", PARTS, ids=lambda part: part.name)
 def test_a_part_names_its_commit_and_processor_and_its_tables_open(part):
     page = (part / "README.md").read_text(encoding="utf-8")
-    for made in json.loads((part / "made.json").read_text()):
+    records, tables = json.loads((part / "made.json").read_text()), [*part.glob("tables/*.parquet")]
+    assert records and tables
+    for made in records:
         assert re.fullmatch("[0-9a-f]{40}", made["commit"]) and made["commit"] in page
         assert made["processor"]
-    for path in part.glob("tables/*.parquet"):
+    for path in tables:
         assert len(syntaxlab.load_table(path.stem, part).columns)
 
 

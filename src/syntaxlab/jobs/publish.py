@@ -1,4 +1,4 @@
-"""Make a table, a figure or the report under its stamp, and show it under its stable name."""
+"""Make a table, a figure or the report: first under its stamp, then under its stable name."""
 
 import logging
 import tempfile

@@ -1,4 +1,4 @@
-"""From a plan to jobs. This is the only part that knows Snakemake."""
+"""Turn a plan into jobs and run them. This is the only package that knows Snakemake."""
 
 #: The environment variables with the overlays of `syntaxlab run`, as a JSON list, and its folder.
 OVERLAYS, ORIGIN = "SYNTAXLAB_OVERLAYS", "SYNTAXLAB_ORIGIN"

@@ -1,4 +1,4 @@
-"""Which folders the workflow has made, and which of them each study needed when it last ran."""
+"""The ledger records which folders the workflow has made, and which of them each study needs."""
 
 import json
 import re
@@ -16,16 +16,19 @@ _FOLDER = re.compile(r'"((?:data|runs|inputs|measures/[^/"]+)/[\w-]*[0-9a-f]{12}
 
 @dataclass
 class Ledger:
+    """The folders that the workflow has made, and those that each study needed when last run."""
+
     made: set[str] = field(default_factory=set)
-    studies: dict[str, set[str]] = field(default_factory=dict)  # by name and config, in words
+    studies: dict[str, set[str]] = field(default_factory=dict)  # keyed as "study (config)"
 
 
 def folders_in(record: object) -> set[str]:
-    """The results and inputs that anything in JSON names."""
+    """Return the folders of results and inputs that are named anywhere in a JSON value."""
     return set(_FOLDER.findall(json.dumps(record, ensure_ascii=False)))
 
 
 def config_in_words(overlays: Iterable[Path], values: Record) -> str:
+    """Return a short name for a config: its overlays, and the values given by `--config`."""
     given = [
         f"{k}={v}" for k, v in sorted(values.items()) if k not in ("results", "run", "pin_code")
     ]
@@ -33,6 +36,7 @@ def config_in_words(overlays: Iterable[Path], values: Record) -> str:
 
 
 def read(root: Path) -> Ledger:
+    """Return the ledger of a results folder, which is empty if nothing has run there."""
     if not (root / LEDGER).exists():
         return Ledger()
     records = {name: set(folders) for name, folders in read_records(root / LEDGER).items()}
@@ -45,6 +49,7 @@ def write(root: Path, ledger: Ledger) -> None:
 
 
 def enter(plan: Plan, config: str, frozen: Iterable[Path]) -> None:
+    """Add to the ledger the folders of a plan, and the `frozen` folders of its jobs and code."""
     ledger = read(plan.root)
     ledger.made |= {*plan.needs(), *(f"plans/{path.name}" for path in frozen)}
     for study, by_measure in plan.outputs.items():

@@ -1,4 +1,4 @@
-"""Results that nothing needs. Only what the workflow can show that it made is ever a candidate."""
+"""Find results that nothing needs, for `syntaxlab prune`. Only folders in the ledger can count."""
 
 import re
 import shutil
@@ -18,12 +18,14 @@ _OWN_FILE = re.compile(
 
 
 class Leftovers(NamedTuple):
+    """The folders that may be deleted, with notes on those that are kept."""
+
     folders: list[Path]
-    notes: list[str]  # on what is left alone
+    notes: list[str]
 
 
 def _with_what_they_read(root: Path, folders: Iterable[str]) -> set[str]:
-    """A run opens with its data set, and with the copy of a user's code."""
+    """Return these folders and all that their settings name, such as a run's data set and code."""
     found, waiting = set(), list(folders)
     while waiting:
         if (folder := waiting.pop()) not in found:
@@ -35,13 +37,14 @@ def _with_what_they_read(root: Path, folders: Iterable[str]) -> set[str]:
 
 
 def _holds_foreign_files(root: Path, folder: str) -> bool:
+    """Return whether the folder of a result holds a file that the workflow would not write."""
     if folder.startswith(("plans/", "inputs/")):
         return False
     return not all(_OWN_FILE.fullmatch(path.name) for path in (root / folder).iterdir())
 
 
 def find(plans: list[Plan], forget: bool) -> Leftovers:
-    """With `forget`, the results of earlier studies are leftovers too."""
+    """Return what none of the plans needs. Results of earlier studies count only if `forget`."""
     root, notes = plans[0].root, []
     known, needed = ledger.read(root), {folder for plan in plans for folder in plan.needs()}
     if (root / LAST_PLAN).exists():
@@ -64,10 +67,12 @@ def find(plans: list[Plan], forget: bool) -> Leftovers:
 
 
 def size(path: Path) -> int:
+    """Return the number of bytes in all the files under a folder."""
     return sum(file.stat().st_size for file in path.rglob("*") if file.is_file())
 
 
 def remove(root: Path, paths: Collection[Path]) -> None:
+    """Delete these folders, and take them out of the ledger."""
     known = ledger.read(root)
     for path in paths:
         shutil.rmtree(path)

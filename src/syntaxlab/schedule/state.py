@@ -1,4 +1,4 @@
-"""What the results folder says of a plan. No file's date matters."""
+"""Read the state of a plan's work from its results folder. No file's date matters."""
 
 import fcntl
 from pathlib import Path
@@ -11,17 +11,21 @@ from syntaxlab.store.published import shown_stamp
 
 
 def is_done(root: Path, unit: Unit) -> bool:
+    """Return whether all of the unit's files exist."""
     return all((root / file).exists() for file in unit.files)
 
 
 def is_current(root: Path, publication: Publication) -> bool:
-    """Whether its files exist, and their receipt holds the stamp that the plan wants."""
+    """Return whether the publication's files exist, with the stamp that the plan wants."""
     written = all((root / file).exists() for file in publication.files)
     return written and shown_stamp(root, publication.name) == publication.stamp
 
 
 def lock(root: Path) -> IO[str]:
-    """Held until the process ends, however it ends. Some cluster file systems have no locks."""
+    """Lock the results folder until the returned file is closed or the process ends.
+
+    On a file system that has no locks, as on some clusters, this locks nothing.
+    """
     try:
         root.mkdir(parents=True, exist_ok=True)
         file = (root / ".lock").open("a")
@@ -38,6 +42,7 @@ def lock(root: Path) -> IO[str]:
 
 
 def is_running(root: Path) -> bool:
+    """Return whether a run of the workflow holds the lock on this results folder."""
     try:
         with (root / ".lock").open() as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
