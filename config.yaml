@@ -123,6 +123,7 @@ studies:
     P: [2^7, 2^9, 2^11, 2^13, 2^15]
     steps: 700
     held_out: 8192
+    repeats: keep  # the paper takes its windows from the text as it is
     max_seeds: 3
     makes: [text]
 

@@ -1,11 +1,17 @@
 """The kinds of source that strings can come from, with their settings."""
 
+import functools
+import tempfile
+from pathlib import Path
 from typing import Annotated, ClassVar
 
 from pydantic import Field
 
 from syntaxlab.errors import InputError
+from syntaxlab.sources import corpus
+from syntaxlab.sources.corpora import FALLBACK, fallback_text
 from syntaxlab.sources.hierarchy import shape_of
+from syntaxlab.sources.words import count_words
 from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE, TEXT, TREE
 from syntaxlab.spec.base import Source
 from syntaxlab.spec.settings import UNSTORED, Derived, Seed, declared, setting
@@ -102,13 +108,17 @@ class Rhm(Source):
 
 
 class Corpus(Source):
+    """A text file, which a task reads by characters or by words."""
+
     name = "corpus"
     target = "syntaxlab.sources.corpus:Corpus"
     offers: ClassVar = {TEXT}
     default_task = "last_token"
 
     path: Annotated[str, Derived()]  # of its copy, under the results folder
-    size: Annotated[int, Derived(), UNSTORED] = 0
+    #: The file that planning reads, before the copy exists. The built-in text has none.
+    original: Annotated[Path | None, Derived(), UNSTORED] = None
+    size: Annotated[int, Derived(), UNSTORED] = 0  # in characters
     characters: Annotated[int, Derived(), UNSTORED] = 0  # distinct ones
 
     @property
@@ -117,6 +127,18 @@ class Corpus(Source):
 
     def described(self) -> str:
         return f"a corpus of {self.size:,} characters, {self.characters:,} of them distinct"
+
+
+@functools.cache
+def corpus_length(source: Corpus, by_word: bool, drop_repeats: bool) -> int:
+    """Return how many characters or words a task finds in a corpus."""
+    if not (by_word or drop_repeats):
+        return source.size
+    with tempfile.TemporaryDirectory() as folder:
+        if not (path := source.original):
+            (path := Path(folder, FALLBACK)).write_text(fallback_text(), encoding="utf-8")
+        text = corpus.Corpus(path, drop_repeats)
+        return count_words(text) if by_word else text.size
 
 
 class Strings(Source):

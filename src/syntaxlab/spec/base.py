@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from syntaxlab.errors import InputError
-from syntaxlab.spec.abilities import CHART, LOGITS, OF_MODELS, POSITION_LOGITS, Ability
+from syntaxlab.spec.abilities import CHART, GRID, LOGITS, OF_MODELS, POSITION_LOGITS, Ability
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Count, Derived, Seed, Spec, Swept, setting
 from syntaxlab.store import Record
@@ -13,10 +13,16 @@ from syntaxlab.store import Record
 MAX_TOKENS = 1 << 30  # in one data set
 MULTIPLY_ADD = 5e-11  # seconds, in large products
 STEP = 1e-3  # seconds of overhead in a training step
+LOGIT = 1e-8  # seconds to train on one logit at one position
+GRID_CELL = 3e-4  # megabytes for one cell of an automaton's grid
 
+ExampleCount = Count | Literal["fresh", "all", "auto"]
 Size = Annotated[
-    Count | Literal["fresh", "all"],
-    setting("Training examples. `fresh` is steps × batch of them, each read once."),
+    ExampleCount,
+    setting(
+        "The number of training examples. `fresh` is steps × batch of them, each read once. With "
+        "labelled strings, `all` is every training row, and `fresh` stops when the rows end."
+    ),
 ]
 
 
@@ -44,6 +50,10 @@ class Source(Spec):
     def knows_continuations(self) -> bool:
         """Whether it can say which tokens may follow a prefix."""
         return CHART in self.offers
+
+    def oracle_seconds(self, length: int) -> float:
+        """Estimate the time to find the true next-token distributions along one string."""
+        return 0.0
 
     def described(self) -> str:
         """How its file was read."""
@@ -101,19 +111,43 @@ class Task(Spec):
     def usual_length(self) -> int:
         return self.longest
 
-    def counted(self, recipe: Recipe) -> Self:
-        """For a model that takes no steps, beside others that have this recipe."""
-        return self
+    def available_examples(self) -> int | None:
+        """Return how many training examples a file holds, or None for a generated language."""
+        return None
+
+    def long_test_strings(self) -> Mapping[int, int]:
+        """Return, by length, how many test strings are longer than any training example."""
+        return {}
+
+    def oracle_seconds(self, strings: int, length: int | None = None) -> float:
+        """Estimate the time to find the true next-token distributions of this many strings.
+
+        The strings have `length` tokens, or else the lengths of the training examples.
+        """
+        return strings * self.source.oracle_seconds(length or self.usual_length)
+
+    def validation_seconds(self) -> float:
+        """Estimate the time that validation takes during one run, apart from the model's own."""
+        return 0.0
 
     def resolved(self, recipe: Recipe | None) -> Self:
-        """With a number for each setting that depends on others."""
-        if self.P == "all":
-            raise InputError("P: all is only for labelled strings. Give a number.")
-        if self.P != "fresh":
+        """Return this task with a value for each setting that depends on others.
+
+        `recipe` is how the model trains. A counting model gets that of the networks beside it.
+        """
+        if isinstance(self.P, int):
             return self
+        available = self.available_examples()
+        if self.P != "fresh":
+            if available is None:
+                raise InputError(
+                    f"P: {self.P} is only for labelled strings or a corpus. Give a number."
+                )
+            return self.replace(P=available)
         if not recipe or recipe.batch == "auto":
             raise InputError("P: fresh means steps × batch, so it needs a number for each.")
-        return self.replace(P=recipe.steps * recipe.batch)
+        readable = recipe.steps * recipe.batch
+        return self.replace(P=readable if available is None else min(readable, available))
 
     def check(self) -> None:
         if self.size * self.longest > MAX_TOKENS:
@@ -161,15 +195,21 @@ class Model(Spec):
 
     def cost(self, task: Task, recipe: Recipe | None) -> Cost:
         memory = task.cost().megabytes + self.alphabet_megabytes(task)
+        long_strings = task.long_test_strings()
+        testing = sum(count * self.forward_seconds(n) for n, count in long_strings.items())
+        if GRID in self.offers:
+            memory += GRID_CELL * max(long_strings, default=0) ** 2
         if not recipe:
-            return Cost(0.2 + 1e-6 * task.size * task.longest, 2 * memory)
-        steps, batch = recipe.steps, int(recipe.batch)
+            return Cost(0.2 + 1e-6 * task.size * task.longest + testing, 2 * memory)
+        steps, batch = recipe.steps_on(task.size), int(recipe.batch)
         if recipe.patience:  # small samples are soon overfitted
             steps = min(steps, 500 + 100 * task.size // batch)
         seconds = self.example_cost(task.usual_length, batch).seconds
+        seconds += LOGIT * task.usual_length * task.alphabet * task.by_position
         held = self.example_cost(task.longest, batch).megabytes
         held += 2e-5 * batch * task.longest * task.alphabet * task.by_position
-        return Cost(0.5 + steps * (STEP + batch * seconds), memory + held)
+        scoring = task.validation_seconds() + testing
+        return Cost(0.5 + steps * (STEP + batch * seconds) + scoring, memory + held)
 
 
 @dataclass(frozen=True)

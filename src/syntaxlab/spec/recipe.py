@@ -1,6 +1,7 @@
 """The settings of training. The defaults are Wei 2026's, and a task or a model may change them."""
 
-from typing import Annotated, Literal, Self
+import math
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field
 
@@ -8,69 +9,114 @@ from syntaxlab.errors import InputError
 from syntaxlab.spec.settings import Count, Derived, Seed, Spec, Step, setting
 from syntaxlab.store import Record
 
+LARGEST_AUTO_BATCH = 512
+
 
 class Recipe(Spec):
-    name = "training"
+    """How a network is trained: its optimiser, its schedule, and which weights are kept."""
 
-    steps: Annotated[Count, setting("The most updates")] = 2000
+    name = "training"
+    #: Each takes a model and a recipe, and returns a list of torch optimisers.
+    optimizer_targets: ClassVar[dict[str, str]] = {
+        "adam": "syntaxlab.training.adam:optimizers",
+        "sgd": "syntaxlab.training.sgd:optimizers",
+        "muon": "syntaxlab.training.muon:optimizers",
+    }
+
+    steps: Annotated[Count, setting("The largest number of weight updates")] = 2000
     batch: Annotated[
         Annotated[int, Field(ge=1, le=2**20)] | Literal["auto"],
-        setting("Examples in a step. `auto` is P/32, within 32 to 512."),
+        setting("The number of examples in a step. `auto` is P/32, kept between 32 and 512."),
     ] = 64
     optimizer: Annotated[
         Literal["adam", "sgd", "muon"],
         setting(
-            "`adam`; `sgd`, with momentum 0.9; or `muon`, with Adam at 0.15 of the rate on "
-            "embeddings, biases and readouts"
+            "The optimiser: `adam`, `sgd` with momentum 0.9, or `muon`, which leaves embeddings, "
+            "biases and readouts to Adam at 0.15 times the learning rate"
         ),
     ] = "adam"
     lr: Annotated[float, setting("The learning rate", gt=0)] = 1e-3
-    warmup: Annotated[Step, setting("Steps of linear warm-up")] = 0
-    decay: Annotated[bool, setting("A cosine decay of the rate to 0")] = False
+    warmup: Annotated[
+        Step, setting("The number of steps over which the learning rate rises linearly to `lr`")
+    ] = 0
+    decay: Annotated[bool, setting("Whether the learning rate decays to 0 along a cosine")] = False
     decay_power: Annotated[
         float,
         setting(
-            "The decay follows the share of steps taken, to this power. Above 1 it comes late.",
+            "The cosine decay follows the share of steps taken, raised to this power. A power "
+            "above 1 delays the decay.",
             gt=0,
         ),
     ] = 1.0
-    weight_decay: Annotated[float, setting("With Muon, only its matrices decay", ge=0)] = 0.0
-    clip: Annotated[Annotated[float, Field(gt=0)] | None, setting("The largest gradient norm")] = (
-        1.0
-    )
+    weight_decay: Annotated[
+        float, setting("The strength of weight decay. With Muon, only matrices decay.", ge=0)
+    ] = 0.0
+    clip: Annotated[
+        Annotated[float, Field(gt=0)] | None,
+        setting("The norm to which gradients are clipped, or null for no clipping"),
+    ] = 1.0
     average: Annotated[
-        float, setting("Keep a moving average of the weights, with this decay", ge=0, lt=1)
+        float,
+        setting(
+            "The decay of a moving average of the weights, which is validated and kept in their "
+            "place. With 0 there is no average.",
+            ge=0,
+            lt=1,
+        ),
     ] = 0.0
     select: Annotated[
-        Literal["last", "best"],
-        setting("The weights to keep: `last`, or `best` by validation loss"),
-    ] = "last"
+        Literal["auto", "last", "best"],
+        setting(
+            "Which weights a run keeps: the `last`, or the `best` by validation loss. `auto` keeps "
+            "the best whenever training takes more than one pass (epoch) over its examples."
+        ),
+    ] = "auto"
+    keep_untrained: Annotated[
+        bool,
+        setting(
+            "Whether a run that keeps its best weights keeps the untrained ones, with `step_kept` "
+            "0, if their validation loss is lower than that of every checkpoint"
+        ),
+    ] = True
     patience: Annotated[
         Count | None,
         setting(
-            "Stop after this many checks with no gain. Each is a quarter further than the last."
+            "Early stopping: training ends after this many validations in a row with no lower "
+            "loss. Validation runs at steps that grow by 25% each time."
         ),
     ] = None
     snapshots: Annotated[
         tuple[Step, ...],
         AfterValidator(lambda steps: tuple(sorted(set(steps)))),
-        setting("Steps at which to save weights. This list is no axis."),
+        setting("The steps at which one run saves a checkpoint of its weights. It is not swept."),
     ] = ()
     parameter_budget: Annotated[
         Count | None,
-        setting("In place of `width`: the greatest width that has at most so many parameters"),
+        setting(
+            "A number of parameters, given in place of `width`. The model gets the greatest width "
+            "that stays within it."
+        ),
     ] = None
-    weight_seed: Annotated[Seed, setting("Of the first weights, and of the order of examples")] = 0
-    in_order: Annotated[bool, Derived()] = True  # examples are fresh, and read once
+    weight_seed: Annotated[
+        Seed, setting("The seed of the initial weights and of the order of training examples")
+    ] = 0
+    in_order: Annotated[bool, Derived()] = True  # examples are fresh, and each is read once
 
     def changes(self) -> Record:
-        """The settings that it was given."""
+        """Return the settings that were given to this recipe, leaving out the defaults."""
         return {name: value for name, value in vars(self).items() if name in self.model_fields_set}
 
+    def steps_on(self, size: int) -> int:
+        """Return the most steps taken on `size` examples, which run out if they are read once."""
+        return min(self.steps, math.ceil(size / int(self.batch))) if self.in_order else self.steps
+
     def for_sample(self, size: int, fresh: bool) -> Self:
-        if self.snapshots and self.snapshots[-1] > self.steps:
-            raise InputError(
-                f"snapshots has {self.snapshots[-1]}, but there are {self.steps} steps."
-            )
-        batch = min(512, max(32, size // 32)) if self.batch == "auto" else self.batch
-        return self.replace(batch=min(batch, size), in_order=fresh)
+        """Return this recipe with `auto` resolved for `size` examples, read once if `fresh`."""
+        usual_batch = min(LARGEST_AUTO_BATCH, max(32, size // 32))
+        batch = min(size, usual_batch if self.batch == "auto" else self.batch)
+        rereads = not fresh and self.steps * batch > size
+        select = self.select if self.select != "auto" else "best" if rereads else "last"
+        recipe = self.replace(batch=batch, in_order=fresh, select=select)
+        if self.snapshots and self.snapshots[-1] > (steps := recipe.steps_on(size)):
+            raise InputError(f"snapshots has {self.snapshots[-1]}, but there are {steps} steps.")
+        return recipe

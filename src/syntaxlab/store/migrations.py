@@ -20,7 +20,7 @@ _MODEL_SETTINGS: dict[str, Record] = {
     },
     "ngram": {"order": 5},
 }
-_RECIPE_SETTINGS = {"decay_power": 1.0, "parameter_budget": None}
+_RECIPE_SETTINGS = {"decay_power": 1.0, "parameter_budget": None, "keep_untrained": False}
 _SIDE_LOSSES = {"language_model_loss": 0.0, "next_symbol_loss": 0.0}
 _SAMPLER_SETTINGS = {
     "min_length": 1,
@@ -44,6 +44,9 @@ def _task_settings(settings: Record, longest: int) -> Record:
     data = {**settings["data"], "longest": longest}
     if settings["task"] == "membership" and settings["source"]["kind"] != "rhm":
         data = {**_SIDE_LOSSES, **data}
+    if settings["source"]["kind"] == "corpus":
+        data.pop("once", None)
+        data["repeats"] = "keep"
     if "near" in data:
         negatives = _negatives(data.pop("near"), data.pop("negative_kinds", []))
         data = {**_SAMPLER_SETTINGS, **data, "negatives": negatives}

@@ -9,13 +9,14 @@ from torch import Tensor, nn
 
 from syntaxlab.errors import InputError
 from syntaxlab.numerics.devices import device_of
+from syntaxlab.store import Record
 from syntaxlab.tasks.examples import Dataset, Examples
 
 TOKENS_AT_ONCE = 1 << 14
 NO_VERDICT = -1
 
 
-def _logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: int) -> Tensor:
+def _checked_logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: int) -> Tensor:
     """[batch, outputs]. The model may leave out or add axes of size 1."""
     logits, due = model(tokens, lengths), [len(tokens), outputs]
     if not isinstance(logits, Tensor):
@@ -59,18 +60,26 @@ def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) ->
     for rows in same_lengths(examples):
         tokens, lengths, _ = (torch.from_numpy(a).to(device) for a in examples.batch(rows, padding))
         order.append(rows)
-        parts.append(_logits(model, tokens, lengths, outputs).cpu())
+        parts.append(_checked_logits(model, tokens, lengths, outputs).cpu())
     return torch.cat(parts)[np.argsort(np.concatenate(order))]
 
 
 class Classification:
     """An `Objective` of the training loop."""
 
-    def __init__(self, data: Dataset, verdicts: int | None = None) -> None:
+    def __init__(self, data: Dataset, label_outputs: int | None = None) -> None:
         """`verdicts` is how many of the outputs are for the label, if not all."""
-        self.data, self._padding, self._verdicts = data, len(data.vocabulary), verdicts
+        self.data, self._padding = data, len(data.vocabulary)
+        self._label_outputs = label_outputs or data.outputs
 
     def check(self, model: nn.Module) -> None:
+        """Raise `InputError` if the model gives misshapen logits, or cannot be validated."""
+        longest = int(np.diff(self.data.splits["validation"].offsets).max())
+        if longest > (limit := getattr(model, "max_length", longest)):
+            raise InputError(
+                f"the model takes at most {limit} tokens, and a validation string has {longest}. "
+                "Set max_length."
+            )
         if hasattr(model, "loss"):  # its steps never call forward(), whose shape may be wrong
             self.score(model, self.data.splits["train"].first(4))
 
@@ -79,17 +88,46 @@ class Classification:
         tokens, lengths, labels = (torch.from_numpy(part).to(device) for part in batch)
         if own_loss := getattr(model, "loss", None):
             return own_loss(tokens, lengths, labels), 1  # it is a mean already
-        logits = _logits(model, tokens, lengths, self.data.outputs)[:, : self._verdicts]
+        logits = _checked_logits(model, tokens, lengths, self.data.outputs)[:, : self._label_outputs]
         return losses(logits, labels).sum(), len(rows)
 
-    def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """Mean loss, its standard error, and the accuracy of the verdicts that there are."""
-        logits = predict(model, examples, self._padding, self.data.outputs)[:, : self._verdicts]
+    def _judge(self, model: nn.Module, examples: Examples) -> tuple[dict[str, float], np.ndarray]:
+        """Return the scores that `score` describes, and a mask [n] of the correct verdicts."""
+        lengths = np.diff(examples.offsets)
+        limit = getattr(model, "max_length", lengths.max())
+        fitting, logits = examples.up_to(limit), torch.full((len(examples), self._label_outputs), math.nan)
+        if len(fitting):
+            found = predict(model, fitting, self._padding, self.data.outputs)[:, : self._label_outputs]
+            logits = logits.to(found.dtype).index_put_((torch.tensor(lengths <= limit),), found)
         labels, chosen = torch.tensor(examples.labels, dtype=torch.long), choices(logits)
-        each, judged = losses(logits, labels).double(), int((chosen != NO_VERDICT).sum())
-        return {
+        each, correct = losses(logits, labels).double(), (chosen == labels).numpy()
+        scores = {
             "loss": float(each.mean()),
             "loss_error": float(each.std(correction=0)) / len(each) ** 0.5,
-            "accuracy": int((chosen == labels).sum()) / judged if judged else math.nan,
-            "no_verdict": len(examples) - judged,
+            "accuracy": float(correct.mean()),
+            "no_verdict": int((chosen == NO_VERDICT).sum()),
         }
+        return scores, correct
+
+    def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
+        """Return the mean loss, its standard error, the accuracy and the count of `no_verdict`.
+
+        A string gets no verdict if it is too long for the model or gives NaN. It then counts as
+        wrong, and the loss is NaN, since a mean over the other strings would flatter the model.
+        """
+        return self._judge(model, examples)[0]
+
+    def test_summary(self, model: nn.Module) -> Record:
+        """Return the test scores, `seen_in_training`, and a recogniser's `unseen_accuracy`.
+
+        A recogniser has seen a string that it trained on with either label. For other models, the
+        label is part of the example, as the last token is part of a window.
+        """
+        train, test = self.data.splits["train"], self.data.splits["test"]
+        scores, correct = self._judge(model, test)
+        is_recogniser = self._label_outputs == 1
+        seen = test.occur_in(train, with_labels=not is_recogniser)
+        summary = {f"test_{name}": value for name, value in scores.items()}
+        if is_recogniser and not seen.all():
+            summary["unseen_accuracy"] = float(correct[~seen].mean())
+        return {**summary, "seen_in_training": float(seen.mean())}

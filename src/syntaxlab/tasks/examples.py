@@ -1,7 +1,6 @@
 """Examples of any task, in memory and in Parquet."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -57,14 +56,27 @@ class Examples:
 
     def among(self, strings: Iterable[Sequence[int]]) -> set[tuple[int, ...]]:
         """Return those of the given strings that are among these examples."""
-        by_length, lengths = defaultdict(set), np.diff(self.offsets)
-        for string in strings:
-            by_length[len(string)].add(tuple(string))
-        found: set[tuple[int, ...]] = set()
-        for length, wanted in by_length.items():
-            starts = self.offsets[:-1][lengths == length]
-            rows = self.flat[starts[:, None] + np.arange(length)]
-            found |= wanted.intersection(map(tuple, rows.tolist()))
+        listed = [tuple(string) for string in strings]
+        found = self.from_strings(listed, [0] * len(listed)).occur_in(self)
+        return {string for string, occurs in zip(listed, found, strict=True) if occurs}
+
+    def _keys(self, rows: np.ndarray, length: int, with_labels: bool) -> Iterator[bytes]:
+        """Yield, for each of these rows of one length, bytes that only equal examples share."""
+        at_once = 1 + (1 << 20) // (length + 1)
+        for part in np.split(rows, range(at_once, len(rows), at_once)):
+            tokens = self.flat[self.offsets[part, None] + np.arange(length)]
+            keys = np.column_stack([tokens, self.labels[part] * with_labels]).astype(np.int32)
+            yield from keys.view(f"V{4 * (length + 1)}").ravel().tolist()
+
+    def occur_in(self, others: "Examples", with_labels: bool = False) -> np.ndarray:
+        """Return a mask [n] of the strings that `others` has too, with the same label if asked."""
+        lengths, other_lengths = np.diff(self.offsets), np.diff(others.offsets)
+        found = np.zeros(len(self), bool)
+        for length in np.unique(lengths):
+            rows, theirs = np.flatnonzero(lengths == length), np.flatnonzero(other_lengths == length)
+            keys = list(self._keys(rows, length, with_labels))
+            shared = set(keys).intersection(others._keys(theirs, length, with_labels))
+            found[rows] = [key in shared for key in keys]
         return found
 
     def digest(self) -> str:

@@ -1,9 +1,10 @@
 """Base classes and settings that the specs of several tasks share."""
 
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
+from syntaxlab.errors import InputError
 from syntaxlab.sources.hierarchy import held_out_size, shape_of
-from syntaxlab.sources.specs import Rhm
+from syntaxlab.sources.specs import Corpus, Rhm, corpus_length
 from syntaxlab.spec.base import Cost, Task
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, setting
@@ -33,7 +34,52 @@ class Sampled(Task):
         return tokens_cost((self.size + 2 * self.held_out) * self.longest, self.seconds_a_token)
 
 
-EARLY_STOP = Recipe(select="best", patience=5, warmup=50, average=0.99)
+EARLY_STOP = Recipe(select="best", keep_untrained=False, patience=5, warmup=50, average=0.99)
+
+
+class OnCorpus(Sampled):
+    """A task whose examples are windows of a corpus."""
+
+    seconds_a_token = IN_ARRAYS
+
+    source: Annotated[Corpus, Derived(), UNSTORED]
+    repeats: Annotated[
+        Literal["drop", "keep"],
+        setting(
+            "What happens to later copies of a corpus's sentences and long passages. `drop` leaves "
+            "them out before the text is split. With `keep`, test text may also occur in training."
+        ),
+    ] = "drop"
+
+    @property
+    def by_word(self) -> bool:
+        return False
+
+    def text_length(self) -> int:
+        """Return the number of tokens in the text that the three splits share."""
+        return corpus_length(self.source, self.by_word, self.repeats == "drop")
+
+    def require_tokens(self, least: int, remedy: str) -> None:
+        """Raise `InputError`, ending with `remedy`, if the text has fewer than `least` tokens."""
+        if (length := self.text_length()) >= least:
+            return
+        found = f"the text has {length} {'words' if self.by_word else 'characters'}"
+        if corpus_length(self.source, self.by_word, False) >= least:
+            found += " once its repeated sentences and passages are left out"
+            remedy += " To test on text that is also trained on, set repeats: keep."
+        raise InputError(f"{found}, and {least} are needed to split it. {remedy}")
+
+    def check(self) -> None:
+        if self.size and self.size > (most := self.available_examples() or 0):
+            raise InputError(f"P = {self.P} is too large: the text holds {most} training windows.")
+        super().check()
+
+    def cost(self) -> Cost:
+        seconds, megabytes = super().cost()
+        size = self.source.size
+        if self.repeats == "keep" and not self.by_word:
+            return Cost(seconds + 3e-8 * size, megabytes + 4e-6 * size * self.by_position)
+        return Cost(seconds + 3e-7 * size, megabytes + 100 + 6e-6 * size)
 
 
 class OnRhm(Sampled):

@@ -67,15 +67,14 @@ def _optimise(trainer: Trainer, folder: Path, metadata: Record, started: float) 
             reporter.after_step()
 
 
-def _scores(model: Any, objective: Objective, longest: int) -> Record:
-    splits = objective.data.splits
-    test = splits["test"].up_to(longest)
-    scores = objective.score(model, test) if len(test) else {}
+def _scores(model: Any, objective: Objective) -> Record:
+    """Return the summary's columns on the validation set and on the whole test set."""
+    validation, test = objective.data.splits["validation"], objective.data.splits["test"]
     return {
-        "validation_loss": objective.score(model, splits["validation"])["loss"],
+        "validation_loss": objective.score(model, validation)["loss"],
         "test_examples": len(test),
         "test_set": test.digest(),
-        **{f"test_{name}": value for name, value in scores.items()},
+        **(objective.test_summary(model) if len(test) else {}),
     }
 
 
@@ -108,17 +107,18 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
         torch.manual_seed(derive(recipe.weight_seed, "fit"))
         model.fit(data.splits["train"], data.splits["validation"])
         objective.check(model)
+        summary |= {"passes": 1.0, "stopped_by": "data"}
     else:
         objective.check(model)
         trainer = Trainer(model, objective, recipe)
         started = _optimise(trainer, folder, metadata, started)
-        summary["step_kept"], weights = trainer.selected()
-        model.load_state_dict(weights)
+        summary["step_kept"] = trainer.load_kept_weights()
+        summary |= {"passes": trainer.passes, "stopped_by": trainer.stopped_by}
         summary["steps_taken"], log = trainer.progress.step, trainer.progress.log
         if trainer.progress.diverged:
             summary["status"] = "diverged"
     if summary["status"] == "trained":
-        summary |= _scores(model, objective, getattr(task, "max_length", None) or context)
+        summary |= _scores(model, objective)
     summary["seconds"] = time.monotonic() - started
     write_tensors(weights_file(folder), model.state_dict(), metadata)
     write_table(folder / "log.parquet", from_rows(log, LOG), metadata)

@@ -5,7 +5,6 @@ generator state, and a resumed run equals an uninterrupted one.
 """
 
 import copy
-import functools
 import math
 from dataclasses import asdict, dataclass, field
 from typing import Protocol
@@ -15,14 +14,15 @@ import torch
 from torch import Tensor, nn
 
 from syntaxlab.numerics.devices import device_of
-from syntaxlab.numerics.rng import array_rng, derive
+from syntaxlab.numerics.rng import derive
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import Record
 from syntaxlab.tasks.examples import Dataset, Examples
-from syntaxlab.training.optimizers import checks, optimizers, rate_factor
+from syntaxlab.training.schedules import batch_rows, last_step, rate_factor, validation_steps
+from syntaxlab.usercode.loading import load
 
 Tensors = dict[str, Tensor]
-LOGGED_EXAMPLES = 200  # of the validation set, where checks decide nothing and only feed the log
+LOGGED_EXAMPLES = 200  # validation examples that are scored when the scores only feed the log
 
 
 class Objective(Protocol):
@@ -39,6 +39,9 @@ class Objective(Protocol):
     def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
         """With `loss` and `accuracy`, and `kl` where the truth is known."""
 
+    def test_summary(self, model: nn.Module) -> Record:
+        """Return the columns of a run's summary that come from the whole test set."""
+
 
 @dataclass
 class Progress:
@@ -51,53 +54,57 @@ class Progress:
     log: list[dict[str, float]] = field(default_factory=list)
 
 
-@functools.lru_cache(maxsize=1)
-def _shuffled(size: int, seed: int, epoch: int) -> np.ndarray:
-    return array_rng(seed, "order", epoch).permutation(size)
-
-
-def batch_rows(recipe: Recipe, size: int, step: int) -> np.ndarray:
-    batch = int(recipe.batch)
-    if recipe.in_order:
-        return np.arange(step * batch, (step + 1) * batch)
-    epoch, place = divmod(step, max(1, size // batch))
-    order = _shuffled(size, recipe.weight_seed, epoch)
-    return order[place * batch : (place + 1) * batch]
-
-
 class Trainer:
     def __init__(self, model: nn.Module, objective: Objective, recipe: Recipe) -> None:
         self.model, self.objective, self.recipe = model, objective, recipe
         #: What is validated and kept: a moving average of the weights, or the weights themselves.
         self.result = copy.deepcopy(model) if recipe.average else model
-        self.optimizers = optimizers(model, recipe)
+        self.optimizers = load(Recipe.optimizer_targets[recipe.optimizer])(model, recipe)
         self.progress, self.best = Progress(), Tensors()
-        self.checks, self._device = checks(recipe), device_of(model)
+        self._examples, self._device = len(objective.data.splits["train"]), device_of(model)
+        self.last_step = last_step(recipe, self._examples)
+        self._validation_steps = validation_steps(self.last_step)
         self._parameters, self._averages = list(model.parameters()), list(self.result.parameters())
         self._validation = objective.data.splits["validation"]
         if recipe.select == "last" and recipe.patience is None:
             self._validation = self._validation.first(LOGGED_EXAMPLES)
+        self._untrained = self.weights() if recipe.select == "best" and recipe.keep_untrained else {}
+
+    @property
+    def stopped_by(self) -> str | None:
+        """Return what ended training: `steps`, `data` or `patience`. A diverged run has None."""
+        progress, recipe = self.progress, self.recipe
+        if progress.diverged:
+            return None
+        if progress.step >= self.last_step:
+            return "steps" if self.last_step == recipe.steps else "data"
+        stalled = recipe.patience is not None and progress.checks_since_best >= recipe.patience
+        return "patience" if stalled else None
 
     @property
     def finished(self) -> bool:
-        progress, recipe = self.progress, self.recipe
-        stalled = recipe.patience is not None and progress.checks_since_best >= recipe.patience
-        return progress.diverged or stalled or progress.step >= recipe.steps
+        return self.progress.diverged or self.stopped_by is not None
 
-    def _loss(self, step: int) -> Tensor:
+    @property
+    def passes(self) -> float:
+        """Return how many times the training examples have been read, on average."""
+        passes = self.progress.step * int(self.recipe.batch) / self._examples
+        return min(passes, 1.0) if self.recipe.in_order else passes
+
+    def _batch_loss(self, step: int) -> Tensor:
         seed = derive(self.recipe.weight_seed, "step", step)
         torch.default_generator.manual_seed(seed)
         if self._device.type == "cuda":
             torch.cuda.manual_seed(seed)
         if not self.model.training:
             self.model.train()
-        rows = batch_rows(self.recipe, len(self.objective.data.splits["train"]), step)
+        rows = batch_rows(self.recipe, self._examples, step)
         total, count = self.objective.loss(self.model, rows, self._device)
         return total / count
 
     def step(self) -> None:
         progress, recipe = self.progress, self.recipe
-        loss = self._loss(progress.step)
+        loss = self._batch_loss(progress.step)
         if not math.isfinite(value := loss.item()):
             progress.diverged = True
             return
@@ -106,33 +113,34 @@ class Trainer:
         loss.backward()
         if recipe.clip:
             nn.utils.clip_grad_norm_(self._parameters, recipe.clip, foreach=True)
+        factor = rate_factor(recipe, progress.step, self.last_step)
         for optimizer in self.optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = optimizer.defaults["lr"] * rate_factor(recipe, progress.step)
+                group["lr"] = optimizer.defaults["lr"] * factor
             optimizer.step()
         progress.step += 1
         progress.recent.append(value)
         if recipe.average:
-            self._average()
-        if progress.step in self.checks:
-            self._check()
+            self._update_average()
+        if progress.step in self._validation_steps:
+            self._validate()
 
     @torch.no_grad()
-    def _average(self) -> None:
+    def _update_average(self) -> None:
         """Early on, the window is the last tenth or so of the steps taken."""
         keep = min(self.recipe.average, self.progress.step / (self.progress.step + 9))
         for average, parameter in zip(self._averages, self._parameters, strict=True):
             average.lerp_(parameter, 1 - keep)
 
-    def _settled_result(self) -> nn.Module:
+    def _result_with_buffers(self) -> nn.Module:
         if self.result is not self.model:
             for mine, theirs in zip(self.result.buffers(), self.model.buffers(), strict=True):
                 mine.copy_(theirs)
         return self.result
 
-    def _check(self) -> None:
+    def _validate(self) -> None:
         progress = self.progress
-        scores = self.objective.score(self._settled_result(), self._validation)
+        scores = self.objective.score(self._result_with_buffers(), self._validation)
         progress.log.append(
             {
                 "step": progress.step,
@@ -150,14 +158,20 @@ class Trainer:
             progress.checks_since_best, self.best = 0, self.weights()
 
     def weights(self) -> Tensors:
-        state = self._settled_result().state_dict()
+        state = self._result_with_buffers().state_dict()
         return {name: tensor.clone() for name, tensor in state.items()}
 
-    def selected(self) -> tuple[int, Tensors]:
-        """The step and the weights that the recipe keeps."""
+    def load_kept_weights(self) -> int:
+        """Put the weights that the recipe keeps into the model, and return their step."""
+        progress, step, weights = self.progress, self.progress.step, self.weights()
         if self.recipe.select == "best" and self.best:
-            return self.progress.best_step, self.best
-        return self.progress.step, self.weights()
+            step, weights = progress.best_step, self.best
+        if self._untrained and not progress.diverged:
+            self.model.load_state_dict(self._untrained)
+            if self.objective.score(self.model, self._validation)["loss"] < progress.best_loss:
+                return 0
+        self.model.load_state_dict(weights)
+        return step
 
     def state(self) -> tuple[Tensors, Record]:
         """Everything that `restore` needs."""

@@ -8,9 +8,12 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+
+from syntaxlab.spec.recipe import Recipe
 
 MOMENTUM = 0.95
+ADAM_RATIO = 0.15  # Adam's learning rate as a share of Muon's, for the parameters that Muon leaves
 _QUINTIC = 3.4445, -4.7750, 2.0315  # five rounds of it take singular values in (0, 1] to about 1
 
 
@@ -49,3 +52,19 @@ class Muon(torch.optim.Optimizer):
         tallness = max(1, len(gradient) / gradient.shape[1])
         weight.mul_(1 - rate * decay)
         weight.sub_(direction.reshape(weight.shape), alpha=rate * tallness**0.5)
+
+
+def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
+    """Return Muon for the model's matrices, and Adam for its other parameters.
+
+    The matrices are those of `model.layer_matrices()`, or else all parameters of two or more axes.
+    """
+    parameters = list(model.parameters())
+    matrices = getattr(model, "layer_matrices", lambda: [p for p in parameters if p.ndim > 1])()
+    rest = [p for p in parameters if all(p is not matrix for matrix in matrices)]
+    built: list[torch.optim.Optimizer] = []
+    if matrices:
+        built.append(Muon(matrices, recipe.lr, recipe.weight_decay))
+    if rest:
+        built.append(torch.optim.AdamW(rest, recipe.lr * ADAM_RATIO, weight_decay=0, fused=True))
+    return built

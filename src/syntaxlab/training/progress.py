@@ -20,13 +20,13 @@ class Reporter:
             _log.info("%s: resuming at step %d", name, self._step)
 
     def after_step(self) -> None:
-        progress, recipe, now = self._trainer.progress, self._trainer.recipe, time.monotonic()
+        progress, steps, now = self._trainer.progress, self._trainer.last_step, time.monotonic()
         if now < self._due or progress.step == self._step:
             return
-        left = (now - self._time) / (progress.step - self._step) * (recipe.steps - progress.step)
+        left = (now - self._time) / (progress.step - self._step) * (steps - progress.step)
         loss = fmean(progress.recent[-50:] or [progress.log[-1]["train_loss"]])
         _log.info(
-            f"{self._name}: step {progress.step} of {recipe.steps}, loss {loss:.4g}, "
-            f"{'at most' if recipe.patience else 'about'} {in_words(left)} left"
+            f"{self._name}: step {progress.step} of {steps}, loss {loss:.4g}, "
+            f"{'at most' if self._trainer.recipe.patience else 'about'} {in_words(left)} left"
         )
         self._time, self._step, self._due = now, progress.step, now + LATER_SECONDS

@@ -1,19 +1,21 @@
-"""The `last_token` task for a corpus: a character, from the t before it."""
+"""Examples of the task `last_token` from a corpus."""
 
 from pathlib import Path
 
 import numpy as np
 
-from syntaxlab.sources.corpus import Corpus, room, targets
+from syntaxlab.sources.corpus import Corpus
 from syntaxlab.tasks.examples import Dataset, Examples
+from syntaxlab.tasks.last_token.positions import count_targets, draw_targets
 from syntaxlab.tasks.last_token.specs import CorpusLastToken
 
 
 def last_token(task: CorpusLastToken, root: Path) -> Dataset:
-    corpus = Corpus(root / task.source.path)
-    held_out = min(task.held_out, room(corpus.size, "test"))
+    """Return windows of t characters, each labelled with the character that follows it."""
+    corpus = Corpus(root / task.source.path, drop_repeats=task.repeats == "drop")
+    held_out = min(task.held_out, count_targets(corpus.size, "test"))
     counts = {"train": int(task.P), "validation": held_out, "test": held_out}
-    ends = [targets(corpus.size, name, count, task.sample_seed) for name, count in counts.items()]
+    ends = [draw_targets(corpus.size, name, n, task.sample_seed) for name, n in counts.items()]
     windows = corpus.windows(np.concatenate(ends), task.longest)
     splits = {
         name: Examples.from_matrix(part[:, :-1], part[:, -1])

@@ -3,23 +3,29 @@
 from typing import Annotated, ClassVar, Self
 
 from syntaxlab.errors import InputError
-from syntaxlab.sources import corpus
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of, member_length
 from syntaxlab.sources.specs import Corpus, Rhm
 from syntaxlab.spec.abilities import LOGITS, SAMPLE, TEXT, TREE
-from syntaxlab.spec.base import Cost
+from syntaxlab.spec.base import ExampleCount
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, Length, setting
-from syntaxlab.tasks.specs import EARLY_STOP, IN_ARRAYS, OnRhm, Sampled
+from syntaxlab.tasks.last_token.positions import MAX_CONTEXT, SHORTEST_TEXT, count_targets
+from syntaxlab.tasks.specs import EARLY_STOP, IN_ARRAYS, OnCorpus, OnRhm, Sampled
 
-Context = Annotated[Length | None, setting("Tokens of context, if not the whole sentence")]
+USUAL_WINDOWS = 4096
 
 
 class LastToken(Sampled):
     recipe = EARLY_STOP
 
-    t: Context = None
+    t: Annotated[
+        Length | None,
+        setting(
+            "For `last_token` on a language: the number of tokens of context. By default it is the "
+            "whole sentence before its last token."
+        ),
+    ] = None
 
     def longest_example(self) -> int:
         return self.t or 0
@@ -39,11 +45,11 @@ class GrammarLastToken(LastToken):
     target = "syntaxlab.tasks.last_token.from_language:last_token"
     needs: ClassVar = {SAMPLE, LOGITS}
 
-    sentence_length: Annotated[int, setting("The length of its strings", ge=2, le=4096)] = 16
+    sentence_length: Annotated[int, setting("For `last_token` on a grammar or a program: the length of the sentences", ge=2, le=4096)] = 16
 
     def most_context(self) -> int:
         if (length := member_length(language_of(self.source), self.sentence_length)) < 2:
-            raise InputError("its strings are too short to have a context.")
+            raise InputError("the language's strings have only one token, so there is no context.")
         return length - 1
 
 
@@ -59,23 +65,31 @@ class RhmLastToken(LastToken, OnRhm):
         return shape_of(self.source).length - 1
 
 
-class CorpusLastToken(LastToken):
+class CorpusLastToken(LastToken, OnCorpus):
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_corpus:last_token"
     needs: ClassVar = {TEXT, LOGITS}
-    seconds_a_token = IN_ARRAYS
 
     source: Annotated[Corpus, Derived(), UNSTORED]
-    t: Context = 15
+    P: Annotated[
+        ExampleCount,
+        setting(
+            "For `last_token` on a corpus: the number of training windows. `auto` is 4,096, or all "
+            "that a smaller text holds. `fresh` reads up to steps × batch windows, each once."
+        ),
+    ] = "auto"
+    t: Annotated[
+        Length | None,
+        setting("For `last_token` on a corpus: the number of characters of context, at most 64"),
+    ] = 15
 
     def most_context(self) -> int:
-        return corpus.MAX_CONTEXT
+        return MAX_CONTEXT
 
-    def check(self) -> None:
-        if self.size > (most := corpus.room(self.source.size, "train")):
-            raise InputError(f"P = {self.P} is too large: it has room for {most} training windows.")
-        super().check()
+    def available_examples(self) -> int:
+        self.require_tokens(SHORTEST_TEXT, "Use a longer text.")
+        return count_targets(self.text_length(), "train")
 
-    def cost(self) -> Cost:
-        seconds, megabytes = super().cost()
-        return Cost(seconds + 3e-8 * self.source.size, megabytes)
+    def resolved(self, recipe: Recipe | None) -> Self:
+        task = super().resolved(recipe)
+        return task.replace(P=min(task.size, USUAL_WINDOWS)) if self.P == "auto" else task

@@ -26,10 +26,11 @@ from syntaxlab.tasks.next_token.sampler import oracle_of
 
 class WithSideLosses(Classification):
     def __init__(self, data: Dataset, task: Any) -> None:
-        super().__init__(data, verdicts=1)
+        super().__init__(data, label_outputs=1)
         self._task, self._legal = task, functools.lru_cache(1 << 16)(self._legal_next)
 
     def check(self, model: nn.Module) -> None:
+        super().check(model)
         require_causal(model, self._padding, self._task.longest, self.data.outputs)
 
     def _legal_next(self, string: Tokens) -> np.ndarray:

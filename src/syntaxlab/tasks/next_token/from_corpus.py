@@ -4,34 +4,33 @@ from pathlib import Path
 
 import numpy as np
 
-from syntaxlab.errors import InputError
 from syntaxlab.numerics.rng import array_rng
 from syntaxlab.sources.corpus import Corpus
-from syntaxlab.sources.words import read_words
+from syntaxlab.sources.words import count_words, read_words
 from syntaxlab.tasks.examples import Dataset
 from syntaxlab.tasks.next_token.specs import CorpusNextToken
 from syntaxlab.tasks.next_token.splits import unlabelled
-
-_PARTS = 10  # of a text: eight to train on, then one each for validation and the test
+from syntaxlab.tasks.next_token.windows import training_tokens, window_starts
 
 
 def of_corpus(task: CorpusNextToken, root: Path) -> Dataset:
-    """Windows of the text, which have no end. Held-out ones do not overlap, and come last."""
-    path, size = root / task.source.path, task.longest
+    """Return windows of the text that do not overlap. A window has no end-of-string token.
+
+    The P training windows are drawn without replacement, and a smaller P gets the first of them.
+    """
+    corpus = Corpus(root / task.source.path, drop_repeats=task.repeats == "drop")
     if task.unit == "word":
-        text, vocabulary = read_words(path, task.max_vocabulary)
+        for_training = training_tokens(count_words(corpus))
+        text, vocabulary, unknown_words = read_words(corpus, for_training, task.max_vocabulary)
     else:
-        corpus = Corpus(path)
         text = np.concatenate([piece.astype(np.int16) for piece in corpus.pieces()])
-        vocabulary = corpus.vocabulary
-    if (tenth := len(text) // _PARTS) < size:
-        raise InputError(f"{task.source.label} has under {_PARTS * size} {task.unit}s.")
-    random, train = array_rng(task.sample_seed, "windows"), len(text) - 2 * tenth
-    windows = train // size - 1  # in one pass, which begins at a place of its own
-    passes = range(1 if task.once else -(-int(task.P) // windows))
-    places = [size * random.permutation(windows) + random.integers(size) for _ in passes]
-    starts = {"train": np.concatenate(places)[: int(task.P)]}
-    for k, name in enumerate(["validation", "test"]):
-        starts[name] = train + k * tenth + size * np.arange(min(task.held_out, tenth // size))
-    splits = {name: unlabelled(text[at[:, None] + np.arange(size)]) for name, at in starts.items()}
-    return Dataset(splits, vocabulary, outputs=len(vocabulary))
+        vocabulary, unknown_words = corpus.vocabulary, 0
+    starts = window_starts(len(text), task.longest)
+    chosen = {
+        "train": array_rng(task.sample_seed, "windows").permutation(starts["train"])[: int(task.P)],
+        "validation": np.array(starts["validation"][: task.held_out]),
+        "test": np.array(starts["test"][: task.held_out]),
+    }
+    places = np.arange(task.longest)
+    splits = {name: unlabelled(text[at[:, None] + places]) for name, at in chosen.items()}
+    return Dataset(splits, vocabulary, len(vocabulary), unknown_words)

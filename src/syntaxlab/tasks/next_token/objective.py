@@ -15,13 +15,14 @@ from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.numerics.devices import device_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.spec.abilities import CHART
+from syntaxlab.store import Record
 from syntaxlab.tasks.classification import same_lengths
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.next_token.from_language import members
 from syntaxlab.tasks.next_token.specs import NextToken
 
 NO_TARGET = -100
-WITH_TRUTH = 200  # strings on which a check of training finds the KL
+KL_STRINGS = 200  # validation strings on which training measures the KL from the true distribution
 
 
 def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
@@ -82,6 +83,9 @@ class Prediction:
     def __init__(self, data: Dataset, task: NextToken) -> None:
         self.data, self._task, self._padding = data, task, len(data.vocabulary)
         self._end = self._padding if data.outputs > self._padding else None
+        # The token `<unk>` is charged for a uniform choice among the words that it stands for.
+        self._unknown = list(data.vocabulary).index("<unk>") if data.unknown_words else None
+        self._unknown_charge = math.log(data.unknown_words or 1)
         self._truth = None
         if CHART in task.source.offers:
             self._truth = functools.cache(members(language_of(task.source), task, Random()).truth)
@@ -98,26 +102,51 @@ class Prediction:
             logits = position_logits(model, tokens, self.data.outputs).flatten(0, 1)
             targets = targets_of(tokens, lengths, self._end).flatten()
             total = total + nn.functional.cross_entropy(logits, targets, reduction="sum")
+            if self._unknown is not None:
+                total = total + self._unknown_charge * (targets == self._unknown).sum()
             count += int(batch[1].sum()) + len(part) * (self._end is not None)
         return total, count
 
-    def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """For each token. The error of the loss is over strings."""
+    def _score(
+        self, model: nn.Module, examples: Examples, kl_strings: int
+    ) -> dict[str, float]:
+        """Return the scores that `score` describes, with the KL on the first `kl_strings`."""
         strings, rows, known = examples.strings(), [], {}
-        exact = set(strings[:WITH_TRUTH])
+        exact = set(strings[:kl_strings])
         for string, logs in log_predictions(model, strings, self._padding, self.data.outputs):
-            targets = [*string] if self._end is None else [*string, self._end]
-            loss = -logs[range(len(targets)), targets].sum()
-            rows.append((loss, (logs.argmax(1)[: len(targets)] == targets).sum(), len(targets)))
+            targets = np.array([*string] if self._end is None else [*string, self._end])
+            if self._unknown is not None:
+                logs[:, self._unknown] -= self._unknown_charge
+            correct = (logs.argmax(1)[: len(targets)] == targets) & (targets != self._unknown)
+            correct &= ~np.isnan(logs[: len(targets)]).any(1)
+            rows.append((-logs[range(len(targets)), targets].sum(), correct.sum(), len(targets)))
             if self._truth and string in exact:
                 known[string] = divergences(self._truth(string), logs)
-        kls = [known[string] for string in strings[:WITH_TRUTH] if string in known]
+        kls = [known[string] for string in strings[:kl_strings] if string in known]
         losses, right, counts = np.array(rows).T
         loss = losses.sum() / counts.sum()
         return {
             "loss": float(loss),
             "loss_error": float(np.linalg.norm(losses - loss * counts) / counts.sum()),
-            "accuracy": float(right.sum() / counts.sum()) if math.isfinite(loss) else math.nan,
+            "accuracy": float(right.sum() / counts.sum()),
             "no_verdict": int(np.isnan(losses).sum()),
             "kl": float(np.concatenate(kls).mean()) if kls else math.nan,
+        }
+
+    def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
+        """Return the loss, accuracy and KL per token, and the loss's standard error over strings.
+
+        The probability of `<unk>` is shared evenly among the words that it stands for. A token
+        that is unknown, or whose prediction is NaN, is never predicted correctly.
+        """
+        return self._score(model, examples, KL_STRINGS)
+
+    def test_summary(self, model: nn.Module) -> Record:
+        """Return the scores on the test set, with `seen_in_training` and `unknown_share`."""
+        train, test = self.data.splits["train"], self.data.splits["test"]
+        scores = self._score(model, test, kl_strings=0)
+        return {
+            **{f"test_{name}": value for name, value in scores.items() if name != "kl"},
+            "seen_in_training": float(test.occur_in(train).mean()),
+            "unknown_share": float((test.flat == self._unknown).sum() / max(1, len(test.flat))),
         }

@@ -9,11 +9,14 @@ from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus, Rhm
 from syntaxlab.spec.abilities import CHART, POSITION_LOGITS, SAMPLE, TEXT, TREE
-from syntaxlab.spec.base import Cost, Size, Source
-from syntaxlab.spec.recipe import Recipe
+from syntaxlab.spec.base import Cost, ExampleCount, Size, Source
+from syntaxlab.spec.recipe import LARGEST_AUTO_BATCH, Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, Length, setting
 from syntaxlab.tasks.next_token.sampler import Sentences, usual_cap
-from syntaxlab.tasks.specs import IN_ARRAYS, ONE_BY_ONE, HeldOut, Sampled, tokens_cost
+from syntaxlab.tasks.next_token.windows import PARTS, window_starts
+from syntaxlab.tasks.specs import IN_ARRAYS, ONE_BY_ONE, HeldOut, OnCorpus, Sampled, tokens_cost
+
+USUAL_WINDOW, SHORTEST_WINDOW = 64, 2  # tokens
 
 
 class NextToken(Sampled):
@@ -25,12 +28,12 @@ class NextToken(Sampled):
     held_out: HeldOut = 2000
     even_lengths: Annotated[bool, Derived()] = False  # every length is equally likely
 
-    def counted(self, recipe: Recipe) -> Self:
-        return self.resolved(recipe)
+    def validation_seconds(self) -> float:
+        return self.oracle_seconds(min(200, self.held_out))  # found once, for the KL in the log
 
 
 @functools.cache
-def _sentences(source: Source, longest: int, even_lengths: bool) -> Sentences:
+def _checked_sampler(source: Source, longest: int, even_lengths: bool) -> Sentences:
     sentences = Sentences(language_of(source), longest, even_lengths, Random(0))
     if sentences.has_truth:
         sentences.truth(sentences())
@@ -44,11 +47,18 @@ class LanguageNextToken(NextToken):
 
     max_length: Annotated[
         Length | None,
-        setting("For `next_token`: 64, or more for a grammar whose strings are mostly longer"),
+        setting(
+            "For `next_token` on a language: the most tokens in a string. By default it is 64, or "
+            "up to 1,024 for a grammar whose strings are mostly longer."
+        ),
     ] = None
     sampler: Annotated[
         Literal["recursive", "by_length"] | None,
-        setting("For `next_token`: `recursive` for a grammar, or `by_length`, every length alike"),
+        setting(
+            "For `next_token` on a language: how strings are drawn. `recursive`, the default for a "
+            "grammar, follows the rules' probabilities. `by_length` makes all lengths equally "
+            "likely."
+        ),
     ] = None
 
     def longest_example(self) -> int:
@@ -56,7 +66,7 @@ class LanguageNextToken(NextToken):
 
     @property
     def usual_length(self) -> int:
-        shares = _sentences(self.source, self.longest, self.even_lengths).shares
+        shares = _checked_sampler(self.source, self.longest, self.even_lengths).shares
         return min(self.longest, round(2 * shares @ range(len(shares))))
 
     def resolved(self, recipe: Recipe | None) -> Self:
@@ -71,7 +81,7 @@ class LanguageNextToken(NextToken):
         )
 
     def check(self) -> None:
-        _sentences(self.source, self.longest, self.even_lengths)
+        _checked_sampler(self.source, self.longest, self.even_lengths)
         super().check()
 
     def cost(self) -> Cost:
@@ -90,33 +100,64 @@ class RhmNextToken(NextToken):
         return shape_of(self.source).length
 
 
-class CorpusNextToken(NextToken):
+class CorpusNextToken(NextToken, OnCorpus):
     name = "next_token"
     target = "syntaxlab.tasks.next_token.from_corpus:of_corpus"
     needs: ClassVar = {TEXT, POSITION_LOGITS}
     seconds_a_token = IN_ARRAYS
 
     source: Annotated[Corpus, Derived(), UNSTORED]
-    max_length: Annotated[Length, setting("For a corpus: the tokens in a window")] = 64
+    P: Annotated[
+        ExampleCount,
+        setting(
+            "For `next_token` on a corpus: the number of training windows. `all` is every window "
+            "of the text. `auto` is the same, up to steps × batch. `fresh` reads those windows "
+            "once each, and stops when they end."
+        ),
+    ] = "auto"
+    max_length: Annotated[
+        Length | None,
+        setting(
+            "For `next_token` on a corpus: the number of tokens in a window. By default it is 64, "
+            "or a tenth of a very short text."
+        ),
+    ] = None
     unit: Annotated[
-        Literal["character", "word"], setting("A token of a corpus: a `character` or a `word`")
+        Literal["character", "word"],
+        setting("For `next_token` on a corpus: whether a token is a `character` or a `word`"),
     ] = "character"
     max_vocabulary: Annotated[
-        int, setting("All but so many of the commonest words are `<unk>`", ge=2, le=32_000)
+        int,
+        setting(
+            "For `next_token` by words: the largest size of the vocabulary. It holds the commonest "
+            "words that occur at least twice in the training text, and `<unk>` for all others.",
+            ge=2,
+            le=32_000,
+        ),
     ] = 4000
-    once: Annotated[bool, Derived()] = False  # P is only a limit, and no window is read twice
 
-    def counted(self, recipe: Recipe) -> Self:
-        return super().counted(recipe).replace(once=self.P == "fresh")
-
-    def longest_example(self) -> int:
-        return self.max_length
+    @property
+    def by_word(self) -> bool:
+        return self.unit == "word"
 
     @property
     def alphabet(self) -> int:
-        return self.max_vocabulary if self.unit == "word" else super().alphabet
+        return self.max_vocabulary if self.by_word else super().alphabet
 
-    def check(self) -> None:
-        if self.source.size < 10 * self.longest:
-            raise InputError("it is shorter than ten windows. Lower max_length.")
-        super().check()
+    def longest_example(self) -> int:
+        if self.max_length or self.P == 0:  # a study with no model cuts no windows
+            return self.max_length or USUAL_WINDOW
+        return max(SHORTEST_WINDOW, min(USUAL_WINDOW, self.text_length() // PARTS))
+
+    def available_examples(self) -> int:
+        length = self.longest_example()
+        remedy = "Lower max_length." if length > SHORTEST_WINDOW else "Use a longer text."
+        self.require_tokens(PARTS * length, remedy)
+        return len(window_starts(self.text_length(), length)["train"])
+
+    def resolved(self, recipe: Recipe | None) -> Self:
+        task = super().resolved(recipe).replace(max_length=self.longest_example())
+        if self.P != "auto" or not recipe:
+            return task
+        batch = LARGEST_AUTO_BATCH if recipe.batch == "auto" else recipe.batch
+        return task.replace(P=min(task.size, recipe.steps * batch))

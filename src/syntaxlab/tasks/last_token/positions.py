@@ -1,0 +1,34 @@
+"""Which characters of a corpus are the targets of training, of validation and of the test.
+
+The text is cut into chunks, which are dealt to the three splits in the ratio 8:1:1.
+"""
+
+import numpy as np
+
+from syntaxlab.numerics.rng import array_rng
+
+MAX_CONTEXT = 64  # no target lies this near a chunk's start, so every t has the same targets
+_SPLIT_OF = ("train",) * 8 + ("validation", "test")
+_MOST_ROUNDS, _SHORT_CHUNK = 20, 256
+SHORTEST_TEXT = len(_SPLIT_OF) * (MAX_CONTEXT + 1)
+
+
+def _chunks(size: int, split: str) -> tuple[np.ndarray, int]:
+    """Return the start of each of a split's chunks, and their common length."""
+    rounds = min(_MOST_ROUNDS, max(1, size // (len(_SPLIT_OF) * _SHORT_CHUNK)))
+    length = size // (rounds * len(_SPLIT_OF))
+    return length * np.flatnonzero(np.tile(_SPLIT_OF, rounds) == split), length
+
+
+def count_targets(size: int, split: str) -> int:
+    """Return how many targets a text of `size` characters has for a split."""
+    starts, length = _chunks(size, split)
+    return len(starts) * max(0, length - MAX_CONTEXT)
+
+
+def draw_targets(size: int, split: str, count: int, seed: int) -> np.ndarray:
+    """Return `count` distinct positions, each with its context inside one of the split's chunks."""
+    starts, random = _chunks(size, split)[0], array_rng(seed, "targets", split)
+    drawn = random.choice(count_targets(size, split), count, replace=False)
+    place, chunk = np.divmod(drawn, len(starts))
+    return np.asarray(starts[chunk] + MAX_CONTEXT + place)
