@@ -83,6 +83,30 @@ def test_an_edit_of_the_package(reruns, monkeypatch, file, old, new, expected):
     assert reruns() == expected
 
 
+@pytest.mark.parametrize(
+    ("file", "expected"),
+    [
+        ("training/muon.py", {"muon"}),
+        ("training/sgd.py", set()),
+        ("training/schedules.py", {"adam", "muon"}),
+        *((f"sources/{name}.py", set()) for name in ("hierarchy", "corpus", "words", "repeats")),
+        ("grammar/rhm.py", set()),
+        ("tasks/next_token/from_rhm.py", set()),
+        ("tasks/next_token/from_corpus.py", set()),
+        ("models/nca/grid.py", set()),
+    ],
+)
+def test_which_edits_retrain_a_dyck_language_model(tmp_path, monkeypatch, file, expected):
+    study = {"source": "dyck1", "task": "next_token", "model": "lstm", "makes": "runs"}
+    before = plan_of(tmp_path, **study, optimizer=["adam", "muon"]).units
+    files = dict(code._package_files())
+    files[file] += b"EDITED = True\n"
+    monkeypatch.setattr(code, "_package_files", files.items)
+    after = plan_of(tmp_path, **study, optimizer=["adam", "muon"]).units
+    new = [after[path].settings for path in after.keys() - before.keys()]
+    assert {settings["recipe"]["optimizer"] for settings in new} == expected
+
+
 def test_pointing_a_model_at_another_class(reruns, monkeypatch):
     monkeypatch.setattr(Cnn, "target", "syntaxlab.models.tree:MLP")
     assert reruns() == {"cnn", "sensitivity"}

@@ -10,9 +10,10 @@ from syntaxlab.errors import InputError
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import parquet
 from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
-from syntaxlab.training.loop import Trainer, batch_rows
+from syntaxlab.training.loop import Trainer
 from syntaxlab.training.muon import Muon
 from syntaxlab.training.run import Run
+from syntaxlab.training.schedules import batch_rows
 
 RHM = {"source": "rhm", "P": 100, "batch": 16, "width": 8}
 
@@ -74,7 +75,22 @@ def test_the_kept_checkpoint_is_the_best_on_validation(tmp_path):
     run, log = results.runs.iloc[0], results["log"]
     assert run["step_kept"] == log["step"][log["validation_loss"].idxmin()]
     assert run["step_kept"] < run["steps_taken"] < 3000
+    assert (run["stopped_by"], run["passes"]) == ("patience", run["steps_taken"] * 16 / 100)
     assert run["validation_loss"] == pytest.approx(log["validation_loss"].min())
+
+
+@pytest.mark.parametrize("lr", [0.02, 1.0])
+def test_a_small_sample_leaves_a_language_model_no_worse_than_guessing(tmp_path, lr):
+    study = {"source": "rhm", "task": "next_token", "model": "lstm", "P": 32, "steps": 60}
+    study |= {"warmup": 0, "lr": lr, "held_out": 100, "select": ["auto", "last"], "makes": "runs"}
+    default, last = compute(plan_of(tmp_path, **study)).runs.itertuples()
+    assert default.test_loss < np.log(17) + 0.02 < last.test_loss
+    assert (default.step_kept == 0, last.step_kept) == (lr == 1, 60)
+
+
+@pytest.mark.parametrize(("size", "select"), [(255, "best"), (256, "last")])
+def test_the_best_weights_are_kept_from_the_second_pass_on(size, select):
+    assert Recipe(steps=4, batch=64).for_sample(size, fresh=False).select == select
 
 
 def test_a_diverged_run_is_recorded_and_its_measures_are_skipped(tmp_path):
@@ -84,6 +100,7 @@ def test_a_diverged_run_is_recorded_and_its_measures_are_skipped(tmp_path):
         "optimizer": "sgd",
         "lr": [0.01, 1e30],
         "clip": None,
+        "P": 64,
         "makes": ["length"],
     }
     measures = {"length": {"length": 5, "strings": 2}}

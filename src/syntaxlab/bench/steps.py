@@ -23,7 +23,7 @@ def train_in_turn(
     """Each one's time for a `turn`, with no validation, and the widest gap between their losses."""
     trainers = [Trainer(model, data, recipe) for model in models]
     for trainer in trainers:
-        trainer.checks.clear()
+        trainer.validation_steps.clear()
     times = in_turn(*(partial(turn, each) for each in trainers), rounds=rounds, clock=clock)
     gap = float(np.ptp([trainer.progress.recent for trainer in trainers], axis=0).max())
     return times, require_agreement(gap, 1e-2)

@@ -50,6 +50,7 @@ def _corpus(label: str, path: Path, inputs: Inputs) -> Source:
         label=label,
         builtin=label if label in CORPORA else None,
         path=inputs.add_file(path, "corpus.txt.gz" if is_gzipped(path) else "corpus.txt"),
+        original=path,
         size=text.size,
         characters=len(text.vocabulary),
     )

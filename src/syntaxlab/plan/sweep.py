@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from syntaxlab.config.document import Document
@@ -86,7 +86,22 @@ def _guessed_width(model: ModelChoice, given: Record) -> Record:
     return {"width": heads * max(1, round((budget / 12 / given.get("layers", 1)) ** 0.5 / heads))}
 
 
-def _work(source: Source, choice: ModelChoice | None, seed: int, given: Record) -> RunSpec:
+def _network_recipes(study: Study, source: Source, seed: int, given: Record) -> Iterator[Recipe]:
+    """Yield the recipe of each network of a study, at the study's settings in `given`."""
+    shared = {name: value for name, value in given.items() if name in study.axes}
+    for model in (model for model in study.models if model.spec.recipe):
+        for own in combinations(model.axes):
+            if recipe := _work(source, model, seed, own | shared).recipe:
+                yield recipe
+
+
+def _work(
+    source: Source,
+    choice: ModelChoice | None,
+    seed: int,
+    given: Record,
+    beside: Iterable[Recipe] = (),
+) -> RunSpec:
     own = choice.own_keys if choice else ()
     shared = dict.fromkeys(_SEEDS, seed) | {k: v for k, v in given.items() if k not in own}
     source = source.replace(**{name: shared[name] for name in source.settings() if name in shared})
@@ -98,12 +113,13 @@ def _work(source: Source, choice: ModelChoice | None, seed: int, given: Record) 
             raise InputError(f"{choice.name} cannot take a side loss. It needs {POSITION_LOGITS}.")
     if model and model.recipe:
         recipe = Recipe.of({**task.recipe.changes(), **model.recipe_for(task), **shared})
-    fresh = task.P == "fresh"
+    fresh, reading = task.P == "fresh", recipe
+    if model and not recipe and task.P in ("fresh", "auto"):  # it counts what the networks read
+        reading = max(beside, key=lambda each: each.steps * int(each.batch), default=None)
+        reading = reading or Recipe.of({**task.recipe.changes(), **shared})
     try:
         source.check()
-        if model and not recipe and fresh:
-            task = task.counted(Recipe.of({**task.recipe.changes(), **shared}))
-        task = (task if model else task.replace(P=0)).resolved(recipe)
+        task = (task if model else task.replace(P=0)).resolved(reading)
         task = task.replace(longest=task.longest_example())
         task.check()
     except InputError as error:
@@ -116,7 +132,7 @@ def _work(source: Source, choice: ModelChoice | None, seed: int, given: Record) 
 def _point(
     study: Study, source: Source, model: ModelChoice | None, seed: int, given: Record
 ) -> Point:
-    work = _work(source, model, seed, given)
+    work = _work(source, model, seed, given, _network_recipes(study, source, seed, given))
     settings = {"task": work.task.name}
     if source.settings():
         settings |= work.task.source.stored()

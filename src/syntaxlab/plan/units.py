@@ -108,10 +108,9 @@ class Units:
     def run(self, study: Study, point: Point) -> Unit:
         task, model, recipe = point.work.task, point.work.model, point.work.recipe
         assert model is not None
-        data, code = (
-            self.data(task),
-            digest([self.code.of(TRAIN, task.objective), self._code(model)]),
-        )
+        optimizer = [recipe.optimizer_targets[recipe.optimizer]] if recipe else []
+        training = self.code.of(TRAIN, task.objective, *optimizer)
+        data, code = self.data(task), digest([training, self._code(model)])
         stored = self._values(model)
         of_recipe = self._values(recipe) if recipe else {}
         settings = {

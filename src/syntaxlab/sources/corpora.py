@@ -1,4 +1,4 @@
-"""Named corpora: where they are looked for, and where they come from."""
+"""The named corpora: where their files are kept, and where they are downloaded from."""
 
 import os
 from dataclasses import dataclass
@@ -7,6 +7,8 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Download:
+    """Where a corpus is downloaded from, and the checksum that the download must have."""
+
     url: str
     sha256: str
     member: str | None = None  # the download is a zip archive, with the text in this file
@@ -30,10 +32,12 @@ CORPORA: dict[str, Download | None] = {
 
 
 def corpus_path(name: str) -> Path:
+    """Return where the file of a named corpus is kept, whether or not it exists."""
     return Path(os.environ.get("SYNTAXLAB_CORPORA") or "corpora").expanduser() / f"{name}.txt"
 
 
 def fallback_text() -> str:
+    """Return the English text of Python's own documentation topics."""
     from pydoc_data.topics import topics
 
     return "\n".join(topics[name] for name in sorted(topics))

@@ -1,4 +1,4 @@
-"""A checked download. It is the only use of the network, and no part of the workflow."""
+"""Downloads a named corpus. This is the only use of the network, and the workflow never runs it."""
 
 import hashlib
 import http.client
@@ -17,7 +17,10 @@ from syntaxlab.store.atomic import replacing
 
 
 def fetch(download: Download, path: Path, mirror: str | None = None) -> None:
-    """`path` appears, or is replaced, only once the whole download has the right SHA-256."""
+    """Download a corpus to `path`, which is written only if the download has the right SHA-256.
+
+    With `mirror`, the file of the same name is taken from that address.
+    """
     url = f"{mirror.rstrip('/')}/{download.url.rpartition('/')[2]}" if mirror else download.url
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryFile(dir=path.parent) as received:

@@ -6,4 +6,5 @@ from syntaxlab.sources.specs import Grammar
 
 
 def language(source: Grammar) -> Language:
+    """Return the language of the grammar that the spec holds as text."""
     return Language(read_standard(source.text))

@@ -30,15 +30,20 @@ def shape_of(source: RhmSettings) -> Shape:
 
 
 def rhm_of(source: RhmSettings) -> RHM:
+    """Return the Random Hierarchy Model whose rules are drawn from `grammar_seed`."""
     return draw_rhm(shape_of(source), source.grammar_seed, source.zipf, source.zipf_level)
 
 
 def language(source: RhmSettings) -> Language:
+    """Return the Random Hierarchy Model as the language of a context-free grammar."""
     return Language(rhm_of(source).to_grammar())
 
 
 def held_out_size(shape: Shape, P: int, held_out: int) -> int:
-    """The size of the validation and the test set: `held_out`, or half of what P leaves."""
+    """Return the size of the validation set and of the test set, beside P training sentences.
+
+    It is `held_out`, or half of the sentences that P leaves if that is fewer.
+    """
     if shape.sentences < P + 2:
         raise InputError(
             f"P = {P} is too large: the grammar has {shape.sentences} sentences, "
@@ -48,13 +53,16 @@ def held_out_size(shape: Shape, P: int, held_out: int) -> int:
 
 
 def in_chunks(rhm: RHM, count: int, random: np.random.Generator) -> Iterator[list[np.ndarray]]:
-    """Random trees, with replacement, a few at a time."""
+    """Yield `count` random trees, drawn with replacement, in batches that fit in memory."""
     for done in range(0, count, _CHUNK):
         yield rhm.sample(min(_CHUNK, count - done), random)
 
 
 def distinct_trees(rhm: RHM, count: int, random: np.random.Generator) -> list[np.ndarray]:
-    """Uniformly, without replacement. Entry l holds the symbols of level l."""
+    """Return `count` trees drawn uniformly without replacement, as an array for each level.
+
+    Entry l holds the symbols of level l, and entry 0 the sentences [count, length].
+    """
     if rhm.shape.sentences <= 64 * count:
         numbers = random.choice(rhm.shape.sentences, count, replace=False)
         parts = [rhm.numbered(part) for part in np.split(numbers, range(_CHUNK, count, _CHUNK))]

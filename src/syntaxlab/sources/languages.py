@@ -1,4 +1,4 @@
-"""The language of any source that has a grammar."""
+"""The language of any source that generates strings."""
 
 import functools
 
@@ -10,11 +10,13 @@ from syntaxlab.usercode.loading import load
 
 @functools.lru_cache(maxsize=8)
 def language_of(source: Source) -> Language:
+    """Return the language that a source's spec describes, which is built only once."""
     language: Language = load(source.target)(source)
     return language
 
 
 def member_length(language: Language, length: int) -> int:
+    """Return the length nearest `length` that has members, or raise `InputError` if none is near."""
     if (found := language.nearest_length(length)) is None:
         raise InputError(
             f"the language has no string of about {length} tokens. Set sentence_length."

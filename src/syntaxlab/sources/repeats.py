@@ -18,7 +18,7 @@ _STRETCH, _GAP = 96, 33
 _MOST_FOLLOWERS = 64  # short lines or sentences that are left out along with one long one
 _LONGEST_SENTENCE = 1 << 16
 _LINE_END = re.compile("\n")
-_SENTENCE_END = re.compile(r"""[.!?…।؟]["'”’»)\]]{0,3}\s|[。！？]""")  # noqa: RUF001
+_SENTENCE_END = re.compile(r"""[.!?…।؟]["'”’»)\]]{0,3}\s|[。！？]""")
 
 
 def _seen_before(hashes: np.ndarray) -> np.ndarray:
@@ -115,7 +115,9 @@ def repeated_spans(read: Callable[[], Iterable[str]]) -> np.ndarray:
     found = [_repeated_segments(read(), ending) for ending in (_LINE_END, _SENTENCE_END)]
     starts, ends = np.sort(np.concatenate([*found, _repeated_passages(read())]), axis=0).T
     apart = starts[1:] > ends[:-1]
-    return np.column_stack([np.r_[starts[:1], starts[1:][apart]], np.r_[ends[:-1][apart], ends[-1:]]])
+    return np.column_stack(
+        [np.r_[starts[:1], starts[1:][apart]], np.r_[ends[:-1][apart], ends[-1:]]]
+    )
 
 
 def without_spans(pieces: Iterable[str], spans: np.ndarray) -> Iterator[str]:

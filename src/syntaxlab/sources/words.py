@@ -49,5 +49,7 @@ def read_words(corpus: Corpus, training_words: int, max_vocabulary: int) -> Word
     vocabulary = sorted([*known, UNKNOWN] if needs_unknown else known)
     numbers = {word: number for number, word in enumerate(vocabulary)}
     unknown = numbers.get(UNKNOWN)
-    parts = [np.array([numbers.get(w, unknown) for w in ws], np.int16) for ws in _word_lists(corpus)]
+    parts = [
+        np.array([numbers.get(w, unknown) for w in ws], np.int16) for ws in _word_lists(corpus)
+    ]
     return Words(np.concatenate(parts), vocabulary, len(distinct) - len(known))

@@ -1,4 +1,8 @@
-"""The four kinds of part. Costs are rough, on one core: they pack jobs and size their requests."""
+"""The base classes of the specs of sources, tasks, models and measures.
+
+Their costs are rough estimates for one core, which are used to pack work into jobs and to size each
+job's request for time and memory.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,10 +14,10 @@ from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Count, Derived, Seed, Spec, Swept, setting
 from syntaxlab.store import Record
 
-MAX_TOKENS = 1 << 30  # in one data set
-MULTIPLY_ADD = 5e-11  # seconds, in large products
+MAX_TOKENS = 1 << 30  # the most in one data set
+MULTIPLY_ADD = 5e-11  # seconds for one multiply-add within a large matrix product
 STEP = 1e-3  # seconds of overhead in a training step
-LOGIT = 1e-8  # seconds to train on one logit at one position
+LOGIT = 1.5e-8  # seconds to train on one logit at one position
 GRID_CELL = 3e-4  # megabytes for one cell of an automaton's grid
 
 ExampleCount = Count | Literal["fresh", "all", "auto"]
@@ -27,76 +31,83 @@ Size = Annotated[
 
 
 class Cost(NamedTuple):
+    """An estimate of the time and memory that a piece of work takes on one core."""
+
     seconds: float
-    megabytes: float = 0.0  # beyond what the libraries take
+    megabytes: float = 0.0  # of memory, beyond what the libraries take
 
 
 class Source(Spec):
-    """Its target, if it has a grammar, gives that `Language`."""
+    """The spec of where strings come from, such as a grammar, a corpus or a labelled file.
+
+    If the source generates strings, its `target` takes this spec and returns the `Language`.
+    """
 
     offers: ClassVar[set[Ability]]
     default_task: ClassVar[str] = "membership"
 
-    label: Annotated[str, Derived(), UNSTORED] = ""  # as tables name it
-    builtin: Annotated[str | None, Derived(), UNSTORED] = None  # the known source that it equals
+    label: Annotated[str, Derived(), UNSTORED] = ""  # its name in tables
+    builtin: Annotated[str | None, Derived(), UNSTORED] = None  # an equal built-in's name
     file_warnings: Annotated[tuple[str, ...], Derived(), UNSTORED] = ()  # from reading its file
 
     @property
     def alphabet(self) -> int:
-        """How many tokens it has."""
+        """The number of distinct tokens in the source."""
         raise NotImplementedError
 
     @property
     def knows_continuations(self) -> bool:
-        """Whether it can say which tokens may follow a prefix."""
+        """Whether the source can say which tokens may follow a prefix."""
         return CHART in self.offers
 
-    def oracle_seconds(self, length: int) -> float:
-        """Estimate the time to find the true next-token distributions along one string."""
-        return 0.0
-
     def described(self) -> str:
-        """How its file was read."""
+        """Return a phrase that tells the user how the source's file was read."""
         return f"a language of {self.alphabet:,} tokens"
 
     def warnings(self) -> list[str]:
-        """What a reader of its results should know."""
+        """Return the warnings about this source that a reader of its results should see."""
         return list(self.file_warnings)
 
     def record(self) -> dict[str, Any]:
+        """Return the source's kind and stored settings, from which a job rebuilds it."""
         return {"kind": self.name, **self.stored()}
 
     def check(self) -> None:
-        """Raise `InputError` for what is impossible."""
+        """Raise `InputError` if the source's settings contradict each other."""
 
 
 class Task(Spec):
-    """Its target gives the `Dataset`. Its objective gives the batches and the loss."""
+    """The spec of what a model learns from a source.
 
-    #: From a language, this task and a `Random`, it gives a function that draws members as
-    #: training does. It is None where the source cannot generate strings.
+    Its `target` builds the `Dataset`, and its `objective` turns examples into a loss and scores.
+    """
+
+    #: The target of a function that takes a language, this task and a `Random`, and returns a
+    #: function that draws members as training does. It is None if the source generates no strings.
     members: ClassVar[str | None] = None
-    #: From a `Dataset` and this task, it gives the training loop's `Objective`.
+    #: The target of a function that takes a `Dataset` and this task, and returns an `Objective`.
     objective: ClassVar[str] = "syntaxlab.tasks.classification:Classification"
     needs: ClassVar[set[Ability]]
     recipe: ClassVar[Recipe] = Recipe()
 
     source: Annotated[Source, Derived(), UNSTORED]
     P: Size = 4096
-    sample_seed: Annotated[Seed, setting("Of the examples")] = 0
+    sample_seed: Annotated[Seed, setting("The seed from which the examples are drawn")] = 0
     longest: Annotated[int, Derived()] = 0  # the most tokens in a training example
 
     @classmethod
     def suits(cls, source: Source) -> bool:
+        """Return whether a source offers everything that this task needs of it."""
         return cls.needs - OF_MODELS <= source.offers
 
     @property
     def by_position(self) -> bool:
-        """Whether it has a loss at each position, which takes a causal model."""
+        """Whether the task has a loss at each position, which needs a causal model."""
         return POSITION_LOGITS in self.needs
 
     @property
     def size(self) -> int:
+        """The number of training examples, once `P` has been resolved to a number."""
         return int(self.P)
 
     def longest_example(self) -> int:
@@ -105,10 +116,12 @@ class Task(Spec):
 
     @property
     def alphabet(self) -> int:
+        """The number of distinct tokens that a model reads, or an upper bound on it."""
         return self.source.alphabet
 
     @property
     def usual_length(self) -> int:
+        """The typical length of a padded batch of training examples, for estimates of cost."""
         return self.longest
 
     def available_examples(self) -> int | None:
@@ -119,12 +132,25 @@ class Task(Spec):
         """Return, by length, how many test strings are longer than any training example."""
         return {}
 
-    def oracle_seconds(self, strings: int, length: int | None = None) -> float:
-        """Estimate the time to find the true next-token distributions of this many strings.
+    @property
+    def grammar_rules(self) -> int:
+        """The number of binary rules in the source's grammar, or 0 if it was not given as one."""
+        return 0
 
-        The strings have `length` tokens, or else the lengths of the training examples.
+    def sampling_seconds(self, strings: int) -> float:
+        """Estimate the time spent choosing among a grammar's rules to draw this many strings."""
+        return 1.3e-8 * strings * self.grammar_rules * self.usual_length / 2
+
+    def oracle_seconds(self, strings: int, length: int | None = None) -> float:
+        """Estimate the time to find the true next-token distributions along this many strings.
+
+        They are drawn like the training examples, whose cap on length makes the oracle slower.
+        With `length`, they have that many tokens and there is no cap.
         """
-        return strings * self.source.oracle_seconds(length or self.usual_length)
+        if length:
+            return 1e-8 * strings * self.grammar_rules * length**2
+        mean = self.usual_length / 2
+        return strings * self.grammar_rules * mean * (1.7e-8 * self.longest + 1e-8 * mean)
 
     def validation_seconds(self) -> float:
         """Estimate the time that validation takes during one run, apart from the model's own."""
@@ -150,29 +176,31 @@ class Task(Spec):
         return self.replace(P=readable if available is None else min(readable, available))
 
     def check(self) -> None:
+        """Raise `InputError` if the data set cannot be made with these settings."""
         if self.size * self.longest > MAX_TOKENS:
             raise InputError(f"P = {self.P} is too large: a data set holds at most 2^30 tokens.")
 
     def cost(self) -> Cost:
+        """Estimate the time and memory that making the data set takes."""
         raise NotImplementedError
 
 
 class Model(Spec):
-    """Its target is a `torch.nn.Module`, which gets the settings as keywords."""
+    """The spec of a model. Its `target` is a `torch.nn.Module` that takes its settings."""
 
     offers: ClassVar[set[Ability]]
-    recipe: ClassVar[Recipe | None] = Recipe()  # None: it counts, and takes no steps
+    recipe: ClassVar[Recipe | None] = Recipe()  # None for a counting model, which takes no steps
 
     def resolved(self, task: Task) -> Self:
-        """With a value for each setting that depends on the task."""
+        """Return this model with a value for each setting that depends on the task."""
         return self
 
     def recipe_for(self, task: Task) -> Record:
-        """Its changes to the task's recipe."""
+        """Return the training settings in which this model departs from the task's recipe."""
         return self.recipe.changes() if self.recipe else {}
 
     def check(self, task: Task) -> None:
-        """Raise `InputError` for what is impossible."""
+        """Raise `InputError` if the model cannot be built or trained for this task."""
 
     @property
     def best_on_cpu(self) -> bool:
@@ -180,20 +208,21 @@ class Model(Spec):
         return False
 
     def forward_seconds(self, length: int) -> float:
-        """For one string."""
+        """Estimate the time of a forward pass on one string of `length` tokens."""
         return 2e-6 * length
 
     def example_cost(self, length: int, batch: int) -> Cost:
-        """The seconds of training on one string, and the memory of a whole step."""
+        """Estimate the time of training on one string, and the memory of a whole step."""
         return Cost(3 * self.forward_seconds(length), 3 + batch * length * (200 + length) * 64e-6)
 
     def alphabet_megabytes(self, task: Task) -> float:
-        """For one-hot inputs, and for the logits of a held-out set in their few copies."""
+        """Estimate the memory of one-hot inputs and of a held-out set's logits."""
         alphabet, held_out = task.alphabet, getattr(task, "held_out", 0)
         logits = held_out * alphabet if LOGITS in task.needs else 0
         return 2e-5 * logits + 1e-5 * alphabet * (alphabet + 16_000)
 
     def cost(self, task: Task, recipe: Recipe | None) -> Cost:
+        """Estimate the time and memory of one run, from its first step to its test scores."""
         memory = task.cost().megabytes + self.alphabet_megabytes(task)
         long_strings = task.long_test_strings()
         testing = sum(count * self.forward_seconds(n) for n, count in long_strings.items())
@@ -214,41 +243,48 @@ class Model(Spec):
 
 @dataclass(frozen=True)
 class RunSpec:
-    """What a run is made from. With no model, it is one draw of a source."""
+    """The task, model and recipe of one run. With no model, it stands for the source alone."""
 
     task: Task
     model: Model | None = None
     recipe: Recipe | None = None
 
     def verdict_seconds(self, strings: int, length: int) -> float:
-        """To draw so many strings of each class, check them and get verdicts."""
+        """Estimate the time to draw `strings` strings of each class and get verdicts on them."""
         forward = self.model.forward_seconds(length) if self.model else 0
         return 0.1 + 2 * strings * (2e-5 * length + 0.6 * forward)
 
 
 class Measure(Spec):
-    """Its target takes `spec`, and `run` or else `source` and `root`, and gives a table."""
+    """The spec of something that is measured on a trained run or on a source.
+
+    Its `target` takes `spec`, with either `run` or `source` and `root`, and returns a table.
+    """
 
     needs: ClassVar[set[Ability]] = set()
-    tasks: ClassVar[set[str] | None] = None  # by name; None for any
-    of_source: ClassVar[bool] = False  # it needs no trained run
-    on_request: ClassVar[bool] = False  # taken only if `makes` needs it, or it has settings
+    tasks: ClassVar[set[str] | None] = None  # the names of the tasks that it suits, or None for all
+    of_source: ClassVar[bool] = False  # it measures a source, and needs no trained run
+    on_request: ClassVar[bool] = False  # taken only if `makes` needs it or it is configured
 
     @classmethod
-    def missing(cls, work: RunSpec) -> set[Ability]:
-        return cls.needs - work.task.source.offers - (work.model.offers if work.model else set())
+    def missing(cls, run: RunSpec) -> set[Ability]:
+        """Return the abilities that this measure needs and the run's source and model lack."""
+        return cls.needs - run.task.source.offers - (run.model.offers if run.model else set())
 
     @classmethod
     def on_task(cls, task: Task) -> bool:
+        """Return whether this measure applies to runs of the task."""
         return cls.tasks is None or task.name in cls.tasks
 
     @classmethod
-    def suits(cls, work: RunSpec) -> bool:
-        has_subject = cls.of_source or work.model is not None
-        return has_subject and cls.on_task(work.task) and not cls.missing(work)
+    def suits(cls, run: RunSpec) -> bool:
+        """Return whether this measure can be taken of the run."""
+        has_subject = cls.of_source or run.model is not None
+        return has_subject and cls.on_task(run.task) and not cls.missing(run)
 
     @classmethod
     def default_axes(cls, task: Task) -> Mapping[str, tuple[Any, ...]]:
+        """Return the values of each setting that is swept unless the config sets it."""
         return {name: swept.values for name, swept in cls.marked(Swept).items()}
 
     def resolved(self, task: Task) -> Self:
@@ -260,8 +296,12 @@ class Measure(Spec):
         return [run.task.members] if run.task.members else []
 
     def parts(self, axes: Mapping[str, tuple[Any, ...]]) -> Iterator[Self]:
-        """The units that it is cut into. `axes` is the whole sweep, of which it is one point."""
+        """Yield the pieces of this measure, each of which is computed and stored separately.
+
+        `axes` gives the values of every swept setting, and this measure is one point of that sweep.
+        """
         yield self
 
-    def cost(self, work: RunSpec) -> Cost:
+    def cost(self, run: RunSpec) -> Cost:
+        """Estimate the time and memory of taking this measure of one run."""
         return Cost(3.0)

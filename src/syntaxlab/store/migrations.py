@@ -41,6 +41,7 @@ def _negatives(near: float, kinds: list[str]) -> str:
 
 
 def _task_settings(settings: Record, longest: int) -> Record:
+    """Return the `data` settings of a format 1 file in their present form."""
     data = {**settings["data"], "longest": longest}
     if settings["task"] == "membership" and settings["source"]["kind"] != "rhm":
         data = {**_SIDE_LOSSES, **data}
@@ -54,6 +55,7 @@ def _task_settings(settings: Record, longest: int) -> Record:
 
 
 def _from_format_1(metadata: Record) -> Record:
+    """Return the metadata of a format 1 file in its present form."""
     if "vocabulary" in metadata:
         # Format 1 did not record how many words `<unk>` stood for, so its runs are not charged.
         metadata = {**metadata, "unknown_words": 0}

@@ -1,4 +1,7 @@
-"""One label for each string, from one logit (membership) or from one for each class."""
+"""The loss and scores of a model that gives one label to each string.
+
+A recogniser has a single logit, and any other classifier has one for each class.
+"""
 
 import math
 from collections.abc import Iterator
@@ -17,7 +20,10 @@ NO_VERDICT = -1
 
 
 def _checked_logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: int) -> Tensor:
-    """[batch, outputs]. The model may leave out or add axes of size 1."""
+    """Return the model's logits as [batch, outputs], or raise `InputError` for another shape.
+
+    The model may leave out or add axes of size 1.
+    """
     logits, due = model(tokens, lengths), [len(tokens), outputs]
     if not isinstance(logits, Tensor):
         raise InputError(f"the model gave a {type(logits).__name__}, where logits {due} are due.")
@@ -30,20 +36,20 @@ def _checked_logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: 
 
 
 def losses(logits: Tensor, labels: Tensor) -> Tensor:
-    """Cross-entropy in nats [n], from logits [n, outputs]."""
+    """Return the cross-entropy in nats [n] of logits [n, outputs] against labels [n]."""
     if logits.shape[1] == 1:
         return nn.functional.softplus(logits[:, 0] * (1 - 2 * labels))
     return nn.functional.cross_entropy(logits, labels, reduction="none")
 
 
 def choices(logits: Tensor) -> Tensor:
-    """[n]: the likeliest class, or `NO_VERDICT` where a logit is NaN."""
+    """Return the likeliest class [n] from logits [n, outputs], or `NO_VERDICT` for NaN."""
     likeliest = (logits[:, 0] > 0).long() if logits.shape[1] == 1 else logits.argmax(1)
     return likeliest.masked_fill(logits.isnan().any(1), NO_VERDICT)
 
 
 def same_lengths(examples: Examples, outputs: int = 1) -> Iterator[np.ndarray]:
-    """Rows of one length at a time, so that no result can depend on padding."""
+    """Yield the indices of the examples in batches of one length, which need no padding."""
     lengths = np.diff(examples.offsets)
     for length in np.unique(lengths):
         rows = np.flatnonzero(lengths == length)
@@ -54,7 +60,7 @@ def same_lengths(examples: Examples, outputs: int = 1) -> Iterator[np.ndarray]:
 
 @torch.no_grad()
 def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) -> Tensor:
-    """Logits [n, outputs], on the CPU."""
+    """Return the model's logits [n, outputs] for the examples, in their order and on the CPU."""
     model.eval()
     order, parts, device = [], [], device_of(model)
     for rows in same_lengths(examples):
@@ -65,10 +71,10 @@ def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) ->
 
 
 class Classification:
-    """An `Objective` of the training loop."""
+    """The training loop's `Objective` for a model that gives one label to each string."""
 
     def __init__(self, data: Dataset, label_outputs: int | None = None) -> None:
-        """`verdicts` is how many of the outputs are for the label, if not all."""
+        """`verdicts` says how many of the first outputs give the label. By default all do."""
         self.data, self._padding = data, len(data.vocabulary)
         self._label_outputs = label_outputs or data.outputs
 
@@ -84,20 +90,28 @@ class Classification:
             self.score(model, self.data.splits["train"].first(4))
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
+        """Return the summed loss on these training examples, and the count to divide it by."""
         batch = self.data.splits["train"].batch(rows, self._padding)
         tokens, lengths, labels = (torch.from_numpy(part).to(device) for part in batch)
         if own_loss := getattr(model, "loss", None):
             return own_loss(tokens, lengths, labels), 1  # it is a mean already
-        logits = _checked_logits(model, tokens, lengths, self.data.outputs)[:, : self._label_outputs]
+        logits = _checked_logits(model, tokens, lengths, self.data.outputs)[
+            :, : self._label_outputs
+        ]
         return losses(logits, labels).sum(), len(rows)
 
     def _judge(self, model: nn.Module, examples: Examples) -> tuple[dict[str, float], np.ndarray]:
         """Return the scores that `score` describes, and a mask [n] of the correct verdicts."""
         lengths = np.diff(examples.offsets)
         limit = getattr(model, "max_length", lengths.max())
-        fitting, logits = examples.up_to(limit), torch.full((len(examples), self._label_outputs), math.nan)
+        fitting, logits = (
+            examples.up_to(limit),
+            torch.full((len(examples), self._label_outputs), math.nan),
+        )
         if len(fitting):
-            found = predict(model, fitting, self._padding, self.data.outputs)[:, : self._label_outputs]
+            found = predict(model, fitting, self._padding, self.data.outputs)[
+                :, : self._label_outputs
+            ]
             logits = logits.to(found.dtype).index_put_((torch.tensor(lengths <= limit),), found)
         labels, chosen = torch.tensor(examples.labels, dtype=torch.long), choices(logits)
         each, correct = losses(logits, labels).double(), (chosen == labels).numpy()

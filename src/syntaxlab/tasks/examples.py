@@ -25,7 +25,10 @@ SCHEMA = pa.schema(
 
 @dataclass(frozen=True)
 class Examples:
-    """Strings laid end to end, so that one long string costs no padding for the rest."""
+    """Labelled strings of token numbers, stored end to end so that none needs padding.
+
+    String k is `flat[offsets[k] : offsets[k + 1]]`.
+    """
 
     flat: np.ndarray
     offsets: np.ndarray  # [n + 1]
@@ -46,6 +49,7 @@ class Examples:
 
     @classmethod
     def from_matrix(cls, tokens: np.ndarray, labels: np.ndarray) -> Self:
+        """Return examples of one length, from tokens [n, length] and labels [n]."""
         return cls(tokens.ravel(), np.arange(len(tokens) + 1) * tokens.shape[1], labels)
 
     def __len__(self) -> int:
@@ -73,39 +77,44 @@ class Examples:
         lengths, other_lengths = np.diff(self.offsets), np.diff(others.offsets)
         found = np.zeros(len(self), bool)
         for length in np.unique(lengths):
-            rows, theirs = np.flatnonzero(lengths == length), np.flatnonzero(other_lengths == length)
+            rows, theirs = (
+                np.flatnonzero(lengths == length),
+                np.flatnonzero(other_lengths == length),
+            )
             keys = list(self._keys(rows, length, with_labels))
             shared = set(keys).intersection(others._keys(theirs, length, with_labels))
             found[rows] = [key in shared for key in keys]
         return found
 
     def digest(self) -> str:
-        """The same for the same strings and labels in the same order."""
+        """Return a hash of the strings and labels, in their order."""
         parts = self.flat, self.offsets, self.labels
         return bytes_digest(np.concatenate(parts, dtype="<i8").tobytes())
 
     def up_to(self, length: int) -> Self:
-        """Without the strings longer than `length`."""
+        """Return the examples that have at most `length` tokens."""
         return self._only(np.diff(self.offsets) <= length)
 
     def first(self, count: int) -> Self:
+        """Return the first `count` examples."""
         return self._only(np.arange(len(self)) < count)
 
     def _only(self, kept: np.ndarray) -> Self:
+        """Return the examples for which the mask `kept` [n] is true."""
         lengths = np.diff(self.offsets)
         offsets = np.concatenate([[0], lengths[kept].cumsum()])
         kinds = None if self.kinds is None else self.kinds[kept]
         return type(self)(self.flat[kept.repeat(lengths)], offsets, self.labels[kept], kinds)
 
     def by_size(self, rows: np.ndarray) -> list[np.ndarray]:
-        """The rows in one batch, or in two if that saves enough padding to pay for the call."""
+        """Return the rows as one batch, or as a short and a long one if that saves much padding."""
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         order = np.argsort(lengths, kind="stable")
         saved = np.arange(1, len(rows) + 1) * (lengths.max() - lengths[order])
         return np.split(rows[order], [saved.argmax() + 1]) if saved.max() > 400 else [rows]
 
     def batch(self, rows: np.ndarray, padding: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Padded tokens [B, longest], lengths [B] and labels [B]."""
+        """Return the rows' padded tokens [batch, longest], lengths [batch] and labels [batch]."""
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         places = np.arange(max(1, lengths.max()))
@@ -117,12 +126,15 @@ class Examples:
 
 @dataclass(frozen=True)
 class Dataset:
+    """The training, validation and test examples of a task, with their vocabulary."""
+
     splits: Mapping[str, Examples]  # train, validation and test
     vocabulary: Sequence[str]
     outputs: int  # logits that a model gives: 1 for membership
     unknown_words: int = 0  # how many distinct words the token `<unk>` stands for, if there is one
 
     def write(self, path: Path, metadata: Record) -> None:
+        """Write the data set to one Parquet file, with `metadata` beside its own."""
         parts = []
         for name, split in self.splits.items():
             columns = {

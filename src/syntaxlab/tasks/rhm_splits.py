@@ -14,7 +14,10 @@ from syntaxlab.tasks.specs import OnRhm
 
 
 def rhm_splits(task: OnRhm) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Sentences and roots: disjoint sets, or independent draws where rules are Zipfian."""
+    """Return the sentences [n, length] and root symbols [n] of each split.
+
+    The splits are disjoint, unless the rules are Zipfian, when sentences are drawn independently.
+    """
     rhm, random = rhm_of(task.source), array_rng(task.sample_seed, "sentences")
     if task.source.zipf:
         held_out = task.held_out
@@ -36,4 +39,5 @@ def members(language: Language, task: Task, random: Random) -> Callable[[], Toke
 
 
 def rhm_vocabulary(task: OnRhm) -> list[str]:
+    """Return the names of a Random Hierarchy Model's tokens, which are their numbers."""
     return [str(token) for token in range(task.source.v)]

@@ -4,36 +4,47 @@ from typing import Annotated, ClassVar, Literal
 
 from syntaxlab.errors import InputError
 from syntaxlab.sources.hierarchy import held_out_size, shape_of
+from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus, Rhm, corpus_length
+from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.spec.base import Cost, Task
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, setting
 
-ONE_BY_ONE, IN_ARRAYS = 4e-6, 1e-7  # seconds to make a token
+ONE_BY_ONE, IN_ARRAYS = 4e-6, 1e-7  # seconds to make a token in a Python loop, and with NumPy
 
 HeldOut = Annotated[
     int,
     setting(
-        "Validation examples, and as many for the test; fewer where the source is small",
+        "The number of validation examples, and of test examples. A small source gives fewer.",
         ge=2,
         le=2**22,
     ),
 ]
 
 
-def tokens_cost(tokens: int, each: float) -> Cost:
-    return Cost(0.05 + tokens * each, tokens * 6e-5)
+def tokens_cost(tokens: int, seconds_a_token: float) -> Cost:
+    """Estimate the time and memory of making a data set with this many tokens."""
+    return Cost(0.05 + tokens * seconds_a_token, tokens * 6e-5)
 
 
 class Sampled(Task):
+    """A task that draws its own validation and test examples from the source."""
+
     seconds_a_token: ClassVar[float] = ONE_BY_ONE
 
     held_out: HeldOut = 4096
+
+    @property
+    def grammar_rules(self) -> int:
+        is_grammar = {SAMPLE, CHART} <= self.source.offers
+        return len(language_of(self.source).form.binary) if is_grammar else 0
 
     def cost(self) -> Cost:
         return tokens_cost((self.size + 2 * self.held_out) * self.longest, self.seconds_a_token)
 
 
+#: Early stopping, for the tasks whose learning curves are drawn against a small, reread sample.
 EARLY_STOP = Recipe(select="best", keep_untrained=False, patience=5, warmup=50, average=0.99)
 
 
@@ -53,6 +64,7 @@ class OnCorpus(Sampled):
 
     @property
     def by_word(self) -> bool:
+        """Whether the task's tokens are words, and not characters."""
         return False
 
     def text_length(self) -> int:
@@ -83,6 +95,8 @@ class OnCorpus(Sampled):
 
 
 class OnRhm(Sampled):
+    """A task whose splits are disjoint sets of a Random Hierarchy Model's sentences."""
+
     members = "syntaxlab.tasks.rhm_splits:members"
     seconds_a_token = IN_ARRAYS
 

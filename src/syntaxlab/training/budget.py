@@ -1,4 +1,4 @@
-"""The width at which a model fits a budget of parameters."""
+"""Finds the width at which a model fits a budget of parameters."""
 
 from bisect import bisect_right
 from pathlib import Path
@@ -11,18 +11,23 @@ WIDEST = 8192
 
 
 def within_budget(model: Record, budget: int, shape: Record, root: Path) -> Record:
-    """The model's record with the greatest such width, among the multiples of any `heads`."""
-    step = model["settings"].get("heads", 1)
+    """Return the model's record with the greatest width that has at most `budget` parameters.
 
-    def widened(steps: int) -> Record:
-        return {**model, "settings": {**model["settings"], "width": steps * step}}
+    If the model has attention heads, the width is a multiple of their number.
+    """
+    unit = model["settings"].get("heads", 1)
 
-    def size(steps: int) -> int:
-        return sum(p.numel() for p in build_model(widened(steps), shape, 0, root).parameters())
+    def widened(multiple: int) -> Record:
+        return {**model, "settings": {**model["settings"], "width": multiple * unit}}
 
-    if (least := size(1)) > budget:
-        raise InputError(f"parameter_budget is {budget}, and width {step} already takes {least}.")
+    def parameters(multiple: int) -> int:
+        return sum(p.numel() for p in build_model(widened(multiple), shape, 0, root).parameters())
+
+    if (least := parameters(1)) > budget:
+        raise InputError(
+            f"parameter_budget is {budget}, but the least width, {unit}, has {least} parameters."
+        )
     beyond = 2
-    while beyond * step <= WIDEST and size(beyond) <= budget:
+    while beyond * unit <= WIDEST and parameters(beyond) <= budget:
         beyond *= 2
-    return widened(bisect_right(range(1, beyond), budget, key=size))
+    return widened(bisect_right(range(1, beyond), budget, key=parameters))

@@ -1,4 +1,4 @@
-"""One run from its examples to its folder, with checkpoints on the way."""
+"""The job that trains one model, saves checkpoints on the way, and writes the run's folder."""
 
 import signal
 import time
@@ -30,7 +30,7 @@ CHECKPOINT_SECONDS = 30
 
 @contextmanager
 def _deferred_signals() -> Iterator[list[int]]:
-    """Collect requests to stop, so that the step in hand can finish."""
+    """Yield a list that collects SIGTERM and SIGINT, so that the present step can finish."""
     received: list[int] = []
     kinds = signal.SIGTERM, signal.SIGINT
     before = [signal.signal(kind, lambda number, _: received.append(number)) for kind in kinds]
@@ -42,7 +42,10 @@ def _deferred_signals() -> Iterator[list[int]]:
 
 
 def _optimise(trainer: Trainer, folder: Path, metadata: Record, started: float) -> float:
-    """Gives the time at which the run would have started, had it never been stopped."""
+    """Train to the end, resuming from the folder's checkpoint if it has one.
+
+    Return the time at which the run would have started, had it never been interrupted.
+    """
     checkpoint, saved = folder / "checkpoint.parquet", time.monotonic()
     if checkpoint.exists():
         tensors, stored = read_tensors(checkpoint)
@@ -79,7 +82,10 @@ def _scores(model: Any, objective: Objective) -> Record:
 
 
 def train(root: Path, folder: Path, metadata: Record) -> None:
-    """Write `weights`, `log` and, last, `summary`. The test set is read only for the summary."""
+    """Train the run that `metadata` describes, and write its weights, log and summary.
+
+    The summary is written last, and nothing else depends on the test set.
+    """
     device = prepare_process(metadata["device"], metadata["threads"])
     settings, started = metadata["settings"], time.monotonic()
     task, recipe = stored_task(settings), Recipe(**settings["recipe"])

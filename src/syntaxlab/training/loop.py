@@ -26,18 +26,18 @@ LOGGED_EXAMPLES = 200  # validation examples that are scored when the scores onl
 
 
 class Objective(Protocol):
-    """All that the loop knows of a task."""
+    """A task's examples, loss and scores, which are all that the training loop knows of it."""
 
     data: Dataset
 
     def check(self, model: nn.Module) -> None:
-        """Raise `InputError` for a fault of the model that its steps would not show."""
+        """Raise `InputError` for a fault of the model that training alone would not reveal."""
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """On these training examples, as a sum and a count."""
+        """Return the summed loss on these training examples, and the count to divide it by."""
 
     def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """With `loss` and `accuracy`, and `kl` where the truth is known."""
+        """Return `loss` and `accuracy`, and `kl` where the true distribution is known."""
 
     def test_summary(self, model: nn.Module) -> Record:
         """Return the columns of a run's summary that come from the whole test set."""
@@ -45,6 +45,8 @@ class Objective(Protocol):
 
 @dataclass
 class Progress:
+    """How far a run has come. A checkpoint stores it beside the tensors."""
+
     step: int = 0
     best_step: int = 0
     best_loss: float = math.inf
@@ -55,6 +57,8 @@ class Progress:
 
 
 class Trainer:
+    """The state of one model's training, which advances by one update at each `step()`."""
+
     def __init__(self, model: nn.Module, objective: Objective, recipe: Recipe) -> None:
         self.model, self.objective, self.recipe = model, objective, recipe
         #: What is validated and kept: a moving average of the weights, or the weights themselves.
@@ -63,12 +67,14 @@ class Trainer:
         self.progress, self.best = Progress(), Tensors()
         self._examples, self._device = len(objective.data.splits["train"]), device_of(model)
         self.last_step = last_step(recipe, self._examples)
-        self._validation_steps = validation_steps(self.last_step)
+        self.validation_steps = validation_steps(self.last_step)
         self._parameters, self._averages = list(model.parameters()), list(self.result.parameters())
         self._validation = objective.data.splits["validation"]
         if recipe.select == "last" and recipe.patience is None:
             self._validation = self._validation.first(LOGGED_EXAMPLES)
-        self._untrained = self.weights() if recipe.select == "best" and recipe.keep_untrained else {}
+        self._untrained = (
+            self.weights() if recipe.select == "best" and recipe.keep_untrained else {}
+        )
 
     @property
     def stopped_by(self) -> str | None:
@@ -92,6 +98,7 @@ class Trainer:
         return min(passes, 1.0) if self.recipe.in_order else passes
 
     def _batch_loss(self, step: int) -> Tensor:
+        """Seed torch for this step, and return the mean loss on the step's batch."""
         seed = derive(self.recipe.weight_seed, "step", step)
         torch.default_generator.manual_seed(seed)
         if self._device.type == "cuda":
@@ -103,6 +110,7 @@ class Trainer:
         return total / count
 
     def step(self) -> None:
+        """Update the weights once, and validate them if that is due."""
         progress, recipe = self.progress, self.recipe
         loss = self._batch_loss(progress.step)
         if not math.isfinite(value := loss.item()):
@@ -122,23 +130,25 @@ class Trainer:
         progress.recent.append(value)
         if recipe.average:
             self._update_average()
-        if progress.step in self._validation_steps:
+        if progress.step in self.validation_steps:
             self._validate()
 
     @torch.no_grad()
     def _update_average(self) -> None:
-        """Early on, the window is the last tenth or so of the steps taken."""
+        """Update the moving average of the weights, which at first spans a tenth of the steps."""
         keep = min(self.recipe.average, self.progress.step / (self.progress.step + 9))
         for average, parameter in zip(self._averages, self._parameters, strict=True):
             average.lerp_(parameter, 1 - keep)
 
     def _result_with_buffers(self) -> nn.Module:
+        """Return the model that is validated and kept, with the trained model's buffers."""
         if self.result is not self.model:
             for mine, theirs in zip(self.result.buffers(), self.model.buffers(), strict=True):
                 mine.copy_(theirs)
         return self.result
 
     def _validate(self) -> None:
+        """Score the validation set, log the scores, and remember the weights if they are best."""
         progress = self.progress
         scores = self.objective.score(self._result_with_buffers(), self._validation)
         progress.log.append(
@@ -158,6 +168,7 @@ class Trainer:
             progress.checks_since_best, self.best = 0, self.weights()
 
     def weights(self) -> Tensors:
+        """Return a copy of the present weights, or of their moving average if there is one."""
         state = self._result_with_buffers().state_dict()
         return {name: tensor.clone() for name, tensor in state.items()}
 
@@ -174,7 +185,7 @@ class Trainer:
         return step
 
     def state(self) -> tuple[Tensors, Record]:
-        """Everything that `restore` needs."""
+        """Return the tensors and the progress that a checkpoint stores."""
         groups = {
             "model": self.model.state_dict(),
             "result": self.result.state_dict(),
@@ -191,6 +202,7 @@ class Trainer:
         return tensors, asdict(self.progress)
 
     def restore(self, tensors: Tensors, progress: Record) -> None:
+        """Resume from what `state` returned."""
         groups: dict[str, Tensors] = {}
         for key, tensor in tensors.items():
             group, _, name = key.partition("/")

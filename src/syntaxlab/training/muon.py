@@ -1,7 +1,7 @@
 """Muon (Jordan et al. 2024): Nesterov momentum, with each matrix's update made nearly orthogonal.
 
-torch's own works in bfloat16, which is many times slower on a CPU with no instructions for it, and
-it takes no convolutions.
+PyTorch's own Muon is not used because it takes no convolutions, and because it works in bfloat16,
+which is many times slower on a CPU that has no instructions for it.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _QUINTIC = 3.4445, -4.7750, 2.0315  # five rounds of it take singular values in 
 
 
 def orthogonalised(matrix: Tensor) -> Tensor:
-    """By Newton-Schulz iteration, on whichever side gives the smaller Gram matrix."""
+    """Return the matrix with its singular values moved near 1, by Newton-Schulz iteration."""
     if len(matrix) > matrix.shape[1]:
         return orthogonalised(matrix.T).T
     linear, cubic, quintic = _QUINTIC
@@ -31,7 +31,7 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """A convolution counts as a matrix with a row for each output channel."""
+    """The Muon optimiser. It treats a convolution as a matrix with a row per output channel."""
 
     def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
@@ -44,6 +44,7 @@ class Muon(torch.optim.Optimizer):
                     self._update(weight, weight.grad.flatten(1), group["lr"], group["weight_decay"])
 
     def _update(self, weight: Tensor, gradient: Tensor, rate: float, decay: float) -> None:
+        """Decay one weight matrix, and move it against its orthogonalised momentum."""
         state = self.state[weight]
         if not state:
             state["momentum_buffer"] = torch.zeros_like(gradient)

@@ -1,4 +1,4 @@
-"""A line now and then on how a run is going. It shapes no result, so no hash holds this file."""
+"""Logs a run's progress now and then. No result depends on this file, so it is in no hash."""
 
 import logging
 import time
@@ -12,6 +12,8 @@ _log = logging.getLogger(__name__)
 
 
 class Reporter:
+    """A logger of one run's step, recent loss and remaining time."""
+
     def __init__(self, name: str, trainer: Trainer) -> None:
         self._name, self._trainer = name, trainer
         self._time, self._step = time.monotonic(), trainer.progress.step
@@ -20,6 +22,7 @@ class Reporter:
             _log.info("%s: resuming at step %d", name, self._step)
 
     def after_step(self) -> None:
+        """Log a line of progress if one is due."""
         progress, steps, now = self._trainer.progress, self._trainer.last_step, time.monotonic()
         if now < self._due or progress.step == self._step:
             return

@@ -7,6 +7,7 @@ from syntaxlab.sources.hierarchy import rhm_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus, Rhm
 from syntaxlab.tasks.last_token import from_corpus as text_task
+from syntaxlab.tasks.last_token import positions
 from syntaxlab.tasks.last_token.from_rhm import last_token
 from syntaxlab.tasks.last_token.specs import CorpusLastToken, RhmLastToken
 from syntaxlab.tasks.membership.from_rhm import membership
@@ -57,11 +58,12 @@ def test_rhm_membership_labels_follow_the_chart():
     assert examples.labels.mean() == pytest.approx(0.5, abs=0.02)
 
 
-def test_text_splits_share_no_character_and_each_context_has_the_same_targets():
-    size, covered = 50_000, []
+@pytest.mark.parametrize("size", [650, 6000, 60_000])
+def test_text_splits_share_no_character_and_each_context_has_the_same_targets(size):
+    covered = []
     for split in "train", "validation", "test":
-        ends = corpus.targets(size, split, corpus.room(size, split), 0)
-        covered.append(set((ends[:, None] - np.arange(corpus.MAX_CONTEXT + 1)).ravel()))
+        ends = positions.draw_targets(size, split, positions.count_targets(size, split), 0)
+        covered.append(set((ends[:, None] - np.arange(positions.MAX_CONTEXT + 1)).ravel()))
     assert len(set.union(*covered)) == sum(map(len, covered)) == size
 
 

@@ -1,4 +1,4 @@
-"""The `last_token` task for a general grammar: the last token of a member, from the t before it."""
+"""Examples of the task `last_token` from a grammar or a program."""
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from syntaxlab.tasks.last_token.specs import GrammarLastToken
 
 
 def sentences(language: Language, length: int, count: int, seed: int, purpose: str) -> np.ndarray:
-    """[count, length], independently, at the nearest length that exists."""
+    """Return independent members [count, n], where n is the possible length nearest `length`."""
     length, random = member_length(language, length), scalar_rng(seed, purpose)
     return np.array([language.sample(length, random) for _ in range(count)], np.int32)
 
 
 def last_token(task: GrammarLastToken) -> Dataset:
+    """Return the t tokens before each member's last token, labelled with that token."""
     language, splits = language_of(task.source), {}
     for name, count in (
         ("train", int(task.P)),

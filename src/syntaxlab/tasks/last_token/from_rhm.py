@@ -6,6 +6,7 @@ from syntaxlab.tasks.rhm_splits import rhm_splits, rhm_vocabulary
 
 
 def last_token(task: RhmLastToken) -> Dataset:
+    """Return the t tokens before each sentence's last token, labelled with that token."""
     splits = {
         name: Examples.from_matrix(sentences[:, -task.longest - 1 : -1], sentences[:, -1])
         for name, (sentences, _) in rhm_splits(task).items()

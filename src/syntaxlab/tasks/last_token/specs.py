@@ -17,6 +17,8 @@ USUAL_WINDOWS = 4096
 
 
 class LastToken(Sampled):
+    """The settings that the task `last_token` has on every source."""
+
     recipe = EARLY_STOP
 
     t: Annotated[
@@ -31,6 +33,7 @@ class LastToken(Sampled):
         return self.t or 0
 
     def most_context(self) -> int:
+        """Return the largest `t` that the source allows."""
         raise NotImplementedError
 
     def resolved(self, recipe: Recipe | None) -> Self:
@@ -41,11 +44,18 @@ class LastToken(Sampled):
 
 
 class GrammarLastToken(LastToken):
+    """Predicting the last token of a grammar's or a program's sentences of one length."""
+
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_language:last_token"
     needs: ClassVar = {SAMPLE, LOGITS}
 
-    sentence_length: Annotated[int, setting("For `last_token` on a grammar or a program: the length of the sentences", ge=2, le=4096)] = 16
+    sentence_length: Annotated[
+        int,
+        setting(
+            "For `last_token` on a grammar or a program: the length of the sentences", ge=2, le=4096
+        ),
+    ] = 16
 
     def most_context(self) -> int:
         if (length := member_length(language_of(self.source), self.sentence_length)) < 2:
@@ -54,6 +64,8 @@ class GrammarLastToken(LastToken):
 
 
 class RhmLastToken(LastToken, OnRhm):
+    """Predicting the last token of a Random Hierarchy Model's sentences."""
+
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_rhm:last_token"
     needs: ClassVar = {TREE, LOGITS}
@@ -66,6 +78,8 @@ class RhmLastToken(LastToken, OnRhm):
 
 
 class CorpusLastToken(LastToken, OnCorpus):
+    """Predicting a character of a corpus from the t characters before it."""
+
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_corpus:last_token"
     needs: ClassVar = {TEXT, LOGITS}

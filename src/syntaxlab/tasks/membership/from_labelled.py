@@ -13,12 +13,15 @@ from syntaxlab.tasks.membership.specs import LabelledMembership
 
 
 def entries(source: Strings, root: Path) -> list[Record]:
-    """Each has `tokens`, `label` and `split`. They come from the plan's copy, not the reader."""
+    """Return the `tokens`, `label` and `split` of each row, from planning's copy of the file."""
     return list(read_table(root / source.path)[0].to_pylist())
 
 
 def build(task: LabelledMembership, root: Path) -> Dataset:
-    """`max_length` limits training and validation strings. Test strings are all kept."""
+    """Return a labelled file's splits, with P of its training strings in a random order.
+
+    `max_length` limits training and validation strings, and every test string is kept.
+    """
     rows, splits = entries(task.source, root), {}
     vocabulary = sorted({token for row in rows for token in row["tokens"]})
     numbers = {token: number for number, token in enumerate(vocabulary)}

@@ -12,7 +12,10 @@ from syntaxlab.tasks.specs import OnRhm
 
 
 def corrupt(rhm: RHM, sentences: np.ndarray, level: int, random: np.random.Generator) -> np.ndarray:
-    """Each with one subtree of that level drawn afresh, root and all. Some stay legal."""
+    """Return the sentences [n, length], each with one subtree of that level drawn afresh.
+
+    The subtree's root is redrawn too, so most results are illegal, but some stay legal.
+    """
     count, size = len(sentences), rhm.shape.s**level
     fresh = rhm.descend(level, random.integers(rhm.shape.v, size=(count, 1)), random)[0]
     changed = sentences.reshape(count, -1, size).copy()
@@ -21,7 +24,10 @@ def corrupt(rhm: RHM, sentences: np.ndarray, level: int, random: np.random.Gener
 
 
 def membership(task: OnRhm) -> Dataset:
-    """Every other sentence is corrupted, at each level in turn, until the chart rejects it."""
+    """Return splits in which every second sentence is corrupted until the grammar rejects it.
+
+    The corruptions take each level of the tree in turn.
+    """
     rhm, language, splits = rhm_of(task.source), language_of(task.source), {}
     for name, (sentences, _) in rhm_splits(task).items():
         random, strings = array_rng(task.sample_seed, "corrupt", name), sentences.copy()

@@ -1,6 +1,7 @@
-"""Membership, with a loss at every position of the members on the side, as in FLaRe.
+"""Membership with auxiliary losses at every position of the legal strings, as in FLaRe.
 
-A model's first output is its verdict. Each side loss has one more for each token and for the end.
+A model's first output is its verdict. Each auxiliary loss adds an output for each token, and one
+for the end of the string.
 """
 
 import functools
@@ -25,6 +26,8 @@ from syntaxlab.tasks.next_token.sampler import oracle_of
 
 
 class WithSideLosses(Classification):
+    """The `Objective` of a recogniser that also predicts next tokens or legal next tokens."""
+
     def __init__(self, data: Dataset, task: Any) -> None:
         super().__init__(data, label_outputs=1)
         self._task, self._legal = task, functools.lru_cache(1 << 16)(self._legal_next)
@@ -34,14 +37,14 @@ class WithSideLosses(Classification):
         require_causal(model, self._padding, self._task.longest, self.data.outputs)
 
     def _legal_next(self, string: Tokens) -> np.ndarray:
-        """[1 + length, token or end]."""
+        """Return a mask [1 + length, token or end] of what may follow each prefix of a string."""
         language: Any = language_of(self._task.source)
         if isinstance(language, Language):
             return oracle_of(language).next_tokens(string) > -np.inf
         return np.array([language.legal_next(string[:k]) for k in range(len(string) + 1)])
 
     def _legal_loss(self, logits: Tensor, tokens: np.ndarray, lengths: np.ndarray) -> Tensor:
-        """[B, 1 + T]: the mean, over tokens and the end, of the loss on whether each may follow."""
+        """Return the mean binary loss [batch, 1 + length] on whether each token may follow."""
         legal = np.zeros(logits.shape, np.float32)
         for k, (row, length) in enumerate(zip(tokens.tolist(), lengths, strict=True)):
             legal[k, : length + 1] = self._legal(tuple(row[:length]))
@@ -49,7 +52,10 @@ class WithSideLosses(Classification):
         return loss(logits, torch.from_numpy(legal).to(logits), reduction="none").mean(2)
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """A member adds each side loss's mean over its positions, times that loss's weight."""
+        """Return the summed loss and its count, with the auxiliary losses of the legal strings.
+
+        Each legal string adds each auxiliary loss's mean over its positions, times its weight.
+        """
         total, count = super().loss(model, rows, device)
         train, size = self.data.splits["train"], self._padding + 1
         if not len(members := rows[train.labels[rows] == 1]):

@@ -165,12 +165,11 @@ class LabelledMembership(Membership):
         most = max(*self.source.lengths["train"], *self.source.lengths["validation"], 0)
         return min(most, self.max_length or most)
 
-    def resolved(self, recipe: Recipe | None) -> Self:
-        return (
-            self.replace(P=self._available("train"))
-            if self.P == "all"
-            else super().resolved(recipe)
-        )
+    def available_examples(self) -> int:
+        return self._available("train")
+
+    def long_test_strings(self) -> dict[int, int]:
+        return {n: count for n, count in self.source.lengths["test"].items() if n > self.longest}
 
     def check(self) -> None:
         if not ((train := self._available("train")) and self._available("validation")):

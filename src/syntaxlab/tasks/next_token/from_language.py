@@ -1,4 +1,4 @@
-"""The `next_token` task's examples. A model has an output for each token, and one for the end."""
+"""Examples of the task `next_token` from a grammar or a program."""
 
 from random import Random
 
@@ -17,7 +17,10 @@ def members(language: Language, task: NextToken, random: Random) -> Sentences:
 
 
 def of_language(task: NextToken) -> Dataset:
-    """The splits are drawn independently, so each follows the true distribution."""
+    """Return three independent samples of the language, which may share strings.
+
+    A model has an output for each token, and one more for the end of the string.
+    """
     language, splits = language_of(task.source), {}
     for name, count in split_sizes(task).items():
         draw = members(language, task, scalar_rng(task.sample_seed, name))

@@ -1,4 +1,4 @@
-"""A loss at every position: for the next token, or for the end of the string."""
+"""The loss and scores of a language model, which predicts each next token or the string's end."""
 
 import functools
 import math
@@ -26,7 +26,10 @@ KL_STRINGS = 200  # validation strings on which training measures the KL from th
 
 
 def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
-    """[batch, 1 + length, outputs]. Place k follows the first k tokens."""
+    """Return the model's logits [batch, 1 + length, outputs] for tokens [batch, length].
+
+    Place k predicts what follows the first k tokens. Any other shape raises `InputError`.
+    """
     logits, due = model.position_logits(tokens), [len(tokens), tokens.shape[1] + 1, outputs]
     if (got := list(getattr(logits, "shape", []))) != due:
         raise InputError(
@@ -37,7 +40,10 @@ def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
 
 
 def targets_of(tokens: Tensor, lengths: Tensor, end: int | None) -> Tensor:
-    """[batch, 1 + length]."""
+    """Return the token to predict at each place [batch, 1 + length], or `NO_TARGET`.
+
+    `end` is the target after a string's last token, or None if strings have no end.
+    """
     places = torch.arange(tokens.shape[1] + 1, device=tokens.device)
     targets = nn.functional.pad(tokens, (0, 1)).masked_fill(places >= lengths[:, None], NO_TARGET)
     return targets if end is None else targets.masked_fill(places == lengths[:, None], end)
@@ -45,7 +51,7 @@ def targets_of(tokens: Tensor, lengths: Tensor, end: int | None) -> Tensor:
 
 @torch.no_grad()
 def require_causal(model: nn.Module, vocabulary: int, length: int, outputs: int) -> None:
-    """A model that sees ahead would score a loss that looks good and means nothing."""
+    """Raise `InputError` if the model's prediction at some place depends on a later token."""
     model.eval()
     tokens = torch.arange(length := min(length, 8), device=device_of(model))[None] % vocabulary
     before = position_logits(model, tokens, outputs)
@@ -62,7 +68,7 @@ def require_causal(model: nn.Module, vocabulary: int, length: int, outputs: int)
 def log_predictions(
     model: nn.Module, strings: Sequence[Tokens], padding: int, outputs: int
 ) -> Iterator[tuple[Tokens, np.ndarray]]:
-    """Each string, shortest first, with log-probabilities [1 + length, outputs]."""
+    """Yield each string, shortest first, with the model's log-probabilities [1 + length, outputs]."""
     model.eval()
     examples = Examples.from_strings(strings, [0] * len(strings))
     for rows in same_lengths(examples, outputs):
@@ -72,13 +78,13 @@ def log_predictions(
 
 
 def divergences(truth: np.ndarray, logs: np.ndarray) -> np.ndarray:
-    """[position]: KL(truth ‖ model), from the logarithms of both."""
+    """Return KL(truth ‖ model) at each position, from log-probabilities [position, outputs]."""
     gaps = np.subtract(truth, logs, out=np.zeros_like(truth), where=truth > -np.inf)
     return np.asarray((np.exp(truth) * gaps).sum(1))
 
 
 class Prediction:
-    """An `Objective` of the training loop."""
+    """The training loop's `Objective` for a language model: the cross-entropy of each token."""
 
     def __init__(self, data: Dataset, task: NextToken) -> None:
         self.data, self._task, self._padding = data, task, len(data.vocabulary)
@@ -94,7 +100,10 @@ class Prediction:
         require_causal(model, self._padding, self._task.longest, self.data.outputs)
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """Short strings go apart from long ones, to save most of the padding."""
+        """Return the summed cross-entropy on these training strings, and the number of targets.
+
+        Short and long strings go in separate batches, which saves most of the padding.
+        """
         train, total, count = self.data.splits["train"], torch.zeros((), device=device), 0
         for part in train.by_size(rows):
             batch = train.batch(part, self._padding)
@@ -107,9 +116,7 @@ class Prediction:
             count += int(batch[1].sum()) + len(part) * (self._end is not None)
         return total, count
 
-    def _score(
-        self, model: nn.Module, examples: Examples, kl_strings: int
-    ) -> dict[str, float]:
+    def _score(self, model: nn.Module, examples: Examples, kl_strings: int) -> dict[str, float]:
         """Return the scores that `score` describes, with the KL on the first `kl_strings`."""
         strings, rows, known = examples.strings(), [], {}
         exact = set(strings[:kl_strings])

@@ -1,4 +1,4 @@
-"""Whole strings for a language model: a length by its weight, then a member of that length."""
+"""Draws a language model's strings: first a length, and then a member of that length."""
 
 import functools
 from random import Random
@@ -11,29 +11,38 @@ from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.oracle import ANY_LENGTH, Lengths, Oracle
 
-NEGLIGIBLE = 1e-10  # of the probability, beyond a cap on length
+NEGLIGIBLE = 1e-10  # a cap on length that cuts off less probability than this is ignored
 
 
 @functools.lru_cache(maxsize=4)
 def oracle_of(language: Language) -> Oracle:
+    """Return the language's oracle of exact probabilities, which is built only once."""
     return Oracle(language.grammar)
 
 
 def _share_within(language: Language, longest: int) -> float:
+    """Return the probability that a string of the grammar has at most `longest` tokens."""
     oracle = oracle_of(language)
     return float(np.exp(oracle.log_totals(longest)).sum() / oracle.halting)
 
 
 @functools.cache
 def usual_cap(language: Language) -> int:
-    """64; or, if most strings are longer, a power of two that holds nearly all, up to 1,024."""
+    """Return the default `max_length` of a language model on this grammar.
+
+    It is 64 unless most strings are longer. Then it is the least power of two that holds nearly all
+    strings, up to 1,024.
+    """
     if _share_within(language, 64) >= 0.5:
         return 64
     return next((n for n in (128, 256, 512) if _share_within(language, n) > 1 - NEGLIGIBLE), 1024)
 
 
 class Sentences:
-    """Calling it draws one. `truth` is the exact distribution of just this sampler."""
+    """A sampler of members of up to `longest` tokens. Each call draws one.
+
+    `shares` [longest + 1] holds the probability of each length.
+    """
 
     def __init__(self, language: Any, longest: int, even_lengths: bool, random: Random) -> None:
         """With `even_lengths`, every length that has members is equally likely."""
@@ -57,17 +66,20 @@ class Sentences:
 
     @functools.cached_property
     def weights(self) -> Lengths:
+        """The weights on lengths under which the oracle gives this sampler's distribution."""
         oracle = oracle_of(self.language)
         if not self._even:
             uncapped = _share_within(self.language, self._lengths[-1]) > 1 - NEGLIGIBLE
             return ANY_LENGTH if uncapped else oracle.weighing(np.ones(len(self._lengths)))
         logs = oracle.log_totals(self._lengths[-1])
         if np.ptp(known := logs[self.shares > 0]) > 600:
-            raise InputError("long strings are too unlikely for by_length. Lower max_length.")
+            raise InputError(
+                "long strings are too unlikely for sampler: by_length. Lower max_length."
+            )
         weights = np.zeros(len(logs))
         weights[self.shares > 0] = np.exp(known.min() - known)
         return oracle.weighing(weights)
 
     def truth(self, string: Tokens) -> np.ndarray:
-        """[1 + length, token or end]: log-probabilities after each prefix."""
+        """Return the exact log-probabilities [1 + length, token or end] after each prefix."""
         return oracle_of(self.language).next_tokens(string, self.weights)

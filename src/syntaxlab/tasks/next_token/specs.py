@@ -1,4 +1,4 @@
-"""The task `next_token` on each source that has it."""
+"""The settings of the task `next_token`, for each kind of source."""
 
 import functools
 from random import Random
@@ -20,6 +20,8 @@ USUAL_WINDOW, SHORTEST_WINDOW = 64, 2  # tokens
 
 
 class NextToken(Sampled):
+    """The settings that the task `next_token` has on every source."""
+
     members = "syntaxlab.tasks.next_token.from_language:members"
     objective = "syntaxlab.tasks.next_token.objective:Prediction"
     recipe = Recipe(lr=0.01, warmup=50, decay=True, batch=128)
@@ -34,6 +36,7 @@ class NextToken(Sampled):
 
 @functools.cache
 def _checked_sampler(source: Source, longest: int, even_lengths: bool) -> Sentences:
+    """Return a source's sampler, having tried it once so that its faults show in planning."""
     sentences = Sentences(language_of(source), longest, even_lengths, Random(0))
     if sentences.has_truth:
         sentences.truth(sentences())
@@ -41,6 +44,8 @@ def _checked_sampler(source: Source, longest: int, even_lengths: bool) -> Senten
 
 
 class LanguageNextToken(NextToken):
+    """Language modelling on strings drawn from a grammar or a program."""
+
     name = "next_token"
     target = "syntaxlab.tasks.next_token.from_language:of_language"
     needs: ClassVar = {SAMPLE, POSITION_LOGITS}
@@ -85,10 +90,14 @@ class LanguageNextToken(NextToken):
         super().check()
 
     def cost(self) -> Cost:
-        return tokens_cost((self.size + 2 * self.held_out) * self.usual_length, ONE_BY_ONE / 2)
+        strings = self.size + 2 * self.held_out
+        seconds, megabytes = tokens_cost(strings * self.usual_length, ONE_BY_ONE / 2)
+        return Cost(seconds + self.sampling_seconds(strings), megabytes)
 
 
 class RhmNextToken(NextToken):
+    """Language modelling on sentences drawn from a Random Hierarchy Model."""
+
     name = "next_token"
     target = "syntaxlab.tasks.next_token.from_rhm:of_rhm"
     needs: ClassVar = {TREE, POSITION_LOGITS}
@@ -101,6 +110,8 @@ class RhmNextToken(NextToken):
 
 
 class CorpusNextToken(NextToken, OnCorpus):
+    """Language modelling on windows of a corpus, by characters or by words."""
+
     name = "next_token"
     target = "syntaxlab.tasks.next_token.from_corpus:of_corpus"
     needs: ClassVar = {TEXT, POSITION_LOGITS}

@@ -7,6 +7,8 @@ from syntaxlab.tasks.specs import EARLY_STOP, OnRhm
 
 
 class RhmRoot(OnRhm):
+    """Classifying a Random Hierarchy Model's sentences by the symbol at their root."""
+
     name = "root"
     target = "syntaxlab.tasks.root.from_rhm:root"
     needs: ClassVar = {TREE, LOGITS}
