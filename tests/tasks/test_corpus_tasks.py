@@ -77,7 +77,7 @@ def test_a_small_file_works_with_the_default_settings(tmp_path, study):
 
 def test_uniform_words_score_the_logarithm_of_their_number(tmp_path):
     text = random_words(300_000, 20_000)
-    row = runs_on(tmp_path, text, unit="word", order=1, held_out=40).iloc[0]
+    row = runs_on(tmp_path, text, unit="word", order=1, held_out=20).iloc[0]
     assert row["test_loss"] == pytest.approx(math.log(20_000), abs=0.06)
     assert row["validation_loss"] == pytest.approx(math.log(20_000), abs=0.06)
     assert row["test_accuracy"] < 0.001

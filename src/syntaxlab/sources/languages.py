@@ -16,7 +16,7 @@ def language_of(source: Source) -> Language:
 
 
 def member_length(language: Language, length: int) -> int:
-    """Return the length nearest `length` that has members, or raise `InputError` if none is near."""
+    """Return the length nearest `length` that has members. Raise `InputError` if none is near."""
     if (found := language.nearest_length(length)) is None:
         raise InputError(
             f"the language has no string of about {length} tokens. Set sentence_length."

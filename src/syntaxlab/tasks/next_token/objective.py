@@ -68,7 +68,7 @@ def require_causal(model: nn.Module, vocabulary: int, length: int, outputs: int)
 def log_predictions(
     model: nn.Module, strings: Sequence[Tokens], padding: int, outputs: int
 ) -> Iterator[tuple[Tokens, np.ndarray]]:
-    """Yield each string, shortest first, with the model's log-probabilities [1 + length, outputs]."""
+    """Yield each string, shortest first, with its log-probabilities [1 + length, outputs]."""
     model.eval()
     examples = Examples.from_strings(strings, [0] * len(strings))
     for rows in same_lengths(examples, outputs):
