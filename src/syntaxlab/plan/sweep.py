@@ -91,7 +91,7 @@ def _network_recipes(study: Study, source: Source, seed: int, given: Record) -> 
     shared = {name: value for name, value in given.items() if name in study.axes}
     for model in (model for model in study.models if model.spec.recipe):
         for own in combinations(model.axes):
-            if recipe := _work(source, model, seed, own | shared).recipe:
+            if recipe := _work(source, model, seed, {**own, **shared}).recipe:
                 yield recipe
 
 

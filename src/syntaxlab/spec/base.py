@@ -225,11 +225,12 @@ class Model(Spec):
         """Estimate the time and memory of one run, from its first step to its test scores."""
         memory = task.cost().megabytes + self.alphabet_megabytes(task)
         long_strings = task.long_test_strings()
-        testing = sum(count * self.forward_seconds(n) for n, count in long_strings.items())
+        scoring = sum(count * self.forward_seconds(n) for n, count in long_strings.items())
+        scoring += task.validation_seconds()
         if GRID in self.offers:
             memory += GRID_CELL * max(long_strings, default=0) ** 2
         if not recipe:
-            return Cost(0.2 + 1e-6 * task.size * task.longest + testing, 2 * memory)
+            return Cost(0.2 + 1e-6 * task.size * task.longest + scoring, 2 * memory)
         steps, batch = recipe.steps_on(task.size), int(recipe.batch)
         if recipe.patience:  # small samples are soon overfitted
             steps = min(steps, 500 + 100 * task.size // batch)
@@ -237,7 +238,6 @@ class Model(Spec):
         seconds += LOGIT * task.usual_length * task.alphabet * task.by_position
         held = self.example_cost(task.longest, batch).megabytes
         held += 2e-5 * batch * task.longest * task.alphabet * task.by_position
-        scoring = task.validation_seconds() + testing
         return Cost(0.5 + steps * (STEP + batch * seconds) + scoring, memory + held)
 
 

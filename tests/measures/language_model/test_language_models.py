@@ -155,6 +155,7 @@ def test_states_have_a_row_for_each_token(tmp_path):
 def test_a_corpus_has_a_loss_and_no_truth(tmp_path, unit, vocabulary):
     (tmp_path / "t.txt").write_text("ab cd\nab e f ab cd " * 200)
     study = {"source": "t.txt", "task": "next_token", "model": ["ngram", "lstm"], "steps": 2}
+    study["repeats"] = "keep"
     results = compute(plan_of(tmp_path, **study, unit=unit, max_length=8, max_vocabulary=3))
     rows = results["language_model"].query("by == 'all'").set_index("model")
     assert rows["kl"].isna().all()

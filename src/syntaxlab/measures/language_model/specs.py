@@ -43,7 +43,10 @@ class LanguageModel(Measure):
         return self.replace(own_samples=_within(self.own_samples, 8000 * self.own_samples, task))
 
     def cost(self, run: RunSpec) -> Cost:
-        return Cost(3 + 0.15 * run.task.usual_length, 300 + run.task.cost().megabytes)
+        task = run.task
+        oracle = task.oracle_seconds(getattr(task, "held_out", 0))
+        oracle += task.oracle_seconds(self.longer, 3 * task.longest // 2)
+        return Cost(3 + 0.15 * task.usual_length + oracle, 300 + task.cost().megabytes)
 
 
 class MinimalPairs(Measure):
@@ -74,7 +77,8 @@ class MinimalPairs(Measure):
         return self.replace(members=_within(self.members, 1000 * self.members, task))
 
     def cost(self, run: RunSpec) -> Cost:
-        return Cost(1e-3 * self.members + run.verdict_seconds(10 * self.pairs, run.task.longest))
+        drawing = 1e-3 * self.members + run.task.sampling_seconds(2 * self.members)
+        return Cost(drawing + run.verdict_seconds(10 * self.pairs, run.task.longest))
 
 
 TABLES = {

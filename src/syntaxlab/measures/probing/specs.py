@@ -2,6 +2,7 @@
 
 from typing import Annotated, ClassVar
 
+from syntaxlab.grammar.depth import MAX_RULES
 from syntaxlab.measures.specs import Example, Strings
 from syntaxlab.spec.abilities import ATTENTION, CHART, SAMPLE, STATES, TREE
 from syntaxlab.spec.artifacts import ArtifactSpec
@@ -58,7 +59,10 @@ class Probes(Measure):
     ] = 4
 
     def cost(self, run: RunSpec) -> Cost:
-        return Cost(5 + 6 * run.verdict_seconds(self.strings, run.task.usual_length), 500)
+        # Each of three labels has a grammar about three times as large, unless that is too large.
+        can_label = 3 * run.task.grammar_rules <= MAX_RULES
+        oracle = 3 * 3 * run.task.oracle_seconds(self.strings) * can_label
+        return Cost(5 + 6 * run.verdict_seconds(self.strings, run.task.usual_length) + oracle, 500)
 
 
 class RhmProbes(Measure):
