@@ -20,6 +20,7 @@ from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.readers.textfile import read_text
 from syntaxlab.sources import generated
 from syntaxlab.sources.flare import LANGUAGES
+from syntaxlab.store.home import bundled
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -128,6 +129,7 @@ class TextGrammar:
 
 def load_grammar(source: str | Path) -> TextGrammar:
     """A built-in language by name; or a grammar, a treebank or a Python language, by its file."""
+    source = bundled(source) if isinstance(source, str) else Path(bundled(str(source)))
     if (path := Path(source).expanduser()).suffix == ".py":
         return TextGrammar(generated.from_text(read_text(path), str(source)))
     if source in LANGUAGES and not path.is_file():

@@ -52,7 +52,7 @@ def reruns(tmp_path):
         ("sources/labelled.py", "raise InputError(", "raise InputError('Oh. ' + ", set()),
         ("measures/statistics/specs.py", "Cost(0.3, 500)", "Cost(1, 1)", set()),
         ("jobs/pack.py", "import time", "import os, time", set()),
-        ("schedule/packs.py", "PACK_SECONDS = 180", "PACK_SECONDS = 1", set()),
+        ("schedule/packing.py", "PACK_SECONDS = 180", "PACK_SECONDS = 1", set()),
         ("report/results.py", "import json", "import json, os", set()),
         ("models/lstm.py", "Long short-term memory", "An LSTM", set()),
         ("models/transformer.py", "import torch", "import os, torch", set()),

@@ -1,8 +1,10 @@
 """Languages that are programs: FLaRe's, and a user's."""
 
+import random
 import re
 from random import Random
 
+import numpy as np
 import pytest
 from factory import compute, plan_of
 from oracles import strings_up_to
@@ -82,3 +84,30 @@ def test_a_faulty_language_is_refused_in_planning(tmp_path, old, new, message):
     (tmp_path / "abc.py").write_text(OWN.replace(old, new))
     with pytest.raises(InputError, match=message):
         plan_of(tmp_path, source="abc.py", model="lstm")
+
+
+@pytest.mark.parametrize(
+    ("imports", "choice"),
+    [("import random as r", "r.choice"), ("import numpy as np", "np.random.choice")],
+)
+def test_a_program_that_uses_a_global_generator_follows_the_seed(tmp_path, imports, choice):
+    (path := tmp_path / "any.py").write_text(
+        f"{imports}\nTOKENS = ['a', 'b']\ndef accepts(string): return True\n"
+        f"def sample(length, random): return [{choice}(TOKENS) for _ in range(length)]"
+    )
+
+    def callers_draws():
+        return random.random(), np.random.normal()  # noqa: NPY002
+
+    def start():
+        random.seed(5)
+        np.random.seed(5)  # noqa: NPY002
+        callers_draws()
+
+    start()
+    first, after = load_grammar(path).sample(30, 3, seed=100), callers_draws()
+    assert len(set(first)) == 3
+    assert first == load_grammar(path).sample(30, 3, seed=100)
+    assert first != load_grammar(path).sample(30, 3, seed=101)
+    start()
+    assert callers_draws() == after

@@ -1,5 +1,6 @@
 """Users' models and measures: none may give a wrong number that looks right."""
 
+import random
 import textwrap
 
 import numpy as np
@@ -9,8 +10,10 @@ import torch
 from factory import TINY, compute, plan_of, publish
 
 import syntaxlab
+from syntaxlab.errors import InputError
 from syntaxlab.measures.recognition.figures.generalization import length
 from syntaxlab.measures.recognition.tables import accuracy
+from syntaxlab.plan.skipped import skipped_measures
 from syntaxlab.report.figures.writer import _draw
 
 NET = """
@@ -34,16 +37,140 @@ def net(path, imports="", width="outputs", result="logits", more=""):
     path.write_text(NET.format(imports=imports, width=width, result=result) + methods)
 
 
-def test_a_study_has_its_own_seeds_unless_its_model_takes_that_name(tmp_path):
-    (tmp_path / "net.py").write_text(
-        NET.format(imports="", width="outputs * seeds", result="logits[:, :1]").replace(
-            "depth", "seeds"
-        )
+def test_a_studys_seeds_are_the_runs_even_if_its_model_has_such_an_argument(tmp_path):
+    (tmp_path / "net.py").write_text("def Net(vocabulary, seeds=1): ...")
+    plan = plan_of(tmp_path, **QUICK, model="net.py:Net", seeds="3..5", max_seeds=2)
+    assert [output.coordinates["seed"] for output in plan.outputs["mine"]["summary"]] == [3, 4]
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("min_length", 3), ("decay_power", 2), ("dropout", 0.25), ("lr", 0.5)]
+)
+def test_one_key_sets_a_users_argument_and_the_runs_setting(tmp_path, key, value):
+    (tmp_path / "net.py").write_text(f"def Net(vocabulary, {key}): ...")
+    plan = plan_of(tmp_path, **QUICK, model=["net.py:Net", "transformer"], **{key: value})
+    users, built_in = plan.outputs["mine"]["summary"]
+    assert users.unit.settings["model"]["settings"] == {key: value}
+    assert users.settings[key] == built_in.settings[key] == value
+    for part in "data", "recipe":
+        assert users.unit.settings[part] == built_in.unit.settings[part]
+
+
+def test_a_users_model_may_take_a_value_that_no_built_in_model_does(tmp_path):
+    (tmp_path / "net.py").write_text("def Net(vocabulary, pooling): ...")
+    plan = plan_of(tmp_path, **QUICK, model="net.py:Net", pooling="gated")
+    assert plan.outputs["mine"]["summary"][0].settings["pooling"] == "gated"
+    with pytest.raises(InputError, match="transformer needs pooling to be 'mean'"):
+        plan_of(tmp_path, **QUICK, model=["net.py:Net", "transformer"], pooling="gated")
+
+
+def test_a_users_measure_shadows_a_built_in_one_and_reaches_no_claim(tmp_path):
+    (tmp_path / "m.py").write_text("def m(run): return {'length': 501, 'accepted': True}")
+    config = """
+    measures: {length: {kind: "m.py:m"}, depth: {kind: "m.py:m"}}
+    studies:
+      a: {source: arithmetic, model: nca, width: 4, steps: 1, held_out: 4, makes: [length, depth]}
+    """
+    plan = plan_of(tmp_path, config := textwrap.dedent(config))
+    assert "Traceback" not in publish(plan, "report")
+    assert syntaxlab.load_table("length", plan.root)["length"].tolist() == [501]
+    for table in "claims", "findings":
+        assert plan.publications[f"tables/{table}"].reads == [("a", "summary")]
+    with pytest.raises(InputError, match="reads the built-in measure length"):
+        plan_of(tmp_path, config.replace("[length,", "[length_generalization,"))
+    with pytest.raises(InputError, match="needs the name summary"):
+        plan_of(tmp_path, config.replace("depth: {", "summary: {"))
+
+
+LANGUAGE_MODEL = """
+    class Bigram(torch.nn.Embedding):
+        def position_logits(self, tokens):
+            return self(torch.nn.functional.pad(tokens, (1, 0), value=self.num_embeddings - 1))
+"""
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        LANGUAGE_MODEL + "    return Bigram(vocabulary + 1, outputs)",
+        "    import a_library\n    return a_library.Bigram(vocabulary + 1, outputs)",
+    ],
+    ids=["inner class", "library class"],
+)
+def test_a_function_may_return_a_language_model(tmp_path, monkeypatch, body):
+    (library := tmp_path / "installed").mkdir()
+    (library / "a_library.py").write_text("import torch" + textwrap.dedent(LANGUAGE_MODEL))
+    monkeypatch.syspath_prepend(library)
+    (tmp_path / "net.py").write_text(f"import torch\ndef make(vocabulary, outputs):\n{body}")
+    study = {"source": "anbn", "task": "next_token", "model": "net.py:make", "batch": 4}
+    assert compute(plan_of(tmp_path, **QUICK | study)).runs["test_loss"].gt(0).all()
+
+
+def test_a_model_that_lacks_a_method_is_told_which(tmp_path, caplog):
+    net(path := tmp_path / "net.py")
+    path.write_text(path.read_text() + "def make(vocabulary, outputs): return Net(vocabulary, 1)")
+    study = QUICK | {"source": "anbn", "task": "next_token", "batch": 4}
+    with pytest.raises(InputError, match=r"needs a model with position_logits\(\)"):
+        plan_of(tmp_path, **study, model="net.py:Net")
+    compute(plan_of(tmp_path, **study, model="net.py:make"), whole=False)
+    assert "Net has no method position_logits()" in caplog.text
+    compute(plan := plan_of(tmp_path, **QUICK | {"makes": "locality"}, model="net.py:make"))
+    assert skipped_measures(plan) == [
+        "Study mine skipped attention in 1 of 1 measurements: it needs a model with attention()."
+    ]
+    unasked = plan_of(tmp_path, source="dyck1", model="net.py:make").outputs["mine"]
+    assert "length" in unasked and not {"attention", "grids", "probes"} & unasked.keys()
+
+
+def test_a_model_can_ask_for_its_tokens(tmp_path):
+    net(path := tmp_path / "net.py")
+    function = "def make(tokens):\n net = Net(len(tokens), 1)\n net.tokens = tokens\n return net"
+    path.write_text(path.read_text() + function)
+    results = compute(plan_of(tmp_path, **QUICK, model="net.py:make"))
+    run = syntaxlab.load_run(results.root / results.runs["run"][0])
+    assert run.model.tokens == run.vocabulary
+    assert sorted(run.model.tokens) == ["(", ")", "*", "+", "id"]
+
+
+def test_a_model_and_a_measure_that_use_the_global_generators_follow_the_seed(tmp_path):
+    draw = "(random.random() + np.random.rand())"
+    imports = f"import random, numpy as np\nFIXED = {draw}"
+    net(path := tmp_path / "net.py", imports, result=f"logits * {draw} * FIXED")
+    path.write_text(path.read_text() + f"def m(run): return dict(x={draw}, fixed=FIXED)")
+    config = """
+    measures: {m: {kind: "../net.py:m"}}
+    studies:
+      a: {source: dyck1, model: "../net.py:Net", seeds: %s, steps: 2, held_out: 4, makes: m}
+    """
+    results = []
+    for name, seeds in ("one", [100, 101]), ("two", [101, 100]):
+        (tmp_path / name).mkdir()
+        random.seed(name)
+        before = random.getstate()
+        found = compute(plan_of(tmp_path / name, textwrap.dedent(config % seeds)))
+        assert random.getstate() == before
+        table = found["m"].merge(found.runs[["seed", "test_loss"]]).sort_values("seed")
+        results.append(table[["measure.x", "measure.fixed", "test_loss"]].to_numpy().tolist())
+    (x, fixed, _), (other_x, other_fixed, _) = results[0]
+    assert results[0] == results[1] and x != other_x and fixed == other_fixed
+
+
+def test_a_measure_that_is_asked_for_and_skipped_is_mentioned_with_its_reason(tmp_path):
+    (tmp_path / "m.py").write_text(
+        "import syntaxlab\ndef m(run):\n"
+        "    if run.seed == 100: raise syntaxlab.NotApplicable('too easy')\n    return {'x': 1}"
     )
-    theirs = compute(plan_of(tmp_path, **QUICK, model="net.py:Net", seeds=3)).runs
-    assert theirs[["seed", "parameters"]].to_numpy().tolist() == [[0, 6 * 3]]
-    ours = compute(plan_of(tmp_path, **TINY, seeds="3..5", max_seeds=2)).runs
-    assert ours["seed"].tolist() == [3, 4]
+    config = """
+    measures: {m: {kind: "m.py:m"}}
+    studies:
+      a: {source: dyck1, model: [lstm, transformer], width: 4, seeds: [100, 101], steps: 1,
+          held_out: 4, makes: [m, locality]}
+    """
+    compute(plan := plan_of(tmp_path, textwrap.dedent(config)))
+    assert plan.notes == [
+        "Study a skips attention for lstm on dyck1: it needs a model with attention()."
+    ]
+    assert skipped_measures(plan) == ["Study a skipped m in 2 of 4 measurements: too easy."]
 
 
 def test_two_models_each_get_their_own_module(tmp_path):

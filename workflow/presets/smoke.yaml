@@ -37,6 +37,12 @@ studies:
   sensitivity: *curves
   rules: *curves
   context: *curves
-  text: {<<: *curves, source: pydoc, t: [1, 2, 3], measures: {token_correlations: {samples: [2^8, 2^10]}}}
+  text:  # it gives its own source, so it takes nothing from the default study of this name
+    <<: *curves
+    source: pydoc
+    model: [encoder, ngram]
+    t: [1, 2, 3]
+    makes: [text]
+    measures: {token_correlations: {samples: [2^8, 2^10]}}
   rhm_membership: *curves
   recursive: {<<: *curves, t: [1, 3], measures: {token_correlations: {samples: [2^8, 2^10]}}}

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from syntaxlab.errors import InputError
-from syntaxlab.schedule.launch import bundled
-from syntaxlab.store.home import HOME
+from syntaxlab.store.home import HOME, bundled
 
 if TYPE_CHECKING:
     from syntaxlab.plan.build import Plan
 
 Overlays = Annotated[
-    list[str] | None, Option("--configfile", help="An overlay, as for `run`. May be repeated.")
+    list[str] | None,
+    Option("--configfile", help="A config overlay, as for `run`. Repeatable."),
 ]
 Results = Annotated[Path | None, Option(help="The results folder, if not the config's.")]
 
 
 def _plan(overlays: list[str], results: Path | None) -> "Plan":
+    """Return the plan of the default config with these overlays, in this results folder."""
     from syntaxlab.config.document import read_document
     from syntaxlab.plan.build import build_plan
 
@@ -63,7 +64,7 @@ def prune(
     for name in given if len(given) > 1 else []:
         try:
             plans.append(_plan([name], plans[0].root))
-        except InputError:  # it makes sense only on top of the others
+        except InputError:  # this overlay is valid only on top of the others
             continue
     found, notes = leftovers.find(plans, forget)
     for path in found:

@@ -8,8 +8,7 @@ from typer import Argument, Option
 
 from syntaxlab.cli.housekeeping import Overlays, Results
 from syntaxlab.errors import InputError, suggestion
-from syntaxlab.schedule.launch import bundled
-from syntaxlab.store.home import HOME
+from syntaxlab.store.home import HOME, bundled
 
 
 class Format(StrEnum):

@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from syntaxlab.errors import InputError
+from syntaxlab.store.home import bundled
 
 _STARTER = """\
 # A study of {shown}. Run it, and then open results/{name}/report.html:
@@ -71,7 +72,7 @@ def init(
     from syntaxlab.config.sources import resolve
     from syntaxlab.spec.abilities import CHART, TEXT
 
-    if not (found := resolve(source, Path(source).expanduser(), Inputs(), read_as)):
+    if not (found := resolve(source, Path(bundled(source)).expanduser(), Inputs(), read_as)):
         raise InputError(f"{source} is not among the corpora. Try: syntaxlab fetch {source}")
     stem = re.sub(r"\W+", "_", found.label)[:50]
     if (output := output or Path(f"{stem}.yaml")).exists():

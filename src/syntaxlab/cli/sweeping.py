@@ -1,4 +1,4 @@
-"""A study from Python, run by the same workflow as from the command line."""
+"""`sweep()`, which runs a config from Python with the same workflow as the command line."""
 
 import json
 import os
@@ -14,15 +14,16 @@ from syntaxlab.config.document import read_document
 from syntaxlab.errors import InputError
 from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.build import build_plan
-from syntaxlab.schedule.launch import bundled, snakemake
+from syntaxlab.schedule.launch import snakemake
 from syntaxlab.store.atomic import replacing
-from syntaxlab.store.home import HOME
+from syntaxlab.store.home import HOME, bundled
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def _plain(value: object) -> object:
+def _as_json(value: object) -> object:
+    """Return a range, set, path or array as a value that JSON can hold."""
     if isinstance(value, range | set):
         return list(value)
     if isinstance(value, os.PathLike):
@@ -33,7 +34,7 @@ def _plain(value: object) -> object:
 
 
 def _run(arguments: list[str], quiet: bool) -> None:
-    """Its progress is printed from here, so that a notebook shows it."""
+    """Run the workflow, and print its progress from this process so that a notebook shows it."""
     command, environment = snakemake(arguments)
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     lines = []
@@ -54,13 +55,17 @@ def _run(arguments: list[str], quiet: bool) -> None:
 def sweep(
     config: Mapping[str, Any] | str | Path, cores: int | None = None, quiet: bool = False
 ) -> dict[str, "pd.DataFrame"]:
-    """Run a config, and give its tables by name. With no `run`, only its own studies are run."""
+    """Run a config over the default one, and return its tables by name.
+
+    If it defines a study and does not set `run`, only the studies that it names are run.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         path = (
             Path(scratch, "config") if isinstance(config, Mapping) else Path(bundled(str(config)))
         )
         if isinstance(config, Mapping):
-            path.write_text(text := json.dumps(config, default=_plain, ensure_ascii=False), "utf-8")
+            text = json.dumps(config, default=_as_json, ensure_ascii=False)
+            path.write_text(text, "utf-8")
         own = read_document([path])
         studies = [name for name, study in own.mapping(("studies",)).items() if study is not None]
         new = any("source" in own.mapping(("studies", name)) for name in studies)

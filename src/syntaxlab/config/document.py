@@ -1,4 +1,4 @@
-"""Config files as one mapping that remembers where each key came from.
+"""Config files, merged into one mapping that remembers where each key came from.
 
 Scalars stay text until their setting's type is known. So `1e-3`, `010` and `no` mean what they
 seem to, and `--config` values, which Snakemake gives as text, are read the same way.
@@ -14,34 +14,46 @@ import yaml
 
 from syntaxlab.errors import InputError, suggestion
 from syntaxlab.readers.textfile import read_text
+from syntaxlab.store.home import bundled
 
 Key = tuple[str, ...]
 MAX_NODES = 200_000
+#: By section: what an entry is called, and the key that makes it a new entry and not an amendment.
+_DEFINING_KEYS = {
+    "studies": ("study", "source"),
+    "models": ("model", "kind"),
+    "measures": ("measure", "kind"),
+    "figures": ("figure", "kind"),
+}
 
 
 @dataclass
 class Document:
+    """The merged config as plain values, with the file and line that set each key."""
+
     values: dict[str, Any] = field(default_factory=dict)
-    places: dict[Key, str] = field(default_factory=dict)
-    folders: dict[Key, Path] = field(default_factory=dict)
+    places: dict[Key, str] = field(default_factory=dict)  # such as 'a.yaml, line 3'
+    folders: dict[Key, Path] = field(default_factory=dict)  # of the file that set the key
+    notices: list[str] = field(default_factory=list)  # about entries that were replaced
     arguments: list[str] = field(default_factory=list)  # that give `syntaxlab run` this config
     _nodes: int = 0
 
     def refuse(self, key: Key, cause: str) -> NoReturn:
+        """Raise an `InputError` that names the key, and the file and line that set it."""
         known = next((key[:n] for n in range(len(key), 0, -1) if key[:n] in self.places), None)
         place = self.places[known] if known else "the config"
         raise InputError(f"{place}: {'.'.join(key)}: {cause}")
 
     @contextmanager
     def blaming(self, key: Key) -> Iterator[None]:
-        """Say which file, line and key an error in the block came from."""
+        """Add this key, with its file and line, to any `InputError` that the block raises."""
         try:
             yield
         except InputError as error:
             self.refuse(key, str(error))
 
     def mapping(self, key: Key, known: Iterable[str] | None = None) -> dict[str, Any]:
-        """The mapping at `key`, whose keys must be among `known`. A missing one is empty."""
+        """Return the mapping at `key`, or {} if there is none. Its keys must be among `known`."""
         value: Any = self.values
         for part in key:
             value = (value or {}).get(part)
@@ -53,12 +65,17 @@ class Document:
         return dict(value or {})
 
     def locate(self, key: Key, name: str) -> Path:
-        """A file that a setting names: from the working folder, or else beside its config file."""
+        """Return the path of a file that the setting at `key` names.
+
+        It is looked for in the working folder, beside the config file, and among the bundled files.
+        """
         path = Path(name).expanduser()
         beside = self.folders.get(key, Path()) / path
-        return beside if beside.exists() and not path.exists() else path
+        candidates = path, beside, Path(bundled(name))
+        return next((each for each in candidates if each.exists()), path)
 
     def _read(self, node: yaml.Node, key: Key, path: Path) -> Any:
+        """Return a YAML node as lists, dicts and text, and note the line of each of its keys."""
         self._nodes += 1
         if self._nodes > MAX_NODES or len(key) > 8:
             raise InputError(
@@ -88,7 +105,23 @@ class Document:
                 own[name.value] = self._read(value, inner, path)
         return merged | own
 
+    def _merge(self, overlay: dict[str, Any]) -> None:
+        """Merge an overlay in. An entry with its own source or kind inherits no earlier setting."""
+        for section, (noun, defining) in _DEFINING_KEYS.items():
+            earlier, entries = self.values.get(section), overlay.get(section)
+            if not (isinstance(earlier, dict) and isinstance(entries, dict)):
+                continue
+            for name, entry in entries.items():
+                if isinstance(entry, dict) and entry.get(defining) and earlier.get(name):
+                    earlier[name] = None
+                    self.notices.append(
+                        f"The {noun} {name} gives its own {defining}, so it replaces the earlier "
+                        f"{noun} of that name and takes none of its settings."
+                    )
+        _overlay(self.values, overlay)
+
     def add_file(self, path: Path) -> None:
+        """Read a YAML file, and merge it over the values so far."""
         try:
             node = yaml.compose(text := read_text(path), yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
@@ -103,9 +136,11 @@ class Document:
         if node is not None and not isinstance(node, yaml.MappingNode):
             raise InputError(f"{path}: expected settings such as `seeds: [0, 1]`.")
         if node is not None:
-            _overlay(self.values, self._read(node, (), path))
+            self._merge(self._read(node, (), path))
 
     def add_values(self, values: Mapping[str, Any], place: str) -> None:
+        """Merge values over those so far. Error messages say that they came from `place`."""
+
         def mark(mapping: Mapping[str, Any], key: Key) -> dict[str, Any]:
             marked = {}
             for name, value in mapping.items():
@@ -113,11 +148,11 @@ class Document:
                 marked[str(name)] = mark(value, inner) if isinstance(value, Mapping) else value
             return marked
 
-        _overlay(self.values, mark(values, ()))
+        self._merge(mark(values, ()))
 
 
 def _overlay(base: dict[str, Any], over: dict[str, Any]) -> None:
-    """Mappings merge, and everything else replaces."""
+    """Update `base` from `over`. Mappings are merged, and any other value is replaced."""
     for name, value in over.items():
         if isinstance(value, dict) and isinstance(base.get(name), dict):
             _overlay(base[name], value)
@@ -126,6 +161,7 @@ def _overlay(base: dict[str, Any], over: dict[str, Any]) -> None:
 
 
 def read_document(files: Iterable[Path], overrides: Mapping[str, Any] | None = None) -> Document:
+    """Merge the default config, which is the first file, with overlays and `--config` values."""
     document = Document()
     for number, path in enumerate(files):
         document.add_file(path)

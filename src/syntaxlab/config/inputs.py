@@ -1,4 +1,4 @@
-"""Users' files, named by their content. Jobs read a copy, so later edits cannot reach them."""
+"""Copies of users' files, named by their content. Jobs read these, so edits cannot reach them."""
 
 import shutil
 from collections.abc import Callable
@@ -12,14 +12,19 @@ Writer = Callable[[Path], None]
 
 
 class Inputs:
+    """The files that a plan will put under `inputs/`. Nothing is written until `write`."""
+
     def __init__(self) -> None:
         self.writers: dict[str, Writer] = {}  # by path under the results folder
 
     def add(self, key: str, name: str, write: Writer) -> str:
+        """Register a function that writes inputs/<key>/<name>, and return that path."""
         self.writers[path := f"inputs/{key}/{name}"] = write
         return path
 
     def add_text(self, key: str, name: str, text: str) -> str:
+        """Register a text to be written as inputs/<key>/<name>, and return that path."""
+
         def write(path: Path) -> None:
             with replacing(path) as partial:
                 partial.write_text(text, encoding="utf-8")
@@ -27,6 +32,7 @@ class Inputs:
         return self.add(key, name, write)
 
     def add_file(self, original: Path, name: str) -> str:
+        """Register a file to be copied to inputs/<its digest>/<name>, and return that path."""
         key = file_digest(original)
 
         def copy(path: Path) -> None:
@@ -40,6 +46,7 @@ class Inputs:
         return self.add(key, name, copy)
 
     def write(self, root: Path) -> None:
+        """Write each registered file that the results folder does not have yet."""
         for path, write in self.writers.items():
             if not (root / path).exists():
                 write(root / path)

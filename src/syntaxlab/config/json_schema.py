@@ -12,12 +12,12 @@ from syntaxlab.spec.settings import Spec
 
 Schema = dict[str, Any]
 _TEXT = {"type": "string"}
-#: Such as 2^7, 0..9, 2^7..2^9 and 1e-3, which YAML reads as text.
+#: Numbers and ranges such as 2^7, 0..9, 2^7..2^9 and 1e-3, which YAML reads as text.
 _NUMBERS = {"type": "string", "pattern": r"^[-+0-9][-+0-9eE_.^ ]*$"}
 
 
 def _settings(specs: Iterable[type[Spec]]) -> Schema:
-    """Each may be a list of its values."""
+    """Return the schema of each setting of these specs, which allows one value or a list."""
     options: dict[str, list[Schema]] = {}
     about: dict[str, str] = {}
     for spec in specs:
@@ -39,11 +39,12 @@ def _settings(specs: Iterable[type[Spec]]) -> Schema:
 
 
 def _mapping(known: Schema, others: Schema | bool = False) -> Schema:
+    """Return the schema of a mapping with the `known` keys. `others` applies to further keys."""
     return {"type": ["object", "null"], "properties": known, "additionalProperties": others}
 
 
 def config_schema() -> Schema:
-    """A study or a model may have further keys: the arguments of a user's model."""
+    """Return the whole schema. It lets a study or a model have a user's arguments as keys."""
     kind = {"kind": {**_TEXT, "description": "A built-in name, or file.py:Name"}}
     measures = {
         name: _mapping(_settings([*specs, OfRunMeasure])) for name, specs in MEASURES.items()

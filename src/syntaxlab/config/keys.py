@@ -1,4 +1,4 @@
-"""The config's keys that belong to no part: those of its top level, and of a study."""
+"""The config's keys that belong to no source, task, model or measure."""
 
 from typing import Annotated, Literal
 
@@ -11,25 +11,34 @@ Threads = Annotated[int, Field(ge=1, le=256)]
 
 
 class TopLevel(Spec):
-    seeds: Annotated[Seed, setting("Seeds of the runs")] = 0
+    """The settings at the top level of a config."""
+
+    seeds: Annotated[Seed, setting("The random seeds. Each run is repeated with each seed.")] = 0
     device: Annotated[
         Device,
-        setting("`cpu`, `cuda`, or `auto`: a GPU where a job finds one, but the kernel for an NCA"),
+        setting(
+            "Where to compute: `cpu`, `cuda` or `auto`. With `auto`, a job uses a GPU if it finds "
+            "one, except that an NCA uses its fast CPU kernel."
+        ),
     ] = "auto"
     threads: Annotated[
-        Threads, setting("Of each run, whatever `--cores` is. The NCA kernel uses one.")
+        Threads,
+        setting("The threads for each run, whatever `--cores` is. The NCA kernel uses one."),
     ] = 1
     max_hours: Annotated[
-        float, setting("The most time that a job [asks for](cluster.md#what-jobs-ask-for)", gt=0)
+        float, setting("The most hours that a job [asks for](cluster.md#what-jobs-ask-for)", gt=0)
     ] = 24
     results: Annotated[Text, setting("The results folder")] = "results"
-    run: Annotated[Text, setting("The studies to run")] = "all"
+    run: Annotated[Text, setting("The names of the studies to run, or `all`")] = "all"
     pin_code: Annotated[
-        bool, setting("Keep the last plan's [code hashes](cluster.md#what-runs-again)")
+        bool,
+        setting("Whether to [keep results](cluster.md#what-runs-again) after the code is edited"),
     ] = False
 
 
 class OfStudy(Spec):
+    """The keys of a study, other than the settings of its runs and its measures."""
+
     source: Text
     read_as: Literal["grammar", "text", "labelled"]
     model: Text
@@ -42,10 +51,12 @@ class OfStudy(Spec):
 
 
 class OfEntry(Spec):
-    """Of a named model or measure."""
+    """The key that says what an entry under `models`, `measures` or `figures` is."""
 
     kind: Text
 
 
 class OfRunMeasure(Spec):
+    """The key that every measure of a run takes: the training step whose snapshot it reads."""
+
     at: Step | None

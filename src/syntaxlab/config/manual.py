@@ -1,78 +1,138 @@
-"""The specs as tables. `python -m syntaxlab.config.manual docs/config.md` rewrites that page's."""
+"""The reference tables of docs/config.md and `syntaxlab list`, generated from the specs.
+
+`python -m syntaxlab.config.manual docs/config.md` rewrites the tables in that page.
+"""
 
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from syntaxlab.config.keys import TopLevel
+from syntaxlab.config.training_defaults import recipe_of
 from syntaxlab.measures.registry import MEASURES
 from syntaxlab.models.specs import MODELS
 from syntaxlab.sources.specs import SOURCES
-from syntaxlab.spec.abilities import Ability
+from syntaxlab.spec.abilities import OF_MODELS, Ability
+from syntaxlab.spec.base import Measure, Task
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import Spec, Swept
 from syntaxlab.tasks.registry import TASKS
 
 Table = list[list[str]]  # the first row is the header; cells are Markdown
+Specs = Sequence[type[Spec]]
 
 
-def _shown(value: object) -> str:
+def _as_yaml(value: object) -> str:
     return json.dumps(value).replace('"', "")
 
 
-def _values(values: Mapping[str, object]) -> str:
-    return ", ".join(f"`{name}` {_shown(value)}" for name, value in values.items())
+def _settings_cell(values: Mapping[str, object]) -> str:
+    """Return settings and their values as text, such as '`lr` 0.01, `batch` 128'."""
+    return ", ".join(f"`{name}` {_as_yaml(value)}" for name, value in values.items())
+
+
+def _names_cell(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _abilities_cell(abilities: Iterable[Ability]) -> str:
+    return ", ".join(sorted(ability.name.lower() for ability in abilities))
 
 
 def _defaults(spec: type[Spec]) -> dict[str, object]:
+    """Return the default of each setting, which is a list if it is swept by default."""
     swept = {name: mark.values for name, mark in spec.marked(Swept).items()}
     return {name: swept.get(name, spec.model_fields[name].default) for name in spec.settings()}
 
 
-def _abilities(abilities: Iterable[Ability]) -> str:
-    return ", ".join(sorted(ability.name.lower() for ability in abilities))
+def _source_names(spec: type[Spec]) -> list[str]:
+    """Return the kinds of source that a task or a measure can use."""
+    needs = spec.needs - OF_MODELS if issubclass(spec, Task | Measure) else set()
+    return [name for name, source in SOURCES.items() if needs <= source.offers]
 
 
-def _keys(spec: type[Spec]) -> Table:
+def _parts_cell(chosen: Specs, among: Specs) -> str:
+    """Name the `chosen` specs, with their sources where others `among` them share the name."""
+    parts = []
+    for name in dict.fromkeys(spec.name for spec in chosen):
+        named = [spec for spec in chosen if spec.name == name]
+        sources = dict.fromkeys(source for spec in named for source in _source_names(spec))
+        is_whole = len(named) == sum(spec.name == name for spec in among)
+        parts.append(f"`{name}`" if is_whole else f"`{name}` (on {' or '.join(sources)})")
+    return ", ".join(parts)
+
+
+def _keys_table(spec: type[Spec]) -> Table:
+    """Return a row for each setting of one spec, with its default and its meaning."""
     rows = (
-        [f"`{name}`", _shown(default), spec.model_fields[name].description or ""]
+        [f"`{name}`", _as_yaml(default), spec.model_fields[name].description or ""]
         for name, default in _defaults(spec).items()
     )
     return [["Key", "Default", "Meaning"], *rows]
 
 
-def _meanings(specs: Iterable[type[Spec]]) -> Table:
-    found: dict[str, dict[str, None]] = {}
+def _meanings_table(specs: Specs) -> Table:
+    """Return a row for each meaning of each setting. One with several says where each applies."""
+    meanings: dict[str, dict[str, list[type[Spec]]]] = defaultdict(lambda: defaultdict(list))
     for spec in specs:
         for name in spec.settings():
-            found.setdefault(name, {})[spec.model_fields[name].description or ""] = None
-    rows = ([f"`{name}`", ". Or: ".join(each).replace("..", ".")] for name, each in found.items())
-    return [["Key", "Meaning"], *rows]
-
-
-def _parts(specs: Iterable[type[Spec]], abilities: str, trained: bool = False) -> Table:
-    table = [["Name", abilities.capitalize(), "Settings, with defaults"]]
-    table[0] += ["Changes to training's defaults"] * trained
-    for spec in specs:
-        row = [f"`{spec.name}`", _abilities(getattr(spec, abilities)), _values(_defaults(spec))]
-        if trained:
-            recipe = getattr(spec, "recipe", None)
-            row.append(_values(recipe.changes()) if recipe else "It counts, and takes no steps")
-        table.append(row)
+            meanings[name][spec.model_fields[name].description or ""].append(spec)
+    table = [["Key", "Meaning"]]
+    for name, by_meaning in meanings.items():
+        for meaning, chosen in by_meaning.items():
+            where = f" for {_parts_cell(chosen, specs)}" if len(by_meaning) > 1 else ""
+            table.append([f"`{name}`{where}", meaning])
     return table
 
 
+def _parts_table(specs: Specs, abilities: str) -> Table:
+    """Return a row for each spec, with its settings. `abilities` is 'offers' or 'needs'."""
+    rows = (
+        [
+            f"`{spec.name}`",
+            _abilities_cell(getattr(spec, abilities)),
+            _settings_cell(_defaults(spec)),
+        ]
+        for spec in specs
+    )
+    return [["Name", abilities.capitalize(), "Settings, with defaults"], *rows]
+
+
+def _training_changes(task: type[Task]) -> dict[str, list[str]]:
+    """Return the networks that can learn a task, grouped by how their recipes depart from usual."""
+    usual, networks = vars(Recipe()), defaultdict(list)
+    for name, model in MODELS.items():
+        if model.recipe and task.needs & OF_MODELS <= model.offers:
+            recipe = vars(recipe_of(task.model_construct(), model(), {}))
+            changes = {key: value for key, value in recipe.items() if value != usual[key]}
+            networks[_settings_cell(changes) or "None"].append(name)
+    return networks
+
+
+def _training_table() -> Table:
+    """Return the training defaults of every task with every network, as planning resolves them."""
+    tasks: dict[tuple[str, str], list[type[Task]]] = defaultdict(list)
+    for task in TASKS:
+        for changes, models in _training_changes(task).items():
+            tasks[_names_cell(models), changes].append(task)
+    rows = ([_parts_cell(chosen, TASKS), *cells] for cells, chosen in tasks.items())
+    return [["Task", "Models", "Changes to the defaults"], *rows]
+
+
 def tables() -> dict[str, list[Table]]:
+    """Return the tables of each section of the reference, by the section's name."""
+    sources, models = list(SOURCES.values()), list(MODELS.values())
     measures = [spec for specs in MEASURES.values() for spec in specs]
     return {
-        "top": [_keys(TopLevel)],
-        "sources": [_parts(SOURCES.values(), "offers"), _meanings(SOURCES.values())],
-        "tasks": [_parts(TASKS, "needs", trained=True), _meanings(TASKS)],
-        "models": [_parts(MODELS.values(), "offers", trained=True), _meanings(MODELS.values())],
-        "training": [_keys(Recipe)],
-        "measures": [_parts(measures, "needs"), _meanings(measures)],
+        "top": [_keys_table(TopLevel)],
+        "sources": [_parts_table(sources, "offers"), _meanings_table(sources)],
+        "tasks": [_parts_table(TASKS, "needs"), _meanings_table(TASKS)],
+        "models": [_parts_table(models, "offers"), _meanings_table(models)],
+        "training": [_keys_table(Recipe), _training_table()],
+        "measures": [_parts_table(measures, "needs"), _meanings_table(measures)],
     }
 
 
@@ -82,7 +142,7 @@ def markdown(table: Table) -> str:
 
 
 def refreshed(page: str) -> str:
-    """With the tables of each `name` between <!-- name --> and <!-- end -->."""
+    """Return the page with each section's tables between <!-- its name --> and <!-- end -->."""
     text = {name: "\n\n".join(map(markdown, each)) for name, each in tables().items()}
     pattern = r"<!-- (\w+) -->.*?<!-- end -->"
     return re.sub(

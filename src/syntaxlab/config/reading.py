@@ -1,4 +1,4 @@
-"""The config, checked and typed. Nothing here knows which settings go with which run."""
+"""Checking and typing the merged config. Planning decides which settings go with which run."""
 
 import functools
 import re
@@ -7,25 +7,32 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from syntaxlab.config import released, sources
+from syntaxlab.config import sources
 from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.document import Document, Key
 from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.keys import OfEntry, OfRunMeasure, OfStudy, TopLevel
-from syntaxlab.config.study import Axes, Axis, MeasureChoice, ModelChoice, OwnFigure, Study
+from syntaxlab.config.study import Axes, Axis, MeasureChoice, ModelChoice, Study, UserFigure
 from syntaxlab.config.user_code import read_user_code
 from syntaxlab.config.values import Specs, is_whole_list, parse_axis, parse_value
-from syntaxlab.errors import suggestion
-from syntaxlab.measures.registry import MEASURES
+from syntaxlab.errors import InputError, suggestion
+from syntaxlab.measures.registry import MEASURES, RUN_FILES
 from syntaxlab.measures.run_keys import RUN_SPECS
 from syntaxlab.models.specs import MODELS
 from syntaxlab.spec.base import Source
-from syntaxlab.spec.user import UserCode, own_measure, own_model
+from syntaxlab.spec.user import UserCode, user_measure_spec, user_model_spec
 
 SECTIONS = ("models", "measures", "figures", "studies")
+#: The workflow itself writes or reads the tables of these names, so no measure may take one.
+RESERVED_TABLES = (*RUN_FILES, "runs", "claims", "findings")
+#: The settings that only models have. A user's model may take values that no built-in one does.
+_MODEL_KEYS = {name for spec in MODELS.values() for name in spec.settings()} - {
+    name for spec in RUN_SPECS if spec not in MODELS.values() for name in spec.settings()
+}
 
 
 def top_level(document: Document, name: str) -> Any:
+    """Return the checked value of a top-level setting, or its default."""
     with document.blaming((name,)):
         default = TopLevel.model_fields[name].default
         return parse_value(name, document.values.get(name, default), [TopLevel])
@@ -41,12 +48,17 @@ def results_folder(document: Document) -> Path:
 
 
 class Config:
+    """The checked config: its models, measures and figures by name, and the studies to run.
+
+    A name that the config defines shadows a built-in one.
+    """
+
     def __init__(self, document: Document, inputs: Inputs) -> None:
         self.document, self._inputs = document, inputs
         self.notes: list[str] = []
-        self.read_as: dict[str, None] = {}  # for each of the user's files
+        self.read_as: dict[str, None] = {}  # a sentence on how each of the user's files was read
         self.warnings: dict[str, None] = {}
-        self.user_code: dict[tuple[Path, str], UserCode] = {}
+        self.user_code: dict[tuple[Path, str, str], UserCode] = {}
         self._source = functools.cache(functools.partial(sources.resolve, inputs=inputs))
         top = document.mapping((), (*TopLevel.settings(), *SECTIONS))
         self._seeds = self._axis(("seeds",), top.get("seeds", 0), [TopLevel]).values
@@ -65,12 +77,12 @@ class Config:
             document.refuse(("studies",), "there is no study to run.")
 
     def _names(self, section: str) -> list[str]:
-        """An entry that an overlay sets to null is gone."""
+        """Return the checked names in a section, without those that an overlay set to null."""
         entries = self.document.mapping((section,))
         names = [name for name, value in entries.items() if value is not None]
         for name in names:
             if not re.fullmatch(r"\w[\w.-]{0,63}", name):
-                cause = "a name has up to 64 letters, digits and marks from _ . -"
+                cause = "a name has up to 64 characters, which are letters, digits, _, . or -."
                 self.document.refuse((section, name), cause)
         return names
 
@@ -81,77 +93,92 @@ class Config:
         return Axis(values, key, listed=len(values) > 1 or written_as_list)
 
     def _axes(
-        self, key: Key, specs: Specs, other: Collection[str] = (), own: Collection[str] = ()
+        self, key: Key, specs: Specs, other: Collection[str] = (), arguments: Collection[str] = ()
     ) -> Axes:
-        """The settings of `specs` and a user's `own`. `other` keys are allowed, and left out."""
-        known = sorted({*own, *(name for spec in specs for name in spec.settings())})
-        given = self.document.mapping(key, [*known, *other])
-        return {
-            name: self._axis((*key, name), given[name], [] if name in own else specs)
-            for name in sorted(given)
-            if name not in other
-        }
+        """Return the values at `key` for the settings of `specs` and a user's `arguments`.
+
+        The `other` keys are allowed there too, and are left out.
+        """
+        known = sorted({*arguments, *(name for spec in specs for name in spec.settings())})
+        given, axes = self.document.mapping(key, [*known, *other]), {}
+        for name in sorted(given.keys() - {*other}):
+            try:
+                axes[name] = self._axis((*key, name), given[name], specs)
+            except InputError:
+                if name not in arguments or name not in _MODEL_KEYS:
+                    raise
+                axes[name] = self._axis((*key, name), given[name], [])
+        return axes
 
     def _check_among(self, key: Key, names: list[str], known: Collection[str], what: str) -> None:
+        """Refuse the first of `names` that is not `known`, calling it a `what` in the message."""
         for name in names:
             if name not in known:
                 hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
                 self.document.refuse(key, f"there is no {what} {name!r}.{hint}")
 
-    def _user_code(self, key: Key, target: str) -> UserCode | None:
+    def _user_code(self, key: Key, target: str, section: str) -> UserCode | None:
+        """Return the code that 'file.py:Name' names, or None if `target` has another form."""
         file, _, name = target.rpartition(":")
         if target.endswith(".py"):
             self.document.refuse(key, f"name the class or function too, as in {target}:MyModel.")
         if not file.endswith(".py"):
             return None
         path = self.document.locate(key, file)
-        if (place := (path.resolve(), name)) not in self.user_code:
+        if (place := (path.resolve(), name, section)) not in self.user_code:
             with self.document.blaming(key):
-                self.user_code[place] = read_user_code(path, name, self._inputs)
+                self.user_code[place] = read_user_code(path, name, section, self._inputs)
         return self.user_code[place]
 
     def _kind(self, key: Key) -> str:
+        """Return the `kind` of the entry at `key`, which by default is the entry's name."""
         with self.document.blaming((*key, "kind")):
             kind = self.document.mapping(key).get("kind", key[-1])
             return str(parse_value("kind", kind, [OfEntry]))
 
     def _model(self, name: str) -> ModelChoice:
+        """Read the entry of this name under `models`."""
         key = "models", name
-        if not (user := self._user_code((*key, "kind"), kind := self._kind(key))):
+        if not (user := self._user_code((*key, "kind"), kind := self._kind(key), "models")):
             self._check_among((*key, "kind"), [kind], MODELS, "kind of model")
-        model = ModelChoice(name, own_model(user) if user else MODELS[kind], user=user)
-        return replace(model, axes=self._axes(key, RUN_SPECS, ["kind"], model.own_keys))
+        model = ModelChoice(name, user_model_spec(user) if user else MODELS[kind], user=user)
+        arguments = user.parameters if user else ()
+        return replace(model, axes=self._axes(key, RUN_SPECS, ["kind"], arguments))
 
     def _with_axes(self, key: Key, measure: MeasureChoice, *other: str) -> MeasureChoice:
+        """Return the measure with the settings at `key` added, leaving out the `other` keys."""
         specs: Specs = (
             measure.specs if measure.specs[0].of_source else [*measure.specs, OfRunMeasure]
         )
-        own = measure.user.parameters if measure.user else ()
-        return replace(measure, axes=measure.axes | self._axes(key, specs, other, own))
+        return replace(measure, axes=measure.axes | self._axes(key, specs, other))
 
     def _measure(self, name: str) -> MeasureChoice:
+        """Read the entry of this name under `measures`."""
         key = "measures", name
-        if user := self._user_code((*key, "kind"), self._kind(key)):
-            if name in released.PRODUCTS:
-                cause = "a built-in measure, table or figure has this name. Choose another."
+        if user := self._user_code((*key, "kind"), self._kind(key), "measures"):
+            if name in RESERVED_TABLES:
+                cause = (
+                    f"the workflow needs the name {name} for a table of its own. Choose another."
+                )
                 self.document.refuse(key, cause)
-            measure = MeasureChoice(name, [own_measure(name, user)], user=user)
+            measure = MeasureChoice(name, [user_measure_spec(name, user)], user=user)
             return self._with_axes(key, measure, "kind")
         self._check_among(key, [name], MEASURES, "measure")
         return self._with_axes(key, self.measures[name])
 
-    def _figure(self, name: str) -> OwnFigure:
+    def _figure(self, name: str) -> UserFigure:
+        """Read the entry of this name under `figures`."""
         key, value = ("figures", name), self.document.mapping(("figures",))[name]
-        if name in released.PRODUCTS:
-            self.document.refuse(key, "a built-in measure, table or figure has this name.")
-        if not (user := self._user_code(key, value if isinstance(value, str) else self._kind(key))):
+        target = value if isinstance(value, str) else self._kind(key)
+        if not (user := self._user_code(key, target, "figures")):
             self.document.refuse(key, "name a function, as in plots.py:draw.")
         given = (
             {} if isinstance(value, str) else self.document.mapping(key, [*user.parameters, "kind"])
         )
-        return OwnFigure(user, {k: parse_value(k, v, []) for k, v in given.items() if k != "kind"})
+        return UserFigure(user, {k: parse_value(k, v, []) for k, v in given.items() if k != "kind"})
 
     def _sources(self, key: Key, names: list[str], read_as: str | None = None) -> list[Source]:
+        """Read a study's sources. A corpus that was not fetched is left out, with a note."""
         with self.document.blaming(key):
             resolved = {
                 name: self._source(name, self.document.locate(key, name), read_as=read_as)
@@ -173,21 +200,25 @@ class Config:
         return found or self._sources(key, [sources.FALLBACK])
 
     def _listed(self, study: str, setting: str) -> list[Any]:
+        """Return the values of one of a study's own keys, or [] if the study does not set it."""
         key = "studies", study, setting
         value = self.document.mapping(key[:2]).get(setting)
         return [] if value is None else self._axis(key, value, [OfStudy]).values
 
     def _study_model(self, key: Key, name: str) -> ModelChoice:
-        """A user's goes by its class's name, unless another model in the config does too."""
-        if not (user := self._user_code(key, name)):
+        """Return the model that a study names.
+
+        'file.py:Name' is called Name in tables, unless another model in the config is too.
+        """
+        if not (user := self._user_code(key, name, "models")):
             self._check_among(key, [name], self.models, "model")
             return self.models[name]
         written = {each for study in self._chosen for each in self._listed(study, "model")}
         shared = sum(each.rpartition(":")[2] == user.name for each in written) > 1
-        return ModelChoice(name if shared else user.name, own_model(user), user=user)
+        return ModelChoice(name if shared else user.name, user_model_spec(user), user=user)
 
     def _makes(self, names: list[str]) -> list[str]:
-        """A user's figure stands for the tables that it reads."""
+        """Return the names in `makes`, with each user's figure replaced by the tables it reads."""
         tables = {*TABLES, *self.measures}
         each = (
             self.figures[n].code.parameters & tables if n in self.figures else {n} for n in names
@@ -195,6 +226,7 @@ class Config:
         return sorted(set().union(*each))
 
     def _study(self, name: str) -> Study:
+        """Read the entry of this name under `studies`."""
         key, document = ("studies", name), self.document
         listed = functools.partial(self._listed, name)
 
@@ -204,10 +236,9 @@ class Config:
                 return default if value is None else parse_value(setting, value, [OfStudy])
 
         models = [self._study_model((*key, "model"), model) for model in listed("model")]
-        own = {setting for model in models for setting in model.own_keys}
-        taken = own & {"seeds"}  # a user's argument wins over a name that format 1 lacked
-        axes = self._axes(key, RUN_SPECS, {*OfStudy.settings(), "measures"} - taken, own)
-        seeds = self._seeds if taken else listed("seeds") or self._seeds
+        arguments = {each for model in models if model.user for each in model.user.parameters}
+        axes = self._axes(key, RUN_SPECS, {*OfStudy.settings(), "measures"}, arguments)
+        seeds = listed("seeds") or self._seeds
         if not listed("source"):
             document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
         makeable = [*FIGURES, *TABLES, *self.measures, *self.figures]

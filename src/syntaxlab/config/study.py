@@ -3,16 +3,18 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from syntaxlab.config import released
 from syntaxlab.config.document import Key
+from syntaxlab.measures.run_keys import RUN_KEYS
 from syntaxlab.spec.base import Measure, Model, Source
 from syntaxlab.spec.user import UserCode
 
 
 @dataclass(frozen=True)
 class Axis:
+    """The values that the config gives one setting. A single value is an axis of length 1."""
+
     values: list[Any]
-    key: Key  # where it was set
+    key: Key  # where in the config it was set
     listed: bool  # given as a list or a range, so it is a column of the tables
 
 
@@ -30,12 +32,14 @@ class ModelChoice:
 
     @property
     def own_keys(self) -> frozenset[str]:
-        """The arguments of a user's model that mean nothing to the rest of its run."""
-        return self.user.parameters - released.RUN_KEYS if self.user else frozenset()
+        """Return the arguments of a user's model that are not also settings of a run."""
+        return self.user.parameters - RUN_KEYS if self.user else frozenset()
 
 
 @dataclass(frozen=True)
 class MeasureChoice:
+    """A built-in or a user's measure, with the settings that the config gives it."""
+
     name: str
     specs: list[type[Measure]]  # a run gets the one that suits it
     axes: Axes = field(default_factory=dict)
@@ -43,20 +47,24 @@ class MeasureChoice:
 
 
 @dataclass(frozen=True)
-class OwnFigure:
+class UserFigure:
+    """A user's function that draws a figure, with the settings that the config gives it."""
+
     code: UserCode
-    arguments: dict[str, Any]  # the rest are tables
+    arguments: dict[str, Any]  # the function's other arguments are tables
 
 
 @dataclass(frozen=True)
 class Study:
+    """A named sweep over sources, models, seeds and settings, with the measures to take."""
+
     name: str
     sources: list[Source]
     models: list[ModelChoice]
     seeds: list[int]
     axes: Axes
     measures: dict[str, MeasureChoice]
-    makes: list[str] | None
-    choose: list[str]
+    makes: list[str] | None  # the figures, tables and measures wanted; None for all that apply
+    choose: list[str]  # the swept settings whose best value is chosen by validation loss
     device: str
     threads: int

@@ -1,4 +1,4 @@
-"""A user's own model or measure, read without running it."""
+"""Reading a user's model, measure or figure from its source code, without running it."""
 
 import ast
 import os
@@ -15,12 +15,19 @@ from syntaxlab.spec.user import UserCode
 from syntaxlab.usercode.loading import RESERVED
 from syntaxlab.usercode.python_source import imports
 
-#: Arguments that the workflow supplies to whatever asks for them.
-SUPPLIED = {"self", "vocabulary", "outputs", "context", "task", "branching", "run"}
+#: By the config's section: the arguments that the workflow supplies, which are not settings.
+SUPPLIED = {
+    "models": {"self", "vocabulary", "tokens", "outputs", "context", "task", "branching"},
+    "measures": {"self", "run"},
+    "figures": {"self"},
+}
+#: Base classes that are known to have none of the methods that give a model an ability.
+_PLAIN_BASES = {"Module", "Sequential", "object", "ABC"}
 Definition = ast.FunctionDef | ast.ClassDef
 
 
-def _source(path: Path) -> str:
+def _checked_source(path: Path) -> str:
+    """Return the text of a Python file, or raise `InputError` at its first syntax error."""
     source = read_text(path)
     try:
         ast.parse(source)
@@ -30,13 +37,16 @@ def _source(path: Path) -> str:
 
 
 def with_imports(entry: Path) -> dict[str, str]:
-    """The file and the user's files that it imports, by path from the folder above them all."""
+    """Return the text of a file and of the user's files that it imports, with `entry` first.
+
+    The keys are paths from the nearest folder that holds them all.
+    """
     entry = Path(os.path.abspath(entry))
     sources, folders, waiting = {}, [entry.parent], [entry]
     while waiting:
         if (path := waiting.pop()) in sources:
             continue
-        sources[path] = _source(Path(os.path.relpath(path)))
+        sources[path] = _checked_source(Path(os.path.relpath(path)))
         for level, parts in imports(sources[path]):
             if level:
                 folders.append(path.parents[min(level, len(path.parents)) - 1])
@@ -50,7 +60,7 @@ def with_imports(entry: Path) -> dict[str, str]:
 
 
 def _lineage(name: str, defined: dict[str, Definition], seen: set[str]) -> Iterator[str]:
-    """A class and its bases; or a function and all that it calls."""
+    """Yield the names of a class and its ancestors, or of a function and all that it calls."""
     seen.add(name)
     yield name
     if isinstance(node := defined.get(name), ast.ClassDef):
@@ -67,16 +77,21 @@ def _methods(node: Definition | None) -> dict[str, ast.FunctionDef]:
     return {each.name: each for each in body if isinstance(each, ast.FunctionDef)}
 
 
-def _abilities(name: str, defined: dict[str, Definition]) -> Iterator[Ability]:
+def _abilities(name: str, defined: dict[str, Definition]) -> tuple[set[Ability], set[Ability]]:
+    """Return the abilities that a model's source shows, and the others that it may have too."""
     built_in = {spec.target.rpartition(":")[2]: spec.offers for spec in MODELS.values()}
+    shown: set[Ability] = set()
+    shows_all = isinstance(defined[name], ast.ClassDef)  # a function may return anything
     for each in _lineage(name, defined, set()):
-        yield from (METHODS[method] for method in _methods(defined.get(each)) if method in METHODS)
+        shown |= {METHODS[method] for method in _methods(defined.get(each)) if method in METHODS}
         if each not in defined:
-            yield from built_in.get(each, set()) & {*METHODS.values()}
+            shown |= built_in.get(each, set()) & {*METHODS.values()}
+            shows_all &= each in built_in or each in _PLAIN_BASES
+    return shown, set() if shows_all else {*METHODS.values()} - shown
 
 
-def _optional(name: str, defined: dict[str, Definition]) -> dict[str, bool]:
-    """For each argument of a function or a class's constructor: whether it has a default."""
+def _has_default(name: str, defined: dict[str, Definition]) -> dict[str, bool]:
+    """Return whether each argument of a function, or of a class's constructor, has a default."""
     constructors = (
         _methods(defined.get(each)).get("__init__") for each in _lineage(name, defined, set())
     )
@@ -92,16 +107,32 @@ def _optional(name: str, defined: dict[str, Definition]) -> dict[str, bool]:
 
 
 def _definitions(source: str) -> dict[str, Definition]:
+    """Return the classes and functions at the top level of a file, by name."""
     return {node.name: node for node in ast.parse(source).body if isinstance(node, Definition)}
 
 
-def read_user_code(path: Path, name: str, inputs: Inputs) -> UserCode:
+def _all_classes(source: str) -> dict[str, Definition]:
+    """Return the classes of a file by name, including those defined inside functions."""
+    nodes = ast.walk(ast.parse(source))
+    return {node.name: node for node in nodes if isinstance(node, ast.ClassDef)}
+
+
+def read_user_code(path: Path, name: str, section: str, inputs: Inputs) -> UserCode:
+    """Describe the class or function `name`, and add copies of its files to `inputs`.
+
+    `section` says what it is used as: `models`, `measures` or `figures`.
+    """
     sources = with_imports(path)
     file = next(iter(sources))
     if name not in (own := _definitions(sources[file])):
         raise InputError(f"{path} defines no class or function {name}.{suggestion(name, own)}")
-    defined = {k: v for source in sources.values() for k, v in _definitions(source).items()} | own
-    key, optional = digest(sources), _optional(name, defined)
+    defined: dict[str, Definition] = {}
+    for find in _all_classes, _definitions:
+        for source in reversed(sources.values()):  # so that the file's own names win
+            defined |= find(source)
+    shown, assumed = _abilities(name, defined)
+    supplied = SUPPLIED[section]
+    key, optional = digest(sources), _has_default(name, defined)
     copies = {each: inputs.add_text(key, each, source) for each, source in sources.items()}
     return UserCode(
         path=path,
@@ -109,7 +140,8 @@ def read_user_code(path: Path, name: str, inputs: Inputs) -> UserCode:
         target=f"{copies[file]}:{name}",
         file=file,
         sources=sources,
-        parameters=frozenset(optional) - SUPPLIED,
-        required=frozenset(argument for argument in optional if not optional[argument]) - SUPPLIED,
-        abilities=frozenset(_abilities(name, defined)),
+        parameters=frozenset(optional) - supplied,
+        required=frozenset(argument for argument in optional if not optional[argument]) - supplied,
+        abilities=frozenset(shown),
+        assumed_abilities=frozenset(assumed),
     )

@@ -1,4 +1,4 @@
-"""How a setting's text becomes a value, of the type that a spec gives it."""
+"""Converting the text of a setting to a value of the type that a spec declares."""
 
 import functools
 import re
@@ -17,7 +17,7 @@ Specs = Sequence[type[Spec]]
 
 
 def _number(value: Any) -> Any:
-    """2^7, 1e3 and 1_000 as the numbers that they are."""
+    """Return text such as 2^7, 1e3 or 1_000 as a number, and any other value unchanged."""
     if isinstance(value, str):
         if power := re.fullmatch(_POWER, value.strip()):
             return int(power[1]) ** int(power[2])
@@ -27,22 +27,23 @@ def _number(value: Any) -> Any:
     return value
 
 
-def _guess(value: Any) -> Any:
-    """For a user's own model or measure: a number, a truth value, or text."""
+def _untyped(value: Any) -> Any:
+    """Return a value that has no declared type as a number, a truth value or else text."""
     truths = {"true": True, "false": False}
     return truths.get(value.lower(), _number(value)) if isinstance(value, str) else value
 
 
-def _throughout(value: Any, read: Callable[[Any], Any], keys: bool = False) -> Any:
+def _map_scalars(value: Any, read: Callable[[Any], Any], keys: bool = False) -> Any:
+    """Apply `read` to each scalar in nested lists and dicts, and to dicts' keys if `keys`."""
     if isinstance(value, list):
-        return [_throughout(item, read, keys) for item in value]
+        return [_map_scalars(item, read, keys) for item in value]
     if isinstance(value, dict):
-        return {read(k) if keys else k: _throughout(v, read, keys) for k, v in value.items()}
+        return {read(k) if keys else k: _map_scalars(v, read, keys) for k, v in value.items()}
     return read(value)
 
 
-def _ranges(value: Any) -> list[Any]:
-    """A list, with 0..3 and 2^7..2^9 written out."""
+def _expand_ranges(value: Any) -> list[Any]:
+    """Return a value as a list, in which ranges such as 0..3 and 2^7..2^9 are written out."""
     values: list[Any] = []
     for item in value if isinstance(value, list) else [value]:
         text = item.replace(" ", "") if isinstance(item, str) else ""
@@ -59,39 +60,43 @@ def _ranges(value: Any) -> list[Any]:
 
 @functools.cache
 def _adapter(spec: type[Spec], name: str) -> TypeAdapter:
+    """Return the validator of one setting of a spec."""
     annotation = spec.model_fields[name].rebuild_annotation()
     return TypeAdapter(annotation, config=ConfigDict(allow_inf_nan=False))
 
 
-def _having(name: str, specs: Specs) -> Specs:
+def _specs_with(name: str, specs: Specs) -> Specs:
     return [spec for spec in specs if name in spec.settings() and name in spec.model_fields]
 
 
 def is_whole_list(name: str, specs: Specs) -> bool:
-    """Whether the setting's value is itself a list, which is then no axis."""
-    fields = (spec.model_fields[name] for spec in _having(name, specs))
+    """Return whether one value of the setting is a list, as for `snapshots`, and so no sweep."""
+    fields = (spec.model_fields[name] for spec in _specs_with(name, specs))
     return any(get_origin(field.annotation) is tuple for field in fields)
 
 
 def parse_value(name: str, value: Any, specs: Specs) -> Any:
-    """As the first of `specs` that accepts it has it. If none has the setting, it is a user's."""
-    if not (specs := _having(name, specs)):
-        return _throughout(value, _guess)
+    """Return one value of a setting, converted by the first of `specs` that accepts it.
+
+    If none of them has the setting, it is an argument of a user's code, whose type is guessed.
+    """
+    if not (specs := _specs_with(name, specs)):
+        return _map_scalars(value, _untyped)
     text, errors = str(value) if isinstance(value, bool) else value, []
     for spec in specs:
-        for reading in text, _throughout(text, _number, keys=True):
+        for candidate in text, _map_scalars(text, _number, keys=True):
             try:
-                return _adapter(spec, name).validate_python(reading)
+                return _adapter(spec, name).validate_python(candidate)
             except ValidationError as error:
                 errors.append(error)
     raise InputError(f"got {value!r:.60}; expected {causes(errors[1])}.")
 
 
 def parse_axis(name: str, value: Any, specs: Specs) -> list[Any]:
-    """The values of a setting that may be one value, a list or a range."""
+    """Return the values of a setting that is given as one value, a list or a range."""
     if is_whole_list(name, specs):
-        return [parse_value(name, _ranges(value), specs)]
-    values = [parse_value(name, item, specs) for item in _ranges(value)]
+        return [parse_value(name, _expand_ranges(value), specs)]
+    values = [parse_value(name, item, specs) for item in _expand_ranges(value)]
     if not values:
         raise InputError("the list or range is empty. Give at least one value.")
     if len(set(map(repr, values))) < len(values):

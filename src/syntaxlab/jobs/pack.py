@@ -9,6 +9,7 @@ from pathlib import Path
 
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.jobs.supervisor import BEGUN, ENDED, WAITING, WORTH_RETRYING, UnitStates
+from syntaxlab.jobs.user_code import tracking_user_code
 from syntaxlab.schedule.records import Pack, PackedUnit
 from syntaxlab.store import attempts
 from syntaxlab.store.frozen import write_manifest
@@ -37,7 +38,8 @@ def record_error(root: Path, name: str, job: str, error: Exception) -> None:
 def _compute(root: Path, pack: Pack, unit: PackedUnit) -> int:
     """Compute one unit, and return its new state: ENDED or WORTH_RETRYING."""
     try:
-        with attempts.attempting(root, unit.path, pack.name):
+        tracking = tracking_user_code(root, unit.path.rpartition("-")[2], unit.settings)
+        with attempts.attempting(root, unit.path, pack.name), tracking:
             about = {"settings": unit.settings, "code_hash": unit.code, **environment()}
             hardware = {"device": pack.device, "threads": pack.threads}
             load(unit.maker)(root, root / unit.path, about | hardware)

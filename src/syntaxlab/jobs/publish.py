@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from syntaxlab.errors import InputError, in_short
+from syntaxlab.jobs.user_code import tracking_user_code
 from syntaxlab.schedule.records import PublicationJob, read_jobs
 from syntaxlab.store import Record, published
 from syntaxlab.store.frozen import (
@@ -54,7 +55,8 @@ def publish(folder: Path, job: PublicationJob) -> None:
         **({"missing": missing} if missing else {}),
         **environment(),
     }
-    _write(job, results, published.kept(results.root, job.name, stamp), metadata)
+    with tracking_user_code(results.root, job.stamp, job.settings):
+        _write(job, results, published.kept(results.root, job.name, stamp), metadata)
     published.show(results.root, job.name, stamp)
 
 

@@ -10,14 +10,19 @@ from syntaxlab.errors import NotApplicable
 from syntaxlab.measures.recording import record
 from syntaxlab.measures.registry import stored_measure
 from syntaxlab.numerics.devices import prepare_process
+from syntaxlab.numerics.rng import derive
+from syntaxlab.spec.abilities import METHODS
+from syntaxlab.spec.base import Measure
 from syntaxlab.store import Record
 from syntaxlab.store.parquet import read_table
 from syntaxlab.training.run import Run
+from syntaxlab.usercode.global_random import seed_globals
 from syntaxlab.usercode.loading import call, is_users, load
 
 
 @functools.lru_cache(maxsize=1)
 def _trained(folder: Path, at: int | None, device: str) -> Run:
+    """Load a run as it was at step `at`, or raise `NotApplicable` if it has no such weights."""
     (summary,) = read_table(folder / "summary.parquet")[0].to_pylist()
     if summary["status"] != "trained":
         raise NotApplicable(f"the run {summary['status']}")
@@ -26,7 +31,15 @@ def _trained(folder: Path, at: int | None, device: str) -> Run:
     return Run(folder, at, device)
 
 
+def _require_methods(run: Run, spec: Measure) -> None:
+    """Raise `NotApplicable` if a user's model lacks a method that planning had to assume."""
+    for method, ability in METHODS.items():
+        if run.is_users and ability in spec.needs and not hasattr(run.model, method):
+            raise NotApplicable(f"it needs {ability}")
+
+
 def measure_run(root: Path, folder: Path, metadata: Record) -> None:
+    """Apply the measure that `metadata` describes to its run, and write the table in `folder`."""
     settings = metadata["settings"]
     device = prepare_process(metadata["device"], metadata["threads"])
 
@@ -34,9 +47,12 @@ def measure_run(root: Path, folder: Path, metadata: Record) -> None:
         run = _trained(root / settings["run"], settings["at"], device)
         function = load(settings["target"], root)
         torch.manual_seed(run.seed)  # the model or the measure may draw
-        if not is_users(settings["target"]):
-            return call(function, {"run": run, "spec": stored_measure(settings)}, {})
-        _trained.cache_clear()  # a user's may alter the model
-        return call(function, {"run": run}, settings["measure"])
+        seed_globals(derive(run.seed, "measure"))
+        if run.is_users or is_users(settings["target"]):
+            _trained.cache_clear()  # a user's code may alter the model, or keep what it has read
+        if is_users(settings["target"]):
+            return call(function, {"run": run}, settings["measure"])
+        _require_methods(run, spec := stored_measure(settings))
+        return call(function, {"run": run, "spec": spec}, {})
 
     record(measure, folder, {**metadata, "device": device})

@@ -1,4 +1,4 @@
-"""From what a measure returns to its file."""
+"""Writing what a measure returns as a table."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -15,12 +15,12 @@ from syntaxlab.usercode.loading import call, load
 
 
 def _plain(value: Any) -> Any:
-    """An array or a tensor as Python's own numbers."""
+    """Return an array or a tensor as Python numbers, and any other value unchanged."""
     return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _as_table(result: Any) -> pa.Table:
-    """A user's measure may give one row as a dict, a list of them, or a DataFrame."""
+    """Return a measure's result as a table. It may be a dict, a list of dicts or a DataFrame."""
     if isinstance(result, pa.Table):
         return result
     if hasattr(result, "to_parquet"):
@@ -36,6 +36,7 @@ def _as_table(result: Any) -> pa.Table:
 
 
 def record(measure: Callable[[], Any], folder: Path, metadata: Record) -> None:
+    """Call a measure and write its table. One that does not apply leaves only its reason."""
     try:
         table = _as_table(measure())
     except NotApplicable as reason:
@@ -44,6 +45,7 @@ def record(measure: Callable[[], Any], folder: Path, metadata: Record) -> None:
 
 
 def measure_source(root: Path, folder: Path, metadata: Record) -> None:
+    """Apply the measure that `metadata` describes to a source, and write the table in `folder`."""
     settings = metadata["settings"]
     spec = stored_measure(settings)
     offered = {"source": stored_source(settings["source"]), "spec": spec, "root": root}

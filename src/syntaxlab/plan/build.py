@@ -17,17 +17,19 @@ from syntaxlab.store.parquet import read_metadata
 
 @dataclass(frozen=True)
 class Plan:
-    root: Path
+    """All that a config asks for, with the path of each result. Some may be done already."""
+
+    root: Path  # the results folder
     code: Code
     inputs: Inputs
-    units: dict[str, Unit]
+    units: dict[str, Unit]  # by path
     outputs: Outputs
     publications: dict[str, Publication]  # by name, such as figures/proto_cky
-    notes: list[str]
+    notes: list[str]  # to print before the work starts
     max_hours: float
 
     def needs(self) -> list[str]:
-        """The folders of its units and its inputs."""
+        """Return the folders of the plan's units and inputs, under the results folder."""
         return [*self.units, *("/".join(path.split("/")[:2]) for path in self.inputs.writers)]
 
 
@@ -42,7 +44,7 @@ def _older_results(root: Path) -> list[str]:
 
 
 def build_plan(document: Document) -> Plan:
-    """Reads, and writes nothing. Any mistake in the config or the files it names is found here."""
+    """Return the plan of a config, or raise `InputError` for a mistake. It writes nothing."""
     root, inputs = results_folder(document), Inputs()
     pinned = top_level(document, "pin_code") and (root / LAST_PLAN).exists()
     config = Config(document, inputs)
@@ -62,8 +64,9 @@ def build_plan(document: Document) -> Plan:
             "pin_code is on, so results keep the code hashes of the last plan and may come from "
             f"earlier code.{edited}"
         )
-    skipped = [note for each in found for note in each.skipped()]
-    published = publications(config, outputs, code, [*notes, *skipped])
+    notes += [note for each in found for note in each.requested_but_skipped()]
+    unsuited = [note for each in found for note in each.unsuited()]
+    published = publications(config, outputs, code, units.opened, [*notes, *unsuited])
     return Plan(
         root,
         code,
@@ -71,6 +74,6 @@ def build_plan(document: Document) -> Plan:
         units.all,
         outputs,
         published,
-        [*config.warnings, *notes, *config.read_as, *_older_results(root)],
+        [*config.warnings, *notes, *document.notices, *config.read_as, *_older_results(root)],
         top_level(document, "max_hours"),
     )

@@ -1,4 +1,4 @@
-"""Hashes of code: of a target's name, and of all the files that it reaches."""
+"""Hashes of code. Each covers a target's name, and every file that importing it may run."""
 
 import functools
 import hashlib
@@ -11,10 +11,10 @@ from syntaxlab.spec.user import UserCode
 from syntaxlab.usercode.python_source import deciding_text, imports
 
 PACKAGE = Path(__file__).parents[1]
-#: These shape no result. What a spec decides is in a hash as the values of its fields.
+#: These files affect no result, except through the values of specs, which are hashed anyway.
 _UNHASHED = (
     "__init__.py", "spec/", "errors.py", "store/atomic.py", "store/attempts.py",
-    "store/provenance.py", "training/progress.py",
+    "store/provenance.py", "training/progress.py", "usercode/opened_files.py",
 )  # fmt: skip
 
 
@@ -23,6 +23,7 @@ def _is_hashed(file: str) -> bool:
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
+    """Yield the path and the content of each file of this package that a job may need."""
     for path in sorted(PACKAGE.rglob("*")):
         name = path.relative_to(PACKAGE)
         if path.suffix in (".py", ".cfg", ".html") and "bundled" not in name.parts:
@@ -30,7 +31,7 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _modules_in(source: str, package: list[str]) -> Iterator[str]:
-    """This package's modules that a file imports. `package` is its own, for relative imports."""
+    """Yield the syntaxlab modules that a file imports. Relative imports start from `package`."""
     for level, parts in imports(source):
         name = [*(package[: len(package) + 1 - level] if level else []), *parts]
         if name[:1] == ["syntaxlab"]:
@@ -38,20 +39,24 @@ def _modules_in(source: str, package: list[str]) -> Iterator[str]:
 
 
 class Code:
-    """The package's files, read once: what is hashed is exactly what the jobs will run."""
+    """The package's files and their hashes. They are read once, so jobs run just what was hashed.
+
+    `pinned` holds the hashes of the last plan if `pin_code` is on, and is otherwise empty.
+    """
 
     def __init__(self, pinned: Mapping[str, str]) -> None:
         self.files, self.pinned = dict(_package_files()), dict(pinned)
-        self.hashes: dict[str, str] = {}  # of all that results are named by, for a later pin
-        self.drifted: set[str] = set()  # pinned, though edited since
+        self.hashes: dict[str, str] = {}  # all that were asked for, which a later plan may pin
+        self.drifted: set[str] = set()  # targets that were edited, but keep their pinned hash
         self.current, self.of_user = functools.cache(self._current), functools.cache(self._of_user)
 
     @functools.cached_property
     def version(self) -> str:
+        """Return a hash of every byte of the package, which names its frozen copy."""
         return digest({name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()})
 
     def reached(self, modules: Iterable[str]) -> dict[str, str]:
-        """The deciding text of each file that importing these modules may run."""
+        """Return the text to hash for each file that importing these modules may run."""
         found, waiting = {}, list(modules)
         while waiting:
             _, *parts = waiting.pop().split(".")
@@ -64,22 +69,23 @@ class Code:
         return found
 
     def _current(self, *targets: str) -> str:
+        """Return the hash of these targets as their code is now, whatever is pinned."""
         return digest([targets, self.reached(target.partition(":")[0] for target in targets)])
 
     def _pin(self, name: str, current: str) -> str:
-        """Return `current`, or the hash that the last plan had under this name if code is pinned."""
+        """Return `current`, or else the hash that is pinned under this name."""
         self.hashes[name] = self.pinned.get(name, current)
         if self.hashes[name] != current:
             self.drifted.add(name.partition(" with ")[0])
         return self.hashes[name]
 
     def of(self, target: str, *with_it: str) -> str:
-        """Of a 'module:name', and of the targets that it loads or that load it."""
+        """Return the hash of a 'module:name', together with the targets that run with it."""
         name = " with ".join([target, *with_it])
         return self._pin(name, self.current(target, *with_it))
 
     def _of_user(self, user: UserCode, *with_it: str) -> str:
-        """Its own file may be renamed or moved."""
+        """Return the hash of a user's code and of `with_it`. Renaming its file changes nothing."""
         texts = {"" if n == user.file else n: deciding_text(s) for n, s in user.sources.items()}
         modules = [module for s in user.sources.values() for module in _modules_in(s, [])]
         if modules and any("load_" in text for text in texts.values()):

@@ -1,4 +1,4 @@
-"""Studies and their units, as people read them."""
+"""Descriptions of studies and units in words, for the report and for error messages."""
 
 from collections import defaultdict
 
@@ -13,6 +13,7 @@ _INTERNAL = "in_order", "kind", "builtin_source", "builtin_model", "given"
 
 
 def _settings(measure: str, output: Output) -> Record:
+    """Return the settings behind one output. A measure's own are named 'measure.setting'."""
     own = output.unit.settings.get("measure", {})
     return {
         **{name: value for name, value in output.coordinates.items() if name in _COORDINATES},
@@ -22,7 +23,7 @@ def _settings(measure: str, output: Output) -> Record:
 
 
 def shown_settings(outputs: dict[str, list[Output]]) -> dict[str, list[str]]:
-    """Each setting's distinct values, in the order in which they are first used."""
+    """Return the distinct values of each of a study's settings, in the order of first use."""
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for measure, listed in outputs.items():
         for output in listed:
@@ -33,7 +34,7 @@ def shown_settings(outputs: dict[str, list[Output]]) -> dict[str, list[str]]:
 
 
 def units_in_words(outputs: Outputs) -> dict[str, str]:
-    """By path. A unit that studies share goes by the first of them."""
+    """Return a description of each unit by its path. A shared unit is named by its first study."""
     words: dict[str, str] = {}
     for measure, listed in (pair for each in outputs.values() for pair in each.items()):
         for unit, _, coordinates, _ in listed:

@@ -17,33 +17,47 @@ from syntaxlab.usercode.loading import is_users
 
 
 class Output(NamedTuple):
+    """One file of results, with the columns that place its rows in the study's sweep."""
+
     unit: Unit
     file: str
     coordinates: Record
-    settings: Record  # a run's, for its summary; a measure's own, and those of a source it reads
+    settings: Record  # of the run for a summary; otherwise of the measure, and any source it reads
 
 
 Outputs = dict[str, dict[str, list[Output]]]  # by study, then by measure
 
 
 def _measures_behind(name: str, study: Study) -> list[str]:
-    """For a name in `makes`. The first is the one that it cannot do without."""
+    """Return the measures that a name in `makes` reads. It cannot be made without the first."""
     if name in study.measures and study.measures[name].user:
         return [name]
-    products = [known[name] for known in (FIGURES, TABLES) if name in known]
-    reads = (product.reads[:1] if product.whole else product.reads for product in products)
+    artifacts = [known[name] for known in (FIGURES, TABLES) if name in known]
+    reads = (artifact.reads[:1] if artifact.whole else artifact.reads for artifact in artifacts)
     return [measure for each in reads for measure in each] or [name]
 
 
+def _requested(study: Study) -> set[str]:
+    """Return the measures that a study asks for: through `makes`, or else by giving settings."""
+    if study.makes:
+        return {_measures_behind(name, study)[0] for name in study.makes}
+    return {name for name, measure in study.measures.items() if measure.axes or measure.user}
+
+
+def _needing(missing: set[Ability]) -> str:
+    return f"it needs {' and '.join(sorted(missing))}"
+
+
 def _wanted(study: Study) -> list[MeasureChoice]:
+    """Return the measures to try on each run: those behind `makes`, or else all the usual ones."""
     behind = {measure for name in study.makes or [] for measure in _measures_behind(name, study)}
     usual = {name for name, m in study.measures.items() if m.axes or not m.specs[0].on_request}
     return [study.measures[name] for name in sorted((behind or usual) - {*RUN_FILES})]
 
 
-def _of_source(kind: type[Measure], point: Point) -> Record:
-    """The coordinates that a measure of the source alone depends on."""
-    settings, taken = point.work.task.source.settings(), taken_from_task(kind, point.work)
+def _source_coordinates(kind: type[Measure], point: Point) -> Record:
+    """Return those coordinates of a point on which a measure of the source alone depends."""
+    settings, taken = point.run_spec.task.source.settings(), taken_from_task(kind, point.run_spec)
     kept = {"study", "source", *settings, *taken}
     kept |= {"seed"} if any(name.endswith("_seed") for name in settings) else set()
     kept |= {"sample_seed"} if "seed" in taken else set()
@@ -51,10 +65,15 @@ def _of_source(kind: type[Measure], point: Point) -> Record:
 
 
 class StudyOutputs:
+    """The outputs of one study, by measure. Making it adds the study's units to `units`."""
+
     def __init__(self, study: Study, document: Document, units: Units) -> None:
         self.study, self._units = study, units
         self.by_measure: dict[str, list[Output]] = defaultdict(list)
         self._lacking: dict[str, set[Ability]] = {}
+        self._requested = _requested(study)
+        #: By measure and then by reason, the models and sources that go without it.
+        self._skipped: dict[str, dict[str, dict[str, None]]] = defaultdict(dict)
         self._seen: set[tuple[str, str]] = set()
         measures, key = _wanted(study), ("studies", study.name)
         for point in expand(study, document):
@@ -64,18 +83,21 @@ class StudyOutputs:
                     self._add_measure(point, measure, run)
         for name in study.makes or []:
             if _measures_behind(name, study)[0] not in self.by_measure:
-                cause = f"{name} does not apply to this study's sources and models."
+                reasons = list(self._skipped.get(_measures_behind(name, study)[0], ()))
+                why = f": {reasons[0]}" if reasons else ""
+                cause = f"{name} does not apply to this study's sources and models{why}."
                 document.refuse((*key, "makes"), cause)
         if not self.by_measure:
             document.refuse(key, "the study needs a model, such as `model: nca`.")
 
     def _add_run(self, point: Point) -> Unit:
+        """Add the run of a point, with its summary and log as outputs, and return its unit."""
         run = self._units.run(self.study, point)
         (_, log, summary), where = run.files, {**point.coordinates, "run": run.path}
         model = run.settings["model"]
         traits = {
             "kind": model["kind"],
-            "builtin_source": point.work.task.source.builtin,
+            "builtin_source": point.run_spec.task.source.builtin,
             "builtin_model": None if is_users(model["target"]) else model["kind"],
             "given": point.given,
         }
@@ -83,16 +105,41 @@ class StudyOutputs:
         self.by_measure["log"].append(Output(run, log, where, {}))
         return run
 
+    def _suited_spec(self, point: Point, measure: MeasureChoice) -> type[Measure] | None:
+        """Return the measure's spec that suits a point, or note why none does and return None."""
+        run_spec, user = point.run_spec, point.model.user if point.model else None
+        # A method that is only assumed is tried only where the study asks for the measure.
+        is_requested = measure.name in self._requested
+        unseen = user.assumed_abilities if user and not is_requested else frozenset()
+        for kind in measure.specs:
+            if kind.suits(run_spec) and not kind.needs & unseen - run_spec.task.needs:
+                return kind
+        on_task = [kind for kind in measure.specs if kind.on_task(run_spec.task)]
+        lacking = (kind.missing(run_spec) | kind.needs & unseen for kind in on_task)
+        if not on_task:
+            reason = f"it is not a measure of the task {run_spec.task.name}"
+        elif missing := min(lacking, key=len):
+            reason = _needing(missing)
+            if point.model:
+                self._lacking[measure.name] = missing
+        else:
+            reason = "it does not suit these settings" if point.model else "it needs a model"
+        # Settings at the top level of the config are for whichever studies have the task.
+        is_set_here = any(axis.key[0] == "studies" for axis in measure.axes.values())
+        if on_task or self.study.makes or is_set_here:
+            subject = [point.model.name] if point.model else []
+            name = " on ".join([*subject, run_spec.task.source.label])
+            self._skipped[measure.name].setdefault(reason, {})[name] = None
+        return None
+
     def _add_measure(self, point: Point, measure: MeasureChoice, run: Unit | None) -> None:
-        work, source = point.work, point.work.task.source
-        if not (kind := next((kind for kind in measure.specs if kind.suits(work)), None)):
-            on_task = [kind for kind in measure.specs if kind.on_task(work.task)]
-            if on_task and run:
-                self._lacking[measure.name] = min((k.missing(work) for k in on_task), key=len)
+        """Add the units and outputs of a measure at one point, if the measure suits it."""
+        run_spec, source = point.run_spec, point.run_spec.task.source
+        if not (kind := self._suited_spec(point, measure)):
             return
         about: Record = {}
         if kind.of_source or not run:
-            run, where = None, _of_source(kind, point)
+            run, where = None, _source_coordinates(kind, point)
             about = {name: point.settings[name] for name in source.settings()}
             about = {**about, "builtin_source": source.builtin}
             if (place := (measure.name, repr(where))) in self._seen:
@@ -100,18 +147,28 @@ class StudyOutputs:
             self._seen.add(place)
         else:
             where = {**point.coordinates, "run": run.path}
-        for variant in variants(kind, measure, work):
+        for variant in variants(kind, measure, run_spec):
             unit = self._units.measure(point, run, variant)
             settings = {**about, **unit.settings["measure"]} if about else unit.settings["measure"]
             output = Output(unit, unit.files[0], {**where, **variant.coordinates}, settings)
             self.by_measure[measure.name].append(output)
 
-    def skipped(self) -> list[str]:
-        """For a study with no `makes`: the measures of its task that none of its runs can have."""
+    def requested_but_skipped(self) -> list[str]:
+        """Return a note for each measure that the study asks for and some runs cannot have."""
+        notes = []
+        for name in sorted(self._requested & self._skipped.keys()):
+            for reason, names in self._skipped[name].items():
+                listed = ", ".join(list(names)[:3]) + (" and others" if len(names) > 3 else "")
+                notes.append(f"Study {self.study.name} skips {name} for {listed}: {reason}.")
+        return notes
+
+    def unsuited(self) -> list[str]:
+        """Return a note for each measure of its task that a study with no `makes` goes without."""
         return [
-            f"Study {self.study.name} skips {name}: it needs {' and '.join(sorted(missing))}."
+            f"Study {self.study.name} skips {name}: {_needing(missing)}."
             for name, missing in self._lacking.items()
             if not self.study.makes
             and name not in self.by_measure
+            and name not in self._requested
             and missing <= {*OF_MODELS, SAMPLE, CHART}
         ]

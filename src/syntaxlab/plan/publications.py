@@ -1,4 +1,7 @@
-"""Results under stable names: tables, figures and the report. Each has a stamp of what it shows."""
+"""Planning the tables, figures and report, which are published under stable names.
+
+Each has a stamp, a hash of what it shows and of its code, which says whether it is up to date.
+"""
 
 import re
 from collections.abc import Collection, Iterator
@@ -20,6 +23,7 @@ from syntaxlab.spec.abilities import TEXT
 from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
 from syntaxlab.store import Record
 from syntaxlab.store.published import files_of
+from syntaxlab.usercode.opened_files import OpenedFiles
 
 _CLAIMS = "syntaxlab.papers.table:claims"
 _FINDINGS = "syntaxlab.papers.findings:findings"
@@ -35,9 +39,11 @@ WRITERS = {
 
 @dataclass(frozen=True)
 class Publication:
+    """A table, a figure or the report, with the outputs that it reads and its stamp."""
+
     stage: str  # table, figure or report
     name: str  # its path under the results folder, with no ending
-    target: str
+    target: str  # the function that makes it, as 'module:name'
     reads: list[tuple[str, str]]  # (study, measure)
     settings: Record
     stamp: str
@@ -48,13 +54,16 @@ class Publication:
 
 
 def _chosen_columns(study: Study) -> list[str]:
+    """Return the columns that hold the settings in a study's `choose`."""
     return sorted({column_of(name, model) for name in study.choose for model in study.models})
 
 
 class _Publisher:
-    def __init__(self, config: Config, outputs: Outputs, code: Code) -> None:
-        self.outputs, self.code = outputs, code
-        #: A user's measures, which win over newer products of the same name.
+    """The maker of one plan's publications and their stamps."""
+
+    def __init__(self, config: Config, outputs: Outputs, code: Code, opened: OpenedFiles) -> None:
+        self.outputs, self.code, self._opened = outputs, code, opened
+        #: The names of the user's measures.
         self.own = sorted(name for name, measure in config.measures.items() if measure.user)
         self.digests = {
             (study, measure): digest([output[1:] for output in listed])
@@ -63,10 +72,11 @@ class _Publisher:
         }
 
     def make(
-        self, stage: str, name: str, product: ArtifactSpec, studies: list[Study], **settings: Any
+        self, stage: str, name: str, artifact: ArtifactSpec, studies: list[Study], **settings: Any
     ) -> Publication:
-        of_runs = not _OF_SOURCE.issuperset(product.reads)
-        measures = dict.fromkeys([*product.reads, *(["summary"] if of_runs else [])])
+        """Return the publication of an artifact for these studies. Its function gets `settings`."""
+        of_runs = not _OF_SOURCE.difference(self.own).issuperset(artifact.reads)
+        measures = dict.fromkeys([*artifact.reads, *(["summary"] if of_runs else [])])
         reads = [
             (study.name, measure)
             for study in studies
@@ -74,55 +84,74 @@ class _Publisher:
             if measure in self.outputs[study.name]
         ]
         settings |= {
-            "measure": product.reads[0],
+            "measure": artifact.reads[0],
             "choose": {study.name: _chosen_columns(study) for study in studies if study.choose},
             "own": [measure for measure in self.own if measure in measures],
             "published": published.VALUES,
         }
-        code = self.code.current(product.target, WRITERS[stage])
+        code = self.code.current(artifact.target, WRITERS[stage])
         stamp = digest([code, settings, [self.digests[read] for read in reads]])
-        return Publication(stage, name, product.target, reads, settings, stamp)
+        stamp = self._opened.current_key(stamp)
+        return Publication(stage, name, artifact.target, reads, settings, stamp)
 
-    def offer(
-        self, stage: str, name: str, product: ArtifactSpec, studies: list[Study]
+    def where_measured(
+        self, stage: str, name: str, artifact: ArtifactSpec, studies: list[Study]
     ) -> Iterator[Publication]:
-        """For those studies that have the product's main measure, if any has."""
-        suited = [study for study in studies if product.reads[0] in self.outputs[study.name]]
-        if suited and not product.each_corpus:
-            yield self.make(stage, name, product, suited)
+        """Yield an artifact's publications for those studies that have its first measure."""
+        suited = [study for study in studies if artifact.reads[0] in self.outputs[study.name]]
+        if suited and not artifact.each_corpus:
+            yield self.make(stage, name, artifact, suited)
         elif suited:
             sources = [source for study in suited for source in study.sources]
             for corpus in sorted({source.label for source in sources if TEXT in source.offers}):
                 path = f"{name}_" + re.sub(r"[^\w.-]+", "_", corpus)
-                yield self.make(stage, path, product, suited, corpus=corpus)
+                yield self.make(stage, path, artifact, suited, corpus=corpus)
 
-    def unhidden(self, products: dict[str, ArtifactSpec]) -> dict[str, ArtifactSpec]:
-        return {name: p for name, p in products.items() if {name, *p.reads}.isdisjoint(self.own)}
+    def unshadowed(self, artifacts: dict[str, ArtifactSpec]) -> dict[str, ArtifactSpec]:
+        """Return the built-in artifacts that neither have nor read the name of a user's measure."""
+        return {name: p for name, p in artifacts.items() if {name, *p.reads}.isdisjoint(self.own)}
 
 
-def _naming(studies: list[Study], name: str, product: ArtifactSpec) -> list[Study]:
+def _studies_asking(studies: list[Study], name: str, artifact: ArtifactSpec) -> list[Study]:
+    """Return the studies that name an artifact in `makes`, or all if it then reads them all."""
     naming = [study for study in studies if name in (study.makes or [])]
-    return studies if naming and product.whole else naming
+    return studies if naming and artifact.whole else naming
 
 
-def _own_figures(
+def _default_figures(
     study: Study, measured: Collection[str], figures: dict[str, ArtifactSpec]
 ) -> list[str]:
-    """For a study with no `makes`."""
-    names = [name for name, product in figures.items() if product.general]
-    if len(study.models) * len(study.sources) < 2:
-        names = [name for name in names if name != "comparison"]
-    swept = "P" in study.axes and len(study.axes["P"].values) > 1
-    has_curves = "rhm_theory" in measured or "text_correlations" in measured
-    if "summary" not in measured:
-        return [name for name in names if name != "rhm_learning_curves"]
-    return [*names, "learning_curves"] if swept and not has_curves else names
+    """Return the figures for a study with no `makes`: those whose declared conditions it meets."""
+    swept = {name for name, axis in study.axes.items() if len(axis.values) > 1}
+    series = len(study.models) * len(study.sources)
+    return [
+        name
+        for name, figure in figures.items()
+        if figure.general
+        and ("summary" in measured or not figure.needs_runs)
+        and series >= figure.least_series
+        and (figure.against is None or figure.against in swept)
+        and not any(measure in measured for measure in figure.unless)
+    ]
+
+
+def _refuse_shadowed(config: Config, own: list[str]) -> None:
+    """Refuse a `makes` that names a built-in table or figure of a measure that a user replaced."""
+    for study in config.studies:
+        for name in sorted({*(study.makes or [])} - {*own}):
+            reads = (m for known in (FIGURES, TABLES) if name in known for m in known[name].reads)
+            if shadowed := next((measure for measure in reads if measure in own), None):
+                cause = (
+                    f"{name} reads the built-in measure {shadowed}, and your own measure has "
+                    "taken that name. Rename yours to have both."
+                )
+                config.document.refuse(("studies", study.name, "makes"), cause)
 
 
 def _users_figure(
     name: str, config: Config, publisher: _Publisher, tables: dict[str, Publication]
 ) -> Publication:
-    """It reads the tables that its arguments name, or all of them as `tables`."""
+    """Return a user's figure. It reads the tables that its arguments name, or all as `tables`."""
     user, arguments = config.figures[name].code, config.figures[name].arguments
     if lacking := user.required - {"tables", *arguments, *tables}:
         cause = f"{user.name} takes {min(lacking)}, and no study makes a table of that name."
@@ -141,12 +170,12 @@ def _users_figure(
     reads = dict.fromkeys(measure for table in read.values() for _, measure in table.reads)
     studies = [s for s in config.studies if any(s.name in t["studies"] for t in described.values())]
     settings = {"function": user.target, "tables": described, "arguments": arguments}
-    product = ArtifactSpec(_OWN_FIGURE, (*reads, "summary"))
-    return publisher.make("figure", f"figures/{name}", product, studies, **settings)
+    artifact = ArtifactSpec(_OWN_FIGURE, (*reads, "summary"))
+    return publisher.make("figure", f"figures/{name}", artifact, studies, **settings)
 
 
-def _about(figure: Publication, tables: Collection[str]) -> Record:
-    """For the report."""
+def _report_entry(figure: Publication, tables: Collection[str]) -> Record:
+    """Return what the report needs to know of a figure, such as the tables to link beside it."""
     own = figure.target == _OWN_FIGURE
     stem, measure = figure.name.rpartition("/")[2], figure.settings["measure"]
     table = FIGURES[stem].table if stem in FIGURES and not own else None
@@ -163,21 +192,23 @@ def _about(figure: Publication, tables: Collection[str]) -> Record:
 
 
 def publications(
-    config: Config, outputs: Outputs, code: Code, notes: list[str]
+    config: Config, outputs: Outputs, code: Code, opened: OpenedFiles, notes: list[str]
 ) -> dict[str, Publication]:
-    publisher, studies = _Publisher(config, outputs, code), config.studies
-    tables = publisher.unhidden(TABLES) | {name: as_measured(name) for name in publisher.own}
-    figures = {k: v for k, v in publisher.unhidden(FIGURES).items() if k not in config.figures}
+    """Return every table and figure that the config asks for, and the report, by name."""
+    publisher, studies = _Publisher(config, outputs, code, opened), config.studies
+    _refuse_shadowed(config, publisher.own)
+    tables = publisher.unshadowed(TABLES) | {name: as_measured(name) for name in publisher.own}
+    figures = {k: v for k, v in publisher.unshadowed(FIGURES).items() if k not in config.figures}
     made: list[Publication] = []
-    for name, product in tables.items():
-        shown = studies if product.general else _naming(studies, name, product)
-        made += publisher.offer("table", f"tables/{name}", product, shown)
-    for name, product in figures.items():
-        shown = _naming(studies, name, product)
-        made += publisher.offer("figure", f"figures/{name}", product, shown)
+    for name, artifact in tables.items():
+        shown = studies if artifact.general else _studies_asking(studies, name, artifact)
+        made += publisher.where_measured("table", f"tables/{name}", artifact, shown)
+    for name, artifact in figures.items():
+        shown = _studies_asking(studies, name, artifact)
+        made += publisher.where_measured("figure", f"figures/{name}", artifact, shown)
     for study in studies:
-        for name in [] if study.makes else _own_figures(study, outputs[study.name], figures):
-            made += publisher.offer(
+        for name in [] if study.makes else _default_figures(study, outputs[study.name], figures):
+            made += publisher.where_measured(
                 "figure", f"figures/{study.name}/{name}", figures[name], [study]
             )
     everything = ("summary", *(name for name in MEASURES if name not in publisher.own))
@@ -191,7 +222,7 @@ def publications(
     made[:0] = [_users_figure(name, config, publisher, by_name) for name in config.figures]
     contents = {
         "tables": {p.name: p.stamp for p in made if p.stage == "table"},
-        "figures": [_about(p, by_name) for p in made if p.stage == "figure"],
+        "figures": [_report_entry(p, by_name) for p in made if p.stage == "figure"],
         "read_as": list(config.read_as),
         "warnings": list(config.warnings),
         "studies": {study.name: shown_settings(outputs[study.name]) for study in studies},

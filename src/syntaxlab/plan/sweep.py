@@ -1,4 +1,4 @@
-"""The one sweep expander: from a study to the specs of each of its runs."""
+"""Expanding a study's sweep into the specs of each of its runs."""
 
 import itertools
 import math
@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from syntaxlab.config.document import Document
 from syntaxlab.config.study import Axes, ModelChoice, Study
+from syntaxlab.config.training_defaults import recipe_of
 from syntaxlab.errors import InputError
 from syntaxlab.measures.run_keys import RUN_KEYS
 from syntaxlab.spec.abilities import OF_MODELS, POSITION_LOGITS, TEXT
@@ -17,49 +18,54 @@ from syntaxlab.store.columns import OF_MODEL
 from syntaxlab.tasks.registry import TASKS
 
 MAX_RUNS = 100_000
-#: Columns of every table whose runs have them, swept or not.
+#: Settings that are columns of every table whose runs have them, even where they are not swept.
 _SHOWN = ("L", "s", "v", "m", "t", "width", "P")
 _SEEDS = [name for name in RUN_KEYS if name.endswith("_seed")]  # the run's seed, unless given
 
 
 class Point(NamedTuple):
-    """One run of a study; or, where the study has no model, one draw of its source."""
+    """One point of a study's sweep: a run, or one draw of the source if there is no model."""
 
-    work: RunSpec
+    run_spec: RunSpec
     model: ModelChoice | None
-    settings: Record  # all of them, by their names as columns
-    given: Record  # those that the config sets, as it has them
+    settings: Record  # every resolved setting, by the name of its column
+    given: Record  # the settings that the config gives, before they are resolved
     coordinates: Record  # the columns that tell it from the study's other points
 
 
 def combinations(axes: Axes) -> Iterator[Record]:
+    """Yield each way to take one value from every axis, as a dict by the settings' names."""
     for values in itertools.product(*(axis.values for axis in axes.values())):
         yield dict(zip(axes, values, strict=True))
 
 
 def _axes(study: Study, model: ModelChoice | None) -> Axes:
-    """A setting that is the argument of a user's model reaches no other model through the study."""
-    taken = {key for each in study.models for key in each.own_keys} - {
-        *(model.own_keys if model else ())
-    }
-    return (model.axes if model else {}) | {k: v for k, v in study.axes.items() if k not in taken}
+    """Return a model's axes, overridden by the study's, without other models' own arguments."""
+    of_others = {key for each in study.models for key in each.own_keys}
+    of_others -= model.own_keys if model else frozenset()
+    of_study = {name: axis for name, axis in study.axes.items() if name not in of_others}
+    return (model.axes if model else {}) | of_study
 
 
 def _models(study: Study) -> list[ModelChoice | None]:
+    """Return a study's models, or [None] if it only measures its sources."""
     return [*study.models] or [None]
 
 
 def size(study: Study) -> int:
+    """Return the most runs that a study can have, without expanding its sweep."""
     sweeps = (_axes(study, model).values() for model in _models(study))
     each = (math.prod(len(axis.values) for axis in axes) for axes in sweeps)
     return len(study.sources) * len(study.seeds) * sum(each)
 
 
 def column_of(setting: str, model: ModelChoice | None) -> str:
+    """Return the column of a setting, which has a prefix if only a user's model has it."""
     return OF_MODEL + setting if model and setting in model.own_keys else setting
 
 
 def _task(source: Source, name: str | None, model: ModelChoice | None) -> type[Task]:
+    """Return the named task or the source's default, refusing one that the model cannot learn."""
     tasks = {task.name: task for task in TASKS if task.suits(source)}
     if not (task := tasks.get(name or source.default_task)):
         raise InputError(f"{source.label} has no task {name}. Choose from {', '.join(tasks)}.")
@@ -75,7 +81,10 @@ def _task(source: Source, name: str | None, model: ModelChoice | None) -> type[T
 
 
 def _guessed_width(model: ModelChoice, given: Record) -> Record:
-    """Under a budget, for estimates alone. Training finds the real one by building the model."""
+    """Return a rough `width` for estimating costs under a `parameter_budget`, or {} with none.
+
+    Training finds the real width by building the model.
+    """
     if not (budget := given.get("parameter_budget")) or not model.spec.recipe:
         return {}
     if "width" not in model.spec.settings():
@@ -91,17 +100,21 @@ def _network_recipes(study: Study, source: Source, seed: int, given: Record) -> 
     shared = {name: value for name, value in given.items() if name in study.axes}
     for model in (model for model in study.models if model.spec.recipe):
         for own in combinations(model.axes):
-            if recipe := _work(source, model, seed, {**own, **shared}).recipe:
+            if recipe := _run_spec(source, model, seed, {**own, **shared}).recipe:
                 yield recipe
 
 
-def _work(
+def _run_spec(
     source: Source,
     choice: ModelChoice | None,
     seed: int,
     given: Record,
     beside: Iterable[Recipe] = (),
 ) -> RunSpec:
+    """Return the resolved and checked task, model and recipe for the settings in `given`.
+
+    `beside` holds the recipes of the study's networks, from which a counting model takes its P.
+    """
     own = choice.own_keys if choice else ()
     shared = dict.fromkeys(_SEEDS, seed) | {k: v for k, v in given.items() if k not in own}
     source = source.replace(**{name: shared[name] for name in source.settings() if name in shared})
@@ -112,7 +125,7 @@ def _work(
         if task.by_position and POSITION_LOGITS not in model.offers:
             raise InputError(f"{choice.name} cannot take a side loss. It needs {POSITION_LOGITS}.")
     if model and model.recipe:
-        recipe = Recipe.of({**task.recipe.changes(), **model.recipe_for(task), **shared})
+        recipe = recipe_of(task, model, shared)
     fresh, reading = task.P == "fresh", recipe
     if model and not recipe and task.P in ("fresh", "auto"):  # it counts what the networks read
         reading = max(beside, key=lambda each: each.steps * int(each.batch), default=None)
@@ -132,14 +145,17 @@ def _work(
 def _point(
     study: Study, source: Source, model: ModelChoice | None, seed: int, given: Record
 ) -> Point:
-    work = _work(source, model, seed, given, _network_recipes(study, source, seed, given))
-    settings = {"task": work.task.name}
+    """Return the point of a study's sweep that has this source, model, seed and settings."""
+    run_spec = _run_spec(source, model, seed, given, _network_recipes(study, source, seed, given))
+    settings = {"task": run_spec.task.name}
     if source.settings():
-        settings |= work.task.source.stored()
-    settings |= work.task.stored()
-    if work.model:
-        settings |= {column_of(name, model): value for name, value in work.model.stored().items()}
-        settings |= work.recipe.stored() if work.recipe else {}
+        settings |= run_spec.task.source.stored()
+    settings |= run_spec.task.stored()
+    if run_spec.model:
+        settings |= {
+            column_of(name, model): value for name, value in run_spec.model.stored().items()
+        }
+        settings |= run_spec.recipe.stored() if run_spec.recipe else {}
         if settings.get("parameter_budget"):
             del settings["width"]
     else:
@@ -153,11 +169,11 @@ def _point(
         "seed": seed,
     }
     used = {k: v for k, v in given.items() if k == "P" or column_of(k, model) in settings}
-    return Point(work, model, settings, used, coordinates)
+    return Point(run_spec, model, settings, used, coordinates)
 
 
 def expand(study: Study, document: Document) -> Iterator[Point]:
-    """A setting that a run has no use for is left out of it, but some run must use it."""
+    """Yield each distinct point of a study's sweep, and refuse a setting that no point uses."""
     seen: set[str] = set()
     used: set[str] = set()
     for source, model in itertools.product(study.sources, _models(study)):

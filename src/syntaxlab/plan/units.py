@@ -1,4 +1,4 @@
-"""A data set, a run or a measure, at a path that hashes its settings, code and inputs."""
+"""Units of work, each with a folder that is named by a hash of its settings, code and inputs."""
 
 import re
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from syntaxlab.spec.base import Cost, Task
 from syntaxlab.spec.settings import Spec
 from syntaxlab.spec.user import UserSpec
 from syntaxlab.store import FORMAT_VERSION, Record
+from syntaxlab.usercode.opened_files import OpenedFiles
 
 #: Each takes the results folder, the unit's folder and the metadata, and writes the unit's files.
 MAKE_DATA = "syntaxlab.tasks.making:make_data"
@@ -27,11 +28,13 @@ BRIEF = 2  # seconds: less than a job takes to start
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Unit:
+    """One data set, run or measurement, which is done when its files exist."""
+
     stage: str  # data, train or measure
     path: str  # its folder, under the results folder
-    maker: str
+    maker: str  # the function that writes its files, as 'module:name'
     settings: Record
-    code: str
+    code: str  # the hash of the code that it runs
     cost: Cost
     family: str  # units of one family may share a job
     after: "tuple[Unit, ...]" = ()  # the units that it waits for, which the plan lists before it
@@ -40,27 +43,33 @@ class Unit:
 
     @property
     def name(self) -> str:
+        """Return the readable part of its folder's name."""
         return self.path.rpartition("/")[2].rpartition("-")[0]
 
     @property
     def key(self) -> str:
+        """Return the hash that ends its folder's name."""
         return self.path.rpartition("-")[2]
 
     @property
     def files(self) -> list[str]:
+        """Return the paths of the files that it writes, under the results folder."""
         names = {"data": ["examples"], "train": ["weights", "log", "summary"], "measure": ["table"]}
         return [f"{self.path}/{name}.parquet" for name in names[self.stage]]
 
     @property
     def needs(self) -> list[str]:
+        """Return the paths of the files that must exist before it can start."""
         return [file for parent in self.after for file in parent.files]
 
 
 def _slug(*parts: object) -> str:
+    """Return the parts joined by hyphens, shortened and made safe for a folder's name."""
     return "-".join(re.sub(r"[^A-Za-z0-9_]+", "_", str(part))[:24] for part in parts)
 
 
 def _source_identity(task: Task) -> Record:
+    """Return the values of a task's source that go into a hash."""
     return {**task.source.record(), "offers": sorted(each.name for each in task.source.offers)}
 
 
@@ -68,7 +77,7 @@ class Units:
     """Every unit that a plan needs. Studies that ask for the same one share it."""
 
     def __init__(self, root: Path, code: Code) -> None:
-        self.root, self.code = root, code
+        self.root, self.code, self.opened = root, code, OpenedFiles(root)
         self.all: dict[str, Unit] = {}
         self._folders: dict[str, dict[str, str]] = {}
         self._dumps: dict[tuple[type, str], Record] = {}
@@ -80,24 +89,30 @@ class Units:
         return self._dumps[key]
 
     def _folder(self, parent: str, name: str, identity: Any) -> str:
-        """A result keeps the readable name that it first had, if its source is renamed."""
+        """Return the path `parent/name-<hash>` of a unit, where the hash is that of `identity`.
+
+        An existing folder with that hash keeps its name, as when a source has been renamed.
+        """
         if parent not in self._folders:
             existing = sorted((self.root / parent).glob("*-*"))
             self._folders[parent] = {path.name.rpartition("-")[2]: path.name for path in existing}
-        key = digest([FORMAT_VERSION, identity])
+        key = self.opened.current_key(digest([FORMAT_VERSION, identity]))
         return f"{parent}/{self._folders[parent].setdefault(key, f'{name}-{key}')}"
 
     def _add(self, unit: Unit) -> Unit:
+        """Add a unit to the plan and return it, or return the one that already has its path."""
         if len(self.all) >= MAX_UNITS:
             raise InputError(f"the sweep has over {MAX_UNITS:,} data sets, runs and measures.")
         return self.all.setdefault(unit.path, unit)
 
     def _code(self, spec: Spec, *with_it: str) -> str:
+        """Return the hash of a spec's code, together with the targets that run with it."""
         if isinstance(spec, UserSpec):
             return self.code.of_user(spec.code, *with_it)
         return self.code.of(spec.target, *with_it)
 
     def data(self, task: Task) -> Unit:
+        """Add and return the unit that makes a task's examples."""
         source, code = task.source, self._code(task, task.source.target, MAKE_DATA)
         values = {"source": _source_identity(task), **task.stored()}
         name = _slug(source.label, task.name, f"P{task.P}", f"seed{task.sample_seed}")
@@ -106,7 +121,8 @@ class Units:
         return self._add(Unit("data", path, MAKE_DATA, settings, code, task.cost(), source.name))
 
     def run(self, study: Study, point: Point) -> Unit:
-        task, model, recipe = point.work.task, point.work.model, point.work.recipe
+        """Add and return the unit that trains the model at a point, and add its data set too."""
+        task, model, recipe = point.run_spec.task, point.run_spec.model, point.run_spec.recipe
         assert model is not None
         optimizer = [recipe.optimizer_targets[recipe.optimizer]] if recipe else []
         training = self.code.of(TRAIN, task.objective, *optimizer)
@@ -133,14 +149,14 @@ class Units:
         return self._add(Unit("train", path, TRAIN, settings, code, cost, family, after, *hardware))
 
     def measure(self, point: Point, run: Unit | None, variant: Variant) -> Unit:
-        """Of `run`, or else of the point's source."""
-        spec, task = variant.spec, point.work.task
+        """Add and return the unit that measures `run`, or the point's source if `run` is None."""
+        spec, task = variant.spec, point.run_spec.task
         settings: dict[str, object] = {"kind": spec.name, "target": spec.target}
         settings["measure"] = values = self._values(spec)
         if run:
             maker, subject, name, family = MEASURE_RUN, run.key, run.name, run.family
             settings |= {"run": run.path, "at": variant.at}
-            code = self._code(spec, maker, *spec.loaded_targets(point.work))
+            code = self._code(spec, maker, *spec.loaded_targets(point.run_spec))
         else:
             subject, name = digest(_source_identity(task)), _slug(task.source.label)
             maker, family, settings["source"] = MEASURE_SOURCE, "sources", task.source.record()
@@ -148,7 +164,7 @@ class Units:
         target = None if isinstance(spec, UserSpec) else spec.target
         identity = [target, code, subject, variant.at, values]
         path = self._folder(f"measures/{spec.name}", name, identity)
-        cost, hardware = spec.cost(point.work), (run.device, run.threads) if run else ("cpu", 1)
+        cost, hardware = spec.cost(point.run_spec), (run.device, run.threads) if run else ("cpu", 1)
         after = (run,) if run else ()
         unit = Unit("measure", path, maker, settings, code, cost, family, after, *hardware)
         return self._add(unit)

@@ -1,4 +1,4 @@
-"""A measure's own sweep, cut into units."""
+"""Expanding the sweep over a measure's own settings, and cutting it into units."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,42 +15,47 @@ from syntaxlab.store.columns import OF_MEASURE
 
 
 class Variant(NamedTuple):
+    """A measure with one value for each setting, which one unit applies to one run or source."""
+
     spec: Measure
-    at: int | None  # the saved step that it reads
+    at: int | None  # the training step whose snapshot it reads, or None for the final weights
     coordinates: Record  # the columns that it adds
 
 
-def taken_from_task(kind: type[Measure], work: RunSpec) -> Record:
-    offered = {"seed": work.task.sample_seed, **vars(work.task)}
+def taken_from_task(kind: type[Measure], run_spec: RunSpec) -> Record:
+    """Return the values that a measure's derived fields take from the run's task."""
+    offered = {"seed": run_spec.task.sample_seed, **vars(run_spec.task)}
     return {name: offered[name] for name in kind.marked(Derived) if name in offered}
 
 
-def _axes(kind: type[Measure], choice: MeasureChoice, work: RunSpec) -> Axes:
-    """The config's, over the defaults. One that is swept by default stays a column."""
+def _axes(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Axes:
+    """Return a measure's axes from the config or its defaults. A default axis stays a column."""
     axes = {
-        name: Axis([*values], (), True) for name, values in kind.default_axes(work.task).items()
+        name: Axis([*values], (), True) for name, values in kind.default_axes(run_spec.task).items()
     }
     for name, axis in choice.axes.items():
         axes[name] = replace(axis, listed=True) if name in axes or name == "at" else axis
     return {name: axes[name] for name in (*kind.settings(), "at") if name in axes}
 
 
-def variants(kind: type[Measure], choice: MeasureChoice, work: RunSpec) -> Iterator[Variant]:
+def variants(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Iterator[Variant]:
+    """Yield every combination of a measure's settings for one run, cut into its parts."""
+
     def column(name: str) -> str:
         may_collide = name != "at" and (choice.user or name in RUN_KEYS)
         return OF_MEASURE + name if may_collide else name
 
-    axes, derived = _axes(kind, choice, work), taken_from_task(kind, work)
+    axes, derived = _axes(kind, choice, run_spec), taken_from_task(kind, run_spec)
     whole_sweep = {name: tuple(axis.values) for name, axis in axes.items()}
     always = set(kind.settings()) - set(kind.marked(SampleSize))
     for given in combinations(axes):
         at = given.get("at")
-        if at is not None and at not in (work.recipe.snapshots if work.recipe else ()):
+        if at is not None and at not in (run_spec.recipe.snapshots if run_spec.recipe else ()):
             raise InputError(f"{choice.name}: step {at} is not among the run's snapshots.")
         settings = {name: value for name, value in given.items() if name != "at"}
         spec = kind.of(settings, **derived)
         recorded = {name: value for name, value in spec.stored().items() if name in always}
         listed = {name: given[name] for name in axes if axes[name].listed}
         coordinates = {column(name): value for name, value in (listed | recorded).items()}
-        for part in spec.resolved(work.task).parts(whole_sweep):
+        for part in spec.resolved(run_spec.task).parts(whole_sweep):
             yield Variant(part, at, coordinates)

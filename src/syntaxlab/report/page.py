@@ -62,7 +62,7 @@ def _figure_of(claim: Any, figures: list[Record]) -> str | None:
 
 
 def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
-    if (strings := results.get("length")).empty:
+    if "accepted" not in (strings := results.get("length")):  # it is absent, or a user's
         return []
     strings = strings[strings["study"].isin(claims["study"])]
     counts = strings.groupby(["study", "length", "run"]).size().groupby(["study", "length"]).min()

@@ -13,7 +13,8 @@ FIGURES = {
     "learning_curves": ArtifactSpec(
         "syntaxlab.report.figures.curves:learning_curves",
         ("summary", "bayes_floor", "rhm_theory"),
-        general=False,
+        against="P",
+        unless=("rhm_theory", "text_correlations"),
     ),
     "training_curves": ArtifactSpec(
         "syntaxlab.report.figures.training:training_curves", ("log",), table="training"

@@ -4,19 +4,12 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from syntaxlab.errors import InputError
 from syntaxlab.schedule import ORIGIN, OVERLAYS
-from syntaxlab.store.home import HOME
+from syntaxlab.store.home import HOME, bundled
 
 MOST_THREADS = 256  # that a config may give a run
-
-
-def bundled(name: str) -> str:
-    """A preset or a profile that is not in the working folder is taken from the installation."""
-    own = name.startswith(("workflow/presets/", "profiles/")) and not Path(name).exists()
-    return str(HOME / name) if own else name
 
 
 def _overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:

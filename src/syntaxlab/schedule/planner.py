@@ -18,6 +18,7 @@ import psutil
 from syntaxlab.config.document import read_document
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.plan.build import build_plan
+from syntaxlab.plan.skipped import skipped_measures
 from syntaxlab.schedule import CODE, ORIGIN, OVERLAYS, PLAN, ledger, slurm, state
 from syntaxlab.schedule.failures import Failures
 from syntaxlab.schedule.freeze import code_folder
@@ -171,5 +172,6 @@ class Planner(NodeContext):
 
     def finish(self) -> None:
         """After the last job. Snakemake has seen no failure of a unit."""
+        _note(skipped_measures(self.plan))
         if self._failures.sum_up():
             sys.exit(1)

@@ -1,7 +1,8 @@
-"""A language that a program defines: by its tokens, a membership test and a sampler."""
+"""A language that is defined by a program, which gives its tokens, `accepts` and `sample`."""
 
 import functools
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from random import Random
 from types import ModuleType
 from typing import Any
@@ -12,15 +13,20 @@ from syntaxlab.grammar.depth import DepthTooCostly
 from syntaxlab.grammar.language import AnyLanguage
 from syntaxlab.sources.flare import LANGUAGES
 from syntaxlab.sources.specs import Program
+from syntaxlab.usercode import opened_files
+from syntaxlab.usercode.global_random import seeded_globals, seeded_python
+from syntaxlab.usercode.python_source import imports
 
 
 class NoDepth(DepthTooCostly):
+    """The error for asking a program's language about depth, which needs a grammar."""
+
     def __init__(self) -> None:
         InputError.__init__(self, "only the strings of a grammar have a depth.")
 
 
 class ProgramLanguage(AnyLanguage):
-    """As much of a `Language` as needs no grammar. Every sample is checked by `accepts`."""
+    """The parts of a `Language` that need no grammar. Every sample is checked by `accepts`."""
 
     def __init__(self, definition: Any, name: str) -> None:
         self._definition, self._name = definition, name
@@ -32,9 +38,10 @@ class ProgramLanguage(AnyLanguage):
             raise InputError(f"{name}: its tokens must be distinct strings with no spaces.")
         self.has_next_tokens = hasattr(definition, "next_tokens")
         self._numbers = {token: number for number, token in enumerate(self.tokens)}
-        self._some = functools.cache(lambda length: self._draw(length, Random(0)))
+        self._example = functools.cache(lambda length: self._draw(length, Random(0)))
 
     def _call(self, function: str, shown: object, *arguments: Any) -> Any:
+        """Call one of the program's functions. An error names it, with `shown` as its argument."""
         try:
             return getattr(self._definition, function)(*arguments)
         except Exception as error:
@@ -47,8 +54,13 @@ class ProgramLanguage(AnyLanguage):
     def accepts(self, string: Sequence[int]) -> bool:
         return bool(self._call("accepts", words := self._words(string), words))
 
+    def _sampled_words(self, length: int, random: Random) -> Any:
+        """Return whatever the program's `sample` returns."""
+        return self._call("sample", length, length, random)
+
     def _draw(self, length: int, random: Random) -> Tokens | None:
-        if (words := self._call("sample", length, length, random)) is None:
+        """Return a checked sample of this length, or None if the program says that none exists."""
+        if (words := self._sampled_words(length, random)) is None:
             return None
         words = words.split() if isinstance(words, str) and " " in words else list(words)
         if strays := [word for word in words if word not in self._numbers]:
@@ -62,7 +74,7 @@ class ProgramLanguage(AnyLanguage):
         raise InputError(f"{self._name}: sample({length}) gave {words!r:.80}, {fault}.")
 
     def has_length(self, length: int) -> bool:
-        return length >= 0 and self._some(length) is not None
+        return length >= 0 and self._example(length) is not None
 
     def sample(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
         if (string := self._draw(length, random)) is None:
@@ -76,25 +88,45 @@ class ProgramLanguage(AnyLanguage):
         raise NoDepth
 
     def legal_next(self, prefix: Sequence[int]) -> list[bool]:
-        """For each token, and then for the end."""
+        """Return whether each token may follow the prefix, and last whether the string may end."""
         following = set(self._call("next_tokens", words := self._words(prefix), words))
         return [*(token in following for token in self.tokens), self.accepts(prefix)]
 
 
+class _UserLanguage(ProgramLanguage):
+    """A user's program, which may draw from the global generators in place of the one given."""
+
+    def __init__(self, module: ModuleType, name: str, text: str) -> None:
+        super().__init__(module, name)
+        # Saving NumPy's state takes longer than most samples do, and only a library can reach it.
+        libraries = {each.parts[0] for each in imports(text) if each.parts}
+        self._seeded = seeded_globals if libraries - sys.stdlib_module_names else seeded_python
+
+    def _sampled_words(self, length: int, random: Random) -> Any:
+        with self._seeded(random.getrandbits(63)):
+            words = super()._sampled_words(length, random)
+            return list(words) if isinstance(words, Iterator) else words
+
+
 def from_text(text: str, name: str) -> ProgramLanguage:
+    """Run a user's program and return its language. Error messages call the program `name`."""
     module = ModuleType("language")
     try:
-        exec(compile(text, name, "exec", dont_inherit=True), vars(module))
+        code = compile(text, name, "exec", dont_inherit=True)
+        opened_files.watch(module, text)
+        with seeded_globals(0):  # the language itself must be the same in every process
+            exec(code, vars(module))
     except Exception as error:
         raise InputError(f"{name}: {in_short(error)}") from error
     if lacking := {"accepts", "sample"} - vars(module).keys():
         raise InputError(f"{name}: a language needs the function {min(lacking)}.")
     if not {"tokens", "TOKENS"} & vars(module).keys():
         raise InputError(f'{name}: a language needs its alphabet, as in TOKENS = ["a", "b"].')
-    return ProgramLanguage(module, name)
+    return _UserLanguage(module, name, text)
 
 
 def language(source: Program) -> ProgramLanguage:
+    """Return the language of a user's program, or of the built-in one that the source names."""
     if source.text:
         return from_text(source.text, source.label or "the language")
     return ProgramLanguage(LANGUAGES[source.known], source.known)

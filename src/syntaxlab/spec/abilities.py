@@ -1,10 +1,10 @@
-"""What models and sources offer, and tasks and measures need."""
+"""The abilities that models and sources offer, and that tasks and measures need."""
 
 from enum import StrEnum
 
 
 class Ability(StrEnum):
-    """Each value completes "it needs …"."""
+    """Something that a model or a source can do. Its text follows "it needs" in messages."""
 
     VERDICT = "a model of strings of any length"
     LOGITS = "a model with a logit for each class"
@@ -23,7 +23,7 @@ class Ability(StrEnum):
 VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, *_OF_SOURCES = Ability
 SAMPLE, CHART, TREE, TEXT, LABELS = _OF_SOURCES
 OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION}
-#: A user's model offers these by having the method.
+#: A user's model offers each of these abilities by having the method of that name.
 METHODS = {
     "position_logits": POSITION_LOGITS,
     "states": STATES,

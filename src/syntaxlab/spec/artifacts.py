@@ -14,6 +14,12 @@ class ArtifactSpec:
     whole: bool = False  # once any study names it, it reads every study, and it adds no measure
     table: str | None = None  # a figure's table, if that has neither its name nor its measure's
 
+    # A study with no `makes` gets a general figure only if it also meets these conditions.
+    needs_runs: bool = False  # the study trains a model
+    least_series: int = 0  # it has at least this many pairs of a model and a source
+    against: str | None = None  # it gives several values to this setting
+    unless: tuple[str, ...] = ()  # it has none of these measures, whose figures show the same
+
 
 def as_measured(measure: str) -> ArtifactSpec:
     """Return the table that lists a measure's rows unchanged, with their coordinates."""

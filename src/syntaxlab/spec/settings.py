@@ -1,7 +1,7 @@
 """A spec is a frozen set of typed settings. Its fields are the config's keys.
 
-No spec's file is part of a hash, only the values that specs hold. So a spec's methods may
-choose values, refuse them and estimate costs, but all that computes a result belongs in its target.
+A hash holds the values of a spec, and never the code of its class. So a spec's methods may choose
+values, refuse them and estimate costs, but all code that computes a result belongs in its target.
 """
 
 import functools
@@ -25,26 +25,27 @@ Marker = TypeVar("Marker")
 
 
 def setting(description: str, **bounds: Any) -> Any:
+    """Return the annotation of a config key: its text in the manual, and bounds such as ge=1."""
     return Field(description=description, **bounds)
 
 
 @dataclass(frozen=True)
 class Derived:
-    """Marks a field that planning fills in. It is no key of the config."""
+    """The mark of a field that planning fills in, and that a config cannot set."""
 
 
 @dataclass(frozen=True)
 class Swept:
-    """Marks a setting that is an axis by default, and so always a column."""
+    """The mark of a setting that is swept over `values` by default, and so is always a column."""
 
     values: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class SampleSize:
-    """Marks a measure's setting that says how many strings it takes, and not which ones.
+    """The mark of a measure's setting that says how many strings it takes, and not which ones.
 
-    Such a setting is a column of the tables only where it is swept. Any other always is.
+    Such a setting is a column of the tables only where it is swept. Any other setting always is.
     """
 
 
@@ -54,6 +55,7 @@ UNSTORED = Field(exclude=True)
 
 
 def causes(error: ValidationError) -> str:
+    """Return what a refused value should have been, as words that can follow "expected"."""
     messages = (
         re.sub("^(Input should be|Value error,) ", "", each["msg"]) for each in error.errors()
     )
@@ -61,6 +63,8 @@ def causes(error: ValidationError) -> str:
 
 
 class Spec(BaseModel):
+    """The frozen, typed settings of a source, task, model or measure, or of training."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     name: ClassVar[str]
@@ -69,18 +73,19 @@ class Spec(BaseModel):
     @classmethod
     @functools.cache
     def marked(cls, kind: type[Marker]) -> dict[str, Marker]:
+        """Return the fields that have a mark of this kind, such as `Swept`, with their marks."""
         marks = ((name, m) for name, field in cls.model_fields.items() for m in field.metadata)
         return {name: mark for name, mark in marks if isinstance(mark, kind)}
 
     @classmethod
     @functools.cache
     def settings(cls) -> tuple[str, ...]:
-        """The keys by which a config sets it."""
+        """Return the names of the fields that a config may set."""
         return tuple(name for name in cls.model_fields if name not in cls.marked(Derived))
 
     @classmethod
     def of(cls, given: Record, **derived: Any) -> Self:
-        """From those of `given` that are its settings."""
+        """Return the spec with the values in `given`, ignoring keys that are not its settings."""
         try:
             return cls(**derived | {name: given[name] for name in cls.settings() if name in given})
         except ValidationError as error:
@@ -88,9 +93,11 @@ class Spec(BaseModel):
             raise InputError(f"{cls.name} needs {name} to be {causes(error)}.") from None
 
     def replace(self, **changes: Any) -> Self:
+        """Return a copy with these fields changed. The new values are not validated."""
         return self.model_copy(update=changes)
 
     def stored(self) -> dict[str, Any]:
+        """Return the fields that are hashed and stored with a result, as JSON values."""
         return self.model_dump(mode="json")
 
 
@@ -98,6 +105,6 @@ Kind = TypeVar("Kind", bound=Spec)
 
 
 def declared(namespace: Mapping[str, object], base: type[Kind]) -> list[type[Kind]]:
-    """The specs in a module that have a name of their own, in order."""
+    """Return the subclasses of `base` in a module's namespace that set `name`, in order."""
     kinds = (each for each in namespace.values() if isinstance(each, type))
     return [kind for kind in kinds if issubclass(kind, base) and "name" in vars(kind)]

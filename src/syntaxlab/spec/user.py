@@ -1,4 +1,4 @@
-"""Specs for a user's own models and measures, made from what their files show."""
+"""Specs for a user's own models and measures, made by reading their source code."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,17 +14,24 @@ from syntaxlab.store import Record
 
 @dataclass(frozen=True, eq=False)
 class UserCode:
+    """A class or function in a user's file, as far as it is known without running the file."""
+
     path: Path
     name: str  # of the class or function
-    target: str  # in the copy that jobs read
-    file: str  # among `sources`
+    target: str  # 'file.py:name', in the copy that jobs read
+    file: str  # the key of its own file in `sources`
     sources: Mapping[str, str]  # the file and those that it imports, by path
-    parameters: frozenset[str]
-    required: frozenset[str]
-    abilities: frozenset[Ability]
+    parameters: frozenset[str]  # the arguments that a config may set
+    required: frozenset[str]  # those of them that have no default
+    abilities: frozenset[Ability]  # those whose methods can be seen in the source
+    #: Those that it may have too, as it returns or extends a class that the source does not show.
+    #: The job that needs such an ability checks the built model for it.
+    assumed_abilities: frozenset[Ability]
 
 
 class UserSpec(Spec):
+    """The spec of a user's model or measure, whose settings are the arguments of its code."""
+
     code: ClassVar[UserCode]
 
     arguments: dict[str, Any]
@@ -43,13 +50,15 @@ class UserSpec(Spec):
         return dict(self.arguments)
 
 
-def _spec(base: type[Spec], code: UserCode, **more: object) -> Any:
+def _spec_class(base: type[Spec], code: UserCode, **more: object) -> Any:
+    """Return a new subclass of `base` for a user's code, with `more` as class constants."""
     return type(code.name, (UserSpec, base), {"code": code, "target": code.target, **more})
 
 
-def own_model(code: UserCode) -> type[Model]:
-    return _spec(Model, code, name=code.name, offers={VERDICT, LOGITS, *code.abilities})
+def user_model_spec(code: UserCode) -> type[Model]:
+    offers = {VERDICT, LOGITS, *code.abilities, *code.assumed_abilities}
+    return _spec_class(Model, code, name=code.name, offers=offers)
 
 
-def own_measure(name: str, code: UserCode) -> type[Measure]:
-    return _spec(Measure, code, name=name)
+def user_measure_spec(name: str, code: UserCode) -> type[Measure]:
+    return _spec_class(Measure, code, name=name)

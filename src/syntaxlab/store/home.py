@@ -6,3 +6,12 @@ _PACKAGE = Path(__file__).parents[1]
 #: Inside an installed package, or at the top of a checkout.
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 REFERENCE = Path("results/reference")
+
+
+def bundled(name: str) -> str:
+    """Return the installed copy of a preset, its grammar or a profile, unless `name` exists here.
+
+    Any other name is returned unchanged.
+    """
+    is_ours = name.removeprefix("./").startswith(("workflow/presets/", "profiles/"))
+    return str(HOME / name) if is_ours and not Path(name).exists() else name

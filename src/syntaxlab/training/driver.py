@@ -23,6 +23,7 @@ from syntaxlab.training.budget import within_budget
 from syntaxlab.training.loop import Objective, Trainer
 from syntaxlab.training.progress import Reporter
 from syntaxlab.training.weights import build_model, read_tensors, weights_file, write_tensors
+from syntaxlab.usercode.global_random import seed_globals
 from syntaxlab.usercode.loading import call, load
 
 CHECKPOINT_SECONDS = 30
@@ -99,18 +100,20 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
         "task": task.name,
         "branching": getattr(task.source, "s", 2),
     }
+    offered = {**shape, "tokens": list(data.vocabulary)}
     summary: dict[str, Any] = {"status": "trained"}
     if budget := recipe.parameter_budget:
-        settings = {**settings, "model": within_budget(settings["model"], budget, shape, root)}
+        settings = {**settings, "model": within_budget(settings["model"], budget, offered, root)}
         summary["budget_width"] = settings["model"]["settings"]["width"]
     built: dict[str, Any] = {"device": device, "shape": shape, "vocabulary": list(data.vocabulary)}
     built["unknown_words"] = data.unknown_words
     metadata = {**metadata, **built, "settings": settings}
-    model: Any = build_model(settings["model"], shape, recipe.weight_seed, root).to(device)
+    model: Any = build_model(settings["model"], offered, recipe.weight_seed, root).to(device)
     summary["parameters"] = sum(p.numel() for p in model.parameters())
     log = []
     if hasattr(model, "fit"):
         torch.manual_seed(derive(recipe.weight_seed, "fit"))
+        seed_globals(derive(recipe.weight_seed, "fit"))
         model.fit(data.splits["train"], data.splits["validation"])
         objective.check(model)
         summary |= {"passes": 1.0, "stopped_by": "data"}

@@ -19,6 +19,7 @@ from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import Record
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.training.schedules import batch_rows, last_step, rate_factor, validation_steps
+from syntaxlab.usercode.global_random import seed_globals
 from syntaxlab.usercode.loading import load
 
 Tensors = dict[str, Tensor]
@@ -98,9 +99,10 @@ class Trainer:
         return min(passes, 1.0) if self.recipe.in_order else passes
 
     def _batch_loss(self, step: int) -> Tensor:
-        """Seed torch for this step, and return the mean loss on the step's batch."""
+        """Seed the global generators for this step, and return the mean loss on its batch."""
         seed = derive(self.recipe.weight_seed, "step", step)
         torch.default_generator.manual_seed(seed)
+        seed_globals(seed)
         if self._device.type == "cuda":
             torch.cuda.manual_seed(seed)
         if not self.model.training:

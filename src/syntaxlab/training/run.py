@@ -57,7 +57,8 @@ class Run:
         self.model.load_state_dict(tensors)
 
     def _build(self, seed: int) -> nn.Module:
-        return build_model(self.settings["model"], self._metadata["shape"], seed, self._root)
+        offered = {**self._metadata["shape"], "tokens": self.vocabulary}
+        return build_model(self.settings["model"], offered, seed, self._root)
 
     def untrained(self, seed: int) -> Any:
         """Return the same architecture with fresh weights, or raise `NotApplicable`."""

@@ -1,5 +1,6 @@
-"""Building a model, and its tensors as a file."""
+"""Building a model with fresh weights, and reading and writing its tensors."""
 
+import copy
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from syntaxlab.numerics.rng import derive
 from syntaxlab.store import Record
 from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
 from syntaxlab.store.parquet import read_table, write_table
+from syntaxlab.usercode.global_random import seeded_globals
 from syntaxlab.usercode.loading import call, is_users, load
 
 
@@ -29,18 +31,22 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], Record]:
 
 
 def weights_file(folder: Path, at: int | None = None) -> Path:
+    """Return the file of a run's final weights, or of its snapshot at the training step `at`."""
     return folder / ("weights.parquet" if at is None else f"step-{at}.parquet")
 
 
 def build_model(model: Record, shape: Record, seed: int, root: Path) -> nn.Module:
-    """The model gets its own settings, and whichever facts of `shape` it asks for.
+    """Return a model with fresh weights, from its stored `kind`, `target` and `settings`.
 
-    A built-in one is found by its kind, so its module may move.
+    The constructor gets its settings, and those entries of `shape` that it names, such as
+    `vocabulary` and `tokens`. A built-in model is found by its kind, so its module may move.
     """
     target = model["target"] if is_users(model["target"]) else MODELS[model["kind"]].target
-    with torch.random.fork_rng(devices=[]):
+    with torch.random.fork_rng(devices=[]), seeded_globals(derive(seed, "constructor")):
+        torch.default_generator.manual_seed(0)  # what a file draws on import is the same for all
+        constructor = load(target, root)
         torch.default_generator.manual_seed(derive(seed, "weights"))
-        built = call(load(target, root), shape, model["settings"])
+        built = call(constructor, {k: copy.copy(v) for k, v in shape.items()}, model["settings"])
     if not isinstance(built, nn.Module):
         raise InputError(f"{model['kind']} gave {type(built).__name__}, not a torch.nn.Module.")
     return built

@@ -1,4 +1,4 @@
-"""Models, measures and figures are named by strings, and imported only where they are needed.
+"""Importing a model, measure or figure from its target, a string such as 'module:name'.
 
 Each copy of a user's files is a package of its own, in which `import sizes` means its own
 `sizes.py`. So two users' models never share a module, whatever their files are called.
@@ -17,48 +17,55 @@ from types import ModuleType
 from typing import Any
 
 from syntaxlab.numerics.digests import digest
+from syntaxlab.usercode import opened_files
+from syntaxlab.usercode.global_random import seeded_globals
 
-#: A user's file never hides one of these.
+#: Importing one of these names never gives a user's file, even if there is one of that name.
 RESERVED = {"syntaxlab", *sys.stdlib_module_names}
+_top_packages: set[str] = set()  # which hold the users' modules that are loaded
 
 
 def is_users(target: str) -> bool:
+    """Return whether a target names a user's file, as in 'net.py:Net', and not a module."""
     return target.rpartition(":")[0].endswith(".py")
 
 
 def _loader(home: Path, package: str) -> type[SourceFileLoader]:
-    """For files whose plain imports look in `home` first. `package` is its module's name."""
+    """Return a loader of files whose imports look first in `home`, the folder of `package`."""
 
-    def look_up(
+    def import_nearby(
         name: str, globals: Any = None, locals: Any = None, fromlist: Sequence = (), level: int = 0
     ) -> ModuleType:
         first = name.partition(".")[0]
         beside = home / f"{first}.py"
-        ours = (home / first).is_dir() or (
+        is_nearby = (home / first).is_dir() or (
             beside.is_file() and str(beside) != (globals or {}).get("__file__")
         )
-        if level or first in RESERVED or not ours:
+        if level or first in RESERVED or not is_nearby:
             return __import__(name, globals, locals, fromlist, level)
         module = __import__(f"{package}.{name}", fromlist=fromlist)
         return module if fromlist else sys.modules[f"{package}.{first}"]
 
     class Loader(SourceFileLoader):
         def exec_module(self, module: ModuleType) -> None:
-            vars(module)["__builtins__"] = vars(builtins) | {"__import__": look_up}
-            super().exec_module(module)
+            vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_nearby}
+            opened_files.watch(module, self.get_source(self.name) or "")
+            with seeded_globals(0):  # what it draws on import must be the same in every process
+                super().exec_module(module)
 
         def set_data(self, *arguments: Any, **options: Any) -> None:
-            """No bytecode is left among the results."""
+            """Write nothing, so that no bytecode is left in the results folder."""
 
     return Loader
 
 
 @functools.cache
 def _users_module(root: Path, file: Path) -> ModuleType:
-    """`file` is inputs/<hash>/…, under `root`."""
+    """Import the copy of a user's file, whose path is inputs/<hash>/… under `root`."""
     path, copy, top = root / file, root.joinpath(*file.parts[:2]), f"user_{digest(str(root))}"
     package = ".".join([top, *file.parts[1:-1]])
     loader = _loader(path.parent, package)
+    _top_packages.add(top)
     sys.modules.setdefault(top, module_from_spec(ModuleSpec(top, None, is_package=True)))
     sys.modules[top].__path__ = [str(copy.parent)]
     for folder in copy.parent, copy, *filter(Path.is_dir, copy.rglob("*")):
@@ -78,8 +85,17 @@ def _users_module(root: Path, file: Path) -> ModuleType:
     return sys.modules[name]
 
 
+def forget_user_modules() -> None:
+    """Unload every user's module, so that the next `load` runs its file again."""
+    if _top_packages:
+        for name in [name for name in sys.modules if name.partition(".")[0] in _top_packages]:
+            del sys.modules[name]
+    _top_packages.clear()
+    _users_module.cache_clear()
+
+
 def load(target: str, root: Path = Path()) -> Any:
-    """'package.module:name', or 'path/file.py:name' with the path taken from `root`."""
+    """Return the object named by 'package.module:name', or by 'path/file.py:name' under `root`."""
     where, _, name = target.rpartition(":")
     if is_users(target):
         return getattr(_users_module(root.resolve(), Path(where)), name)
@@ -89,6 +105,9 @@ def load(target: str, root: Path = Path()) -> Any:
 def call(
     function: Callable[..., Any], offered: Mapping[str, Any], settings: Mapping[str, Any]
 ) -> Any:
-    """Call with all of `settings`, and those of `offered` that the function asks for by name."""
+    """Call a function with all of `settings`, and with those of `offered` that it names."""
+    if opened_files.is_watched(function):
+        opened_files.note_named_files(dict(settings))
     asked = inspect.signature(function).parameters
-    return function(**{name: value for name, value in offered.items() if name in asked}, **settings)
+    wanted = {name: value for name, value in offered.items() if name in asked}
+    return function(**{**wanted, **settings})

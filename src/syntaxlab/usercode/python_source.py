@@ -1,4 +1,4 @@
-"""What a Python file imports, and which of its text can decide a result."""
+"""What a Python file imports, and which parts of its text can affect a result."""
 
 import ast
 import functools
@@ -12,12 +12,14 @@ _LOGGING = "_log.debug(", "_log.info(", "_log.warning("
 
 
 class Import(NamedTuple):
-    level: int  # its leading dots
-    parts: tuple[str, ...]  # of the dotted name
+    """The name of an imported module."""
+
+    level: int  # the number of leading dots, which is 0 for an absolute import
+    parts: tuple[str, ...]  # the name, split at its dots
 
 
-def _stand_ins(tree: ast.Module) -> Iterator[tuple[ast.stmt, str]]:
-    """Statements that decide no result, with what to count in their place."""
+def _inert_statements(tree: ast.Module) -> Iterator[tuple[ast.stmt, str]]:
+    """Yield each statement that cannot affect a result, with the text to hash in its place."""
     for node in ast.walk(tree):
         if isinstance(node, _DOCUMENTED) and ast.get_docstring(node):
             yield node.body[0], ""
@@ -33,7 +35,7 @@ def _stand_ins(tree: ast.Module) -> Iterator[tuple[ast.stmt, str]]:
 
 @functools.cache
 def deciding_text(source: str) -> str:
-    """The source without comments, docstrings, messages, imports for types and blank lines.
+    """Return the source without comments, docstrings, messages, typing imports or blank lines.
 
     It is text and not a syntax tree, because trees differ between versions of Python.
     """
@@ -45,10 +47,10 @@ def deciding_text(source: str) -> str:
     for node in ast.walk(tree):
         if isinstance(node, ast.Constant | ast.JoinedStr):
             in_strings.update(range(node.lineno, (node.end_lineno or 0) - 1))
-    for node, stand_in in _stand_ins(tree):
+    for node, stand_in in _inert_statements(tree):
         first, last = node.lineno - 1, (node.end_lineno or 0) - 1
         indent, rest = lines[first][: node.col_offset], lines[last].encode()[node.end_col_offset :]
-        if not indent.strip() and not rest.strip():  # it shares no line
+        if not indent.strip() and not rest.strip():  # no other statement is on its lines
             lines[first : last + 1] = [indent + stand_in] + [""] * (last - first)
             in_strings -= set(range(first, last + 1))
     return "\n".join(line for k, line in enumerate(lines) if line.strip() or k in in_strings)
@@ -56,9 +58,9 @@ def deciding_text(source: str) -> str:
 
 @functools.cache
 def imports(source: str) -> list[Import]:
-    """Every module that running it may import, with the packages above each."""
+    """Return every module that this source may import when it runs, and the packages above it."""
     tree, found = ast.parse(source), []
-    skipped = {inner for node, _ in _stand_ins(tree) for inner in ast.walk(node)}
+    skipped = {inner for node, _ in _inert_statements(tree) for inner in ast.walk(node)}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import | ast.ImportFrom) and node not in skipped:
             level, module = getattr(node, "level", 0), getattr(node, "module", None)

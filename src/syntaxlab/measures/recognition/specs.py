@@ -248,7 +248,9 @@ TABLES = {
 }
 FIGURES = {
     "comparison": ArtifactSpec(
-        "syntaxlab.measures.recognition.figures.comparison:comparison", ("whole_test",)
+        "syntaxlab.measures.recognition.figures.comparison:comparison",
+        ("whole_test",),
+        least_series=2,
     ),
     "length_generalization": ArtifactSpec(
         "syntaxlab.measures.recognition.figures.generalization:length", ("length",)

@@ -25,7 +25,10 @@ FIGURES = {
         general=False,
     ),
     "rhm_learning_curves": ArtifactSpec(
-        "syntaxlab.report.figures.curves:learning_curves", _CURVES, table="learning_curves"
+        "syntaxlab.report.figures.curves:learning_curves",
+        _CURVES,
+        table="learning_curves",
+        needs_runs=True,
     ),
     "text": ArtifactSpec(
         "syntaxlab.papers.cagnetta2024.figures.text:text",

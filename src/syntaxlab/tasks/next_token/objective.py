@@ -30,6 +30,11 @@ def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
 
     Place k predicts what follows the first k tokens. Any other shape raises `InputError`.
     """
+    if not hasattr(model, "position_logits"):
+        raise InputError(
+            f"{type(model).__name__} has no method position_logits(), so it cannot predict the "
+            "next token at each position."
+        )
     logits, due = model.position_logits(tokens), [len(tokens), tokens.shape[1] + 1, outputs]
     if (got := list(getattr(logits, "shape", []))) != due:
         raise InputError(

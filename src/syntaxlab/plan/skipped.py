@@ -1,0 +1,36 @@
+"""Notes for the terminal about measures that found, in their jobs, that they did not apply."""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from syntaxlab.measures.registry import RUN_FILES
+from syntaxlab.plan.build import Plan
+from syntaxlab.store.parquet import DamagedFile, read_metadata
+
+MOST_NOTES = 8
+
+
+def _reason(table: Path) -> str | None:
+    """Return why a measure was skipped, or None if it gave a result or has not finished."""
+    with suppress(DamagedFile):
+        return read_metadata(table).get("skipped")
+    return None
+
+
+def skipped_measures(plan: Plan) -> list[str]:
+    """Return a line for each study's measure that raised `NotApplicable`, with the usual reason."""
+    notes = []
+    for study, by_measure in plan.outputs.items():
+        for measure in (name for name in by_measure if name not in RUN_FILES):
+            files = dict.fromkeys(output.file for output in by_measure[measure])
+            if reasons := Counter(filter(None, (_reason(plan.root / file) for file in files))):
+                commonest = " ".join(reasons.most_common(1)[0][0].split()).rstrip(".")
+                others = " The report gives the other reasons." if len(reasons) > 1 else ""
+                notes.append(
+                    f"Study {study} skipped {measure} in {reasons.total()} of {len(files)} "
+                    f"measurements: {commonest}.{others}"
+                )
+    if more := notes[MOST_NOTES:]:
+        notes[MOST_NOTES:] = [f"{len(more)} more measures were skipped. The report lists them."]
+    return notes
