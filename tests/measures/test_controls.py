@@ -74,7 +74,7 @@ def test_a_lax_grammar_shows_in_the_share_of_random_strings_that_it_accepts(tmp_
 
 def test_memorising_shows_in_the_share_of_samples_copied_from_training(tmp_path):
     words = " | ".join(f"'{k}' '{k}' '{k}'" for k in range(40))
-    few = overall(tmp_path, f"S -> {words}", memorising=True, P=10, order=3)
+    few = overall(tmp_path, f"S -> {words}", memorising=True, P=10, order=4)
     assert few["copied_samples"] == pytest.approx(few["grammatical"], abs=0.02)
     assert few["grammatical"] > 0.5 > 0.01 > few["random_grammatical"]
     assert few["seen_in_training"] == pytest.approx(9 / 40, abs=0.1)
