@@ -22,7 +22,7 @@ def _in_turn(
 ) -> Iterator[Drawn]:
     """Yield `count` strings with their kinds, legal and illegal by turns."""
     member = Positives(language, distribution, random)
-    negatives = Negatives(language, random, distribution.max_length)
+    negatives = Negatives(language, random, distribution.max_length, quick=True)
     mixture = read_mixture(distribution.negatives)
     for k in range(count):
         if k % 2:

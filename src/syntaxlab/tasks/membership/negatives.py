@@ -43,10 +43,14 @@ class Negatives:
     """A sampler of illegal strings, which keeps them within `longest` tokens if that is given.
 
     Each kind of negative is a method of the same name. It takes a member and returns a damaged
-    candidate, which may still be legal, or () if it cannot make one.
+    candidate, which may still be legal, or () if it cannot make one. A `quick` sampler, for large
+    training sets, gives up sooner on disguising a member.
     """
 
-    def __init__(self, language: Language, random: Random, longest: int | None = None) -> None:
+    def __init__(
+        self, language: Language, random: Random, longest: int | None = None, quick: bool = False
+    ) -> None:
+        self._attempts_at_disguise = ATTEMPTS // 4 if quick else ATTEMPTS
         self.surface, self.rng, self.longest = surface_of(language), random, longest
         self.alphabet = range(len(language.tokens))
         self._accepts = functools.lru_cache(1 << 16)(language.accepts)
@@ -195,6 +199,7 @@ class Negatives:
         that count is kept for members of this length alone.
         """
         attempts = ATTEMPTS * (10 if kind in REARRANGED else 1)  # few moves spoil a deep string
+        attempts = self._attempts_at_disguise if kind == "disguised" else attempts
         for attempt in range(attempts if self._failures.get((kind, length), 0) < 3 else 0):
             if attempt % 20 == 0:  # keep to one member for a while, so that lengths stay matched
                 source = member()

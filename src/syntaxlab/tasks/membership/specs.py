@@ -17,7 +17,7 @@ from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, Length, Share, setting
 from syntaxlab.tasks.membership.balanced import draw_balanced
 from syntaxlab.tasks.membership.distribution import StringDistribution
-from syntaxlab.tasks.membership.mixture import tidied
+from syntaxlab.tasks.membership.mixture import read_mixture, tidied
 from syntaxlab.tasks.specs import ONE_BY_ONE, HeldOut, OnRhm, Sampled, tokens_cost
 
 MAX_GRAMMAR_LENGTH = 128
@@ -143,6 +143,11 @@ class GrammarMembership(Membership, Sampled):
             raise InputError(f"max_length must be from 1 to {MAX_GRAMMAR_LENGTH} for a grammar.")
         _try_drawing(self.source, StringDistribution.of(self))
         super().check()
+
+    def cost(self) -> Cost:
+        seconds, megabytes = super().cost()
+        disguising = any("disguised" in kinds for kinds in read_mixture(self.negatives).groups)
+        return Cost(seconds * (4 if disguising else 1), megabytes)
 
 
 class LabelledMembership(Membership):
