@@ -71,6 +71,8 @@ def reruns(tmp_path):
             '"s"',
             {"last_token", "cnn", "ngram", "sensitivity"},
         ),
+        ("tasks/membership/side_losses.py", "1 << 16", "1 << 15", set()),
+        ("measures/recognition/grid_verdicts.py", "end.steps", "0", {"length"}),
         ("theory/exact.py", "import numpy", "import os, numpy", {"rhm_theory"}),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
@@ -105,6 +107,15 @@ def test_which_edits_retrain_a_dyck_language_model(tmp_path, monkeypatch, file, 
     after = plan_of(tmp_path, **study, optimizer=["adam", "muon"]).units
     new = [after[path].settings for path in after.keys() - before.keys()]
     assert {settings["recipe"]["optimizer"] for settings in new} == expected
+
+
+def test_an_edit_of_the_grid_measures_no_lstm_again(tmp_path, monkeypatch):
+    config = "studies: {words: {source: dyck1, model: [nca, lstm], makes: [length, comparison]}}"
+    before, files = plan_of(tmp_path, config).units, dict(code._package_files())
+    files["models/nca/grid.py"] += b"EDITED = True\n"
+    monkeypatch.setattr(code, "_package_files", files.items)
+    changed = plan_of(tmp_path, config).units.keys() - before.keys()
+    assert {path.rpartition("/")[2].split("-")[1] for path in changed} == {"nca"}
 
 
 def test_pointing_a_model_at_another_class(reruns, monkeypatch):

@@ -134,6 +134,7 @@ class Units:
             "examples": data.files[0],
             "model": {"kind": model.name, "target": model.target, "settings": stored},
             "recipe": of_recipe,
+            "objective": task.objective,
         }
         where, cost = point.coordinates, model.cost(task, recipe)
         shown = [f"{key}{where[key]}" for key in ("width", "P", "seed") if key in where]

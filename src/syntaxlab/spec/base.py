@@ -85,8 +85,6 @@ class Task(Spec):
     #: The target of a function that takes a language, this task and a `Random`, and returns a
     #: function that draws members as training does. It is None if the source generates no strings.
     members: ClassVar[str | None] = None
-    #: The target of a function that takes a `Dataset` and this task, and returns an `Objective`.
-    objective: ClassVar[str] = "syntaxlab.tasks.classification:Classification"
     needs: ClassVar[set[Ability]]
     recipe: ClassVar[Recipe] = Recipe()
 
@@ -99,6 +97,11 @@ class Task(Spec):
     def suits(cls, source: Source) -> bool:
         """Return whether a source offers everything that this task needs of it."""
         return cls.needs - OF_MODELS <= source.offers
+
+    @property
+    def objective(self) -> str:
+        """The target that takes a `Dataset` and this task, and returns the loop's `Objective`."""
+        return "syntaxlab.tasks.classification:Classification"
 
     @property
     def by_position(self) -> bool:

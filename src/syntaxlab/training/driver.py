@@ -91,7 +91,7 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
     settings, started = metadata["settings"], time.monotonic()
     task, recipe = stored_task(settings), Recipe(**settings["recipe"])
     data = Dataset.read(root / settings["examples"])
-    objective: Objective = call(load(task.objective), {"data": data, "task": task}, {})
+    objective: Objective = call(load(settings["objective"]), {"data": data, "task": task}, {})
     context = int(np.diff(data.splits["train"].offsets).max())
     shape = {
         "vocabulary": len(data.vocabulary),

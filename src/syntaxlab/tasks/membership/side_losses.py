@@ -72,8 +72,3 @@ class WithSideLosses(Classification):
             losses += weight * self._legal_loss(logits[..., -size:], *batch)
         by_string = (losses * (targets != NO_TARGET)).sum(1) / (lengths + 1)
         return total + by_string.sum() * count / len(rows), count
-
-
-def objective(data: Dataset, task: Any) -> Classification:
-    """Return the objective of a membership task, with its side losses if it has any."""
-    return WithSideLosses(data, task) if data.outputs > 1 else Classification(data)

@@ -41,8 +41,6 @@ def _try_drawing(source: Source, distribution: StringDistribution) -> None:
 class Membership(Task):
     """A membership task that can have auxiliary losses at each position."""
 
-    objective = "syntaxlab.tasks.membership.side_losses:objective"
-
     language_model_loss: Annotated[
         float,
         setting(
@@ -59,6 +57,11 @@ class Membership(Task):
     @property
     def by_position(self) -> bool:
         return bool(self.language_model_loss or self.next_symbol_loss)
+
+    @property
+    def objective(self) -> str:
+        with_side_losses = "syntaxlab.tasks.membership.side_losses:WithSideLosses"
+        return with_side_losses if self.by_position else super().objective
 
     def check(self) -> None:
         if self.next_symbol_loss and not self.source.knows_continuations:

@@ -23,12 +23,15 @@ class NextToken(Sampled):
     """The settings that the task `next_token` has on every source."""
 
     members = "syntaxlab.tasks.next_token.from_language:members"
-    objective = "syntaxlab.tasks.next_token.objective:Prediction"
     recipe = Recipe(lr=0.01, warmup=50, decay=True, batch=128)
 
     P: Size = "fresh"
     held_out: HeldOut = 2000
     even_lengths: Annotated[bool, Derived()] = False  # every length is equally likely
+
+    @property
+    def objective(self) -> str:
+        return "syntaxlab.tasks.next_token.objective:Prediction"
 
     def validation_seconds(self) -> float:
         return self.oracle_seconds(min(200, self.held_out))  # found once, for the KL in the log
