@@ -32,12 +32,17 @@ _opened: list[Path] = []  # the results folders that `load_table` has read
 
 
 def words(string: String) -> list[str]:
+    """Return a string's tokens in Unicode's form NFC. Text is split at white space."""
     parts = string.split() if isinstance(string, str) else string
     return [unicodedata.normalize("NFC", part) for part in parts]
 
 
 class TextGrammar:
-    """A language that takes and gives strings as text. With no grammar, it accepts and samples."""
+    """A language whose methods take and return strings as text, as `load_grammar` gives it.
+
+    A string is either text with spaces between its tokens, or a sequence of tokens. A language that
+    is defined by a program has no grammar, and supports only `accepts` and `sample`.
+    """
 
     def __init__(self, language: Any) -> None:
         self._language, self.tokens = language, language.tokens
@@ -45,6 +50,7 @@ class TextGrammar:
 
     @property
     def _parsed(self) -> Language:
+        """Return the `Language`, or raise `InputError` if the language has no grammar."""
         if not isinstance(self._language, Language):
             raise InputError("this language has no grammar, so it can only accept and sample.")
         return self._language
@@ -58,19 +64,24 @@ class TextGrammar:
         return tuple(map(str, self._grammar.nonterminals))
 
     def _encode(self, string: String) -> tuple[int, ...]:
+        """Return the string's token numbers, or raise `InputError` for an unknown token."""
         try:
             return tuple(self._numbers[word] for word in words(string))
         except KeyError as error:
             raise InputError(f"the token {error} is not in the grammar's alphabet.") from None
 
-    def _has(self, string: String) -> bool:
+    def _in_alphabet(self, string: String) -> bool:
         return self._numbers.keys() >= set(words(string))
 
     def accepts(self, string: String) -> bool:
-        return self._has(string) and self._language.accepts(self._encode(string))
+        """Return whether the string is in the language. One with an unknown token is not."""
+        return self._in_alphabet(string) and self._language.accepts(self._encode(string))
 
     def chart(self, string: String) -> np.ndarray:
-        """[non-terminal, i, j]: whether it derives tokens i to j, both included."""
+        """Return the CKY chart [non-terminal, i, j], in the order of `nonterminals`.
+
+        An entry says whether the non-terminal derives tokens i to j, inclusive.
+        """
         return self._parsed.chart(self._encode(string))
 
     def depth(self, string: String) -> int:
@@ -88,19 +99,28 @@ class TextGrammar:
         return Parser(self._grammar, self._oracle)
 
     def log_probability(self, string: String) -> float:
-        """In nats. A long string's probability is too small for a float, and this is not."""
+        """Return the natural log of the string's probability, or -inf for a non-member.
+
+        Use this for long strings, whose probability is too small for a float.
+        """
         return (
-            self._oracle.log_probability(self._encode(string)) if self._has(string) else -math.inf
+            self._oracle.log_probability(self._encode(string))
+            if self._in_alphabet(string)
+            else -math.inf
         )
 
     def probability(self, string: String) -> float:
-        """The sum over its parses, not conditioned on halting. 0 for a non-member."""
+        """Return the total probability of the string's parses, which is 0 for a non-member.
+
+        It is not conditioned on the derivation being finite.
+        """
         return math.exp(self.log_probability(string))
 
     def next_token(self, prefix: String, max_length: int | None = None) -> dict[str | None, float]:
-        """The probability of each token that may follow, with None for the end.
+        """Return the probability of each token that may follow `prefix`, with None for the end.
 
-        It is given that the expansion halts, and within `max_length` tokens if that is set.
+        The probabilities are conditioned on the string being finite, and on its having at most
+        `max_length` tokens if that is given. Raise `InputError` if no such member has this prefix.
         """
         string, lengths, within = self._encode(prefix), ANY_LENGTH, ""
         if max_length is not None:
@@ -115,20 +135,20 @@ class TextGrammar:
         return {token: math.exp(log) for token, log in pairs if log > -math.inf}
 
     def parse(self, string: String) -> str:
-        """The likeliest tree, as text that `nltk.Tree.fromstring` reads."""
+        """Return the string's most probable parse, as text that `nltk.Tree.fromstring` reads."""
         if (tree := self._parser.parse(self._encode(string))) is None:
             raise InputError(f"{' '.join(words(string))!r:.80} is not in the language.")
         return tree
 
     def sample(self, length: int, count: int = 1, seed: int = 0) -> list[str]:
-        """Members of exactly this length, with the grammar's probabilities given that length."""
+        """Draw members of exactly this length, with the language's probabilities at that length."""
         random = scalar_rng(seed, "sample")
         strings = (self._language.sample(length, random) for _ in range(count))
         return [" ".join(self.tokens[number] for number in string) for string in strings]
 
 
 def load_grammar(source: str | Path) -> TextGrammar:
-    """A built-in language by name; or a grammar, a treebank or a Python language, by its file."""
+    """Load a built-in language by name, or a grammar, treebank or Python language from a file."""
     source = bundled(source) if isinstance(source, str) else Path(bundled(str(source)))
     if (path := Path(source).expanduser()).suffix == ".py":
         return TextGrammar(generated.from_text(read_text(path), str(source)))
@@ -138,6 +158,10 @@ def load_grammar(source: str | Path) -> TextGrammar:
 
 
 def load_table(name: str, results: str | Path = "results") -> "pd.DataFrame":
+    """Return the table of this name from a results folder, as a pandas DataFrame.
+
+    It warns if the table lacks results because their jobs failed.
+    """
     from syntaxlab.store.parquet import read_table
 
     folder = Path(results) / "tables"
@@ -155,7 +179,11 @@ def load_table(name: str, results: str | Path = "results") -> "pd.DataFrame":
 
 
 def _find_run(folder: Path) -> Path:
-    """The column `run` of a table starts from that table's results folder."""
+    """Return the folder of a run, whose path may be relative to some results folder.
+
+    A table's column `run` holds such paths, as `runs/NAME`. They are looked for in the folders that
+    `load_table` has read, latest first, and then in `results` and its subfolders.
+    """
     if folder.exists() or folder.parent != Path("runs"):
         return folder
     roots = *reversed(_opened), Path("results"), *sorted(Path("results").glob("*/"))
@@ -168,7 +196,11 @@ def load_run(
     device: str = "cpu",
     results: str | Path | None = None,
 ) -> "Run":
-    """A run, from its folder or a table's `run`; with `at`, as saved at that training step."""
+    """Load a trained run, from its folder or from the value in a table's column `run`.
+
+    `at` selects the checkpoint of that training step. `results` is the results folder that `folder`
+    is relative to, which is otherwise searched for.
+    """
     from syntaxlab.training.run import Run
 
     return Run(Path(results, folder) if results else _find_run(Path(folder)), at, device)

@@ -1,4 +1,4 @@
-"""The error that users see without a traceback."""
+"""The errors that users see as a short message, without a traceback."""
 
 import difflib
 import errno
@@ -10,7 +10,7 @@ class InputError(ValueError):
 
 
 def suggestion(word: object, known: Iterable[str]) -> str:
-    """' Did you mean X?' where one of `known` is close to `word`, and '' otherwise."""
+    """Return " Did you mean 'X'?" if a name X in `known` is close to `word`, and otherwise ""."""
     by_case = {name.lower(): name for name in known}
     close = difflib.get_close_matches(str(word).lower(), by_case, n=1)
     return f" Did you mean {by_case[close[0]]!r}?" if close else ""
@@ -23,6 +23,7 @@ _REMEDIES = {
 
 
 def in_short(error: Exception) -> str:
+    """Return a short message for the error, with advice if the disk or a quota is full."""
     if isinstance(error, OSError) and error.strerror:
         place = f"{error.filename}: " if error.filename else ""
         return f"{place}{error.strerror}.{_REMEDIES.get(error.errno or 0, '')}"
@@ -30,4 +31,7 @@ def in_short(error: Exception) -> str:
 
 
 class NotApplicable(Exception):
-    """A measure, table or figure has nothing to work on. The message, a reason, is reported."""
+    """The signal that a measure, table or figure does not apply, and so is skipped.
+
+    Its message gives the reason, which is reported to the user.
+    """

@@ -1,1 +1,1 @@
-"""Benchmarks: each fast path beside its plain reference."""
+"""Benchmarks, which time each fast implementation against a plain one that does the same."""

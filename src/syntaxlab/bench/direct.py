@@ -1,4 +1,4 @@
-"""The RHM networks written directly: the references for tests and benchmarks."""
+"""Straightforward versions of the RHM networks, as references for tests and benchmarks."""
 
 import torch
 from torch import Tensor
@@ -10,7 +10,7 @@ from syntaxlab.models.tree import TreeCNN
 
 
 class DirectCNN(torch.nn.Module):
-    """With `conv1d`, and the weights kept in the layout that it wants."""
+    """A copy of a `TreeCNN` that computes its layers with `conv1d`."""
 
     def __init__(self, model: TreeCNN, s: int) -> None:
         super().__init__()
@@ -31,7 +31,7 @@ class DirectCNN(torch.nn.Module):
 
 
 class DirectAttention(AttentionOnly):
-    """Every layer at every position."""
+    """An `AttentionOnly` that computes every layer at every position."""
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         vocabulary = len(self.embedding)

@@ -1,4 +1,4 @@
-"""Training steps on a GPU, beside the same on one core. These are timed by the wall clock."""
+"""Benchmarks of a training step on a GPU against one CPU core, timed by the wall clock."""
 
 import copy
 import time
@@ -31,12 +31,14 @@ MODELS: dict[str, Callable[[], nn.Module]] = {
 ROUNDS, BATCH, LONGEST = 15, 64, 25
 
 
-def _step_to_its_end(trainer: Trainer) -> None:
+def _step_and_wait(trainer: Trainer) -> None:
+    """Take a training step, and wait until the GPU has finished it."""
     trainer.step()
     torch.cuda.synchronize()
 
 
 def train(kind: str) -> Result:
+    """Time a training step of the model `MODELS[kind]` on the GPU and on one CPU core."""
     device = prepare_process("cuda", threads=1)
     torch.manual_seed(0)
     model = MODELS[kind]()
@@ -45,6 +47,6 @@ def train(kind: str) -> Result:
     )
     data, recipe = Classification(membership.build(task)), Recipe(batch=BATCH, lr=1e-4)
     models = copy.deepcopy(model).to(device), model
-    times, gap = train_in_turn(models, data, recipe, ROUNDS, _step_to_its_end, time.perf_counter)
+    times, gap = train_in_turn(models, data, recipe, ROUNDS, _step_and_wait, time.perf_counter)
     note = f"{torch.cuda.get_device_name()}; gap in loss over the timed steps"
     return compare(*times, gap=gap, note=note)

@@ -1,4 +1,8 @@
-"""PyTorch at its best on Eq. 2: tokens hoisted, W_s folded, channels last, no padding."""
+"""The NCA's rule in optimised PyTorch, as a stronger baseline for the kernel.
+
+The tokens' contribution is hoisted out of the loop over steps, W_s is folded into W_1, tensors are
+channels-last, and strings are not padded.
+"""
 
 import numpy as np
 import torch
@@ -13,7 +17,10 @@ _LAST = torch.channels_last
 
 
 def _fold(rule: Rule, tokens: Tensor) -> tuple[Tensor, Tensor]:
-    """W_1's constant part for strings of one length, and its filter on the state."""
+    """Return the part of W_1's output that is the same at every step, and its filter on the state.
+
+    `tokens` [B, L] holds strings of one length.
+    """
     pairs, width = rule.pairs(tokens), rule.project.out_channels
     blank = pairs.new_zeros(len(pairs), CHANNELS, *pairs.shape[2:])
     drive = rule.first(torch.cat([pairs, rule.project(blank)], 1).contiguous(memory_format=_LAST))
@@ -23,12 +30,13 @@ def _fold(rule: Rule, tokens: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _step(rule: Rule, drive: Tensor, mix: Tensor, state: Tensor) -> Tensor:
+    """Return the next state's logits [B, C, L, L], given the two results of `_fold`."""
     hidden = conv2d(state.contiguous(memory_format=_LAST), mix, padding=1).add_(drive).relu_()
     return rule.head(rule.second(hidden).relu_())
 
 
 class Hoisted(NCA):
-    """Runs each length on its own, and drops each string when its rollout ends."""
+    """An NCA that trains on each length separately, and drops a string when its rollout ends."""
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
         steps, order, verdicts = self.draw_steps(lengths), [], []
@@ -49,6 +57,8 @@ class Hoisted(NCA):
 
 
 class HoistedGrid(PlainGrid):
+    """A `Grid` in PyTorch that computes the tokens' contribution only once."""
+
     def __init__(self, rule: Rule, tokens: np.ndarray) -> None:
         super().__init__(rule, tokens)
         with torch.no_grad():

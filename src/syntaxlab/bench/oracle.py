@@ -1,4 +1,4 @@
-"""Exact probabilities beside NLTK's inside parser, and next tokens for all prefixes at once."""
+"""Benchmarks of the exact probabilities of strings and of next tokens."""
 
 import math
 from pathlib import Path
@@ -17,6 +17,7 @@ ENGLISH, STRINGS = HOME / "workflow/presets/grammars/english.pcfg", 20
 
 
 def for_nltk(grammar: Grammar) -> Any:
+    """Return the grammar as an `nltk.PCFG`."""
     import nltk
 
     def symbol(each: Any) -> Any:
@@ -30,13 +31,14 @@ def for_nltk(grammar: Grammar) -> Any:
 
 
 def _members(grammar: Grammar, length: int | None = None) -> list[Tokens]:
-    """Of that length, or else by the grammar's own probabilities."""
+    """Draw `STRINGS` members of this length, or with the grammar's own distribution of lengths."""
     language, random = Language(grammar), scalar_rng(0, "bench")
     draw = language.up_to(usual_cap(language))
     return [language.sample(length, random) if length else draw(random) for _ in range(STRINGS)]
 
 
 def probability() -> Result:
+    """Time the probability of an English sentence against NLTK's inside parser."""
     from nltk.parse.pchart import InsideChartParser
 
     oracle, strings = Oracle(grammar := load_grammar(ENGLISH)), _members(grammar)
@@ -52,7 +54,10 @@ def probability() -> Result:
 
 
 def next_token(source: str | Path = ENGLISH, length: int | None = None) -> Result:
-    """The baseline fills a chart for each prefix, and is timed on two of the strings."""
+    """Time the next-token distributions of all of a string's prefixes, computed in one pass.
+
+    The baseline parses each prefix separately, and is timed on only two of the strings.
+    """
     oracle, strings = Oracle(grammar := load_grammar(source)), _members(grammar, length)
 
     def one_by_one(string: Tokens) -> list[Any]:

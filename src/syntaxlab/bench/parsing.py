@@ -1,4 +1,4 @@
-"""Membership beside NLTK's Earley parser, which here only recognises."""
+"""A benchmark of the membership test against NLTK's Earley parser."""
 
 from functools import partial
 from typing import Any
@@ -16,10 +16,11 @@ LENGTH, EACH = 101, 5
 
 
 def membership() -> Result:
+    """Time the membership test against NLTK, on long legal and illegal arithmetic strings."""
     import nltk
 
     class Recogniser(nltk.parse.earleychart.IncrementalChart):
-        """Keeps each edge once, and no pointers from which to build trees."""
+        """An NLTK chart that keeps no back-pointers, so that it spends no time on trees."""
 
         def insert_with_backpointer(self, new_edge: Any, previous_edge: Any, child: Any) -> Any:
             return self.insert(new_edge, ())

@@ -1,4 +1,4 @@
-"""A training step of each RHM network at the authors' width, beside its direct form."""
+"""Benchmarks of a training step of the RHM networks, at the width that Cagnetta & Wyart use."""
 
 import torch
 from torch import nn
@@ -17,7 +17,8 @@ from syntaxlab.training.loop import Trainer
 WIDTH, HEADS, BATCH = 512, 16, 128
 
 
-def _race(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
+def _compare_training(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
+    """Time the training steps of two equivalent models, and check that their logits then agree."""
     data = last_token(RhmLastToken(source=Rhm(v=32, m=8), P=4096, held_out=64, t=7, longest=7))
     steps = [Trainer(model, Classification(data), recipe).step for model in (ours, direct)]
     fast, plain = in_turn(*steps, rounds=24)
@@ -32,15 +33,17 @@ def _race(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
 
 
 def cnn() -> Result:
+    """Time a training step of the tree-shaped CNN against its version with `conv1d`."""
     torch.manual_seed(0)
     model = TreeCNN(32, 32, 7, "last_token", 2, WIDTH, whiten=True)
     recipe = Recipe(batch=BATCH, optimizer="sgd", lr=0.1, clip=None)
-    return _race(model, DirectCNN(model, 2), recipe)
+    return _compare_training(model, DirectCNN(model, 2), recipe)
 
 
 def transformer() -> Result:
+    """Time a training step of the attention-only transformer against its direct version."""
     torch.manual_seed(0)
     settings = 32, 32, 7, "last_token", WIDTH, 3, HEADS, True
     ours, direct = AttentionOnly(*settings), DirectAttention(*settings)
     direct.load_state_dict(ours.state_dict())
-    return _race(ours, direct, Recipe(batch=BATCH, lr=0.01, clip=None))
+    return _compare_training(ours, direct, Recipe(batch=BATCH, lr=0.01, clip=None))

@@ -1,4 +1,4 @@
-"""Models that should train alike, timed on the same batches."""
+"""Times the training of equivalent models on the same batches."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -20,7 +20,10 @@ def train_in_turn(
     turn: Callable[[Trainer], None] = Trainer.step,
     clock: Clock = time.process_time,
 ) -> tuple[list[float], float]:
-    """Each one's time for a `turn`, with no validation, and the widest gap between their losses."""
+    """Return each model's median time for `turn`, and the largest gap between their losses.
+
+    Validation is turned off. A gap above 0.01 raises `AssertionError`.
+    """
     trainers = [Trainer(model, data, recipe) for model in models]
     for trainer in trainers:
         trainer.validation_steps.clear()

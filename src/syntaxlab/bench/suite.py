@@ -32,7 +32,10 @@ ON_A_GPU = {f"cuda_{kind}": partial(gpu.train, kind) for kind in gpu.MODELS}
 
 
 def run_suite(names: list[str], grammar: Path | None = None) -> Iterator[Result]:
-    """`grammar` takes the place of English in `next_token`. Those on a GPU run only if named."""
+    """Run the named benchmarks, or all that need no GPU, and yield the result of each.
+
+    `grammar` replaces the English grammar in the benchmark `next_token`.
+    """
     known = BENCHMARKS | ON_A_GPU
     for name in names:
         if name not in known:

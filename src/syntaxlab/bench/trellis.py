@@ -1,4 +1,4 @@
-"""The one-way NCA's sweep beside iterating its rule, and its kernel beside that sweep."""
+"""Benchmarks of the one-way NCA, at inference and in training."""
 
 import copy
 
@@ -19,6 +19,7 @@ LENGTH, ROUNDS = 100, 30
 
 
 def sweep() -> Result:
+    """Time computing the final grid in one sweep, against applying the rule `LENGTH` times."""
     grid = Trellis(4, 128, 48).eval().grids()(array_rng(0, "bench").integers(4, size=LENGTH))
     ours, plain = in_turn(grid.fixed_point, lambda: [grid.step() for _ in range(LENGTH)], rounds=3)
     gap = float(np.abs(grid.fixed_point() - grid.read()).max())
@@ -26,7 +27,10 @@ def sweep() -> Result:
 
 
 def train() -> Result:
-    """Whole steps with no `loss_floor`, so that every string has a backward pass."""
+    """Time whole training steps with the kernel, against autograd through the sweep.
+
+    There is no `loss_floor`, so every string has a backward pass.
+    """
     task = GrammarMembership(
         source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25, negatives="paper"
     )

@@ -1,4 +1,4 @@
-"""`syntaxlab`. Each command imports what it needs when it runs, so that all start quickly."""
+"""The `syntaxlab` command. Each subcommand delays its heavy imports, so that all start quickly."""
 
 import io
 import logging
@@ -55,10 +55,11 @@ def _options(
         bool, typer.Option("--version", callback=_print_version, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    """Declare the options that come before any subcommand."""
 
 
 def main() -> None:
+    """Run the command line. Bad input or a file error prints a short message and exits with 2."""
     relax_gc()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as files are read, whatever the locale

@@ -17,7 +17,8 @@ RunFolder = Annotated[
 LONGEST_SHOWN = 128
 
 
-def _load(folder: Path) -> "Run":
+def _load_membership_run(folder: Path) -> "Run":
+    """Load the run in this folder, or raise `InputError` if its task is not membership."""
     import torch
 
     from syntaxlab.api import load_run
@@ -32,8 +33,8 @@ def _load(folder: Path) -> "Run":
 
 
 def predict(run: RunFolder, file: StringFile) -> None:
-    """Print the model's 1 or 0 for each line, or nan where its logit is."""
-    loaded = _load(run)
+    """Print 1 or 0 as the model accepts or rejects each line, or nan if its output is NaN."""
+    loaded = _load_membership_run(run)
     longest = getattr(loaded.model, "max_length", 1 << 20)
     strings = list(read_strings(file, set(loaded.vocabulary), longest))
     verdicts = iter(loaded.predict(tokens for tokens in strings if tokens is not None))
@@ -46,7 +47,10 @@ def show(
     run: RunFolder,
     string: Annotated[str, Argument(help='Tokens separated by spaces, such as "id + id".')],
     output: Annotated[
-        Path, Option("--output", "-o", help="A .gif is animated; .png, .pdf and .svg are still.")
+        Path,
+        Option(
+            "--output", "-o", help="The image to write: an animated .gif, or a .png, .pdf or .svg."
+        ),
     ] = Path("grid.png"),
 ) -> None:
     """Draw an NCA's grid beside the CKY chart, and print the file's name."""
@@ -58,7 +62,7 @@ def show(
         raise InputError(f"{output}: the name must end in .gif, .png, .pdf or .svg.")
     if not 1 <= len(words(string)) <= LONGEST_SHOWN:
         raise InputError(f"the string must have from 1 to {LONGEST_SHOWN} tokens.")
-    if not hasattr((loaded := _load(run)).model, "grids"):
+    if not hasattr((loaded := _load_membership_run(run)).model, "grids"):
         raise InputError(f"{run}: its model has no grid.")
     save_growth(grid_table(loaded, loaded.encode(words(string))).to_pandas(), output)
     print(output)

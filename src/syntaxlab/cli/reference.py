@@ -1,4 +1,4 @@
-"""The committed reference run: comparing with it, and refreshing it."""
+"""Commands that compare results with the committed reference results, and that refresh those."""
 
 import json
 import shutil
@@ -14,7 +14,8 @@ from syntaxlab.schedule.launch import snakemake
 from syntaxlab.store.home import HOME, REFERENCE
 
 DEFAULT = "default"
-#: For each part: the studies whose NCAs' weights are kept, and the name of each one's folder.
+#: The parts of the reference results, one for config.yaml and one for each preset. Each maps the
+#: studies whose NCA weights are committed to the name of their folder.
 PARTS: dict[str, dict[str, str]] = {
     DEFAULT: {"main": "paper"},
     "tradeoff": {"both_nested": "seed{seed}"},
@@ -31,7 +32,7 @@ def compare(
     results: Annotated[Path, Argument(help="A results folder.")] = Path("results"),
     reference: Annotated[Path, Option(help="The folder to compare it with.")] = REFERENCE,
 ) -> None:
-    """Compare a run's claims with the reference run's. Exits with 1 if any differ."""
+    """Compare the verdicts on the papers' claims with the reference. Exit with 1 if any differ."""
     from syntaxlab.api import load_table
     from syntaxlab.report.comparison import DIFFERS, compare_claims
 
@@ -44,12 +45,16 @@ def compare(
 
 
 def _commit() -> str:
+    """Return the checkout's Git commit, marked if it has uncommitted changes, or "" without one."""
     command = ["git", "-C", str(HOME), "describe", "--always", "--dirty", "--abbrev=40"]
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
 
 def _record(to: Path, studies: list[str], commit: str) -> None:
-    """`made.json` lists the runs that a part is from. One of all studies replaces the rest."""
+    """Record in `to/made.json` the commit and processor with which these studies were run.
+
+    An empty `studies` means all of them, and replaces the earlier records.
+    """
     from syntaxlab.store.provenance import cpu_name
 
     path = to / "made.json"
@@ -62,7 +67,10 @@ def _record(to: Path, studies: list[str], commit: str) -> None:
 
 
 def _refresh(part: str, studies: list[str]) -> None:
-    """Run a config, and keep its tables, its PNG figures, itself, and weights not yet kept."""
+    """Run one part's config, or only these `studies` of it, and update its reference results.
+
+    Its tables, PNG figures and config are copied. Weights are copied only if none are there yet.
+    """
     from syntaxlab.api import load_table
     from syntaxlab.cli.merging import merge_tables
     from syntaxlab.models.specs import MODELS
@@ -95,11 +103,13 @@ def _refresh(part: str, studies: list[str]) -> None:
 
 def reference(
     parts: Annotated[
-        list[str] | None, Argument(help=f"Of {', '.join(PARTS)}. By default, the first two.")
+        list[str] | None,
+        Argument(help=f"The parts to refresh, from {', '.join(PARTS)}. By default, the first two."),
     ] = None,
     tradeoff: Annotated[bool, Option(help="With no parts named, refresh tradeoff too.")] = True,
     study: Annotated[
-        list[str] | None, Option(help="Run only this one, and keep the rest. May be repeated.")
+        list[str] | None,
+        Option(help="Run only this study, and keep the others' results. May be repeated."),
     ] = None,
 ) -> None:
     """Run config.yaml or presets, and replace their parts of results/reference."""

@@ -12,6 +12,8 @@ from syntaxlab.store.home import HOME, bundled
 
 
 class Format(StrEnum):
+    """A format in which a table can be exported."""
+
     CSV = "csv"
     LATEX = "latex"
     MARKDOWN = "markdown"
@@ -21,6 +23,7 @@ _BY_SUFFIX = {".csv": Format.CSV, ".tex": Format.LATEX, ".md": Format.MARKDOWN}
 
 
 def _folder(overlays: list[str] | None, results: Path | None) -> Path:
+    """Return `results` if it is given, and otherwise the results folder that the config names."""
     from syntaxlab.config.document import read_document
     from syntaxlab.config.reading import results_folder
 
@@ -33,10 +36,17 @@ def report(
     results: Results = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="By default, report.partial.html among the results."),
+        Option(
+            "--output",
+            "-o",
+            help="The file to write. By default, report.partial.html in the results folder.",
+        ),
     ] = None,
 ) -> None:
-    """Make the report from the runs done so far, without disturbing a sweep. Prints its name."""
+    """Make a report of the runs that have finished so far, and print its path.
+
+    It is safe to use while a sweep is running.
+    """
     from syntaxlab.jobs.publish import report_so_far
 
     root = _folder(configfile, results)
@@ -47,17 +57,23 @@ def report(
 def export(
     table: Annotated[str, Argument(help="A table's name, such as comparison.")],
     form: Annotated[
-        Format | None, Option("--format", help="By default that of the output's name, or csv.")
+        Format | None,
+        Option(
+            "--format", help="The format. By default it follows the output's ending, or is csv."
+        ),
     ] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="By default, print it.")] = None,
-    columns: Annotated[str, Option(help="Only these, separated by commas.")] = "",
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="The file to write. By default, the table is printed."),
+    ] = None,
+    columns: Annotated[str, Option(help="The columns to keep, separated by commas.")] = "",
     verbatim: Annotated[
         bool, Option("--verbatim", help="In CSV, put no ' before text that looks like a formula.")
     ] = False,
     configfile: Overlays = None,
     results: Results = None,
 ) -> None:
-    """Give a table as CSV, LaTeX or Markdown."""
+    """Print or save a results table as CSV, LaTeX or Markdown."""
     from syntaxlab.api import load_table
     from syntaxlab.report import export as formats
 

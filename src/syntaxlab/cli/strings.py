@@ -16,12 +16,19 @@ from syntaxlab.readers.textfile import decode, read_text, split_lines
 
 GrammarName = Annotated[str, Argument(help="A built-in name, such as arithmetic, or a file.")]
 StringFile = Annotated[
-    str, Argument(help="A string on each line, tokens separated by spaces; - for standard input.")
+    str,
+    Argument(
+        help="A file with a string on each line and spaces between tokens, or - for standard input."
+    ),
 ]
 
 
 def read_strings(file: str, alphabet: Collection[str], longest: int) -> Iterator[list[str] | None]:
-    """Each line's tokens; None, with a warning, where one is outside the alphabet."""
+    """Yield the tokens of each line of a file, or of standard input if `file` is "-".
+
+    A line with a token outside `alphabet` yields None and logs a warning. A line of more than
+    `longest` tokens raises `InputError` before anything is yielded.
+    """
     from syntaxlab.api import words
 
     if file == "-":
@@ -53,11 +60,11 @@ def accepts(grammar: GrammarName, file: StringFile) -> None:
 
 def sample(
     grammar: GrammarName,
-    length: Annotated[int, Option(min=0, help="Tokens in each string.")],
-    count: Annotated[int, Option(min=1, max=10**7)] = 1,
-    seed: int = 0,
+    length: Annotated[int, Option(min=0, help="The number of tokens in each string.")],
+    count: Annotated[int, Option(min=1, max=10**7, help="The number of strings.")] = 1,
+    seed: Annotated[int, Option(help="The seed of the random generator.")] = 0,
 ) -> None:
-    """Print members of exactly that length."""
+    """Print random strings of the language that have exactly the given length."""
     from syntaxlab.api import load_grammar
 
     loaded = load_grammar(grammar)
@@ -70,7 +77,7 @@ def sample(
 def probability(
     grammar: GrammarName,
     file: StringFile,
-    log: Annotated[bool, Option("--log", help="Print its natural logarithm.")] = False,
+    log: Annotated[bool, Option("--log", help="Print natural logs of the probabilities.")] = False,
 ) -> None:
     """Print each line's probability: the sum over its parses, and 0 for a non-member."""
     from syntaxlab.api import load_grammar
@@ -86,9 +93,14 @@ def probability(
 def next_token(
     grammar: GrammarName,
     prefix: Annotated[str, Argument(help="Tokens separated by spaces.")] = "",
-    max_length: Annotated[int | None, Option(min=0, help="Of the whole string.")] = None,
+    max_length: Annotated[
+        int | None, Option(min=0, help="Count only whole strings of at most this many tokens.")
+    ] = None,
 ) -> None:
-    """Print CSV of each token that may follow, with its probability. The end has no token."""
+    """Print, as CSV, the probability of each token that may follow a prefix.
+
+    The row with an empty token is for the end of the string.
+    """
     from syntaxlab.api import load_grammar
 
     following = load_grammar(grammar).next_token(prefix, max_length)

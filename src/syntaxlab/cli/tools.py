@@ -13,9 +13,12 @@ from syntaxlab.sources.corpora import CORPORA, FALLBACK, corpus_path, fallback_t
 
 def correlations(
     corpus: Annotated[str, Argument(help="A text file, or a named corpus.")],
-    max_distance: Annotated[int, Option(min=1)] = 16,
+    max_distance: Annotated[int, Option(min=1, help="The greatest distance to measure.")] = 16,
 ) -> None:
-    """Print CSV of Eq. 6 for characters at each distance, over all overlapping pairs."""
+    """Print, as CSV, the correlation between a text's characters at each distance.
+
+    The correlation is the root-mean-square covariance, Eq. 6 of Cagnetta & Wyart 2024.
+    """
     import tempfile
 
     from syntaxlab.measures.statistics.text_correlations import of_file
@@ -33,9 +36,9 @@ def correlations(
 
 
 def fetch(
-    corpus: Annotated[str, Argument(help="tiny-shakespeare or wikitext-103.")],
+    corpus: Annotated[str, Argument(help="The corpus: tiny-shakespeare or wikitext-103.")],
     mirror: Annotated[
-        str | None, Option(help="The address of a folder that holds the same files.")
+        str | None, Option(help="The URL of another folder to download the same files from.")
     ] = None,
 ) -> None:
     """Download a corpus into SYNTAXLAB_CORPORA (by default ./corpora), and print its path."""

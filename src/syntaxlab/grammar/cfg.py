@@ -10,6 +10,8 @@ Tokens = tuple[int, ...]  # a string, as positions in `Grammar.tokens`
 
 @dataclass(frozen=True)
 class Terminal:
+    """A token on the right side of a rule. The wrapper tells it apart from a non-terminal."""
+
     token: str
 
 
@@ -18,6 +20,11 @@ Symbol = Hashable
 
 
 class Rule(NamedTuple):
+    """The production `left -> right`, with its weight.
+
+    An empty `right` derives the empty string.
+    """
+
     left: Symbol
     right: tuple[Symbol, ...]
     weight: float = 1.0
@@ -25,7 +32,11 @@ class Rule(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """Rules whose weights are probabilities, or a part of them: at most 1 for each left side."""
+    """A probabilistic context-free grammar.
+
+    The weights of the rules for one left side sum to 1, or to less in a grammar that keeps only
+    some of another's derivations.
+    """
 
     start: Symbol
     rules: tuple[Rule, ...]
@@ -33,22 +44,28 @@ class Grammar:
 
     @cached_property
     def nonterminals(self) -> tuple[Symbol, ...]:
+        """Return the start symbol, then the other left sides in the order of their first rules."""
         return tuple(dict.fromkeys([self.start, *(rule.left for rule in self.rules)]))
 
     @cached_property
     def numbers(self) -> dict[str, int]:
+        """Return a mapping from each token to its position in `tokens`."""
         return {token: number for number, token in enumerate(self.tokens)}
 
     def encode(self, words: Iterable[str]) -> Tokens:
-        """Raises `KeyError` for a word outside the alphabet."""
+        """Return the words' token numbers. Raise `KeyError` for a word outside the alphabet."""
         return tuple(self.numbers[word] for word in words)
 
     def decode(self, string: Iterable[int]) -> str:
+        """Return the tokens with these numbers as text, separated by spaces."""
         return " ".join(self.tokens[number] for number in string)
 
 
 def grounded(rules: Sequence[Rule], terminals: bool = True) -> set[Symbol]:
-    """The non-terminals that derive some string; or the empty string, without `terminals`."""
+    """Return the non-terminals that derive at least one string.
+
+    With `terminals=False`, return those that derive the empty string.
+    """
     waiting: dict[Symbol, list[int]] = {}
     missing, ready = [], []
     for number, rule in enumerate(rules):
@@ -69,6 +86,6 @@ def grounded(rules: Sequence[Rule], terminals: bool = True) -> set[Symbol]:
 
 
 def productive(rules: Sequence[Rule]) -> list[Rule]:
-    """The rules that can take part in deriving a string."""
+    """Return the rules in which every symbol on the right side derives at least one string."""
     alive = grounded(rules)
     return [r for r in rules if all(s in alive or isinstance(s, Terminal) for s in r.right)]

@@ -1,4 +1,4 @@
-"""The CKY chart, with each row as a set of bits, and the textbook version as its reference."""
+"""CKY parsing: a fast chart whose rows are bit sets, and the textbook version as its reference."""
 
 from collections.abc import Sequence
 
@@ -19,10 +19,11 @@ def _fill(
     binary: tuple[np.ndarray, np.ndarray],
     ends: np.ndarray,
 ) -> None:
-    """Set bit j of ends[i, A] where A derives tokens i to j.
+    """Fill the CKY chart `ends`, so that bit j of ends[i, A] is set if A derives tokens i to j.
 
-    Rows go from the last. Within one, spans that end at k are complete once shorter ones have been
-    extended, so each B over (i, k) gives A every end that C has from k + 1.
+    Rows are filled from the last start i to the first. Within a row, the spans that end at k are
+    complete once all shorter ones have been extended. For each rule A -> B C where B derives tokens
+    i to k, A then gets every end that C has from k + 1.
     """
     (words, word_starts), (rules, rule_starts) = lexical, binary
     length, symbols, blocks = ends.shape
@@ -44,7 +45,11 @@ def _fill(
                             reached[block] |= further
 
 
-def _ends(form: NormalForm, string: Sequence[int]) -> np.ndarray:
+def _bit_chart(form: NormalForm, string: Sequence[int]) -> np.ndarray:
+    """Return the CKY chart of a non-empty string, as bit sets [start, symbol, 64-bit word].
+
+    Raise `InputError` if the string is too long to parse.
+    """
     shape = len(string), form.symbols, (len(string) + 63) // 64
     if len(string) > MAX_LENGTH or shape[0] * shape[1] * shape[2] * 8 > MAX_BYTES:
         raise InputError(
@@ -59,21 +64,22 @@ def _ends(form: NormalForm, string: Sequence[int]) -> np.ndarray:
 
 
 def accepts(form: NormalForm, string: Sequence[int]) -> bool:
+    """Return whether the grammar derives the string."""
     if not len(string):
         return form.accepts_empty
-    return bool(_ends(form, string)[0, 0, -1] >> (len(string) - 1) % 64 & 1)
+    return bool(_bit_chart(form, string)[0, 0, -1] >> (len(string) - 1) % 64 & 1)
 
 
 def chart(form: NormalForm, string: Sequence[int]) -> np.ndarray:
-    """[symbol, i, j]: whether the symbol derives tokens i to j, both included."""
+    """Return the CKY chart [symbol, i, j]: whether the symbol derives tokens i to j, inclusive."""
     if not len(string):
         return np.zeros((form.symbols, 0, 0), bool)
-    bits = np.unpackbits(_ends(form, string).view(np.uint8), axis=2, bitorder="little")
+    bits = np.unpackbits(_bit_chart(form, string).view(np.uint8), axis=2, bitorder="little")
     return bits[:, :, : len(string)].transpose(1, 0, 2).astype(bool)
 
 
 def inside(form: NormalForm, string: Sequence[int]) -> np.ndarray:
-    """The weight of each entry of `chart`, by the textbook's loops."""
+    """Return the inside weights [symbol, i, j] of tokens i to j, by the textbook's slow loops."""
     length = len(string)
     weights = np.zeros((form.symbols, length, length))
     for (head, token), weight in zip(form.lexical, form.lexical_weights, strict=True):

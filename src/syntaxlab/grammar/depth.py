@@ -1,11 +1,11 @@
-"""Depth: nested centre-embeddings, A ⇒ uAv with neither u nor v empty.
+"""The depth of centre-embedding, where a centre-embedding is A ⇒ uAv with neither u nor v empty.
 
-A parse's depth is the longest such chain of like non-terminals. Two are alike if they derive each
-other and lie equally far below the start symbol. So a plural noun phrase within a singular one
-counts as one level, although the two have different names.
+A parse's depth is the longest chain of nested centre-embeddings of like non-terminals. Two
+non-terminals are alike if each derives the other and they lie equally far below the start symbol. A
+plural noun phrase within a singular one thus counts as one level, although their names differ.
 
-To bound the depth, each symbol is marked with what its path from the root has seen. The result is
-an ordinary grammar with the same weights, so the one chart and the one sampler serve for depth too.
+To bound the depth, each symbol is annotated with the embeddings on its path from the root. The
+result is an ordinary grammar with the same weights, so the usual parser and sampler work on it.
 """
 
 from collections import defaultdict, deque
@@ -21,25 +21,34 @@ from syntaxlab.grammar.halting import recursion_classes
 
 MAX_RULES = 30_000
 LEFT, RIGHT, _BOTH = 1, 2, 3  # the sides on which tokens have appeared
-#: For each open non-terminal: its embeddings so far, and the sides seen since the last.
+#: The embeddings on a path from the root. Each entry holds a class of like non-terminals, how often
+#: it has embedded itself, and the sides on which tokens have appeared since it last did.
 Counts = frozenset[tuple[Symbol, int, int]]
 
 
 class DepthTooCostly(InputError):
+    """The error for a grammar that needs too many rules to restrict it to a depth."""
+
     def __init__(self) -> None:
         super().__init__(f"bounding this grammar's depth takes over {MAX_RULES:,} rules.")
 
 
 class _Marked(NamedTuple):
+    """A non-terminal of a depth-restricted grammar: an original symbol, with its context."""
+
     symbol: Symbol
-    empty: bool  # derives ε, or else only longer strings
+    empty: bool  # whether it derives only ε, as opposed to only non-empty strings
     counts: Counts
-    cap: int
+    cap: int  # the greatest depth allowed
     exact: bool  # some path below must reach the cap
 
 
 def _descendants(rules: dict[Symbol, list[Rule]]) -> dict[Symbol, list[int]]:
-    """For each symbol and each set of sides: a bit for each symbol below it with siblings there."""
+    """Return, for each non-terminal, four bit sets of the non-terminals that it derives.
+
+    The list is indexed by the sides on which the descendant has other symbols beside it: none,
+    `LEFT`, `RIGHT` or both. Bit n stands for the nth key of `rules`.
+    """
     bit = {symbol: 1 << n for n, symbol in enumerate(rules)}
     parents: dict[Symbol, set[tuple[Symbol, int]]] = defaultdict(set)
     for left, right, _ in chain(*rules.values()):
@@ -57,8 +66,11 @@ def _descendants(rules: dict[Symbol, list[Rule]]) -> dict[Symbol, list[int]]:
     return below
 
 
-def _ranks(start: Symbol, rules: dict[Symbol, list[Rule]]) -> dict[Symbol, Symbol]:
-    """For each non-terminal: its recursion class, and how few rules lead to it from the start."""
+def _likeness_classes(start: Symbol, rules: dict[Symbol, list[Rule]]) -> dict[Symbol, Symbol]:
+    """Return a key for each non-terminal, which is equal for those that count as alike.
+
+    The key is its recursion class, and the fewest rules that lead to it from the start symbol.
+    """
     steps, waiting = {start: 0}, deque([start])
     while waiting:
         parent = waiting.popleft()
@@ -71,6 +83,8 @@ def _ranks(start: Symbol, rules: dict[Symbol, list[Rule]]) -> dict[Symbol, Symbo
 
 
 class Nesting:
+    """An analysis of a grammar's centre-embeddings, which can restrict the grammar to a depth."""
+
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
         self._rules: dict[Symbol, list[Rule]] = defaultdict(list)
@@ -80,24 +94,29 @@ class Nesting:
         below, symbols = _descendants(self._rules), list(enumerate(self._rules))
         #: The non-terminals that may embed themselves.
         self.pivots = {symbol for n, symbol in symbols if below[symbol][_BOTH] >> n & 1}
-        self._names = _ranks(grammar.start, self._rules)
+        self._class_of = _likeness_classes(grammar.start, self._rules)
         anywhere = {symbol: reduce(or_, bits) for symbol, bits in below.items()}
-        pivots = [(n, self._names[symbol]) for n, symbol in symbols if symbol in self.pivots]
+        pivots = [(n, self._class_of[symbol]) for n, symbol in symbols if symbol in self.pivots]
         self._ahead = {a: {b for n, b in pivots if bits >> n & 1} for a, bits in anywhere.items()}
 
     def descend(self, above: Counts, symbol: Symbol, sides: int) -> dict[Symbol, tuple[int, int]]:
-        """The counts at a child that has tokens on those `sides` within its parent."""
+        """Return the embedding counts at the child `symbol`, given the counts `above` at its
+        parent.
+
+        `sides` says on which sides of the child the parent has other tokens. The result maps each
+        class of non-terminals to its count, and the sides seen since its last embedding.
+        """
         counts = {name: (count, seen | sides) for name, count, seen in above}
         if symbol in self.pivots:
-            count, seen = counts.get(name := self._names[symbol], (0, 0))
+            count, seen = counts.get(name := self._class_of[symbol], (0, 0))
             counts[name] = (count + 1, 0) if seen == _BOTH else (count, seen)
         return counts
 
     def _enter(self, parent: _Marked, symbol: Symbol, empty: bool, sides: int) -> _Marked | None:
-        """The child of `parent`, or None where it would be too deep."""
+        """Return `symbol` annotated as a child of `parent`, or None if the depth rules it out."""
         counts, exact = self.descend(parent.counts, symbol, sides), parent.exact
         if symbol in self.pivots:
-            exact = exact and counts[self._names[symbol]][0] < parent.cap
+            exact = exact and counts[self._class_of[symbol]][0] < parent.cap
         if any(count > parent.cap for count, _ in counts.values()):
             return None
         ahead = self._ahead[symbol]
@@ -109,7 +128,11 @@ class Nesting:
     def _bodies(
         self, node: _Marked, right: tuple[Symbol, ...]
     ) -> Iterator[tuple[Symbol | None, ...]]:
-        """Each way to mark a right side. For an exact depth, one child is the first to reach it."""
+        """Yield each way to annotate the right side of one of `node`'s rules.
+
+        A None in the result marks it as impossible. Where the depth must be reached exactly, each
+        way picks the first child that reaches it, so that no parse is counted twice.
+        """
         if sum(symbol in self._nullable for symbol in right) > 12:
             raise DepthTooCostly
         loose, shallow = node._replace(exact=False), node._replace(exact=False, cap=node.cap - 1)
@@ -128,7 +151,11 @@ class Nesting:
                 yield tuple(body)
 
     def _marked_rules(self, start: _Marked) -> dict[Symbol, list[Rule]]:
-        """Breadth first, so that the marks are still short when there prove to be too many."""
+        """Return the rules of every annotated symbol that `start` can reach.
+
+        The search is breadth first, so that the annotations are still small if there prove to be
+        too many rules, in which case it raises `DepthTooCostly`.
+        """
         rules: dict[Symbol, list[Rule]] = {start: []}
         waiting, count = deque([start]), 0
         while waiting:
@@ -145,7 +172,10 @@ class Nesting:
         return rules
 
     def restrict(self, depth: int, exact: bool) -> Grammar:
-        """The grammar of the non-empty parses whose depth is at most, or exactly, `depth`."""
+        """Return a grammar of the non-empty parses whose depth is at most `depth`.
+
+        With `exact`, it keeps only those whose depth is exactly `depth`.
+        """
         root = _Marked(None, False, frozenset(), depth, exact and depth > 0)
         start = self._enter(root, self.grammar.start, False, 0)
         unlisted = self._marked_rules(start) if start else {}

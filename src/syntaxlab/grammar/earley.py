@@ -1,11 +1,13 @@
-"""One left-to-right weighted chart for probabilities, next tokens and best parses (Stolcke 1995).
+"""A weighted Earley parser, for probabilities, next tokens and best parses (Stolcke 1995).
 
-It works on the normal form, and in logarithms, so that no reading of a long prefix underflows.
+It reads a string from left to right, with a grammar in Chomsky normal form. It works in logarithms,
+so that no analysis of a long prefix underflows. It keeps three tables:
 
-- inside[i, A]: the weight with which A derives the tokens from i to the present position.
-- outside[k, A]: that of all the ways to derive the first k tokens, then A, and then to halt.
-- fit[k, A, m]: over those ways, the mean weight of the whole string's length, if A ends at m. It
-  is a plain number, and only kept where lengths have weights.
+- inside[i, A] is the weight with which A derives the tokens from i to the present position.
+- outside[k, A] is the weight of all ways to derive the first k tokens, then A, and then any finite
+  string.
+- fit[k, A, m] is the mean, over those ways, of the weight given to the whole string's length if A
+  ends at position m. It is not a logarithm, and is kept only if lengths have weights.
 """
 
 from typing import NamedTuple
@@ -18,54 +20,63 @@ NEVER = -np.inf
 
 
 class Rules(NamedTuple):
-    """Weights are logarithms."""
+    """A grammar in normal form as arrays for the compiled parser. All weights are logarithms."""
 
     binary: np.ndarray  # [rules, (A, B, C)], sorted by B
     binary_weights: np.ndarray
     starts: np.ndarray  # where each B's rules begin
-    lexical: np.ndarray  # [rules, (A, token, what a string shows of that token)]
+    lexical: np.ndarray  # [rules, (A, token, the number that it matches in an input string)]
     lexical_weights: np.ndarray
-    corners: np.ndarray  # [chains, (A, B)]: A derives B and then more
+    corners: np.ndarray  # [chains, (A, B)]: B is a left corner of A, so A derives B and then more
     corner_weights: np.ndarray
-    halting: np.ndarray  # [symbol], of strings that are not empty
-    empty: float
+    halting: np.ndarray  # [symbol]: the total weight of its non-empty strings
+    empty: float  # the weight of the empty string
     tokens: int
 
 
 class Lengths(NamedTuple):
-    """Both are empty where every length has the weight 1."""
+    """Weights on the length of the whole string, by which the grammar's distribution is changed.
 
-    weights: np.ndarray  # [m]: of a whole string of that length
-    shares: np.ndarray  # [symbol, length from the longest down]: of its halting weight
+    Both arrays are empty if every length has the weight 1.
+    """
+
+    weights: np.ndarray  # [m]: the factor on the weight of each string of m tokens
+    shares: np.ndarray  # [symbol, length, longest first]: that length's share of `Rules.halting`
 
 
 @jit
-def _plus(a: float, b: float) -> float:
+def _log_add(a: float, b: float) -> float:
+    """Return log(exp(a) + exp(b))."""
     high, low = max(a, b), min(a, b)
     return high if low == NEVER else float(high + np.log1p(np.exp(low - high)))
 
 
 @jit
 def _add_scaled(total: np.ndarray, scale: float, part: np.ndarray) -> None:
+    """Add `scale * part` to `total`, in place. `part` may be the longer of the two."""
     for n in range(len(total)):
         total[n] += scale * part[n]
 
 
 @jit
 def _predict(rules: Rules, outside: np.ndarray) -> None:
-    """Add the symbols that may begin those which are awaited."""
+    """Do Earley's prediction step: add the left corners of the expected symbols to `outside`."""
     awaited = outside.copy()
     for n in range(len(rules.corners)):
         a, b = rules.corners[n, 0], rules.corners[n, 1]
         if awaited[a] > NEVER:
-            outside[b] = _plus(outside[b], awaited[a] + rules.corner_weights[n])
+            outside[b] = _log_add(outside[b], awaited[a] + rules.corner_weights[n])
 
 
 @jit
 def _predict_fit(
     rules: Rules, shares: np.ndarray, outside: np.ndarray, fit: np.ndarray, k: int
 ) -> None:
-    """With A -> B C, B ends as many tokens before A as C has."""
+    """Do the prediction step for the table `fit` [symbol, end], at position k.
+
+    For a rule A -> B C, the end of B lies before the end of A by the length of C. So B's row gains
+    A's row, convolved with the distribution of C's length.
+    """
     heads, lefts, rights = rules.binary.T
     live = np.flatnonzero(outside[heads] > NEVER)
     through = rules.binary_weights[live] + outside[heads[live]] + rules.halting[rights[live]]
@@ -79,22 +90,29 @@ def _predict_fit(
 
 
 @jit
-def _foresee(rules: Rules, outside: np.ndarray, fit: np.ndarray, k: int, out: np.ndarray) -> None:
+def _add_next_tokens(
+    rules: Rules, outside: np.ndarray, fit: np.ndarray, k: int, out: np.ndarray
+) -> None:
+    """Add to `out` [token] the log weight of the strings that have that token after the first k."""
     for r in range(len(rules.lexical)):
         a, token = rules.lexical[r, 0], rules.lexical[r, 1]
         if outside[a] > NEVER and k + 1 != fit.shape[1]:
             length = np.log(fit[a, k + 1]) if fit.size else 0.0
-            out[token] = _plus(out[token], outside[a] + rules.lexical_weights[r] + length)
+            out[token] = _log_add(out[token], outside[a] + rules.lexical_weights[r] + length)
 
 
 @jit
 def sweep(
     rules: Rules, lengths: Lengths, string: np.ndarray, best: bool
 ) -> tuple[np.ndarray, list]:
-    """[k, token or end]: the weight of the strings that go on so after the first k tokens.
+    """Parse `string`, and return the log weights of its prefixes' continuations, and its spans.
 
-    With `best`, a span has the weight of its best derivation, and the list holds each span's
-    (rule, left span, right span), with -1 for a token's. The last is the whole string's.
+    Entry [k, t] of the array is for all strings that begin with the first k tokens and then token
+    t. The last column is for the string that ends after those k tokens.
+
+    The list is empty unless `best` is set. A span then has the weight of its best derivation, and
+    the list holds (rule, left span, right span) for each span, with -1 for the children of a single
+    token. If the string is a member, the last span is the whole string.
     """
     size, symbols, ends = len(string), len(rules.halting), len(lengths.weights)
     ahead = np.full((size + 1, rules.tokens + 1), NEVER)
@@ -109,7 +127,7 @@ def sweep(
         for r in range(len(rules.lexical) if k else 0):
             a = rules.lexical[r, 0]
             if rules.lexical[r, 2] == string[k - 1] and outside[k - 1, a] > NEVER:
-                inside[k - 1, a] = _plus(inside[k - 1, a], rules.lexical_weights[r])
+                inside[k - 1, a] = _log_add(inside[k - 1, a], rules.lexical_weights[r])
                 reached[k - 1] = True
                 if best:
                     how[k - 1, a] = r, -1, -1
@@ -127,14 +145,14 @@ def sweep(
                     if outside[j, a] > NEVER:
                         weight = rules.binary_weights[r] + inside[j, b]
                         waiting.append((j, a, c, weight, r, latest[b]))
-                        outside[k, c] = _plus(outside[k, c], outside[j, a] + weight)
+                        outside[k, c] = _log_add(outside[k, c], outside[j, a] + weight)
             for n in range(first_waiting[j], first_waiting[j + 1]):
                 i, a, c, weight, r, left = waiting[n]
                 if inside[j, c] > NEVER:
                     weight += inside[j, c]
                     reached[i] = True
                     if not best:
-                        inside[i, a] = _plus(inside[i, a], weight)
+                        inside[i, a] = _log_add(inside[i, a], weight)
                     elif weight > inside[i, a]:
                         inside[i, a], how[i, a] = weight, (r, left, latest[c])
             if j == 0:
@@ -149,5 +167,5 @@ def sweep(
                 _add_scaled(fit[k, c], np.exp(outside[i, a] + weight - outside[k, c]), fit[i, a])
             _predict_fit(rules, lengths.shares, outside[k], fit[k], k)
             ahead[k, -1] += np.log(lengths.weights[k])
-        _foresee(rules, outside[k], fit[k], k, ahead[k])
+        _add_next_tokens(rules, outside[k], fit[k], k, ahead[k])
     return ahead, spans

@@ -45,6 +45,8 @@ _OTHER_MEANINGS = {
 
 
 class Lexeme(NamedTuple):
+    """One unit of a grammar file's text, such as a name, an arrow or a quoted token."""
+
     kind: str  # the name of a group in the patterns above
     text: str
     line: int
@@ -56,7 +58,7 @@ class Lexeme(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The non-terminal that it names, without angle brackets or spaces."""
+        """Return the non-terminal that it names, with no angle brackets and with _ for spaces."""
         return "_".join(self.text.strip("<>").split())
 
 
@@ -81,6 +83,7 @@ def _scan(text: str, pattern: re.Pattern[str]) -> Iterator[tuple[Lexeme, int]]:
 
 
 def _ambiguous(name: str, lexeme: Lexeme, meaning: str) -> InputError:
+    """Return the error for an unquoted lexeme that may be a token or may mean something else."""
     return InputError(
         f"{name}, line {lexeme.line}: {lexeme.text} may be a token or {meaning}. "
         "Put every token of the file in quotes."
@@ -119,6 +122,7 @@ def _check_right_sides(name: str, lexemes: list[Lexeme]) -> None:
 
 
 def _lex_bare(text: str, name: str) -> list[Lexeme]:
+    """Return the lexemes of a file whose tokens are unquoted, and refuse any that are ambiguous."""
     lexemes: list[Lexeme] = []
     for lexeme, offset in _scan(text, _WITHOUT_QUOTES):
         previous = lexemes[-1] if lexemes else lexeme

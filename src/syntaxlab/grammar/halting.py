@@ -1,4 +1,8 @@
-"""The total weight of a symbol's finite derivations: the least solution of its rules' equations."""
+"""Halting weights: the total weight of each symbol's finite derivations.
+
+For a probabilistic grammar, that is the probability that expanding the symbol ever ends. The
+weights are the least solution of the polynomial equations that the rules define.
+"""
 
 import math
 from collections import defaultdict
@@ -9,12 +13,16 @@ import numpy as np
 
 from syntaxlab.grammar.cfg import Rule, Symbol, Terminal
 
-#: At a double root, as of a grammar that only just halts, rounding stops Newton's method so near.
+#: A critical grammar, which only just halts, has a double root at 1. Rounding stops Newton's method
+#: within this distance of it.
 _ROUNDING = 3e-7
 
 
 def recursion_classes(rules: Sequence[Rule]) -> Iterator[list[Symbol]]:
-    """Sets of non-terminals that all derive one another. Each comes after those that it uses."""
+    """Return the groups of non-terminals that all derive one another.
+
+    These are the strongly connected components, and each comes after those that its rules use.
+    """
     from scipy.sparse import coo_array, csgraph
 
     number = {left: n for n, left in enumerate(dict.fromkeys(rule.left for rule in rules))}
@@ -31,10 +39,15 @@ def recursion_classes(rules: Sequence[Rule]) -> Iterator[list[Symbol]]:
 
 
 def _newton(symbols: list[Symbol], rules: list[Rule], weights: dict[Symbol, float]) -> None:
-    """From 0, it rises to the least solution (Etessami & Yannakakis 2009)."""
+    """Solve for the halting weights of one recursion class, and store them in `weights`.
+
+    `weights` must already hold those of the other symbols in `rules`. Newton's method, started from
+    0, rises to the least solution (Etessami & Yannakakis 2009).
+    """
     number, x = {symbol: n for n, symbol in enumerate(symbols)}, np.zeros(len(symbols))
 
     def residual(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Store `x` in `weights`, and return f(x) - x and I - f'(x) for the equations x = f(x)."""
         weights.update(zip(symbols, x.tolist(), strict=True))
         excess, slope = -x, np.eye(len(x))
         for left, right, weight in rules:
@@ -56,7 +69,10 @@ def _newton(symbols: list[Symbol], rules: list[Rule], weights: dict[Symbol, floa
 
 
 def halting_weights(rules: Sequence[Rule]) -> dict[Symbol, float]:
-    """For productive rules. Every terminal has the weight 1."""
+    """Return the total weight of each symbol's finite derivations, which is 1 for a terminal.
+
+    Every rule must be productive, as `cfg.productive` defines it.
+    """
     weights: dict[Symbol, float] = {s: 1 for r in rules for s in r.right if isinstance(s, Terminal)}
     by_left = defaultdict(list)
     for rule in rules:

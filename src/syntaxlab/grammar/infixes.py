@@ -1,4 +1,4 @@
-"""Which stretches of a string occur in some member."""
+"""Finds which substrings of a string occur in some member of a language."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,11 @@ MAX_SIZE = 2_000_000  # symbols times rules
 _WHOLE, _SUFFIX, _PREFIX, _INFIX = range(4)  # a bit for each side on which tokens may be missing
 
 
-def _rules(a: object, b: object, c: object) -> list[Rule]:
+def _partial_rules(a: object, b: object, c: object) -> list[Rule]:
+    """Return the rules by which A -> B C derives whole strings, suffixes, prefixes and infixes.
+
+    The weights are arbitrary, since only membership is asked of these rules.
+    """
     bodies = [(part, ((b, part & _SUFFIX), (c, part & _PREFIX))) for part in range(4)]
     alone = [(_SUFFIX, c), (_PREFIX, b), (_INFIX, b), (_INFIX, c)]
     return [
@@ -23,30 +27,37 @@ def _rules(a: object, b: object, c: object) -> list[Rule]:
 
 
 class Infixes:
-    """The start and the end of a string count as tokens of their own."""
+    """A recogniser for the substrings of a language's members.
+
+    The start and the end of a string count as tokens of their own.
+    """
 
     def __init__(self, form: NormalForm) -> None:
         if form.symbols * (len(form.binary) + len(form.lexical)) > MAX_SIZE:
-            raise NotApplicable("the grammar is too large to find illegal stretches in")
+            raise NotApplicable("the grammar is too large to search for illegal substrings")
         self._start, self._end = form.tokens, form.tokens + 1
-        rules = [*_rules("marked", "start", "rest"), *_rules("rest", 0, "end")]
-        rules += _rules("marked", "start", "end") if form.accepts_empty else []
+        rules = [*_partial_rules("marked", "start", "rest"), *_partial_rules("rest", 0, "end")]
+        rules += _partial_rules("marked", "start", "end") if form.accepts_empty else []
         for binary in form.binary.tolist():
-            rules += _rules(*binary)
+            rules += _partial_rules(*binary)
         for a, token in *form.lexical.tolist(), ("start", self._start), ("end", self._end):
             rules += [Rule((a, part), (Terminal(str(token)),), 1e-9) for part in range(4)]
         tokens = tuple(map(str, range(form.tokens + 2)))
         self._form = normal_form(Grammar(("marked", _INFIX), tuple(rules), tokens))
 
     def marked(self, string: Sequence[int]) -> tuple[int, ...]:
+        """Return the string between a start token and an end token."""
         return self._start, *string, self._end
 
     def occurs(self, stretch: Sequence[int]) -> bool:
-        """Of a `marked` string."""
+        """Return whether `stretch`, a substring of a `marked` string, occurs in a marked member."""
         return accepts(self._form, stretch)
 
     def shortest_illegal(self, string: Sequence[int]) -> int | None:
-        """The length of the shortest stretch that no member has. None for a member."""
+        """Return the length of the shortest substring that occurs in no member.
+
+        The start and end tokens count towards it. Return None if the string is a member.
+        """
         legal = chart(self._form, self.marked(string))[0]
         first, last = np.nonzero(np.triu(~legal))
         return int((last - first).min()) + 1 if len(first) else None

@@ -1,7 +1,7 @@
-"""Grammars whose tokens carry a fact about their place in the tree.
+"""Grammars whose tokens carry a label about their place in the parse tree, for probing.
 
-Each has the weights of the grammar that it comes from. So the sampler gives strings with their true
-labels, and the oracle the most that a prefix can tell about them.
+Each has the weights of the grammar that it comes from. The sampler therefore gives strings with
+their true labels, and the oracle gives the best prediction of a label from a prefix.
 """
 
 from collections import defaultdict
@@ -18,21 +18,32 @@ DEEPEST = 3  # deeper tokens get this depth
 
 
 class Fact(NamedTuple):
-    """It is passed down the tree."""
+    """A property of a token's place in the tree, computed by passing a state down from the root.
+
+    `at_top` is the state above the root. `below(state, child, sides)` gives a child's state from
+    its parent's, where `sides` says on which sides the child has siblings. `label` turns a token's
+    state into text.
+    """
 
     at_top: Hashable
-    below: Callable[[Any, Symbol, int], Hashable]  # from the parent's, the child, and its `sides`
+    below: Callable[[Any, Symbol, int], Hashable]
     label: Callable[[Any], str] = str
 
 
 class Labelled(NamedTuple):
+    """A grammar in which each token stands for a pair of an original token and a label."""
+
     grammar: Grammar
-    tokens: list[int]  # for each of its own tokens, the plain one
+    tokens: list[int]  # for each of this grammar's tokens, the number of the original token
     labels: list[str]
 
 
 def facts(language: Language) -> dict[str, Fact]:
-    """The smallest phrase around a token, the largest that ends with it, and its depth."""
+    """Return the properties of a token that probes can predict, by name.
+
+    "nonterminal" is the smallest phrase around the token, "boundary" is the largest phrase that
+    ends with it, and "depth" is its depth of centre-embedding, up to `DEEPEST`.
+    """
     rules, nesting = language.grammar.rules, language.nesting
     phrases = {left for left, right, _ in rules if list(map(type, right)) != [Terminal]}
 
@@ -51,7 +62,7 @@ def facts(language: Language) -> dict[str, Fact]:
 
 
 def labelled(grammar: Grammar, fact: Fact) -> Labelled:
-    """Of the strings that are not empty."""
+    """Return a grammar of the same non-empty strings, with each token labelled by `fact`."""
     short, bodies = binarised(productive(grammar.rules)), defaultdict(list)
     for left, right, weight in without_empty(short, empty_weights(short)):
         bodies[left].append((right, weight))

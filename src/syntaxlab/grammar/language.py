@@ -1,4 +1,4 @@
-"""A grammar made ready for questions: membership, charts, depth and samples."""
+"""The language of a grammar: membership, CKY charts, depths and samples."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -13,25 +13,32 @@ from syntaxlab.grammar.depth import DepthTooCostly, Nesting
 from syntaxlab.grammar.normal import normal_form
 from syntaxlab.grammar.sampling import Sampler
 
-ATTEMPTS = 200
-FLAT_SEARCH = 6  # the deepest that a flat string is looked for
+ATTEMPTS = 200  # the most strings that `sample_at_depth` draws before it gives up
+FLAT_SEARCH = 6  # the greatest depth at which `sample_flat` looks for a member
 
 
 class AnyLanguage:
-    """What a language has in common with one that has no grammar."""
+    """The base class of languages, whether a grammar or a program defines them."""
 
     def has_length(self, length: int) -> bool:
+        """Return whether the language has a member of exactly this length."""
         raise NotImplementedError
 
     def nearest_length(self, length: int, within: int = 3) -> int | None:
-        """The closest length above 0 that has members, the longer on a tie."""
+        """Return the positive length nearest to `length` that has members, the longer on a tie.
+
+        Return None if there is none within `within` tokens of it.
+        """
         longest_first = range(length + within, max(0, length - within - 1), -1)
         nearby = sorted(longest_first, key=lambda n: abs(n - length))
         return next((n for n in nearby if self.has_length(n)), None)
 
 
 class Language(AnyLanguage):
-    """Strings are sequences of token numbers: see `Grammar.encode`."""
+    """The language of a context-free grammar, which can parse strings and sample them.
+
+    Strings are sequences of token numbers, as `Grammar.encode` gives them.
+    """
 
     def __init__(self, grammar: Grammar) -> None:
         self.grammar = grammar
@@ -46,12 +53,17 @@ class Language(AnyLanguage):
         return Nesting(self.grammar)
 
     def _restrict(self, depth: int, exact: bool) -> Sampler | None:
+        """Return a sampler of the parses that `Nesting.restrict` keeps, or None if too costly."""
         try:
             return Sampler(normal_form(self.nesting.restrict(depth, exact)))
         except DepthTooCostly:
             return None
 
     def _at_depth(self, depth: int, exact: bool = False) -> Sampler:
+        """Return a sampler of the parses of at most this depth, or exactly this depth if `exact`.
+
+        Raise `DepthTooCostly` if its grammar would have too many rules.
+        """
         if not self.nesting.pivots and not (exact and depth):
             return self._sampler
         if (sampler := self._restricted(depth, exact and depth > 0)) is None:
@@ -62,11 +74,14 @@ class Language(AnyLanguage):
         return chart.accepts(self.form, string)
 
     def chart(self, string: Sequence[int]) -> np.ndarray:
-        """[non-terminal, i, j] over the grammar's own non-terminals; the start symbol is 0."""
+        """Return the CKY chart [non-terminal, i, j], in the order of `Grammar.nonterminals`.
+
+        An entry says whether the non-terminal derives tokens i to j, inclusive.
+        """
         return chart.chart(self.form, string)[: len(self.grammar.nonterminals)]
 
     def depth(self, string: Sequence[int]) -> int:
-        """The depth of a member's shallowest parse."""
+        """Return the depth of centre-embedding of a member's shallowest parse."""
         if not self.accepts(string):
             raise ValueError("only a member of the language has a depth")
         if not len(string):
@@ -77,10 +92,14 @@ class Language(AnyLanguage):
         return self._sampler.has_length(length)
 
     def sample(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
+        """Draw a member of exactly this length. `Sampler.sample` explains `evenly`."""
         return self._sampler.sample(length, random, evenly)
 
     def up_to(self, length: int, depth: int | None = None) -> Callable[[Random], Tokens]:
-        """Draws as free expansion does, given that it is not empty and keeps within the limits."""
+        """Return a function that draws members of 1 to `length` tokens and at most this `depth`.
+
+        The draws follow the grammar's probabilities, conditioned on those limits.
+        """
         sampler = self._sampler if depth is None else self._at_depth(depth)
         lengths, bounds = range(1, length + 1), sampler.length_shares(length).cumsum().tolist()
         return lambda random: sampler.sample(random.choices(lengths, cum_weights=bounds)[0], random)
@@ -88,9 +107,10 @@ class Language(AnyLanguage):
     def sample_at_depth(
         self, length: int, depth: int, random: Random, evenly: float = 0.0
     ) -> Tokens | None:
-        """A member of this length and depth, or None if none turns up.
+        """Draw a member of exactly this length and depth, or return None if none is found.
 
-        An ambiguous string may have a shallower parse than the one drawn, and is then drawn again.
+        An ambiguous string may have a shallower parse than the one drawn. It is then rejected and
+        another is drawn, up to `ATTEMPTS` times.
         """
         sampler = self._at_depth(depth, exact=True)
         for _ in range(ATTEMPTS if sampler.has_length(length) else 0):
@@ -102,12 +122,16 @@ class Language(AnyLanguage):
         return None
 
     def _has_depth(self, length: int, depth: int) -> bool:
-        """Whether members of this length and depth are common enough to be drawn."""
+        """Return whether members of this length and depth are common enough to be drawn."""
         random = Random(0)
         return all(self.sample_at_depth(length, depth, random) is not None for _ in range(3))
 
     def sample_flat(self, length: int, random: Random) -> Tokens:
-        """A member of the least depth at this length; any member where that is out of reach."""
+        """Draw a member with the least depth that is possible at this length.
+
+        If that depth is above `FLAT_SEARCH` or is too costly to find, draw any member of the
+        length.
+        """
         try:
             for depth in range(FLAT_SEARCH + 1):
                 if (sampler := self._at_depth(depth)).has_length(length):

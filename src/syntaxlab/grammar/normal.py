@@ -1,4 +1,4 @@
-"""Chomsky normal form, in which every non-terminal keeps the weight it gave each string."""
+"""Conversion to Chomsky normal form, which keeps the weight of every string."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -14,7 +14,10 @@ Weighted = dict[Symbol, float]
 
 @dataclass(frozen=True, eq=False)
 class NormalForm:
-    """Symbols are numbers. The grammar's own non-terminals come first, so the start is 0."""
+    """A weighted grammar in Chomsky normal form, with numbers for its symbols.
+
+    The original non-terminals come first, so the start symbol is 0.
+    """
 
     symbols: int
     tokens: int
@@ -24,25 +27,31 @@ class NormalForm:
     lexical_weights: np.ndarray
     accepts_empty: bool
     names: tuple[Symbol, ...]  # what each number stands for
-    empty: Weighted  # with which each symbol that can derives ε
+    empty: Weighted  # for each nullable symbol, the weight with which it derives ε
 
     @cached_property
     def by_left_child(self) -> tuple[np.ndarray, np.ndarray]:
-        """`binary` sorted by B, and where each B's rules begin."""
+        """Return the rules A -> B C sorted by B, and the row at which each B's rules begin."""
         return _grouped(self.binary, self.symbols)
 
     @cached_property
     def by_token(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rules A -> token sorted by token, and the row at which each token's begin."""
         return _grouped(self.lexical, self.tokens)
 
 
 def _grouped(rules: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rules sorted by column 1, and the row at which each of its values begins."""
     ordered = rules[np.argsort(rules[:, 1], kind="stable")]
     return ordered, np.searchsorted(ordered[:, 1], np.arange(groups + 1))
 
 
 def binarised(rules: list[Rule]) -> list[Rule]:
-    """Rules with at most two symbols. A tail is named by the 1-tuple of its symbols."""
+    """Return equivalent rules that have at most two symbols on the right.
+
+    A -> B C D becomes A -> B T and T -> C D. The new symbol T is called a tail, and is named by the
+    1-tuple ((C, D),).
+    """
     short, tails = [], set()
     for left, right, weight in rules:
         while len(right) > 2:
@@ -58,7 +67,7 @@ def binarised(rules: list[Rule]) -> list[Rule]:
 
 
 def empty_weights(rules: list[Rule]) -> Weighted:
-    """The weight with which each symbol derives ε: the least fixed point, by iteration."""
+    """Return the weight with which each nullable symbol derives the empty string."""
     nullable = grounded(rules, terminals=False)
     vanishing = [rule for rule in rules if nullable.issuperset(rule.right)]
     weights: Weighted = dict.fromkeys(nullable, 0.0)
@@ -70,10 +79,14 @@ def empty_weights(rules: list[Rule]) -> Weighted:
             weights[left] += weight
         if weights == before:
             return weights
-    return halting_weights(vanishing)  # it stalls where the grammar only just halts
+    return halting_weights(vanishing)  # iteration is too slow for a critical grammar
 
 
 def without_empty(rules: list[Rule], empty: Weighted) -> list[Rule]:
+    """Return binarised rules that derive the same non-empty strings, without any ε-rule.
+
+    `empty` holds the result of `empty_weights`.
+    """
     kept = [rule for rule in rules if rule.right]
     for left, right, weight in rules:
         if len(right) == 2:
@@ -83,7 +96,9 @@ def without_empty(rules: list[Rule], empty: Weighted) -> list[Rule]:
 
 
 def unit_closure(units: list[Rule]) -> dict[Symbol, Weighted]:
-    """The weight of all chains of one or more unit rules, with cycles (Kleene's algorithm)."""
+    """Return, at [A][B], the total weight of all chains of one or more unit rules from A to B.
+    Chains may have cycles, which Kleene's algorithm sums.
+    """
     chains: dict[Symbol, Weighted] = defaultdict(lambda: defaultdict(float))
     sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
     for left, (right,), weight in units:
@@ -100,6 +115,7 @@ def unit_closure(units: list[Rule]) -> dict[Symbol, Weighted]:
 
 
 def normal_form(grammar: Grammar) -> NormalForm:
+    """Return the grammar in Chomsky normal form, with the same weight for every string."""
     rules = binarised(productive(grammar.rules))
     empty = empty_weights(rules)
     rules = without_empty(rules, empty)
@@ -120,6 +136,7 @@ def normal_form(grammar: Grammar) -> NormalForm:
                 merged[(head, *body)] += chain * weight
 
     def table(columns: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the sorted rules of this many columns (3 binary, 2 lexical), and their weights."""
         keys = sorted(key for key in merged if len(key) == columns)
         weights = np.array([merged[key] for key in keys]).clip(min=1e-300)
         return np.array(keys, np.int64).reshape(-1, columns), weights

@@ -15,12 +15,12 @@ from syntaxlab.grammar.normal import NormalForm, normal_form, unit_closure
 from syntaxlab.grammar.sampling import Sampler
 
 MAX_LENGTH = 2048
-MAX_CELLS = 1 << 27  # of the table by position, symbol and end
+MAX_CELLS = 1 << 27  # the most entries in the parser's table `fit`
 ANY_LENGTH = Lengths(np.zeros(0), np.zeros((0, 0)))
 
 
-def _halting(grammar: Grammar, form: NormalForm) -> np.ndarray:
-    """[symbol]: the weight of its strings that are not empty."""
+def _nonempty_weights(grammar: Grammar, form: NormalForm) -> np.ndarray:
+    """Return, for each symbol of the normal form, the total weight of its non-empty strings."""
     known = halting_weights(productive(grammar.rules))
 
     def total(symbol: Any) -> float:
@@ -30,8 +30,12 @@ def _halting(grammar: Grammar, form: NormalForm) -> np.ndarray:
     return np.array([total(each) - form.empty.get(each, 0) for each in form.names]).clip(min=1e-300)
 
 
-def _corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """All chains of left children, each weighted by the halting of what it leaves to its right."""
+def _left_corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the pairs (A, B) in which B is a left corner of A, and each pair's log weight.
+
+    The weight sums over all chains of left children from A to B. Each rule in a chain is multiplied
+    by the halting weight of its right child.
+    """
     steps = zip(form.binary.tolist(), form.binary_weights * halting[form.binary[:, 2]], strict=True)
     chains = unit_closure([Rule(a, (b,), weight) for (a, b, _), weight in steps])
     found = {(a, b): weight for a, ends in chains.items() for b, weight in ends.items()}
@@ -40,11 +44,15 @@ def _corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 class Oracle:
-    """`shown` gives, for each token, the number under which strings show it, if not its own."""
+    """A calculator of a grammar's exact probabilities, for whole strings and for next tokens.
+
+    `shown[t]` is the number that stands for the grammar's token t in input strings, and is t by
+    default. With it, a grammar of labelled tokens can read strings whose labels are hidden.
+    """
 
     def __init__(self, grammar: Grammar, shown: Sequence[int] | None = None) -> None:
         self.form = form = normal_form(grammar)
-        halting = _halting(grammar, form)
+        halting = _nonempty_weights(grammar, form)
         self.order = np.argsort(form.binary[:, 1], kind="stable")  # of the rules, by left child
         seen = np.array(range(form.tokens) if shown is None else shown)[form.lexical[:, 1]]
         self.empty = form.empty.get(grammar.start, 0.0)
@@ -55,7 +63,7 @@ class Oracle:
             form.by_left_child[1],
             np.column_stack([form.lexical, seen]),
             np.log(form.lexical_weights),
-            *_corners(form, halting),
+            *_left_corners(form, halting),
             np.log(halting),
             math.log(self.empty) if self.empty else -math.inf,
             form.tokens,
@@ -66,11 +74,11 @@ class Oracle:
         return Sampler(self.form)
 
     def log_totals(self, longest: int) -> np.ndarray:
-        """[length]: of all members."""
+        """Return the log of the total weight of the members of each length from 0 to `longest`."""
         return np.r_[self.rules.empty, self._sampler.log_totals(longest)[1:, 0]]
 
     def weighing(self, weights: np.ndarray) -> Lengths:
-        """For a distribution in which a member of length n has its weight times `weights[n]`."""
+        """Return the `Lengths` that multiply the weight of a member of n tokens by weights[n]."""
         if len(weights) ** 2 * self.form.symbols > MAX_CELLS or len(weights) > MAX_LENGTH + 1:
             most = min(MAX_LENGTH, math.isqrt(MAX_CELLS // self.form.symbols) - 1)
             raise InputError(f"with this grammar, max_length may be at most {most}.")
@@ -80,6 +88,10 @@ class Oracle:
     def sweep(
         self, string: Sequence[int], lengths: Lengths = ANY_LENGTH, best: Rules | None = None
     ) -> tuple[np.ndarray, list]:
+        """Run `earley.sweep` on the string, after checking its length, and return its result.
+
+        To find the best parse, pass as `best` the rules with their Viterbi weights.
+        """
         if len(string) > (most := len(lengths.weights) - 1 if len(lengths.weights) else MAX_LENGTH):
             raise InputError(f"the string has {len(string)} tokens, and the limit is {most}.")
         found: tuple[np.ndarray, list] = sweep(
@@ -88,13 +100,18 @@ class Oracle:
         return found
 
     def log_probability(self, string: Sequence[int]) -> float:
-        """Of the sum over its parses, not conditioned on halting."""
+        """Return the log of the total probability of the string's parses, in nats.
+
+        It is not conditioned on the derivation being finite.
+        """
         return float(self.sweep(string)[0][-1, -1])
 
     def next_tokens(self, string: Sequence[int], lengths: Lengths = ANY_LENGTH) -> np.ndarray:
-        """[k, token or end]: log-probabilities after the first k tokens, given that it halts.
+        """Return the log-probabilities [len(string) + 1, tokens + 1] of the token after each
+        prefix.
 
-        A row is NaN if no member begins so.
+        Row k follows the first k tokens, and the last column is the end of the string. They are
+        conditioned on the derivation being finite. A row is NaN if no member has that prefix.
         """
         ahead = self.sweep(string, lengths)[0]
         with np.errstate(invalid="ignore"):

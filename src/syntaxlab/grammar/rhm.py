@@ -18,6 +18,12 @@ MAX_RULES = 1 << 20
 
 @dataclass(frozen=True)
 class Shape:
+    """The sizes of a Random Hierarchy Model, in the notation of Cagnetta & Wyart 2024.
+
+    It has L levels of rules, s symbols on each right side, v symbols in each level, and m rules for
+    each symbol.
+    """
+
     L: int
     s: int
     v: int
@@ -44,59 +50,75 @@ class Shape:
 
     @property
     def roots(self) -> int:
+        """Return the number of root symbols, which are the classes of the task `root`."""
         return self.n_c or self.v
 
     @property
     def length(self) -> int:
+        """Return the number of tokens in every sentence, s^L."""
         return int(self.s**self.L)
 
     @property
     def choices(self) -> int:
-        """Rules in one derivation."""
+        """Return the number of rules that are applied in deriving one sentence."""
         return (self.length - 1) // (self.s - 1)
 
     @property
     def sentences(self) -> int:
+        """Return the number of distinct sentences."""
         return int(self.roots * self.m**self.choices)
 
 
 @dataclass(frozen=True, eq=False)
 class RHM:
+    """One grammar drawn from the Random Hierarchy Model: its rules and their probabilities."""
+
     shape: Shape
     rules: dict[int, np.ndarray]  # by level: [symbol, m, s]
     probabilities: dict[int, np.ndarray]  # by level: [m]
 
     def choose(self, level: int, size: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
-        """Rule numbers for symbols of one level."""
+        """Draw an array of this `size` of rule numbers, with the probabilities of this level."""
         bounds = self.probabilities[level].cumsum()[:-1]
         chosen = np.searchsorted(bounds, random.random(size, np.float32), side="right")
         return chosen.astype(np.min_scalar_type(self.shape.m))
 
     def expand(self, level: int, symbols: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """[n, k] symbols and their rule numbers, to the [n, k·s] symbols below."""
+        """Apply the rules `chosen` [n, k] to `symbols` [n, k], and return the children [n, k·s]."""
         count, across = symbols.shape
         return self.rules[level][symbols, chosen].reshape(count, across * self.shape.s)
 
     def rule_of(self, level: int, symbols: np.ndarray, children: np.ndarray) -> np.ndarray:
-        """The rule number by which each of `symbols` [n] gave its `children` [n, s]."""
+        """Return the number [n] of the rule that rewrites each of `symbols` [n] as `children`
+        [n, s].
+        """
         return np.asarray((self.rules[level][symbols] == children[:, None]).all(2).argmax(1))
 
     def descend(
         self, level: int, symbols: np.ndarray, random: np.random.Generator
     ) -> list[np.ndarray]:
-        """Random subtrees below `symbols` [n, k]. Entry l holds the symbols of level l."""
+        """Draw a subtree below each of `symbols` [n, k], which belong to this `level`.
+
+        Entry l of the result holds the symbols of level l, [n, k·s^(level - l)].
+        """
         tree = [symbols]
         for at in range(level, 0, -1):
             tree.append(self.expand(at, tree[-1], self.choose(at, tree[-1].shape, random)))
         return tree[::-1]
 
     def sample(self, count: int, random: np.random.Generator) -> list[np.ndarray]:
-        """Whole trees, with replacement. Entry 0 holds the sentences [count, s^L]."""
+        """Draw `count` whole trees with replacement, and return their symbols by level.
+
+        Entry 0 holds the sentences, [count, s^L].
+        """
         roots = random.integers(self.shape.roots, size=(count, 1), dtype=self.rules[1].dtype)
         return self.descend(self.shape.L, roots, random)
 
     def numbered(self, numbers: np.ndarray) -> list[np.ndarray]:
-        """The trees with the given numbers, each below `shape.sentences`."""
+        """Return the trees that have these numbers, by level as `sample` does.
+
+        Each number below `shape.sentences` stands for a different tree.
+        """
         numbers, roots = np.divmod(numbers, self.shape.roots)
         tree = [roots[:, None].astype(self.rules[1].dtype)]
         for level in range(self.shape.L, 0, -1):
@@ -107,7 +129,7 @@ class RHM:
         return tree[::-1]
 
     def to_grammar(self) -> Grammar:
-        """The same distribution as a general grammar. Symbol k of level l is named `Ll_k`."""
+        """Return a `Grammar` with the same distribution. Symbol k of level l is named `Ll_k`."""
 
         def name(level: int, symbol: int) -> Symbol:
             return f"L{level}_{symbol}" if level else Terminal(str(symbol))
@@ -123,7 +145,11 @@ class RHM:
 
 
 def draw_rhm(shape: Shape, seed: int, zipf: float = 0.0, zipf_level: int = 1) -> RHM:
-    """Rules are equally likely; but with `zipf` = a, rule k of `zipf_level` weighs k^-(1+a)."""
+    """Draw the rules of a Random Hierarchy Model from this seed.
+
+    A symbol's rules are equally likely, unless `zipf` is some a other than 0. Rule k of each symbol
+    at `zipf_level` then has a probability proportional to k^-(1+a).
+    """
     rules, probabilities = {}, {}
     for level in range(1, shape.L + 1):
         symbols = shape.roots if level == shape.L else shape.v

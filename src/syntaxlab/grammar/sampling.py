@@ -1,4 +1,4 @@
-"""Members of an exact length, drawn with the grammar's probabilities given that length."""
+"""Draws members of an exact length, with the grammar's probabilities given that length."""
 
 from bisect import bisect
 from random import Random
@@ -13,7 +13,11 @@ MAX_LENGTH = 4096
 
 
 class Sampler:
-    """Top-down, choosing each rule and split by the total weight below it, so no draw is wasted."""
+    """A sampler of a grammar's strings of a given length.
+
+    It expands from the top down, and chooses each rule and split point in proportion to the total
+    weight of the strings that it leads to. No draw is ever rejected.
+    """
 
     def __init__(self, form: NormalForm) -> None:
         self.form = form
@@ -25,6 +29,7 @@ class Sampler:
         self._choices: dict[tuple[int, int], tuple[list[float], list[list[int]]]] = {}
 
     def _extend(self, length: int) -> None:
+        """Extend the table of total weights, `_totals`, to strings of this length."""
         known, (left, right) = len(self._totals), self._pairs.T
         totals = np.pad(self._totals, ((0, length + 1 - known), (0, 0)), constant_values=-np.inf)
         lefts, rights = totals[:, left], totals[:, right]
@@ -39,6 +44,7 @@ class Sampler:
         self._totals = totals
 
     def has_length(self, length: int) -> bool:
+        """Return whether the language has a member of exactly this length."""
         if length <= 0:
             return length == 0 and self.form.accepts_empty
         if length > MAX_LENGTH:
@@ -48,17 +54,24 @@ class Sampler:
         return bool(np.isfinite(self._totals[length, 0]))
 
     def log_totals(self, longest: int) -> np.ndarray:
-        """[length, symbol]: of the weight of its strings, but for the empty one."""
+        """Return the log of the total weight of each symbol's strings, [longest + 1, symbol].
+
+        Row n is for strings of n tokens. Row 0 is -inf, even if a symbol derives the empty string.
+        """
         self.has_length(longest)
         return self._totals[: longest + 1]
 
     def length_shares(self, longest: int) -> np.ndarray:
-        """Of the weight of all members of 1 to `longest` tokens."""
+        """Return the probability of each length from 1 to `longest`, conditioned on that range."""
         logs = self.log_totals(longest)[1:, 0]
         return np.asarray(np.exp(logs - np.logaddexp.reduce(logs)))
 
     def _options(self, symbol: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Cumulative probabilities, and what each stands for: (token) or (B, C, B's length)."""
+        """Return the ways to expand `symbol` to this length, after their cumulative probabilities.
+
+        An option is (token,) at length 1, and otherwise (B, C, the length of B). The last
+        cumulative probability, 1, is left out.
+        """
         form = self.form
         if length == 1:
             mine = form.lexical[:, 0] == symbol
@@ -74,6 +87,10 @@ class Sampler:
         return (weights.cumsum() / weights.sum())[:-1], options
 
     def _choose(self, symbol: int, length: int, draw: float, evenly: bool) -> list[int]:
+        """Return the one of `_options` that `draw`, a uniform number in [0, 1), selects.
+
+        With `evenly`, all options are equally likely.
+        """
         if (symbol, length) not in self._choices:
             bounds, options = self._options(symbol, length)
             if len(options) > 256:  # too many to keep for every length
@@ -84,7 +101,11 @@ class Sampler:
         return kept_options[int(draw * len(kept_options)) if evenly else bisect(kept_bounds, draw)]
 
     def sample(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
-        """That share of its choices takes any possible rule and split alike, and so branches."""
+        """Draw a member of exactly this length, or raise `InputError` if there is none.
+
+        `evenly` is the probability that a choice ignores the weights, and is uniform over the
+        possible rules and split points. Raising it gives trees that branch more.
+        """
         if not self.has_length(length):
             raise InputError(f"no string of length {length} exists in the language.")
         string, stack = [], [(0, length)] if length else []

@@ -1,4 +1,8 @@
-"""What a grammar says about strings without parsing them: bigrams, token counts, token roles."""
+"""The surface statistics of a language, which can be checked without parsing.
+
+They are its legal bigrams, the equations that its token counts obey, and the tokens that act as
+brackets or operators.
+"""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,29 +15,34 @@ from syntaxlab.grammar.language import Language
 
 
 def spanned(vectors: np.ndarray) -> np.ndarray:
-    """An orthonormal basis, in rows."""
+    """Return an orthonormal basis, as rows, of the space that the rows of `vectors` span."""
     _, scales, directions = np.linalg.svd(vectors, full_matrices=False)
     return np.asarray(directions[scales > 1e-8])
 
 
 class Surface:
+    """The surface statistics of a language, computed exactly from its grammar."""
+
     def __init__(self, language: Language) -> None:
         self.grammar, self.form = language.grammar, language.form
         self.accepts_empty = self.form.accepts_empty
         self.edge = len(self.grammar.tokens)  # stands for the start and the end of a string
 
     @cached_property
-    def _used(self) -> np.ndarray:
-        """Which symbols of the normal form the start symbol can reach."""
+    def _reachable(self) -> np.ndarray:
+        """Return a mask of the symbols of the normal form that the start symbol can reach."""
         used = np.arange(self.form.symbols) == 0
         while not used[children := self.form.binary[used[self.form.binary[:, 0]], 1:]].all():
             used[children] = True
         return used
 
-    def _ends(self, child: int) -> np.ndarray:
-        """[symbol, class]: the first tokens of each symbol for `child` 1, the last for 2."""
+    def _edge_classes(self, child: int) -> np.ndarray:
+        """Return a mask [symbol, token class] of the tokens that can begin each symbol's strings.
+
+        That is for `child` = 1. For `child` = 2, the mask is of the tokens that can end them.
+        """
         ends = np.zeros((self.form.symbols, self.classes.max() + 1), bool)
-        heads, tokens = self.form.lexical[self._used[self.form.lexical[:, 0]]].T
+        heads, tokens = self.form.lexical[self._reachable[self.form.lexical[:, 0]]].T
         ends[heads, self.classes[tokens]] = True
         known = -1
         while known < (known := ends.sum()):
@@ -42,30 +51,40 @@ class Surface:
 
     @cached_property
     def bigrams(self) -> np.ndarray:
-        """[a, b]: whether b follows a in some member."""
-        first, last = self._ends(1), self._ends(2)
-        _, left, right = self.form.binary[self._used[self.form.binary[:, 0]]].T
+        """Return a mask [a, b] of whether token b directly follows token a in some member.
+
+        The last row is for the start of the string, and the last column for its end.
+        """
+        first, last = self._edge_classes(1), self._edge_classes(2)
+        _, left, right = self.form.binary[self._reachable[self.form.binary[:, 0]]].T
         legal = np.zeros((first.shape[1] + 1,) * 2, bool)
         legal[:-1, :-1] = last[left].T.astype(np.float32) @ first[right].astype(np.float32) > 0
         legal[-1, :-1], legal[:-1, -1], legal[-1, -1] = first[0], last[0], self.accepts_empty
         return legal[np.ix_(*[[*self.classes, -1]] * 2)]
 
     def bigrams_fit(self, string: Sequence[int]) -> bool:
+        """Return whether every bigram of the string, with its start and end, occurs in a member."""
         legal = self.bigrams
         return all(legal[a, b] for a, b in pairwise((self.edge, *string, self.edge)))
 
     @cached_property
     def classes(self) -> np.ndarray:
-        """[token]: a number shared by tokens that can stand for one another anywhere."""
+        """Return a class number for each token.
+
+        Tokens of one class can replace each other anywhere.
+        """
         heads = np.zeros((self.edge, self.form.symbols), bool)
-        heads[*self.form.lexical.T[::-1]] = self._used[self.form.lexical[:, 0]]
+        heads[*self.form.lexical.T[::-1]] = self._reachable[self.form.lexical[:, 0]]
         return np.unique(np.packbits(heads, axis=1), axis=0, return_inverse=True)[1].ravel()
 
     @cached_property
     def _count_space(self) -> tuple[np.ndarray, np.ndarray]:
-        """A point and an orthonormal basis of the least affine space with members' class counts."""
-        binary = self.form.binary[self._used[self.form.binary[:, 0]]]
-        heads, tokens = self.form.lexical[self._used[self.form.lexical[:, 0]]].T
+        """Return a point and an orthonormal basis of the affine space of the members' counts.
+
+        A member's counts are how many tokens it has of each class.
+        """
+        binary = self.form.binary[self._reachable[self.form.binary[:, 0]]]
+        heads, tokens = self.form.lexical[self._reachable[self.form.lexical[:, 0]]].T
         heads, tokens = np.unique([heads, self.classes[tokens]], axis=1)
         one_hot = np.eye(self.classes.max() + 1)
         example = np.full((self.form.symbols, len(one_hot)), np.nan)
@@ -80,7 +99,10 @@ class Surface:
         return example[0], spanned(changes)
 
     def counts_fit(self, string: Sequence[int]) -> bool:
-        """Whether the token counts obey every linear equation that members' do, such as #( = #)."""
+        """Return whether the string's token counts obey every linear equation that members' do.
+
+        An example is that there are as many opening brackets as closing ones.
+        """
         if not len(string):
             return self.accepts_empty
         point, basis = self._count_space
@@ -89,7 +111,7 @@ class Surface:
 
     @cached_property
     def _enclosing(self) -> set[tuple[Symbol, Symbol]]:
-        """Tokens that stand on the two sides of a non-terminal in some rule."""
+        """Return the pairs of tokens that have only non-terminals between them in some rule."""
         found = set()
         for _, right, _ in self.grammar.rules:
             places = [k for k, symbol in enumerate(right) if isinstance(symbol, Terminal)]
@@ -98,10 +120,12 @@ class Surface:
 
     @cached_property
     def openers(self) -> list[int]:
+        """Return the tokens that act as opening brackets: the first of each enclosing pair."""
         return self._numbers({opener for opener, _ in self._enclosing})
 
     @cached_property
     def closers(self) -> list[int]:
+        """Return the tokens that act as closing brackets: the second of each enclosing pair."""
         return self._numbers({closer for _, closer in self._enclosing})
 
     @cached_property
@@ -110,7 +134,7 @@ class Surface:
 
     @cached_property
     def operators(self) -> list[int]:
-        """Other tokens that stand inside a rule, after a non-terminal."""
+        """Return the tokens, brackets aside, that follow a non-terminal in the middle of a rule."""
         found = {
             symbol
             for rule in self.grammar.rules
@@ -120,6 +144,7 @@ class Surface:
         return [number for number in self._numbers(found) if number not in self.brackets]
 
     def _numbers(self, symbols: set) -> list[int]:
+        """Return the token numbers of the terminals among `symbols`, in increasing order."""
         return [
             number for token, number in self.grammar.numbers.items() if Terminal(token) in symbols
         ]

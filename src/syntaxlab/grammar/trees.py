@@ -1,7 +1,8 @@
-"""The likeliest parse, as a tree of the grammar's own rules.
+"""Finds the most probable parse of a string, as a tree of the grammar's original rules.
 
-A rule of the normal form stands for many chains of unit rules and of rules with an empty side. So
-each gets the weight of its best chain, and the chart's tree is then written out with those chains.
+One rule of the normal form stands for many chains of unit rules and of rules with an empty child.
+Each is therefore given the weight of its best chain, and the parser's tree is then written out with
+those chains.
 """
 
 import heapq
@@ -21,25 +22,30 @@ _ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
 
 
 class _Frame(NamedTuple):
-    """The text on either side of some subtrees."""
+    """Part of a bracketed tree: its log weight, and the text around a gap for subtrees."""
 
-    weight: float  # its logarithm
+    weight: float
     before: str = ""
     after: str = ""
 
     def around(self, inner: "_Frame") -> "_Frame":
+        """Return the frame that results from putting `inner` into this frame's gap."""
         weight = self.weight + inner.weight
         return _Frame(weight, self.before + inner.before, inner.after + self.after)
 
 
 def _node(symbol: Symbol, weight: float) -> _Frame:
-    """The tail of a long rule is no node of its own."""
+    """Return the brackets and the log weight of one tree node.
+
+    A symbol that `binarised` added gets no brackets, since it is not in the original grammar.
+    """
     if isinstance(symbol, tuple):
         return _Frame(math.log(weight))
     return _Frame(math.log(weight), f" ({str(symbol).translate(_ESCAPES)}", ")")
 
 
 def _empty_trees(rules: list[Rule]) -> dict[Symbol, _Frame]:
+    """Return the most probable tree by which each nullable symbol derives the empty string."""
     best: dict[Symbol, _Frame] = {}
     improved = True
     while improved:
@@ -55,6 +61,8 @@ def _empty_trees(rules: list[Rule]) -> dict[Symbol, _Frame]:
 
 
 class Parser:
+    """A Viterbi parser, which gives the most probable tree of a string as bracketed text."""
+
     def __init__(self, grammar: Grammar, oracle: Oracle) -> None:
         rules, form = binarised(productive(grammar.rules)), oracle.form
         self._oracle, self._empty, self._start = oracle, _empty_trees(rules), grammar.start
@@ -76,6 +84,11 @@ class Parser:
         )
 
     def _add(self, rule: Rule) -> None:
+        """Record a binarised rule in `_bodies` if it has two children, and its steps in `_steps`.
+
+        A step leads to a child that spans all of the parent's tokens, because it has no sibling or
+        an empty one.
+        """
         left, right, node = rule.left, rule.right, _node(rule.left, rule.weight)
         if len(right) == 1:
             self._steps[left].append((right[0], node))
@@ -88,7 +101,10 @@ class Parser:
                     self._steps[left].append((right[1 - k], node.around(side)))
 
     def _chains(self, symbol: Symbol) -> Iterator[tuple[Symbol, _Frame]]:
-        """The best way to each symbol that can span the same tokens (Dijkstra's algorithm)."""
+        """Yield each symbol that `symbol` can rewrite to alone, with the best chain of rules to it.
+
+        This is Dijkstra's algorithm, and `symbol` itself comes first.
+        """
         order, seen = count(), set()
         heap = [(0.0, next(order), symbol, _Frame(0))]
         while heap:
@@ -101,6 +117,7 @@ class Parser:
                     heapq.heappush(heap, (-longer.weight, next(order), child, longer))
 
     def _best_bodies(self, symbol: Symbol) -> dict[object, _Frame]:
+        """Return the best derivation of each right side that `symbol` has in normal form."""
         best: dict[object, _Frame] = {}
         for reached, chain in self._chains(symbol):
             for body, node in self._bodies[reached]:
@@ -109,7 +126,10 @@ class Parser:
         return best
 
     def parse(self, string: Sequence[int]) -> str | None:
-        """In Penn's notation, which has -LRB- and -RRB- for round brackets. None if it has none."""
+        """Return the most probable tree in Penn Treebank notation, or None for a non-member.
+
+        Round brackets in tokens are written -LRB- and -RRB-.
+        """
         if not len(string):
             tree = self._empty.get(self._start)
             return (tree.before + tree.after).strip() if tree else None

@@ -9,7 +9,7 @@ from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
 
 
 class AttentionOnly(nn.Module):
-    """Has learned positions, and reads the last one."""
+    """A stack of self-attention layers with learned positions, which predicts from the last one."""
 
     codes: Tensor
 
@@ -34,6 +34,7 @@ class AttentionOnly(nn.Module):
         self.readout = gaussian(width, outputs)
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
         vocabulary, last = len(self.embedding), len(self.mixes) - 1
         tokens = with_mask(tokens, vocabulary, len(self.position), self.task)
         table = self.codes @ self.embedding * vocabulary**-0.5

@@ -8,6 +8,8 @@ from syntaxlab.models.one_hot import with_mask
 
 
 class Block(nn.Module):
+    """A pre-LayerNorm transformer block: self-attention and then an MLP, each with a residual."""
+
     def __init__(self, width: int, heads: int, expansion: int) -> None:
         super().__init__()
         self.heads = heads
@@ -22,6 +24,7 @@ class Block(nn.Module):
         )
 
     def forward(self, hidden: Tensor, last_only: bool) -> Tensor:
+        """Return the output [B, T, d], or only its last position [B, 1, d] if `last_only`."""
         normed = self.norm(hidden)
         if last_only:
             hidden, attended = hidden[:, -1:], attend_last(normed, self.mix.weight.T, self.heads)
@@ -32,7 +35,10 @@ class Block(nn.Module):
 
 
 class Encoder(nn.Module):
-    """The last block is computed at the masked position only, since no other is read."""
+    """A bidirectional transformer that predicts from its last position.
+
+    Its last block is computed at that position only, since no other is read.
+    """
 
     def __init__(
         self,
@@ -53,9 +59,11 @@ class Encoder(nn.Module):
         self.output = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
 
     def layer_matrices(self) -> list[nn.Parameter]:
+        """Return the blocks' weight matrices, which are the ones that Muon updates."""
         return [parameter for parameter in self.blocks.parameters() if parameter.ndim == 2]
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
         tokens = with_mask(tokens, self.vocabulary, len(self.position), self.task)
         hidden = self.embedding(tokens) + self.position
         for block in self.blocks:

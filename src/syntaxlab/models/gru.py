@@ -1,4 +1,4 @@
-"""A recurrent model with fewer gates than the LSTM."""
+"""The gated recurrent unit (GRU) network."""
 
 from torch import nn
 

@@ -1,4 +1,4 @@
-"""Long short-term memory."""
+"""The long short-term memory (LSTM) network."""
 
 from torch import nn
 

@@ -1,16 +1,20 @@
-"""Inputs and weights as Cagnetta & Wyart scale them."""
+"""One-hot inputs and initial weights, scaled as in Cagnetta & Wyart 2024."""
 
 import torch
 from torch import Tensor, nn
 
 
 def gaussian(*shape: int) -> nn.Parameter:
-    """Weights are N(0, 1). The forward pass divides by the square root of the fan-in."""
+    """Return a parameter drawn from N(0, 1). The model's forward pass scales it by its fan-in."""
     return nn.Parameter(torch.randn(shape))
 
 
 def token_codes(vocabulary: int, whiten: bool) -> Tensor:
-    """[v + 1, v]: one-hot rows, whitened if asked, and last the mask, the constant v^(-1/2)."""
+    """Return the input vectors [v + 1, v] of the v tokens and of the mask.
+
+    A token's vector is one-hot, and `whiten` gives it mean 0 and norm 1. The last row is the
+    mask's, and is v^(-1/2) throughout.
+    """
     codes = torch.eye(vocabulary)
     if whiten:
         codes = (codes - 1 / vocabulary) / (1 - 1 / vocabulary) ** 0.5
@@ -18,6 +22,10 @@ def token_codes(vocabulary: int, whiten: bool) -> Tensor:
 
 
 def with_mask(tokens: Tensor, vocabulary: int, length: int, task: str) -> Tensor:
-    """Append the masked token for `last_token`, and fill up to `length` with masks on the left."""
+    """Return `tokens` [B, T] padded on the left with mask tokens, as [B, length].
+
+    For the task `last_token`, the last position is also a mask, which stands for the token to
+    predict.
+    """
     after = int(task == "last_token")
     return nn.functional.pad(tokens, (length - tokens.shape[1] - after, after), value=vocabulary)

@@ -1,11 +1,14 @@
-"""What the recurrent models share. Each reads a start mark and then the string."""
+"""The base class of the recurrent models."""
 
 import torch
 from torch import Tensor, nn
 
 
 class Recurrent(nn.Module):
-    """Answers from its last state, or at every position."""
+    """A recurrent network that reads a start token and then the string.
+
+    It can predict once, from its last state, or at every position. Subclasses supply `make_core`.
+    """
 
     def __init__(self, vocabulary: int, outputs: int, width: int, layers: int) -> None:
         super().__init__()
@@ -14,26 +17,36 @@ class Recurrent(nn.Module):
         self.add_module(self.core_name, self.make_core(width, layers))
         self.output = nn.Linear(width, outputs)
 
-    core_name = "core"  # in stored weights
+    core_name = "core"  # the prefix of the recurrent layers' names in stored weights
 
     def make_core(self, width: int, layers: int) -> nn.Module:
-        """From [B, T, d] to a tuple that begins with [B, T, d], as torch's own do."""
+        """Return the recurrent layers, as a module that works like `nn.LSTM` with `batch_first`.
+
+        It takes inputs [B, T, d], and returns a tuple that begins with the outputs [B, T, d].
+        """
         raise NotImplementedError
 
     def _embed(self, tokens: Tensor) -> Tensor:
+        """Return the embeddings [B, 1 + T, d] of the start token and `tokens` [B, T]."""
         return self.embedding(nn.functional.pad(tokens, (1, 0), value=self.start))
 
-    def _top(self, tokens: Tensor) -> Tensor:
+    def _top_layer(self, tokens: Tensor) -> Tensor:
+        """Return the last layer's hidden states [B, 1 + T, d] for `tokens` [B, T]."""
         return self.get_submodule(self.core_name)(self._embed(tokens))[0]
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        return self.output(self._top(tokens)[torch.arange(len(tokens)).to(lengths), lengths])
+        """Return the logits [B, outputs] after the last real token of each string."""
+        return self.output(self._top_layer(tokens)[torch.arange(len(tokens)).to(lengths), lengths])
 
     def position_logits(self, tokens: Tensor) -> Tensor:
-        return self.output(self._top(tokens))
+        """Return the logits [B, 1 + T, outputs] after each prefix of `tokens` [B, T]."""
+        return self.output(self._top_layer(tokens))
 
     def states(self, tokens: Tensor) -> dict[str, Tensor]:
-        """Each [B, 1 + T, d]. torch shows only the top layer, so each is run on its own."""
+        """Return each layer's hidden states [B, 1 + T, d], by name.
+
+        PyTorch returns only the last layer's, so each layer is run on its own.
+        """
         core, hidden, states = self.get_submodule(self.core_name), self._embed(tokens), {}
         with torch.device("meta"):
             single = self.make_core(hidden.shape[2], 1)
@@ -42,7 +55,6 @@ class Recurrent(nn.Module):
             weights: dict[str, Tensor] = {
                 name: core.get_parameter(name.replace("_l0", f"_l{k}")) for name in names
             }
-            hidden = states[f"layer {k + 1}"] = torch.func.functional_call(single, weights, hidden)[
-                0
-            ]
+            hidden = torch.func.functional_call(single, weights, hidden)[0]
+            states[f"layer {k + 1}"] = hidden
         return states

@@ -1,7 +1,7 @@
-"""The tree CNN of Cagnetta & Wyart, with the locally connected network and the MLP beside it.
+"""The tree-shaped CNN of Cagnetta & Wyart, and their locally connected network and MLP.
 
-None has biases. All use the maximal-update scaling: the readout is divided by the width, and SGD's
-rate is multiplied by it.
+None has biases. All use the maximal-update parametrisation: the output is divided by the width, and
+SGD's learning rate is multiplied by it.
 """
 
 import torch
@@ -12,7 +12,10 @@ from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
 
 
 class TreeCNN(nn.Module):
-    """Filters of size and stride s, in as many layers as reduce the input to one position."""
+    """A CNN whose filters have size and stride `branching`, the RHM's s.
+
+    It has as many layers as it takes to reduce the input to one position.
+    """
 
     codes: Tensor
 
@@ -37,11 +40,14 @@ class TreeCNN(nn.Module):
         self.readout = gaussian(width, outputs)
 
     def make_filters(self, vocabulary: int, s: int, depth: int) -> list[nn.Parameter]:
-        """Each is [inputs of a patch, width], after any axis for the patch's position."""
+        """Return each layer's initial weights, as [inputs in a patch, width].
+
+        A subclass without weight sharing adds a first axis for the patch's position.
+        """
         return [gaussian(s * (self.width if k else vocabulary), self.width) for k in range(depth)]
 
     def states(self, tokens: Tensor) -> list[Tensor]:
-        """Each layer's activations, [B, positions · width]. Patches are views, not copies."""
+        """Return each layer's activations [B, positions · width] for `tokens` [B, T]."""
         states = [self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.task)]]
         for weight in self.filters:
             fan_in = weight.shape[-2]
@@ -54,6 +60,7 @@ class TreeCNN(nn.Module):
         return states[1:]
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
         return self.states(tokens)[-1] @ self.readout / self.width
 
 
@@ -68,7 +75,7 @@ class LocallyConnected(TreeCNN):
 
 
 class MLP(TreeCNN):
-    """As deep as the CNN, and fully connected."""
+    """A fully connected network with as many layers as the CNN."""
 
     def make_filters(self, vocabulary: int, s: int, depth: int) -> list[nn.Parameter]:
         return [

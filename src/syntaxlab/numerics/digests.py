@@ -1,4 +1,4 @@
-"""Short names for content."""
+"""Short SHA-256 hashes of values, bytes and files, which name stored results."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ DIGITS = 12
 
 
 def digest(value: Any) -> str:
-    """Of anything that JSON holds."""
+    """Return a short hash of any value that JSON can hold. The order of keys does not matter."""
     return bytes_digest(json.dumps(value, sort_keys=True).encode())
 
 

@@ -24,6 +24,7 @@ CPU_FEATURES: str = (
 
 @functools.cache
 def _cache_folder(package: Path) -> Path:
+    """Create and return the cache folder for the source files in `package`, on this type of CPU."""
     cpu = _settings.CPU_NAME or binding.get_host_cpu_name()
     digest = hashlib.sha256(f"{numba.__version__} {cpu} {CPU_FEATURES}".encode())
     for path in [Path(__file__), *sorted(package.glob("*.py"))]:
@@ -39,6 +40,8 @@ def _cache_folder(package: Path) -> Path:
 
 
 class ContentLocator(caching.UserWideCacheLocator):
+    """A locator that points Numba's cache to a folder named by a hash of the source and the CPU."""
+
     def get_cache_path(self) -> str:
         return str(_cache_folder(Path(self._py_file).parent))
 
@@ -47,6 +50,8 @@ class ContentLocator(caching.UserWideCacheLocator):
 
 
 def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Return a decorator that compiles a function with these Numba options, and caches the code."""
+
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         before = _settings.CACHE_LOCATOR_CLASSES
         _settings.CACHE_LOCATOR_CLASSES = f"{__name__}.ContentLocator"
@@ -60,5 +65,5 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., An
 
 
 jit = _compiler()
-#: For inner loops. They cannot allocate, and so skip the counting of references to arrays.
+#: For inner loops that only compiled code calls. They count no references, so cannot allocate.
 jit_inner = _compiler(_nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)

@@ -7,7 +7,11 @@ from syntaxlab.numerics.intervals import MISSING, Estimate
 
 
 def power_law(x: np.ndarray, y: np.ndarray) -> Estimate:
-    """The exponent, by least squares in logarithms, with the t interval of that slope."""
+    """Fit y = c · x^k by least squares in logarithms, and return k with its 95% t interval.
+
+    Points that are not positive are left out. The result is `MISSING` if fewer than two distinct
+    values of x remain.
+    """
     known = (x > 0) & (y > 0)
     x, y = np.log(x[known]), np.log(y[known])
     if len(set(x)) < 2:

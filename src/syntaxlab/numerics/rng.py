@@ -1,4 +1,4 @@
-"""Random streams, each derived from a seed and the name of its purpose."""
+"""Random generators, each derived from a seed and the name of its purpose."""
 
 import hashlib
 import random
@@ -7,15 +7,19 @@ import numpy as np
 
 
 def derive(seed: int, *purpose: object) -> int:
-    """A 63-bit seed for one purpose, the same on every machine."""
+    """Return a 63-bit seed that depends only on `seed` and `purpose`, on every machine."""
     name = "/".join(map(str, (seed, *purpose)))
     return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) >> 1
 
 
 def array_rng(seed: int, *purpose: object) -> np.random.Generator:
+    """Return a NumPy generator that is seeded for this purpose, for drawing whole arrays."""
     return np.random.default_rng(derive(seed, *purpose))
 
 
 def scalar_rng(seed: int, *purpose: object) -> random.Random:
-    """For code that draws one number at a time, where NumPy's calls cost too much."""
+    """Return a Python generator that is seeded for this purpose.
+
+    It is faster than NumPy's for code that draws one number at a time.
+    """
     return random.Random(derive(seed, *purpose))

@@ -1,4 +1,4 @@
-"""A language's `Surface`: exact for a grammar, and otherwise what some of its members show."""
+"""The surface statistics of any language: exact for a grammar, and otherwise from a sample."""
 
 import functools
 from collections.abc import Sequence
@@ -12,10 +12,16 @@ from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.surface import Surface, spanned
 
-LONGEST, EACH = 64, 30  # the members that stand for a language with no grammar
+#: A language with no grammar is represented by `EACH` members of every length up to `LONGEST`.
+LONGEST, EACH = 64, 30
 
 
 class SeenSurface(Surface):
+    """Surface statistics that are estimated from a sample of a language's members.
+
+    It finds no brackets or operators, and puts each token in a class of its own.
+    """
+
     def __init__(self, members: Sequence[Tokens], tokens: int) -> None:
         self.edge, self.accepts_empty, self.classes = tokens, () in members, np.arange(tokens)
         self.openers, self.closers, self.brackets, self.operators = [], [], [], []
@@ -37,6 +43,7 @@ class SeenSurface(Surface):
 
 @functools.lru_cache(maxsize=8)
 def surface_of(language: Any) -> Surface:
+    """Return the language's `Surface`, which is estimated from a sample if it has no grammar."""
     if isinstance(language, Language):
         return Surface(language)
     random, lengths = Random(0), filter(language.has_length, range(LONGEST + 1))

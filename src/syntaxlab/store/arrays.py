@@ -1,4 +1,4 @@
-"""Named arrays as a table, one row for each: weights and optimiser states."""
+"""Stores named arrays, such as weights and optimiser states, as a table with a row for each."""
 
 from collections.abc import Mapping
 
@@ -18,10 +18,12 @@ SCHEMA = pa.schema(
 
 
 def _column(dtype: np.dtype) -> str:
+    """Return the name of the column that holds arrays of this type."""
     return "floats" if dtype == np.float32 else "doubles" if dtype.kind == "f" else "integers"
 
 
 def arrays_to_table(arrays: Mapping[str, np.ndarray]) -> pa.Table:
+    """Return a table with a row for each array: its name, shape, type and flattened values."""
     rows = []
     for name, array in arrays.items():
         column = _column(array.dtype)
@@ -31,6 +33,7 @@ def arrays_to_table(arrays: Mapping[str, np.ndarray]) -> pa.Table:
 
 
 def table_to_arrays(table: pa.Table) -> dict[str, np.ndarray]:
+    """Return the arrays that `arrays_to_table` stored, by name."""
     arrays = {}
     for k, row in enumerate(table.select(["name", "shape", "dtype"]).to_pylist()):
         dtype = np.dtype(row["dtype"])

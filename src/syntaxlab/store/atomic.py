@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Atomic writes, so that a file appears either whole or not at all."""
 
 import os
 import uuid
@@ -9,7 +9,10 @@ from pathlib import Path
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A temporary name that becomes `path` if the block succeeds, and is removed if not."""
+    """Yield a temporary path to write to, and rename it to `path` if the block succeeds.
+
+    If the block raises, the temporary file is removed and `path` is left as it was.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:

@@ -1,7 +1,8 @@
-"""Column names that cannot collide.
+"""Keeps the column names of settings from colliding.
 
-A user's model and a measure may call a setting anything, even `width` or `seed`. So inside the
-workflow such a name has a prefix. A published table drops it, unless the plain name is taken.
+A user's model or a measure may give a setting any name, even `width` or `seed`. Inside the workflow
+such a name therefore has a prefix. A published table drops the prefix, unless the plain name is
+taken.
 """
 
 from collections.abc import Iterable
@@ -12,7 +13,11 @@ OF_MODEL, OF_MEASURE = "model.", "measure."
 
 
 def published_names(names: Iterable[str]) -> dict[str, str]:
-    """A run's own names come first, then its model's, then the measure's."""
+    """Return a mapping from each internal column name to its name in a published table.
+
+    A run's own columns keep their names. The model's settings claim their plain names next, and the
+    measure's last. One whose name is taken becomes `model_NAME` or `measure_NAME`.
+    """
     names = list(names)
     published = {name: name for name in names if not name.startswith((OF_MODEL, OF_MEASURE))}
     for prefix in OF_MODEL, OF_MEASURE:
@@ -25,6 +30,6 @@ def published_names(names: Iterable[str]) -> dict[str, str]:
 
 
 def in_words(coordinates: Record) -> str:
-    """Such as 'study main, source dyck1, model nca, width 16, seed 0'."""
+    """Return a run's settings as text for messages, such as "source dyck1, model nca, seed 0"."""
     names = published_names(coordinates)
     return ", ".join(f"{names[k]} {v}" for k, v in coordinates.items() if k != "run")

@@ -1,9 +1,9 @@
-"""Where the Snakefile, the presets and the reference run are."""
+"""The locations of the Snakefile, the presets and the reference results."""
 
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
-#: Inside an installed package, or at the top of a checkout.
+#: The folder that holds them: one inside an installed package, or else the top of the checkout.
 HOME = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 REFERENCE = Path("results/reference")
 

@@ -1,4 +1,4 @@
-"""What made a file. Hardware is recorded here, and never hashed."""
+"""Describes the software and hardware that made a file. This is recorded, but never hashed."""
 
 import functools
 import platform
@@ -9,6 +9,7 @@ _LIBRARIES = ("syntaxlab", "torch", "numpy", "numba", "pyarrow", "pandas", "scip
 
 
 def cpu_name() -> str:
+    """Return the processor's model name, or its architecture where no name is available."""
     listing = Path("/proc/cpuinfo")
     lines = listing.read_text().splitlines() if listing.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
@@ -17,6 +18,7 @@ def cpu_name() -> str:
 
 @functools.cache
 def environment() -> dict[str, object]:
+    """Return the versions of Python and of the main libraries, and the processor's name."""
     versions = {"python": platform.python_version()}
     for name in _LIBRARIES:
         try:

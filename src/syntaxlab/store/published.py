@@ -1,6 +1,7 @@
-"""A table, a figure or a report is kept under its stamp, and copied to its stable name.
+"""Publishes tables, figures and reports under stable names, such as `tables/runs.parquet`.
 
-Its receipt holds the stamp of what the stable name shows.
+Each version of an output is kept under its stamp, a hash of what it was made from. The current
+version is copied to the stable name, and a small file, its receipt, records that version's stamp.
 """
 
 import shutil
@@ -11,33 +12,42 @@ from syntaxlab.store.attempts import write_mark
 
 KEPT, RECEIPTS = "published", "plans/published"
 ENDINGS = {"tables": (".parquet",), "figures": (".png", ".pdf"), "report": (".html",)}
-#: Ends the stamp of one that lacks the results of a failed job. No plan wants such a stamp.
+#: The suffix on the stamp of an output that lacks the results of a failed job. No plan asks for
+#: such a stamp, so the output is made again.
 INCOMPLETE = "-incomplete"
 
 
 def files_of(name: str) -> list[str]:
+    """Return an output's file names, such as a PNG and a PDF for the name "figures/loss"."""
     return [name + ending for ending in ENDINGS[name.partition("/")[0]]]
 
 
 def kept(root: Path, name: str, stamp: str) -> list[Path]:
+    """Return the paths at which the version of an output with this stamp is kept."""
     return [root / KEPT / f"{name}-{stamp}{Path(file).suffix}" for file in files_of(name)]
 
 
 def receipt(root: Path, name: str) -> Path:
+    """Return the path of the file that records which version of an output is published."""
     return root / RECEIPTS / f"{name}.stamp"
 
 
 def shown_stamp(root: Path, name: str) -> str | None:
+    """Return the stamp of the published version of an output, or None if there is none."""
     return path.read_text(encoding="utf-8") if (path := receipt(root, name)).exists() else None
 
 
 def shown_names(root: Path) -> list[str]:
+    """Return the names of all the outputs that are published in the results folder `root`."""
     paths = sorted((root / RECEIPTS).rglob("*.stamp"))
     return [path.relative_to(root / RECEIPTS).as_posix().removesuffix(".stamp") for path in paths]
 
 
 def show(root: Path, name: str, stamp: str) -> None:
-    """A copy and not a link, so that an edit of the stable file cannot reach the kept one."""
+    """Publish the version with this stamp, by copying it to the output's stable name.
+
+    It is copied and not linked, so that editing the published file cannot change the kept one.
+    """
     write_mark(receipt(root, name), stamp)
     for source, file in zip(kept(root, name, stamp), files_of(name), strict=True):
         with replacing(root / file) as partial:

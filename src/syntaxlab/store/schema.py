@@ -16,13 +16,13 @@ _TYPES = {
 
 
 def schema(columns: str) -> pa.Schema:
-    """From text such as 'length:int accuracy:float'. Any value may be missing."""
+    """Return the Arrow schema for text such as "length:int accuracy:float". Nulls are allowed."""
     pairs = (column.split(":") for column in columns.split())
     return pa.schema([(name, _TYPES[kind]) for name, kind in pairs])
 
 
 def from_rows(rows: Iterable[Mapping[str, Any] | tuple[Any, ...]], columns: pa.Schema) -> pa.Table:
-    """A row gives its values by name, or all of them in order."""
+    """Return a table of these rows, each a mapping by column name or a tuple in column order."""
     named = [
         dict(zip(columns.names, row, strict=True)) if isinstance(row, tuple) else row
         for row in rows

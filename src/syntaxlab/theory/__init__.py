@@ -1,1 +1,4 @@
-"""What the Random Hierarchy Model predicts, in closed form and exactly."""
+"""Predictions for the Random Hierarchy Model: closed forms, and exact values for one grammar.
+
+Equation numbers are those of Cagnetta & Wyart 2024.
+"""

@@ -1,4 +1,4 @@
-"""The exact correlations and Bayes losses of one drawn grammar."""
+"""The exact correlations and Bayes-optimal losses of one grammar of the Random Hierarchy Model."""
 
 import numpy as np
 from scipy.special import entr
@@ -9,7 +9,7 @@ MAX_CONTEXTS = 5_000_000
 
 
 def _transition(rhm: RHM, level: int, child: int) -> np.ndarray:
-    """[symbol, its `child`th child]: conditional probabilities."""
+    """Return P(the child at index `child` | its parent), as [parent, v], for parents at `level`."""
     children = rhm.rules[level][:, :, child]
     matrix = np.zeros((len(children), rhm.shape.v))
     np.add.at(matrix, (np.arange(len(children))[:, None], children), rhm.probabilities[level])
@@ -17,7 +17,7 @@ def _transition(rhm: RHM, level: int, child: int) -> np.ndarray:
 
 
 def _last_symbol(rhm: RHM, level: int) -> np.ndarray:
-    """The distribution of the last symbol of a level."""
+    """Return the probability distribution of the rightmost symbol at this level of the tree."""
     marginal = np.full(rhm.shape.roots, 1 / rhm.shape.roots)
     for above in range(rhm.shape.L, level, -1):
         marginal = marginal @ _transition(rhm, above, -1)
@@ -25,7 +25,10 @@ def _last_symbol(rhm: RHM, level: int) -> np.ndarray:
 
 
 def joint(rhm: RHM, distance: int) -> np.ndarray:
-    """[v, v]: the distribution of the token `distance` before the last, and the last."""
+    """Return the joint distribution [v, v] of the token `distance` before the last and the last.
+
+    Rows are for the earlier token.
+    """
     s, v, position = rhm.shape.s, rhm.shape.v, rhm.shape.length - 1 - distance
     top = next(level for level in range(1, rhm.shape.L + 1) if distance < s**level)
     rules, pairs = rhm.rules[top], np.zeros((v, v))
@@ -38,19 +41,24 @@ def joint(rhm: RHM, distance: int) -> np.ndarray:
 
 
 def _entropy(rows: np.ndarray, weights: np.ndarray) -> float:
+    """Return the entropy in nats of `rows` with probabilities `weights`, where rows may repeat."""
     if not rows.shape[1]:
         return 0.0
     return float(entr(_merged(rows, weights)[1]).sum())
 
 
 def _merged(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct rows, and the total weight of each."""
     keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return rows[first], np.bincount(inverse, weights)
 
 
 def bayes_loss(rhm: RHM, context: int) -> float:
-    """The entropy of the last token given the `context` before it; NaN past `MAX_CONTEXTS`.
+    """Return the entropy in nats of the last token, given the `context` tokens before it.
+
+    This is the lowest cross-entropy that any model can reach. The result is NaN if it would take
+    more than `MAX_CONTEXTS` cases to compute.
 
     Rules are unambiguous, so a subtree that lies wholly in the context reveals its root, and tells
     nothing more about the rest. Only symbols on the two edges of the context need expanding.

@@ -1,4 +1,4 @@
-"""Grids at inference, and the drivers that run them to convergence."""
+"""The NCA's grid at inference, and the functions that run it until it converges."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,26 +11,30 @@ import torch
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.models.nca.rule import Rule
 
-EPSILON = 0.01
-LEAST_CAP = 50
-CHECK_EVERY = 8  # steps of a batch. Each test of convergence makes a GPU wait for the host.
-CELLS_AT_ONCE = 1 << 18
+EPSILON = 0.01  # a grid has converged once a step changes every value by less than this
+LEAST_CAP = 50  # a string of L tokens gets at most max(LEAST_CAP, L) steps
+#: A batch is tested for convergence once in this many steps, since each test makes a GPU wait.
+CHECK_EVERY = 8
+CELLS_AT_ONCE = 1 << 18  # roughly the most cells in one batch of grids
 
 
 class Grid(Protocol):
+    """The state of an NCA on one string, which can be read, overwritten and advanced."""
+
     length: int
 
     def read(self) -> np.ndarray:
-        """A copy of the state, [L, L, channels]."""
+        """Return a copy of the state, [L, L, channels]."""
 
-    def write(self, state: np.ndarray) -> None: ...
+    def write(self, state: np.ndarray) -> None:
+        """Replace the state by `state`, [L, L, channels]."""
 
     def step(self) -> float:
         """Apply the rule once, and return the largest change of any cell."""
 
 
 class PlainGrid:
-    """A grid on `Rule` itself, on whichever device holds it."""
+    """A `Grid` that is computed in plain PyTorch, on the device that holds the rule."""
 
     def __init__(self, rule: Rule, tokens: np.ndarray) -> None:
         self.rule, self.length = rule, len(tokens)
@@ -52,27 +56,31 @@ class PlainGrid:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The final state of a grid, the number of steps that it took, and whether it converged."""
+
     state: np.ndarray
     steps: int
     converged: bool
 
     @property
     def probability(self) -> float:
-        """Channel 0 of cell (0, L-1): the belief that the string is legal."""
+        """Return the probability that the string is legal: channel 0 of cell (0, L-1)."""
         return float(self.state[0, -1, 0])
 
     @property
     def accepted(self) -> bool | None:
+        """Return whether the model accepts the string, or None if its output is NaN."""
         return None if np.isnan(self.probability) else self.probability > 0.5
 
 
 def settle(
     grid: Grid, after_step: Callable[[int, np.ndarray], np.ndarray] | None = None, least: int = 1
 ) -> Outcome:
-    """Iterate until no cell moves by `EPSILON`, or for max(50, L) steps.
+    """Step the grid until no value changes by `EPSILON` or more, or for max(50, L) steps.
 
-    `after_step(step, state)` returns the state to go on from, so it can watch or interfere.
-    Convergence counts from step `least` on. A grid with a `fixed_point` takes at least L steps.
+    `after_step(step, state)` returns the state to continue from, so it can record the grid or
+    intervene in it. The grid does not count as converged before step `least`. A one-way NCA's grid,
+    which has a `fixed_point`, counts as taking at least L steps.
     """
     if hasattr(grid, "fixed_point"):
         if after_step is None:
@@ -93,8 +101,11 @@ def settle(
 
 
 @torch.no_grad()
-def _settle_together(grids: list[PlainGrid]) -> Iterator[Outcome]:
-    """For grids of one length and rule. Each keeps the state in which it first converged."""
+def _settle_batch(grids: list[PlainGrid]) -> Iterator[Outcome]:
+    """Run grids of one length and one rule as a batch, and return the outcome of each.
+
+    Each grid keeps the state in which it first converged, so the outcomes are those of `settle`.
+    """
     rule, cap = grids[0].rule, max(LEAST_CAP, grids[0].length)
     pairs, state = torch.cat([g.pairs for g in grids]), torch.cat([g.state for g in grids])
     moving = torch.ones(len(grids), dtype=torch.bool, device=state.device)
@@ -113,7 +124,11 @@ def _settle_together(grids: list[PlainGrid]) -> Iterator[Outcome]:
 def settle_all(
     blank: Callable[[Any], Grid], strings: Iterable[Tokens]
 ) -> Iterator[tuple[Tokens, Outcome]]:
-    """`settle` for each distinct string. Those on the plain rule go in batches."""
+    """Yield each distinct string with the outcome of running its grid to convergence.
+
+    `blank` makes a string's initial grid. Grids in plain PyTorch are run in batches. The strings
+    come in order of length, and not in the order given.
+    """
     for length, group in groupby(sorted(dict.fromkeys(strings), key=len), len):
         waiting = list(group)
         while waiting:
@@ -122,14 +137,16 @@ def settle_all(
                 continue
             others = [waiting.pop() for _ in waiting[: CELLS_AT_ONCE // (length + 1) ** 2]]
             grids: list[Any] = [grid, *map(blank, others)]
-            yield from zip([string, *others], _settle_together(grids), strict=True)
+            yield from zip([string, *others], _settle_batch(grids), strict=True)
 
 
-def _belief_from_cone(grid: Any) -> float | None:
-    """With r steps to go, only the (2r + 1)-square at the readout can reach it.
+def _probability_from_light_cone(grid: Any) -> float | None:
+    """Return the readout's probability, computing only the cells that can still affect it.
 
-    Once the rest is left out, a still square no longer shows that the grid has converged. So this
-    goes on to the cap, and gives None if the verdict differed at any step that might be the last.
+    With r steps to go, those cells are the square of side 2r + 1 at the top right: the light cone.
+    That square may stop changing while the rest of the grid has not converged, so the step at which
+    `settle` would stop is unknown. This function therefore runs to the step limit, and returns None
+    if the verdict differs between the steps at which `settle` might have stopped.
     """
     cap, belief, verdicts = max(LEAST_CAP, grid.length), 0.0, set()
     for to_go in reversed(range(cap)):
@@ -142,10 +159,18 @@ def _belief_from_cone(grid: Any) -> float | None:
 
 
 def decide(blank: Callable[[Any], Grid], strings: list[Tokens]) -> Iterator[tuple[Tokens, float]]:
-    """For each string, a belief on the same side of 0.5 as `settle`'s, but for rounding."""
+    """Yield each string with a probability that it is legal, for callers that want only verdicts.
+
+    The probability lies on the same side of 0.5 as that of `settle`, up to rounding, but its value
+    may differ. The strings may come in another order.
+    """
     unsure = []
     for string in strings:
-        belief = _belief_from_cone(grid) if hasattr(grid := blank(string), "readout") else None
+        belief = (
+            _probability_from_light_cone(grid)
+            if hasattr(grid := blank(string), "readout")
+            else None
+        )
         if belief is None:
             unsure.append(string)
         else:
@@ -154,7 +179,7 @@ def decide(blank: Callable[[Any], Grid], strings: list[Tokens]) -> Iterator[tupl
 
 
 def history(grid: Grid) -> np.ndarray:
-    """Every state from the first step to convergence, [steps, L, L, channels]."""
+    """Run the grid to convergence, and return the state after each step, [steps, L, L, C]."""
     states = []
 
     def record(_step: int, state: np.ndarray) -> np.ndarray:
@@ -166,7 +191,11 @@ def history(grid: Grid) -> np.ndarray:
 
 
 def named_parts(blank: Callable[[Any], Grid], tokens: torch.Tensor) -> dict[str, torch.Tensor]:
-    """The last grid [B, L, L, C]; and [B, L, 25 C], the surroundings of each token's cells."""
+    """Return the final grids of the strings `tokens` [B, L], and views of them for probes.
+
+    "grid" is [B, L, L, C]. "diagonal", "top row" and "last column" are each [B, L, 25 C]: for each
+    cell on that line, the states of the 5 x 5 cells around it.
+    """
     strings = list(map(tuple, tokens.tolist()))
     ends = dict(settle_all(blank, strings))
     grid = torch.tensor(np.stack([ends[string].state for string in strings]))

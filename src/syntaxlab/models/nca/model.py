@@ -1,4 +1,4 @@
-"""The automaton as a model: it draws rollout lengths, and picks the kernel or the plain rule."""
+"""The NCA as a trainable model, which runs on the kernel or on the plain PyTorch rule."""
 
 import functools
 import logging
@@ -22,6 +22,7 @@ ROLLOUTS = {
 
 @functools.cache
 def _kernel() -> ModuleType | None:
+    """Import and return the kernel's module, or log a warning and return None if that fails."""
     try:
         from syntaxlab.models.nca.kernel import bridge
     except ImportError as error:
@@ -33,9 +34,10 @@ def _kernel() -> ModuleType | None:
 
 
 class NCA(nn.Module):
-    """Trains on rollouts of random length, and otherwise runs each string to convergence.
+    """The neural cellular automaton of Wei 2026, which says whether a string is in a language.
 
-    The empty string has no cell, so it is read as one padding token.
+    In training it takes a random number of steps, a rollout. At inference it runs until it
+    converges. The empty string has no cell, so it is read as one padding token.
     """
 
     max_length = 4096
@@ -54,7 +56,7 @@ class NCA(nn.Module):
     ) -> None:
         super().__init__()
         if channels % 2:
-            raise ValueError("channels come in pairs")
+            raise ValueError(f"channels must be even, and is {channels}")
         self.rule = Rule(vocabulary, width, channels)
         self.padding, self.wants_kernel = vocabulary, kernel
         self.noise, self.floor = noise, loss_floor
@@ -62,21 +64,27 @@ class NCA(nn.Module):
 
     @property
     def kernel(self) -> ModuleType | None:
+        """Return the kernel's module, or None if it is turned off or cannot be used."""
         weight = self.rule.head.weight
         suits = weight.is_cpu and weight.dtype == torch.float32
         return _kernel() if self.wants_kernel and suits else None
 
     def layer_matrices(self) -> list[Tensor]:
+        """Return the hidden layers' weights, W_1 and W_2, which are the ones that Muon updates."""
         return [self.rule.first.weight, self.rule.second.weight]
 
     def draw_steps(self, lengths: Tensor) -> Tensor:
-        """A rollout length for each string. The draw is on the CPU, so devices agree."""
+        """Return a random number of training steps [B] for strings of these `lengths` [B].
+
+        The draw is made on the CPU, so that a seed gives the same numbers on every device.
+        """
         basis = lengths.cpu() if self.rollout_per == "string" else lengths.max().cpu()
         fewest, most = ROLLOUTS[self.rollout](basis)
         steps: Tensor = fewest + (torch.rand(basis.shape) * (most - fewest + 1)).long()
         return steps.minimum(most).expand(lengths.shape).to(lengths.device)
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
+        """Return the mean cross-entropy of a batch `tokens` [B, L], after random rollouts."""
         lengths = lengths.clamp(min=1)
         compute = self.kernel.loss if self.kernel else loss
         steps = self.draw_steps(lengths)
@@ -84,20 +92,25 @@ class NCA(nn.Module):
         return compute(self.rule, tokens, lengths, steps, labels, self.padded, noise, self.floor)
 
     def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], Grid]:
-        """A function from a string's token numbers to its blank grid, at the present weights."""
+        """Return a function that makes a string's initial grid from its token numbers.
+
+        Call this again after the weights change. `shortcuts` allows the kernel's approximations.
+        """
         kernel = self.kernel
-        tuned = kernel.tune(self.rule, shortcuts) if kernel else None
+        prepared = kernel.prepare_rule(self.rule, shortcuts) if kernel else None
 
         def blank(tokens: np.ndarray) -> Grid:
             tokens = np.asarray(tokens if len(tokens) else [self.padding], dtype=np.int64)
-            return kernel.KernelGrid(tuned, tokens) if kernel else PlainGrid(self.rule, tokens)
+            return kernel.KernelGrid(prepared, tokens) if kernel else PlainGrid(self.rule, tokens)
 
         return blank
 
     def states(self, tokens: Tensor) -> dict[str, Tensor]:
+        """Return the final grids of `tokens` [B, L], and the views that `named_parts` describes."""
         return named_parts(self.grids(), tokens)
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Run each string of `tokens` [B, L] to convergence, and return the logits [B]."""
         blank, rows = self.grids(), zip(tokens.tolist(), lengths.tolist(), strict=True)
         strings = [tuple(row[:length]) for row, length in rows]
         beliefs = {string: end.probability for string, end in settle_all(blank, strings)}

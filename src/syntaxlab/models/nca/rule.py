@@ -1,4 +1,4 @@
-"""Eq. 2 of Wei 2026, written plainly: the reference, and the path for GPUs."""
+"""Eq. 2 of Wei 2026 in plain PyTorch. It is the kernel's reference, and it is what GPUs run."""
 
 import torch
 from torch import Tensor, nn
@@ -10,7 +10,12 @@ CHANNELS = 2
 
 
 class Rule(nn.Module):
-    """h' = sigmoid(W_h relu(W_2 relu(W_1 [e_i; e_j; W_s h]))), with zeros beyond the grid."""
+    """The NCA's update rule, h' = sigmoid(W_h relu(W_2 relu(W_1 [e_i; e_j; W_s h]))).
+
+    h is the state, and e_i and e_j embed the tokens of a cell's row and column. W_s (`project`) and
+    W_h (`head`) are 1 x 1 convolutions. W_1 (`first`) and W_2 (`second`) are 3 x 3, with zero
+    padding.
+    """
 
     def __init__(self, vocabulary: int, width: int, channels: int = CHANNELS) -> None:
         super().__init__()
@@ -22,12 +27,18 @@ class Rule(nn.Module):
         self.head = nn.Conv2d(width, channels, 1)
 
     def pairs(self, tokens: Tensor) -> Tensor:
-        """[e_i; e_j] for each cell: tokens [B, L] to [B, 2d, L, L]."""
+        """Return the embeddings [e_i; e_j] of each cell (i, j), as [B, 2d, L, L], for `tokens`
+        [B, L].
+        """
         embedded = self.embedding(tokens).transpose(1, 2)
         return torch.cat(torch.broadcast_tensors(embedded[..., None], embedded[:, :, None]), 1)
 
     def forward(self, pairs: Tensor, state: Tensor, inside: Tensor | float = 1.0) -> Tensor:
-        """The next state's logits [B, C, L, L]. `inside` is 0 on a padded batch's spare cells."""
+        """Return the logits [B, C, L, L] of the state that follows `state` [B, C, L, L].
+
+        `pairs` comes from the method of that name. `inside` [B, 1, L, L] is 0 on the cells that lie
+        beyond a string's own grid in a padded batch.
+        """
         hidden = self.first(torch.cat([pairs, self.project(state)], 1) * inside).relu()
         logits: Tensor = self.head(self.second(hidden * inside).relu())
         return logits
@@ -41,9 +52,9 @@ def rollout(
     padded: bool = False,
     noise: Noise | None = None,
 ) -> Tensor:
-    """The logit [B] of cell (0, L-1) after each string's own number of `steps`.
+    """Run each string for its own number of `steps`, and return its readout's logit, [B].
 
-    If `padded`, every grid has the batch's size, and padding tokens fill it.
+    If `padded`, every grid has the size of the batch's longest, and padding tokens fill it.
     """
     batch, longest = tokens.shape
     real = torch.arange(longest, device=tokens.device) < lengths[:, None]
@@ -73,7 +84,10 @@ def loss(
     noise: Noise | None = None,
     floor: float = 0.0,
 ) -> Tensor:
-    """The mean binary cross-entropy of `rollout`, with no string's below the `floor`."""
+    """Return the mean binary cross-entropy of `rollout`'s logits.
+
+    A string's loss is raised to `floor` if it is lower, and then has no gradient.
+    """
     logits = rollout(rule, tokens, lengths, steps, padded, noise)
     each = binary_cross_entropy_with_logits(logits, labels.to(logits.dtype), reduction="none")
     return each.clamp(min=floor).mean()

@@ -1,8 +1,8 @@
-"""A one-way NCA, or trellis automaton: a cell sees only the cells to its left and below it.
+"""A one-way NCA, or trellis automaton: a cell sees only the cell to its left and the one below.
 
-So cell (i, j) comes to depend on tokens i to j alone, and the grid is still after L steps.
-`TrellisGrid.step` is that iteration, written plainly. `Trellis` finds its end in one sweep,
-which is the reference for the kernel that trains it on a CPU.
+Cell (i, j) therefore comes to depend on tokens i to j alone, and the grid stops changing after L
+steps. `TrellisGrid.step` takes one such step. `Trellis.sweep` computes the final grid directly,
+from short spans to long ones, and is the reference for the kernel that trains the model on a CPU.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,9 +18,11 @@ from syntaxlab.models.nca.noise import Noise, draw_noise
 
 
 class Trellis(nn.Module):
-    """h_ij = sigmoid(MLP [e_i; e_j; left; below] + 2 [left's first half; below's second half]).
+    """The one-way NCA, which says whether a string is in a language.
 
-    A neighbour is read as 2h - 1, or 0 below the diagonal. The last term carries half of the
+    Its rule is h_ij = sigmoid(MLP [e_i; e_j; left; below] + 2
+    [left's first half; below's second half]), where e_i embeds token i. A neighbour is read as 2h -
+    1, or as 0 below the diagonal. The last term is a skip connection. It carries half of the
     channels along rows and half up columns, with a gain of 1 near h = 0.5. The empty string is read
     as one padding token.
     """
@@ -45,15 +47,20 @@ class Trellis(nn.Module):
         self.head = nn.Linear(width, channels)
 
     def layer_matrices(self) -> list[Tensor]:
+        """Return the hidden layers' weights, which are the ones that Muon updates."""
         return [self.first.weight, self.second.weight]
 
     def carry(self) -> Tensor:
-        """[2, C]: the gain from each channel of the cell to the left, and of that below."""
+        """Return the skip connection's gains [2, C] from the left and the lower neighbour."""
         along_row = torch.arange(self.channels, device=self.head.bias.device) < self.channels // 2
         return 2 * torch.stack([along_row, ~along_row]).to(self.head.bias)
 
     def rule(self, ends: Tensor, left: Tensor, below: Tensor) -> Tensor:
-        """The logits [cells, C] of cells with these end tokens [cells, 2] and neighbours."""
+        """Return the logits [cells, C] of some cells, from their tokens and their neighbours.
+
+        `ends` [cells, 2] holds the first and last token of each cell's span. `left` and `below`
+        [cells, C] hold its neighbours' states, as 2h - 1.
+        """
         seen = torch.cat([self.embedding(ends).flatten(1), left, below], 1)
         update: Tensor = self.head(self.second(self.first(seen).relu_()).relu_())
         from_left, from_below = self.carry()
@@ -62,9 +69,10 @@ class Trellis(nn.Module):
     def sweep(
         self, tokens: Tensor, lengths: Tensor, noise: Noise | None = None
     ) -> Iterator[tuple[Tensor, Tensor]]:
-        """For spans of 1, 2, … tokens: where they start, and their cells' logits.
+        """Yield the starts [cells] and logits [cells, C] of all spans of 1 token, then of 2, and so
+        on.
 
-        Strings lie end to end in `tokens`.
+        `tokens` holds all the strings end to end, and the starts are positions in it.
         """
         starts = torch.arange(len(tokens), device=tokens.device)
         strings = torch.searchsorted(ends := lengths.cumsum(0), starts, right=True)
@@ -81,7 +89,7 @@ class Trellis(nn.Module):
             starts = starts[grown]
 
     def forward(self, tokens: Tensor, lengths: Tensor, noise: Noise | None = None) -> Tensor:
-        """The logit [B] of channel 0 of cell (0, L-1)."""
+        """Return the logit [B] that each string of `tokens` [B, L] is legal."""
         lengths = lengths.clamp(min=1)
         real = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
         firsts, verdicts = lengths.cumsum(0) - lengths, self.head.bias.new_zeros(len(tokens))
@@ -91,12 +99,13 @@ class Trellis(nn.Module):
         return verdicts
 
     def plain_loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
-        """The mean binary cross-entropy, with no string's below the floor."""
+        """Return the mean binary cross-entropy in plain PyTorch, each loss raised to the floor."""
         logits = self(tokens, lengths, noise)
         each = binary_cross_entropy_with_logits(logits, labels.to(logits), reduction="none")
         return each.clamp(min=self.floor).mean()
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
+        """Draw noise and return the batch's training loss, by the kernel where it can be used."""
         noise = draw_noise(self.noise, len(tokens), self.channels)
         if self.wants_kernel and tokens.is_cpu and self.head.bias.dtype == torch.float32:
             from syntaxlab.models.nca.kernel import sweep_bridge  # verdicts need no Numba
@@ -105,14 +114,16 @@ class Trellis(nn.Module):
         return self.plain_loss(tokens, lengths, labels, noise)
 
     def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], "TrellisGrid"]:
+        """Return a function that makes a string's initial grid. This model has no shortcuts."""
         return partial(TrellisGrid, self)
 
     def states(self, tokens: Tensor) -> dict[str, Tensor]:
+        """Return the final grids of `tokens` [B, L], and the views that `named_parts` describes."""
         return named_parts(self.grids(), tokens)
 
 
 class TrellisGrid:
-    """A `Grid` whose cells below the diagonal stay at 0."""
+    """The `Grid` of a one-way NCA. Its cells below the diagonal stay at 0."""
 
     def __init__(self, model: Trellis, tokens: np.ndarray) -> None:
         self.model, self.length = model, max(1, len(tokens))
@@ -137,7 +148,7 @@ class TrellisGrid:
 
     @torch.no_grad()
     def fixed_point(self) -> np.ndarray:
-        """The state after L steps or more, from any start."""
+        """Return the state [L, L, C] that the grid has after L or more steps, from any start."""
         state, lengths = torch.zeros_like(self.state), self.tokens.new_tensor([self.length])
         for reach, (i, logits) in enumerate(self.model.sweep(self.tokens, lengths)):
             state[i, i + reach] = logits.sigmoid()

@@ -1,6 +1,11 @@
-"""The 18 languages of FLaRe (Butoi et al. 2025), with its tokens.
+"""The 18 formal languages of the FLaRe benchmark (Butoi et al. 2025), with the same tokens.
 
-Each has `tokens`, `accepts`, `sample` and `next_tokens`, as a user's own language may.
+Each has the interface of a language that a user writes in Python:
+
+- `tokens` is the alphabet.
+- `accepts(string)` says whether a list of tokens is a member.
+- `sample(length, random)` draws a member of that length, or gives None if there is none.
+- `next_tokens(prefix)` gives the tokens that may follow a prefix of a member.
 """
 
 from typing import Any

@@ -1,4 +1,7 @@
-"""True equations between binary numbers. Each has its lowest bit first, and may end in zeros."""
+"""FLaRe's languages of true equations between binary numbers.
+
+Each number is written with its lowest bit first, and may have trailing zeros.
+"""
 
 import math
 import re
@@ -8,35 +11,46 @@ from random import Random
 
 
 def _bits(number: int, size: int) -> list[str]:
+    """Return the lowest `size` bits of the number as tokens, lowest first."""
     return [str(number >> k & 1) for k in range(size)]
 
 
 class Equation:
-    """`signs` follow the operands. `shares` weigh the lengths of these and of the result."""
+    """The language of true equations for one operation, such as x + y = z.
+
+    `signs` has the character that follows each operand, such as "+=". `result` computes the
+    operation. `shares` are the Dirichlet parameters by which a sample's length is divided among the
+    operands and the result.
+    """
 
     def __init__(self, signs: str, result: Callable[..., int], shares: tuple[int, ...]) -> None:
         self.signs, self.result, self.shares, self.tokens = signs, result, shares, "01" + signs
         self._form = re.compile("".join(f"([01]+){re.escape(sign)}" for sign in signs) + "([01]*)")
 
-    def _due(self, string: list[str]) -> tuple[int, str] | None:
-        """The true result, and the bits given for it."""
+    def _result_and_answer(self, string: list[str]) -> tuple[int, str] | None:
+        """Return the true result of the operation, and the bits that the string has after "=".
+        Return None if the string is malformed or has not reached "=".
+        """
         if not (match := self._form.fullmatch("".join(string))):
             return None
         *operands, given = match.groups()
         return self.result(*(int(bits[::-1], 2) for bits in operands)), given
 
     def accepts(self, string: list[str]) -> bool:
-        result, given = self._due(string) or (0, "")
+        result, given = self._result_and_answer(string) or (0, "")
         return bool(given) and int(given[::-1], 2) == result
 
     def next_tokens(self, prefix: list[str]) -> str:
-        if due := self._due(prefix):
+        if due := self._result_and_answer(prefix):
             return str(due[0] >> len(due[1]) & 1)
         passed = sum(token in self.signs for token in prefix)
         return "01" + self.signs[passed] * (bool(prefix) and prefix[-1] in "01")
 
     def _operand(self, others: list[int], size: int, room: int, random: Random) -> int:
-        """Uniformly, among those that let the result fit in `room` bits."""
+        """Draw an operand of `size` bits, uniformly among those whose result fits in `room` bits.
+
+        `others` are the operands already drawn, and any later one is taken as 0.
+        """
         low, high = 0, 1 << size
         while high - low > 1:
             middle = (low + high) // 2

@@ -1,4 +1,4 @@
-"""Languages of a question, the mark #, and its one answer."""
+"""FLaRe's languages whose strings are a question, the marker #, and the one right answer."""
 
 from collections.abc import Callable, Sequence
 from random import Random
@@ -7,6 +7,11 @@ Words = list[str]
 
 
 class Marked:
+    """The language of the strings `question # answer(question)`.
+
+    `answer` returns None for a malformed question.
+    """
+
     def __init__(self, alphabet: Sequence[str], answer: Callable[[Words], Words | None]) -> None:
         self.alphabet, self.tokens, self.answer = alphabet, [*alphabet, "#"], answer
 
@@ -21,6 +26,7 @@ class Marked:
         return (self.answer(prefix[:mark]) or [])[len(prefix) - mark - 1 :][:1]
 
     def question(self, length: int, random: Random) -> Words | None:
+        """Draw a question whose whole string has `length` tokens, or return None if none has."""
         return random.choices(self.alphabet, k=length // 2) if length % 2 else None
 
     def sample(self, length: int, random: Random) -> Words | None:
@@ -29,13 +35,16 @@ class Marked:
 
 
 def _final_stack(question: Words) -> Words | None:
-    """A stack from its bottom, then orders: POP, or PUSH and a bit. The answer is top first."""
+    """Return the stack, top first, that a question leaves, or None if the question is malformed.
+
+    A question lists the initial stack from its bottom, and then operations: POP, or PUSH and a bit.
+    """
     first = next((k for k, token in enumerate(question) if token not in "01"), len(question))
-    stack, orders = question[:first], iter(question[first:])
-    for order in orders:
-        if order == "POP" and stack:
+    stack, operations = question[:first], iter(question[first:])
+    for operation in operations:
+        if operation == "POP" and stack:
             stack.pop()
-        elif order == "PUSH" and (bit := next(orders, "none")) in ("0", "1"):
+        elif operation == "PUSH" and (bit := next(operations, "none")) in ("0", "1"):
             stack.append(bit)
         else:
             return None
@@ -43,6 +52,8 @@ def _final_stack(question: Words) -> Words | None:
 
 
 class StackManipulation(Marked):
+    """The language in which the answer is the stack that a series of pushes and pops leaves."""
+
     def next_tokens(self, prefix: Words) -> Words:
         if "#" in prefix:
             return super().next_tokens(prefix)
@@ -55,7 +66,11 @@ class StackManipulation(Marked):
         ]
 
     def question(self, length: int, random: Random) -> Words | None:
-        """A bit of the first stack costs two tokens and a push three, whatever is popped."""
+        """Draw a question whose whole string has `length` tokens, or return None if there is none.
+
+        Each bit of the initial stack adds two tokens to the string, and each push adds three. A pop
+        adds one to the question and takes one from the answer, so it leaves the length unchanged.
+        """
         if not (counts := range((length - 1) % 2, (length - 1) // 3 + 1, 2)):
             return None
         pushes = random.choice(counts)

@@ -1,4 +1,4 @@
-"""Regular languages, as automata."""
+"""FLaRe's regular languages, as deterministic finite automata."""
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
@@ -13,15 +13,16 @@ _DONE = "done"
 
 @dataclass(frozen=True)
 class Automaton:
-    """It draws every member of a length alike."""
+    """A regular language given by a finite automaton. It samples uniformly at each length."""
 
     tokens: Sequence[str]
     start: Hashable
-    step: Callable[[Any, str], Hashable]  # None where no member goes on so
+    step: Callable[[Any, str], Hashable]  # the next state, or None if the token cannot come next
     accepting: Callable[[Any], bool]
 
     @functools.cached_property
     def _moves(self) -> dict[Hashable, dict[str, Hashable]]:
+        """Return the transition table: for each reachable state, the next state by token."""
         moves: dict[Hashable, dict[str, Hashable]] = {}
         waiting = [self.start]
         while waiting:
@@ -33,10 +34,14 @@ class Automaton:
 
     @functools.cached_property
     def _endings(self) -> list[dict[Hashable, int]]:
-        """By length, then state: the ways to accept. It grows as needed."""
+        """Return, at [n][state], the number of strings of n tokens that the state accepts.
+
+        The list starts with n = 0 alone, and `sample` extends it as needed.
+        """
         return [{state: int(self.accepting(state)) for state in self._moves}]
 
     def _after(self, string: Sequence[str]) -> Hashable:
+        """Return the state after reading the string, or None if no member begins with it."""
         state = self.start
         for token in string:
             state = self._moves.get(state, {}).get(token)
@@ -67,6 +72,10 @@ class Automaton:
 
 
 def _navigate(place: Any, token: str) -> Hashable:
+    """Return the next state of `cycle_navigation`.
+
+    Its strings are moves on a cycle of five places, and then the place reached.
+    """
     if place == _DONE:
         return None
     return (
@@ -75,7 +84,10 @@ def _navigate(place: Any, token: str) -> Hashable:
 
 
 def _calculate(state: Any, token: str) -> Hashable:
-    """From left to right, modulo 5. A state is a value, and any sign that awaits a digit."""
+    """Return the next state of `modular_arithmetic_simple`, which works left to right modulo 5.
+
+    A state is the value so far, and the sign that awaits a digit, if any.
+    """
     if state == _DONE or (token in _DIGITS) != bool(state[1]):
         return None
     value, sign = state
@@ -85,6 +97,7 @@ def _calculate(state: Any, token: str) -> Hashable:
 
 
 def _nest(stack: str, token: str) -> Hashable:
+    """Return the next state of `dyck_2_3`, which is a stack of at most three open brackets."""
     if token[0] == "(":
         return stack + token[1] if len(stack) < 3 else None
     return stack[:-1] if stack.endswith(token[1]) else None

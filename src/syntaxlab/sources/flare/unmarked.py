@@ -1,9 +1,11 @@
-"""Languages of bits with no mark in the middle, so that any prefix may go on."""
+"""FLaRe's non-regular languages of bits that have no marker between their parts."""
 
 from random import Random
 
 
 class _OfBits:
+    """The base of the languages in which either bit may follow any prefix."""
+
     tokens = "01"
 
     def next_tokens(self, prefix: list[str]) -> str:
@@ -11,6 +13,8 @@ class _OfBits:
 
 
 class Majority(_OfBits):
+    """The language of bit strings that have more ones than zeros."""
+
     def accepts(self, string: list[str]) -> bool:
         return 2 * string.count("1") > len(string)
 
@@ -22,6 +26,8 @@ class Majority(_OfBits):
 
 
 class UnmarkedReversal(_OfBits):
+    """The language of bit strings that are palindromes of even length."""
+
     def accepts(self, string: list[str]) -> bool:
         return len(string) % 2 == 0 and string == string[::-1]
 
@@ -31,7 +37,7 @@ class UnmarkedReversal(_OfBits):
 
 
 class MissingDuplicate:
-    """A string twice over, with a blank in place of one 1."""
+    """The language of a bit string written twice, with one of the ones replaced by a blank."""
 
     tokens = "01_"
 

@@ -24,14 +24,17 @@ Rows = tuple[np.ndarray, np.ndarray]
 
 @jit
 def aligned(size: int) -> np.ndarray:
-    """Uninitialised float32 that starts on a cache line, with slack for a last whole vector."""
+    """Return an uninitialised float32 array that starts on a cache line.
+
+    It has 16 floats more than `size`, so that a whole vector can be read or written at its end.
+    """
     block = np.empty(size + 32, np.float32)
     skip = (-np.int64(block.ctypes.data) // 4) % 16
     return block[skip : skip + size + 16]
 
 
 def padded(array: np.ndarray, width: int | None = None) -> np.ndarray:
-    """A flat, aligned copy, with its last axis brought up to `width` by zeros."""
+    """Return a flat, aligned copy of `array`, with its last axis padded with zeros to `width`."""
     *rows, used = array.shape
     size = math.prod(rows) * (width or used)
     flat: np.ndarray = aligned(size)[:size]
@@ -42,16 +45,18 @@ def padded(array: np.ndarray, width: int | None = None) -> np.ndarray:
 
 @jit_inner
 def clear(data: np.ndarray, start: int, size: int) -> None:
+    """Set `size` floats of `data` to zero from `start` on, rounding up to whole vectors."""
     for offset in range(start, start + size, LANES):
         store(data, offset, splat(0.0))
 
 
 @jit_inner
 def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarray) -> None:
-    """Two dot products for each row, into out[2m] and out[2m + 1].
+    """Multiply each row m of `left` by two weight vectors, into out[2m] and out[2m + 1].
 
-    `columns` are the offsets of whole vectors, and `weights` is [2, len(columns), LANES]. `out`
-    needs room for a vector a row and two more, which are then summed in place.
+    `columns` holds the offsets of a row's SIMD vectors, and `weights` is [2, len(columns), LANES].
+    The partial sums are reduced in place, so `out` needs room for one vector for each row, and two
+    vectors more.
     """
     data, rows = left
     second = len(columns) * LANES
@@ -77,7 +82,10 @@ def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarra
 
 @jit_inner
 def sigmoid(x: Vector) -> Vector:
-    """To float32's precision: exp(-x) = 2^n exp(r), with a Taylor series for |r| <= ln(2) / 2."""
+    """Return the logistic function of each lane, to the precision of float32.
+
+    It writes exp(-x) as 2^n exp(r) with |r| <= ln(2) / 2, and uses a Taylor series for exp(r).
+    """
     one = splat(1.0)
     x = at_least(splat(0.0) - at_least(x, splat(-80.0)), splat(-80.0))
     n = nearest_integer(x * splat(1.4426950408889634))
@@ -90,9 +98,10 @@ def sigmoid(x: Vector) -> Vector:
 
 @jit
 def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
-    """Offsets from a cell to every `step`th channel of its 3 x 3 neighbours, in reading order.
+    """Return the offsets from a cell to every `step`th channel of its 3 x 3 neighbourhood.
 
-    The grid has `stride` cells a row and `depth` floats a cell.
+    The neighbours come row by row. The grid has `stride` cells in a row and `depth` floats in a
+    cell, of which the first `channels` are used.
     """
     offsets = np.empty(9 * (channels // step), np.int64)
     for k in range(len(offsets)):
@@ -103,7 +112,10 @@ def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
 
 @jit
 def state_taps(stride: int, pairs: int) -> np.ndarray:
-    """Offsets to a cell's neighbours, a channel at a time, in square planes of two channels."""
+    """Return the offsets from a cell of the state to its 3 x 3 neighbourhood, [channels * 9].
+
+    The state is stored as [pairs, stride, stride, 2].
+    """
     offsets = np.empty((2 * pairs, 9), np.int64)
     for channel in range(2 * pairs):
         offsets[channel] = taps(stride, 2, 1, 1) + channel // 2 * 2 * stride * stride + channel % 2

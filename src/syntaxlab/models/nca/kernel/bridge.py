@@ -1,4 +1,4 @@
-"""The kernel behind the interfaces of `rule.loss` and `grid.Grid`."""
+"""Connects the NCA's kernel to PyTorch, with the interfaces of `rule.loss` and `grid.Grid`."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -19,17 +19,20 @@ from syntaxlab.models.nca.rule import Rule
 
 #: With shortcuts on, a cell keeps its value of two steps ago unless it moves by more than this.
 TOLERANCE = 1e-6
+#: Where a row or column lies in the grid, which decides which of a filter's taps fall inside.
 _FIRST, _INNER, _LAST, _OUTSIDE = range(4)
 
 
-def _arrays(tensors: Iterable[Tensor]) -> Parameters:
+def _as_numpy(tensors: Iterable[Tensor]) -> Parameters:
     return Parameters._make(tensor.detach().numpy() for tensor in tensors)
 
 
 class _Loss(torch.autograd.Function):
+    """An autograd function whose forward pass computes both the loss and its gradient."""
+
     @staticmethod
     def forward(ctx: Any, batch: Batch, *parameters: Tensor) -> Tensor:
-        value, ctx.gradient = differentiate(_arrays(parameters), batch)
+        value, ctx.gradient = differentiate(_as_numpy(parameters), batch)
         return parameters[0].new_tensor(value)
 
     @staticmethod
@@ -38,7 +41,8 @@ class _Loss(torch.autograd.Function):
         return None, *(torch.from_numpy(scale * part) for part in ctx.gradient)
 
 
-def _check(tokens: np.ndarray, known: int) -> None:
+def _check_tokens(tokens: np.ndarray, known: int) -> None:
+    """Raise `IndexError` for a token outside [0, known), since the kernel checks no bounds."""
     if tokens.min() < 0 or tokens.max() >= known:
         raise IndexError(f"token numbers must lie in [0, {known})")
 
@@ -53,11 +57,14 @@ def loss(
     noise: Noise | None = None,
     floor: float = 0.0,
 ) -> Tensor:
-    """What `rule.loss` gives. Repeats of a string and rollout length are computed once."""
+    """Return the same loss as `rule.loss`, with the same arguments, computed by the kernel.
+
+    Examples that are identical, in their number of steps and their noise too, are computed once.
+    """
     pool, starts = noise or (torch.empty(0), torch.zeros_like(lengths))
     parts = lengths, steps, labels.long(), starts, tokens
     rows = np.column_stack([part.numpy() for part in parts])
-    _check(rows[:, 4:], rule.embedding.num_embeddings)
+    _check_tokens(rows[:, 4:], rule.embedding.num_embeddings)
     if rows[:, :2].min() < 1 or rows[:, 0].max() > tokens.shape[1]:
         raise ValueError("lengths and steps must be positive, and lengths must fit the batch")
     keys = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}").ravel()
@@ -70,8 +77,8 @@ def loss(
     return value
 
 
-class Tuned(NamedTuple):
-    """What all grids of one set of weights share."""
+class Prepared(NamedTuple):
+    """A rule's weights in the kernel's layout, with the scratch arrays that its grids share."""
 
     weights: Weights
     sizes: Sizes
@@ -80,23 +87,27 @@ class Tuned(NamedTuple):
     shortcuts: bool
 
 
-def _square(side: int, stride: int, skip: int) -> np.ndarray:
-    """The cells of a square that starts `skip` down and across, in a grid `stride` wide."""
+def _square_cells(side: int, stride: int, skip: int) -> np.ndarray:
+    """Return the numbers [side, side] of a square's cells, in a grid that is `stride` wide.
+
+    The square's top left cell is (skip, skip).
+    """
     positions = np.arange(side) + skip
     return positions[:, None] * stride + positions
 
 
-def tune(rule: Rule, shortcuts: bool) -> Tuned:
-    parameters = _arrays(rule.parameters())
+def prepare_rule(rule: Rule, shortcuts: bool) -> Prepared:
+    """Convert the rule's present weights for inference, and allocate the scratch arrays."""
+    parameters = _as_numpy(rule.parameters())
     weights, sizes = fold(parameters), sizes_of(parameters)
     _, d, wide, narrow, pairs = sizes
     work = Workspace(
         hidden=aligned(HALO * HALO * wide),
         features=aligned(BLOCK * BLOCK * narrow),
         logits=aligned((BLOCK * BLOCK + 2) * LANES),
-        halo_cells=_square(HALO, HALO, 0).T.ravel() * wide,
+        halo_cells=_square_cells(HALO, HALO, 0).T.ravel() * wide,
         drive_cells=(np.zeros(HALO * HALO, np.int64), np.zeros(HALO * HALO, np.int64)),
-        block_cells=_square(BLOCK, HALO, 1).ravel() * wide,
+        block_cells=_square_cells(BLOCK, HALO, 1).ravel() * wide,
         feature_cells=np.arange(BLOCK * BLOCK) * narrow,
         origin=np.zeros(BLOCK * BLOCK, np.int64),
         wide_taps=taps(HALO, wide, 2 * d, 2),
@@ -104,17 +115,19 @@ def tune(rule: Rule, shortcuts: bool) -> Tuned:
         wide_rows=np.arange(18 * pairs) * wide,
         narrow_rows=np.arange(9 * d) * 2 * narrow,
     )
-    return Tuned(weights, sizes, work, winograd.prepare(weights, sizes), shortcuts)
+    return Prepared(weights, sizes, work, winograd.prepare(weights, sizes), shortcuts)
 
 
-def _drive(tuned: Tuned, tokens: np.ndarray, positions: int) -> np.ndarray:
-    """The tokens' share of W_1 is a row term plus a column term.
+def _drive(prepared: Prepared, tokens: np.ndarray, positions: int) -> np.ndarray:
+    """Return the tokens' contribution to W_1's output, flattened from [2, 4, positions, wide].
 
-    Each depends on the other coordinate only through which of its taps are inside the grid.
-    Outside the grid the terms are hugely negative, so that the ReLU leaves the zeros of padding.
+    A cell's contribution is the sum of a term for its row and a term for its column (axis 0). Each
+    term depends on the other coordinate only through whether that is first, inner, last or outside
+    the grid (axis 1). Outside the grid the terms are hugely negative, so that the ReLU gives the
+    zeros of padding.
     """
-    length, wide = len(tokens), tuned.sizes.wide
-    table = tuned.weights.by_token.reshape(-1, 2, 3, 3, wide)
+    length, wide = len(tokens), prepared.sizes.wide
+    table = prepared.weights.by_token.reshape(-1, 2, 3, 3, wide)
     padded = np.zeros((length + 2, 2, 3, 3, wide), np.float32)
     padded[1:-1] = table[tokens]
     padded[:, 1] = padded[:, 1].swapaxes(1, 2).copy()  # a column's own tap comes first too
@@ -128,24 +141,24 @@ def _drive(tuned: Tuned, tokens: np.ndarray, positions: int) -> np.ndarray:
 
 
 class KernelGrid:
-    """A `Grid` on the kernel."""
+    """A `Grid` that is computed by the kernel."""
 
-    def __init__(self, tuned: Tuned, tokens: np.ndarray) -> None:
-        _check(tokens, tuned.sizes.tokens)
-        self.tuned, self.length = tuned, len(tokens)
+    def __init__(self, prepared: Prepared, tokens: np.ndarray) -> None:
+        _check_tokens(tokens, prepared.sizes.tokens)
+        self.prepared, self.length = prepared, len(tokens)
         blocks = -(-self.length // BLOCK)
         side = blocks * BLOCK
         stride = side + 2 * MARGIN
         edges = np.full(side + 2, _OUTSIDE)
         edges[1 : self.length], edges[self.length], edges[1] = _INNER, _LAST, _FIRST
-        pairs = tuned.sizes.pairs
+        pairs = prepared.sizes.pairs
         self.field = Field(
             length=self.length,
             stride=stride,
-            drive=_drive(tuned, tokens, side + 2),
+            drive=_drive(prepared, tokens, side + 2),
             edges=edges,
             inside=(np.arange(side) < self.length).repeat(2).astype(np.float32),
-            halo_cells=_square(HALO, stride, 1).T.ravel() * 2,
+            halo_cells=_square_cells(HALO, stride, 1).T.ravel() * 2,
             state_taps=state_taps(stride, pairs),
             changes=np.zeros((blocks, blocks), np.float32),
         )
@@ -154,7 +167,7 @@ class KernelGrid:
         self.write(np.zeros(2 * pairs))
 
     def _cells(self, buffer: int) -> np.ndarray:
-        """A view, [L, L, pairs, 2]."""
+        """Return a view [L, L, pairs, 2] of the present state (0) or the previous one (1)."""
         inside, stride = slice(MARGIN, MARGIN + self.length), self.field.stride
         planes = self.states[buffer].reshape(-1, stride, stride, 2)
         return planes.transpose(1, 2, 0, 3)[inside, inside]
@@ -168,11 +181,16 @@ class KernelGrid:
         self.awake[0].fill(True)
 
     def readout(self) -> float:
+        """Return the present probability that the string is legal: channel 0 of cell (0, L-1)."""
         return float(self._cells(0)[0, -1, 0, 0])
 
     def step(self, side: int | None = None) -> float:
-        """With `side`, only that square at the top right is kept right, and its change is known."""
-        *shared, shortcuts = self.tuned
+        """Apply the rule once, and return the largest change of any cell.
+
+        With `side`, only the square of that side at the top right is sure to be updated, and the
+        result is a lower bound on the largest change.
+        """
+        *shared, shortcuts = self.prepared
         tolerance = TOLERANCE if shortcuts else 0.0
         options = shortcuts, tolerance, min(side or self.length, self.length)
         change: float = advance(*shared, self.field, self.states, self.awake, *options)

@@ -1,4 +1,4 @@
-"""One step of a large grid, a block at a time, skipping blocks that have settled.
+"""One step of the NCA at inference, in blocks of cells, skipping the blocks that have converged.
 
 States alternate between two buffers, so the one being written holds the state of two steps ago. If
 a block's surroundings are what they were two steps ago, that buffer already holds its next state.
@@ -25,11 +25,14 @@ from syntaxlab.models.nca.kernel.weights import Sizes, Weights
 from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO, Winograd, convolve
 from syntaxlab.numerics.jit import jit, jit_inner
 
-MARGIN = 2  # cells that one step sees each way, and so the thickness of the grid's border
+MARGIN = 2  # how far one step sees in each direction, and so the thickness of the grid's border
 
 
 class Workspace(NamedTuple):
-    """Scratch arrays for one block, and offsets into them."""
+    """Scratch arrays for one block, and offsets into them.
+
+    A block's halo is the block with one more cell on each side.
+    """
 
     hidden: np.ndarray  # [HALO, HALO, wide]
     features: np.ndarray  # [BLOCK, BLOCK, narrow]
@@ -46,11 +49,14 @@ class Workspace(NamedTuple):
 
 
 class Field(NamedTuple):
-    """One string's grid. Positions run from -1, so that every block has a whole halo."""
+    """The constants of one string's grid, and the latest change in each of its blocks.
+
+    Positions run from -1, so that every block has a whole halo.
+    """
 
     length: int
     stride: int  # cells in a row of a state buffer
-    drive: np.ndarray  # [row or column, the other's edge class, position, wide]: the tokens' share
+    drive: np.ndarray  # [row or column, the other coordinate's edge class, position, wide]
     edges: np.ndarray  # [position]: first, inner, last or outside
     inside: np.ndarray  # [column, 2]: 1 within the grid, 0 beyond it
     halo_cells: np.ndarray  # in a state buffer, from a block's corner
@@ -63,7 +69,11 @@ def _first_layer(
     w: Weights, wide: int, work: Workspace, field: Field, state: np.ndarray,
     top: int, left: int, follows: bool,
 ) -> None:  # fmt: skip
-    """If the block `follows` the one on its left, two columns of `hidden` carry over."""
+    """Compute W_1 and its ReLU on the halo of the block at (top, left), into `work.hidden`.
+
+    `follows` says that the block to its left was the last one computed. Their halos share two
+    columns, which are then copied.
+    """
     positions, first = len(field.edges), 2 if follows else 0
     for i in range(HALO):
         for n in range(i * HALO * wide, (i * HALO + first) * wide, LANES):
@@ -83,7 +93,7 @@ def _first_layer(
 
 
 @jit_inner
-def _commit(
+def _write_changes(
     logits: np.ndarray,
     bias: np.ndarray,
     field: Field,
@@ -92,9 +102,11 @@ def _commit(
     corner: tuple[int, int],
     tolerance: float,
 ) -> tuple[int, int, float]:
-    """Write the values that differ from two steps ago by more than `tolerance`.
+    """Turn a block's logits into its next state, for one pair of channels.
 
-    Returns a bit for each row, and two for each column, in which one did; and the largest change.
+    `after` holds the state of two steps ago, and only values that differ from it by more than
+    `tolerance` are overwritten. Return a bit mask of the rows in which that happened, a mask of the
+    columns (two bits for each), and the largest change from `state`.
     """
     top, left = corner
     rows, columns, change = 0, 0, splat(0.0)
@@ -120,13 +132,16 @@ def _last_layer(
     w: Weights, sizes: Sizes, work: Workspace, field: Field,
     states: tuple[np.ndarray, np.ndarray], corner: tuple[int, int], tolerance: float,
 ) -> tuple[int, int]:  # fmt: skip
-    """The head, and `_commit`, for each pair of channels."""
+    """Apply the head to a block's features, and write its next state into `states[1]`.
+
+    Return the bit masks of the rows and columns that changed, as `_write_changes` gives them.
+    """
     rows, columns, largest = 0, 0, 0.0
     for pair in range(sizes.pairs):
         head, plane = w.head[2 * pair * sizes.narrow :], pair * field.stride**2 * 2
         project(work.logits, (work.features, work.feature_cells), work.head_vectors, head)
         bias, state, after = w.head_bias[pair * LANES :], states[0][plane:], states[1][plane:]
-        in_rows, in_columns, change = _commit(
+        in_rows, in_columns, change = _write_changes(
             work.logits, bias, field, state, after, corner, tolerance
         )
         rows, columns, largest = rows | in_rows, columns | in_columns, max(change, largest)
@@ -135,8 +150,12 @@ def _last_layer(
 
 
 @jit_inner
-def _reach(moved: int, block: int, bits: int) -> range:
-    """The blocks, along one axis, that can see the cells which `moved`."""
+def _blocks_to_wake(moved: int, block: int, bits: int) -> range:
+    """Return the blocks along one axis whose next step can see a changed cell of `block`.
+
+    `moved` is a mask with `bits` bits for each row or column. The result indexes `awake`, which has
+    a border of one block.
+    """
     before = moved & ((1 << MARGIN * bits) - 1) != 0
     beyond = moved >> (BLOCK - MARGIN) * bits != 0
     return range(block + 1 - before, block + 2 + beyond)
@@ -155,11 +174,11 @@ def advance(
     tolerance: float,
     side: int,
 ) -> float:
-    """Step from `states[0]` into `states[1]`, and return the largest change.
+    """Compute one step from `states[0]` into `states[1]`, and return the largest change.
 
-    `awake[0]` marks the blocks to compute, with a border, and `awake[1]` gets those for next time.
-    Only those that touch the top right square of this `side` are computed, and only those wholly
-    inside it count for the change.
+    `awake[0]` marks the blocks to compute, and `awake[1]` receives those for the next step. Both
+    have a border of one block. Only blocks that touch the top right square of this `side` are
+    computed, and only those wholly inside it count towards the largest change.
     """
     awake[1].fill(not shortcuts)
     largest, edge = 0.0, field.length - side
@@ -179,8 +198,8 @@ def advance(
                     )  # fmt: skip
                 rows, columns = _last_layer(w, sizes, work, field, states, (top, left), tolerance)
                 if rows:
-                    for i in _reach(rows, down, 1):
-                        for j in _reach(columns, across, 2):
+                    for i in _blocks_to_wake(rows, down, 1):
+                        for j in _blocks_to_wake(columns, across, 2):
                             awake[1][i, j] = True
             if left >= edge and min(top + BLOCK, field.length) <= side:
                 largest = max(largest, field.changes[down, across])

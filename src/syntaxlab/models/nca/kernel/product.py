@@ -33,6 +33,8 @@ _int = ir.IntType(64)
 
 
 class _Matrix:
+    """A matrix in the generated code: a flat array and the offset of each row."""
+
     def __init__(self, context: Any, builder: Builder, value: Any) -> None:
         self.builder = builder
         self.data, self.rows = (
@@ -41,12 +43,16 @@ class _Matrix:
         )
 
     def row(self, index: Any) -> Any:
+        """Emit code that gives a pointer to the row of this index."""
         offset = self.builder.load(self.builder.gep(self.rows.data, [index]))
         return self.builder.gep(self.data.data, [offset])
 
 
 class _Product:
-    """Emits one call. A tile is the rows, two vectors wide, whose sums are held in registers."""
+    """The generator of the LLVM code for one matrix product.
+
+    It works in tiles. A tile is a few rows, two vectors wide, whose sums are held in registers.
+    """
 
     def __init__(
         self, paired: bool, context: Any, builder: Builder, signature: Any, values: Any
@@ -62,16 +68,20 @@ class _Product:
         self.floor = None if floor_type == types.none else vector.emit_splat(builder, floor)
 
     def emit(self) -> None:
+        """Emit the whole product: a loop over full tiles, then a smaller tile for any rows left."""
         builder, count = self.builder, self.left.rows.nitems
         whole = builder.sdiv(builder.add(count, _int(_TILE - _TAIL - 1)), _int(_TILE))
         rest = builder.mul(whole, _int(_TILE))
         with cgutils.for_range_slice(builder, _int(0), rest, _int(_TILE)) as (top, _):
-            self._tiles(top, _TILE)
+            self._emit_rows(top, _TILE)
         with builder.if_then(builder.icmp_signed("<", rest, count)):
-            self._tiles(rest, _TAIL)
+            self._emit_rows(rest, _TAIL)
 
-    def _tiles(self, top: Any, size: int) -> None:
-        """Rows beyond the last repeat it."""
+    def _emit_rows(self, top: Any, size: int) -> None:
+        """Emit the product for `size` rows from row `top`, across the whole width.
+
+        A tile that reaches beyond the matrix computes the last row again.
+        """
         builder = self.builder
         last = builder.sub(self.left.rows.nitems, _int(1))
         rows = [builder.add(top, _int(m)) for m in range(size)]
@@ -81,9 +91,11 @@ class _Product:
             self._finish(rows, n, self._accumulate(rows, builder.add(n, n) if self.paired else n))
 
     def _halves(self, at: Any) -> list[Any]:
+        """Return the offsets of the two neighbouring vectors that start at `at`."""
         return [at, self.builder.add(at, _int(LANES))]
 
     def _accumulate(self, rows: list[Any], n: Any) -> list[list[Any]]:
+        """Emit the sum over k for one tile, and return two vectors of sums for each of its rows."""
         builder, zero = self.builder, ir.Constant(vector.FLOATS, None)
         take = vector.emit_broadcast_pair if self.paired else vector.emit_broadcast
         bases = [self.left.row(m) for m in rows]
@@ -101,6 +113,7 @@ class _Product:
         return [[builder.load(half) for half in total] for total in sums]
 
     def _finish(self, rows: list[Any], n: Any, sums: list[list[Any]]) -> None:
+        """Emit code that adds `start` to a tile's sums, applies `floor`, and stores them."""
         builder = self.builder
         results = []  # all are read before any is written, as `out` may be `start`
         for m, halves in zip(rows, sums, strict=True):
@@ -116,6 +129,8 @@ class _Product:
 
 
 def _product(paired: bool) -> Any:
+    """Return the Numba intrinsic `multiply_pairs` if `paired`, and otherwise `multiply`."""
+
     def generate(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
         _Product(paired, context, builder, signature, values).emit()
         return context.get_dummy_value()

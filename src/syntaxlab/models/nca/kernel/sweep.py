@@ -1,7 +1,8 @@
-"""The one-way NCA's loss and gradient: both passes fused, one string at a time, in cache.
+"""The one-way NCA's loss and gradient.
 
-Cells are numbered by the length of their span, then by its start. So a cell's two neighbours lie
-side by side, and are one row of a product.
+The forward and backward passes run on one string at a time, so that its activations stay in the
+CPU's cache. Cells are numbered by the length of their span, then by its start. A cell's two
+neighbours therefore lie side by side in memory, and form one row of a matrix product.
 """
 
 from typing import NamedTuple
@@ -16,9 +17,12 @@ from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Layers(NamedTuple):
-    """Flat, with inputs along the rows. Units and channels are padded to pairs of vectors."""
+    """The one-way NCA's weights as flat arrays, each matrix with a row for each input.
 
-    by_token: np.ndarray  # [2 tokens, units]: a token's share of W_1, as first and as last
+    Hidden units and channels are padded with zeros to a multiple of two vectors.
+    """
+
+    by_token: np.ndarray  # [tokens, 2, units]: a token's term in W_1, at a span's start or end
     first: np.ndarray  # [2 channels, units]
     second: np.ndarray
     second_bias: np.ndarray
@@ -27,16 +31,18 @@ class Layers(NamedTuple):
 
 
 class Strings(NamedTuple):
+    """A training batch for the one-way NCA, with its noise and its loss floor."""
+
     tokens: np.ndarray
     lengths: np.ndarray
     labels: np.ndarray
-    starts: np.ndarray  # in `noise`
+    starts: np.ndarray  # where each string starts to read `noise`
     noise: np.ndarray
-    floor: float  # a string's least loss. At it there is no gradient, and so no backward pass.
+    floor: float  # a lower loss is raised to this, so its string needs no backward pass
 
 
 class _Tape(NamedTuple):
-    """What one string's cells hold, or its gradient."""
+    """The activations of all of one string's cells, or the gradients with respect to them."""
 
     hidden: np.ndarray
     features: np.ndarray
@@ -44,7 +50,11 @@ class _Tape(NamedTuple):
 
 
 class _Offsets(NamedTuple):
-    """Multiples of 0, of 1 and of each size; and for each cell of the string, where it reads."""
+    """Tables of offsets into the flat arrays.
+
+    The first five hold the multiples of 0, 1, the number of hidden units, the number of channels
+    and twice that. The last three say where each cell of the present string finds its inputs.
+    """
 
     same: np.ndarray
     floats: np.ndarray
@@ -52,12 +62,13 @@ class _Offsets(NamedTuple):
     channels: np.ndarray
     pairs: np.ndarray
     neighbours: np.ndarray
-    opening: np.ndarray  # in `by_token`
-    closing: np.ndarray
+    opening: np.ndarray  # the row of `by_token` for the span's first token
+    closing: np.ndarray  # the row for its last token
 
 
 @jit_inner
-def _locate(tokens: np.ndarray, at: _Offsets) -> None:
+def _locate_inputs(tokens: np.ndarray, at: _Offsets) -> None:
+    """Fill in `at` with the places of each cell's neighbours and of its two end tokens."""
     length, cell = len(tokens), 0
     for reach in range(length):
         for i in range(length - reach):
@@ -73,7 +84,7 @@ def _forward(
     w: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, length: int, noise: np.ndarray,
     start: int,
 ) -> float:  # fmt: skip
-    """The logit of the whole string, which gets no noise."""
+    """Compute one string's cells into `tape`, and return the readout's logit, without noise."""
     units, channels, low, logit = at.units[1], at.channels[1], 0, 0.0
     clear(tape.cells, at.channels[length * (length + 1) // 2], 2 * channels)
     for count in range(length, 0, -1):
@@ -109,11 +120,15 @@ def _forward(
 
 
 @jit_inner
-def _back_through(
+def _back_through_layer(
     out: np.ndarray, active: np.ndarray, rows: np.ndarray, after: Rows, columns: np.ndarray,
     weights: Rows,
 ) -> None:  # fmt: skip
-    """The gradient before a ReLU whose output is `active`, from that `after` the next layer."""
+    """Backpropagate the gradient `after` through a linear layer and the ReLU before it.
+
+    `weights` is the layer's transposed matrix, and `active` is the ReLU's output. The result goes
+    into these `rows` of `out`.
+    """
     units = weights[1][1]
     multiply((out, rows), None, after, columns, weights, units, None)
     for n in range(rows[0], rows[-1] + units, LANES):
@@ -125,15 +140,19 @@ def _backward(
     back: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, d: _Tape, length: int,
     d_pairs: np.ndarray,
 ) -> None:  # fmt: skip
-    """From the gradient of the last cell's logits to every cell's. `back` is transposed."""
+    """Backpropagate from the readout's logit to every cell of one string.
+
+    `back` holds the transposed weights. `d` holds the readout's gradient at the start, and receives
+    the others. `d_pairs` is scratch space.
+    """
     units, channels, low = at.units[1], at.channels[1], length * (length + 1) // 2
     for count in range(1, length + 1):
         low -= count
         rows, d_logits = at.units[low : low + count], (d.cells, at.channels[low : low + count])
-        _back_through(
+        _back_through_layer(
             d.features, tape.features, rows, d_logits, at.floats[:channels], (back.head, at.units)
         )
-        _back_through(
+        _back_through_layer(
             d.hidden, tape.hidden, rows, (d.features, rows), at.floats[:units],
             (back.second, at.units),
         )  # fmt: skip
@@ -154,6 +173,7 @@ def _backward(
 
 @jit_inner
 def _add_rows(total: Rows, values: Rows, width: int) -> None:
+    """Add the first `width` floats of each row of `values` to the matching row of `total`."""
     for m in range(len(values[1])):
         to, source = total[1][m], values[1][m]
         for n in range(0, width, LANES):
@@ -161,12 +181,16 @@ def _add_rows(total: Rows, values: Rows, width: int) -> None:
 
 
 @jit_inner
-def _gather(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> None:
-    """Add one string's share to the gradient of the weights."""
+def _add_weight_gradients(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> None:
+    """Add one string's weight gradients to `grad`, from its activations and their gradients `d`."""
     units, channels, rows = at.units[1], at.channels[1], at.units[:cells]
     d_hidden, d_features = (d.hidden, rows), (d.features, rows)
     d_logits = d.cells, at.channels[:cells]
-    first, second, head = (grad.first, at.units), (grad.second, at.units), (grad.head, at.channels)
+    first, second, head = (
+        (grad.first, at.units),
+        (grad.second, at.units),
+        (grad.head, at.channels),
+    )
     seen, each = (tape.cells, at.floats[: 2 * channels]), at.floats[:units]
     multiply(first, first, seen, at.neighbours[:cells], d_hidden, units, None)
     multiply(second, second, (tape.hidden, each), rows, d_features, units, None)
@@ -179,9 +203,10 @@ def _gather(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> No
 
 @jit
 def both_passes(w: Layers, back: Layers, grad: Layers, carry: np.ndarray, batch: Strings) -> float:
-    """The mean loss. Its gradient is added to `grad`.
+    """Return the batch's mean cross-entropy, and add its gradient to `grad`.
 
-    `carry` [2 channels] is the gain from each neighbour's channel to the cell's own.
+    `back` holds the transposes of the weights. `carry` [2 * channels] is the gain of the skip
+    connection from each channel of the two neighbours to the same channel of the cell.
     """
     units, channels, (size, longest) = len(w.second_bias), len(w.head_bias), batch.tokens.shape
     most = longest * (longest + 1) // 2 + 2
@@ -195,14 +220,14 @@ def both_passes(w: Layers, back: Layers, grad: Layers, carry: np.ndarray, batch:
     d_pairs, loss = aligned(2 * longest * channels), 0.0
     for b, length in enumerate(batch.lengths):
         cells, sign = length * (length + 1) // 2, 1 - 2 * batch.labels[b]
-        _locate(batch.tokens[b, :length], at)
+        _locate_inputs(batch.tokens[b, :length], at)
         logit = _forward(w, carry, at, tape, length, batch.noise, batch.starts[b])
-        own = np.logaddexp(0.0, sign * logit)
-        loss += np.maximum(own, batch.floor) / size
-        if own < batch.floor:
+        string_loss = np.logaddexp(0.0, sign * logit)
+        loss += np.maximum(string_loss, batch.floor) / size
+        if string_loss < batch.floor:
             continue
         clear(d.cells, 0, cells * channels)
         d.cells[at.channels[cells - 1]] = sign / (1 + np.exp(-sign * logit)) / size
         _backward(back, carry, at, tape, d, length, d_pairs)
-        _gather(grad, at, tape, d, cells)
+        _add_weight_gradients(grad, at, tape, d, cells)
     return loss

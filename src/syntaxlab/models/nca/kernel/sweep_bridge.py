@@ -1,4 +1,4 @@
-"""The one-way NCA's kernel, behind the interface of `Trellis.plain_loss`."""
+"""Connects the one-way NCA's kernel to PyTorch, with the interface of `Trellis.plain_loss`."""
 
 from typing import Any
 
@@ -13,27 +13,32 @@ from syntaxlab.models.nca.kernel.vector import LANES
 from syntaxlab.models.nca.noise import Noise
 
 
-def _whole(tensor: Tensor, axes: int = 1) -> Tensor:
-    """With zeros that bring its last `axes` up to pairs of vectors."""
+def _pad_to_vectors(tensor: Tensor, axes: int = 1) -> Tensor:
+    """Return the tensor with its last `axes` axes zero-padded to a multiple of two vectors."""
     spare = [-size % (2 * LANES) for size in tensor.shape[::-1][:axes]]
     return pad(tensor, [side for more in spare for side in (0, more)])
 
 
 def _fold(model: Any) -> list[Tensor]:
-    """The `Layers`, by operations that autograd unfolds."""
+    """Return the model's weights in the order and layout of `Layers`.
+
+    The operations are differentiable, so autograd carries the kernel's gradients back to the model.
+    """
     ends, neighbours = model.first.weight.T.unflatten(0, (2, 2, -1))
     by_token = (model.embedding.weight @ ends).transpose(0, 1) + model.first.bias / 2
     return [
-        _whole(by_token),
-        _whole(neighbours, 2).flatten(0, 1),
-        _whole(model.second.weight.T, 2),
-        _whole(model.second.bias),
-        _whole(model.head.weight.T, 2),
-        _whole(model.head.bias),
+        _pad_to_vectors(by_token),
+        _pad_to_vectors(neighbours, 2).flatten(0, 1),
+        _pad_to_vectors(model.second.weight.T, 2),
+        _pad_to_vectors(model.second.bias),
+        _pad_to_vectors(model.head.weight.T, 2),
+        _pad_to_vectors(model.head.bias),
     ]
 
 
 class _Loss(torch.autograd.Function):
+    """An autograd function whose forward pass computes both the loss and its gradient."""
+
     @staticmethod
     def forward(ctx: Any, carry: np.ndarray, batch: Strings, *layers: Tensor) -> Tensor:
         arrays = [layer.detach().numpy() for layer in layers]
@@ -48,6 +53,7 @@ class _Loss(torch.autograd.Function):
 
 
 def loss(model: Any, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
+    """Return the same loss as `model.plain_loss`, computed by the kernel."""
     if tokens.min() < 0 or tokens.max() > model.padding or lengths.max() > tokens.shape[1]:
         raise IndexError(f"tokens must lie in [0, {model.padding}], and lengths fit the batch")
     parts = (
@@ -58,5 +64,7 @@ def loss(model: Any, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noi
         pad(noise.pool, (0, 2 * LANES)),
     )
     batch = Strings._make([*(part.contiguous().numpy() for part in parts), float(model.floor)])
-    value: Tensor = _Loss.apply(_whole(model.carry()).flatten().numpy(), batch, *_fold(model))
+    value: Tensor = _Loss.apply(
+        _pad_to_vectors(model.carry()).flatten().numpy(), batch, *_fold(model)
+    )
     return value

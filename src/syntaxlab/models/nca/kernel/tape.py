@@ -1,8 +1,9 @@
-"""Where a training rollout keeps its grids, and the order of their cells.
+"""The memory in which a training rollout keeps its activations, and the order of its cells.
 
-Only cells in the readout's light cone are computed. A step sees two cells each way, so with r steps
-to go the cone is the (2r + 1)-square at the top right. Cells are listed by their distance from that
-corner, which makes every such square a prefix of the list. So are tiles of 2 x 2 cells.
+Only the cells that can still affect the readout are computed: its light cone. A step sees two cells
+in each direction, so with r steps to go the cone is the square of side 2r + 1 at the top right.
+Cells are listed by their distance from that corner, which makes every such square a prefix of the
+list. Tiles of 2 x 2 cells are listed in the same way.
 """
 
 import functools
@@ -20,7 +21,7 @@ BORDER = 3  # cells beyond the length: one above and to the right, two below and
 
 
 class Layout(NamedTuple):
-    """Offsets into a grid of one length."""
+    """The offsets of the cells, tiles and filter taps in the grid of a string of one length."""
 
     length: int
     stride: int  # cells in a row, with the border
@@ -36,7 +37,7 @@ class Layout(NamedTuple):
 
 
 class Tape(NamedTuple):
-    """Activations at every step, and the gradients of the step in hand."""
+    """The activations of every step of a rollout, and the gradients of the present step."""
 
     state: np.ndarray  # [step, pair, cell, 2]
     hidden: np.ndarray
@@ -45,13 +46,16 @@ class Tape(NamedTuple):
     d_hidden: np.ndarray
     d_features: np.ndarray
     d_drive: np.ndarray
-    logits: np.ndarray  # [pair, room]: two numbers a cell, and going back their gradients
+    logits: np.ndarray  # [pair, room]: two logits for each cell, or later their gradients
     planes: Planes
 
 
 @functools.lru_cache(maxsize=1)
 def blank_tape(sizes: Sizes, length: int, steps: int) -> Tape:
-    """Room for any rollout up to this size. It is kept, as fresh memory costs page faults."""
+    """Return a tape with room for any rollout up to this length and number of steps.
+
+    The latest tape is cached and reused, because fresh memory costs page faults.
+    """
     area, wide, narrow = (length + BORDER) ** 2, sizes.wide, sizes.narrow
     state = (steps + 1) * 2 * sizes.pairs
     per_cell = state, steps * wide, steps * narrow, wide, wide, narrow, wide
@@ -61,7 +65,7 @@ def blank_tape(sizes: Sizes, length: int, steps: int) -> Tape:
 
 @jit
 def _from_corner(side: int, stride: int) -> np.ndarray:
-    """Offsets from the top right of a square to all its cells, nearest first."""
+    """Return the offsets from a square's top right cell to all its cells, nearest first."""
     offsets = np.empty(side * side, np.int64)
     for ring in range(side):
         for k in range(2 * ring + 1):
@@ -71,6 +75,7 @@ def _from_corner(side: int, stride: int) -> np.ndarray:
 
 @jit
 def layout(length: int, sizes: Sizes) -> Layout:
+    """Return the `Layout` for a string of this length."""
     stride = length + BORDER
     corner = 2 * stride - 2
     cells = corner + _from_corner(length, stride)
@@ -91,17 +96,19 @@ def layout(length: int, sizes: Sizes) -> Layout:
 
 @jit_inner
 def cells_within(at: Layout, side: int) -> int:
+    """Return the number of cells in the top right square of this `side`, clipped to the grid."""
     return min(side, at.length) ** 2
 
 
 @jit_inner
 def tiles_within(at: Layout, side: int) -> int:
+    """Return the number of 2 x 2 tiles that cover the top right square of this `side`."""
     return ((min(side, at.length) + 1) // 2) ** 2
 
 
 @jit_inner
 def rewind(at: Layout, sizes: Sizes, tape: Tape, steps: int) -> None:
-    """Zero what a rollout reads before it writes."""
+    """Prepare the tape for a new rollout, by zeroing whatever is read before it is written."""
     clear(tape.state, 0, (steps + 1) * sizes.pairs * at.area * 2)
     clear(tape.d_hidden, 0, at.area * sizes.wide)
     clear(tape.d_drive, 0, at.area * sizes.wide)

@@ -22,16 +22,16 @@ from syntaxlab.models.nca.kernel.vector import (
 from syntaxlab.models.nca.kernel.weights import Sizes
 from syntaxlab.numerics.jit import jit_inner
 
-CHUNK = 24  # tiles in hand at once, so that the planes stay in cache
+CHUNK = 24  # tiles are processed this many at a time, so that the planes stay in cache
 _GAP = 16  # floats between planes, to keep them out of each other's cache sets
 _G = np.array([[2, 0, 0], [1, 1, 1], [1, -1, 1], [0, 0, 2]], np.float32) / 2
-#: [16, 9]: from a filter's taps to its planes.
+#: The filter transform, [16, 9]. It maps a filter's nine taps to its 16 planes.
 TO_PLANES = np.kron(_G, _G)
 Four = tuple[Vector, Vector, Vector, Vector]
 
 
 class Planes(NamedTuple):
-    """Scratch arrays, and offsets into them."""
+    """Scratch arrays for the transformed inputs and outputs of W_2, and offsets into them."""
 
     wide: np.ndarray
     narrow: np.ndarray
@@ -43,11 +43,13 @@ class Planes(NamedTuple):
 
 
 @jit_inner
-def _plane(depth: int) -> int:
+def _plane_size(depth: int) -> int:
+    """Return the distance in floats between two planes whose tiles have `depth` channels."""
     return CHUNK * depth + _GAP
 
 
 def blank_planes(sizes: Sizes) -> Planes:
+    """Allocate the planes for one chunk of tiles."""
     _, d, wide, narrow, _ = sizes
     rows, channels = np.arange(max(CHUNK, d)), np.arange(d)
     planes = (aligned(16 * (CHUNK * depth + _GAP)) for depth in (wide, narrow))
@@ -57,68 +59,79 @@ def blank_planes(sizes: Sizes) -> Planes:
 
 
 @jit_inner
-def _differences(a: Vector, b: Vector, c: Vector, d: Vector) -> Four:
+def _input_transform(a: Vector, b: Vector, c: Vector, d: Vector) -> Four:
+    """Apply Winograd's input transform to four values along one axis."""
     return a - c, b + c, c - b, d - b
 
 
 @jit_inner
-def _four(source: np.ndarray, at: int, step: int) -> Four:
+def _load_four(source: np.ndarray, at: int, step: int) -> Four:
+    """Load four vectors that lie `step` floats apart, starting at offset `at`."""
     a, b = load(source, at), load(source, at + step)
     return a, b, load(source, at + 2 * step), load(source, at + 3 * step)
 
 
 @jit_inner
-def _put(out: np.ndarray, at: int, step: int, values: Four) -> None:
+def _store_four(out: np.ndarray, at: int, step: int, values: Four) -> None:
+    """Store four vectors `step` floats apart, starting at offset `at`."""
     for k in range(4):
         store(out, at + k * step, values[k])
 
 
 @jit_inner
-def _spread(grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray) -> None:
-    """The input transform of the 4 x 4 cells around each tile."""
-    line, plane = stride * depth, _plane(depth)
+def _transform_inputs(
+    grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray
+) -> None:
+    """Write the input transform of the 4 x 4 cells around each tile into the planes `out`."""
+    line, plane = stride * depth, _plane_size(depth)
     for t in range(len(tiles)):
         for n in range(0, depth, LANES):
             at, to = (tiles[t] - stride - 1) * depth + n, t * depth + n
-            b = _differences(*_four(grid, at + line, depth))
-            c = _differences(*_four(grid, at + 2 * line, depth))
-            a = _differences(*_four(grid, at, depth))
-            d = _differences(*_four(grid, at + 3 * line, depth))
+            b = _input_transform(*_load_four(grid, at + line, depth))
+            c = _input_transform(*_load_four(grid, at + 2 * line, depth))
+            a = _input_transform(*_load_four(grid, at, depth))
+            d = _input_transform(*_load_four(grid, at + 3 * line, depth))
             for k in range(4):
-                _put(out, to + k * plane, 4 * plane, _differences(a[k], b[k], c[k], d[k]))
+                _store_four(
+                    out, to + k * plane, 4 * plane, _input_transform(a[k], b[k], c[k], d[k])
+                )
 
 
 @jit_inner
-def _sums(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, Vector]:
+def _output_transform(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, Vector]:
+    """Apply Winograd's output transform along one axis, which turns four values into two."""
     return a + b + c, b - c + d
 
 
 @jit_inner
-def _gather(planes: np.ndarray, at: int, plane: int) -> Four:
-    """The output transform: a tile's cells, in reading order."""
-    a = _sums(*_four(planes, at, 4 * plane))
-    b = _sums(*_four(planes, at + plane, 4 * plane))
-    c = _sums(*_four(planes, at + 2 * plane, 4 * plane))
-    d = _sums(*_four(planes, at + 3 * plane, 4 * plane))
-    return _sums(a[0], b[0], c[0], d[0]) + _sums(a[1], b[1], c[1], d[1])
+def _tile_outputs(planes: np.ndarray, at: int, plane: int) -> Four:
+    """Return a tile's four output cells, row by row, from its values in the 16 planes."""
+    a = _output_transform(*_load_four(planes, at, 4 * plane))
+    b = _output_transform(*_load_four(planes, at + plane, 4 * plane))
+    c = _output_transform(*_load_four(planes, at + 2 * plane, 4 * plane))
+    d = _output_transform(*_load_four(planes, at + 3 * plane, 4 * plane))
+    return _output_transform(a[0], b[0], c[0], d[0]) + _output_transform(a[1], b[1], c[1], d[1])
 
 
 @jit_inner
-def _shares(a: Vector, b: Vector) -> Four:
+def _output_transpose(a: Vector, b: Vector) -> Four:
+    """Apply the transpose of `_output_transform`, which turns two values into four."""
     return a, a + b, a - b, b
 
 
 @jit_inner
-def _scatter(grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray) -> None:
-    """The transpose of `_gather`, for each tile."""
-    line, plane = stride * depth, _plane(depth)
+def _transpose_tile_outputs(
+    grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray
+) -> None:
+    """Apply the transpose of `_tile_outputs` to each tile of `grid`, into the planes `out`."""
+    line, plane = stride * depth, _plane_size(depth)
     for t in range(len(tiles)):
         for n in range(0, depth, LANES):
             at, to = tiles[t] * depth + n, t * depth + n
-            upper = _shares(load(grid, at), load(grid, at + depth))
-            lower = _shares(load(grid, at + line), load(grid, at + line + depth))
+            upper = _output_transpose(load(grid, at), load(grid, at + depth))
+            lower = _output_transpose(load(grid, at + line), load(grid, at + line + depth))
             for k in range(4):
-                _put(out, to + k * plane, 4 * plane, _shares(upper[k], lower[k]))
+                _store_four(out, to + k * plane, 4 * plane, _output_transpose(upper[k], lower[k]))
 
 
 @jit_inner
@@ -126,18 +139,19 @@ def forward(
     planes: Planes, sizes: Sizes, tiles: np.ndarray, stride: int,
     filters: np.ndarray, bias: np.ndarray, hidden: np.ndarray, features: np.ndarray,
 ) -> None:  # fmt: skip
-    """features = relu(W_2 * hidden + bias), on a chunk of tiles."""
+    """Compute features = relu(W_2 * hidden + bias) on a chunk of tiles, where * is convolution."""
     _, d, wide, narrow, _ = sizes
-    _spread(hidden, tiles, stride, wide, planes.wide)
+    _transform_inputs(hidden, tiles, stride, wide, planes.wide)
     for k in range(16):
         multiply_pairs(
-            (planes.narrow[k * _plane(narrow) :], planes.narrow_rows), None,
-            (planes.wide[k * _plane(wide) :], planes.wide_rows[: len(tiles)]), planes.channel_pairs,
+            (planes.narrow[k * _plane_size(narrow) :], planes.narrow_rows), None,
+            (planes.wide[k * _plane_size(wide) :], planes.wide_rows[: len(tiles)]),
+            planes.channel_pairs,
             (filters[k * 2 * d * narrow :], planes.paired_rows), narrow, None,
         )  # fmt: skip
     for t in range(len(tiles)):
         for n in range(0, narrow, LANES):
-            values = _gather(planes.narrow, t * narrow + n, _plane(narrow))
+            values = _tile_outputs(planes.narrow, t * narrow + n, _plane_size(narrow))
             for k in range(4):
                 at = (tiles[t] + k // 2 * stride + k % 2) * narrow + n
                 store(features, at, at_least(values[k] + load(bias, n), splat(0.0)))
@@ -149,24 +163,26 @@ def backward(
     mirrored: np.ndarray, d_mirrored: np.ndarray, hidden: np.ndarray,
     d_features: np.ndarray, d_hidden: np.ndarray, d_drive: np.ndarray,
 ) -> None:  # fmt: skip
-    """Set `d_hidden`, through the ReLU, and add to `d_drive` and `d_mirrored`.
+    """Backpropagate `d_features` through W_2 and the ReLU before it, on a chunk of tiles.
 
-    Going back is a convolution too, with `mirrored` [16, d, wide]: W_2 transposed, taps reversed.
+    The result is stored in `d_hidden` and added to `d_drive`. The backward pass is a convolution
+    too. Its transformed filter is `mirrored` [16, d, wide], which is W_2 transposed and with its
+    taps reversed. The gradient of that filter is added to `d_mirrored`.
     """
     _, d, wide, narrow, _ = sizes
-    _spread(d_features, tiles, stride, narrow, planes.narrow)
-    _scatter(hidden, tiles, stride, wide, planes.wide)
+    _transform_inputs(d_features, tiles, stride, narrow, planes.narrow)
+    _transpose_tile_outputs(hidden, tiles, stride, wide, planes.wide)
     rows = planes.narrow_rows[: len(tiles)]
     for k in range(16):
-        of_features = planes.narrow[k * _plane(narrow) :]
-        of_hidden = planes.wide[k * _plane(wide) :], planes.wide_rows
+        of_features = planes.narrow[k * _plane_size(narrow) :]
+        of_hidden = planes.wide[k * _plane_size(wide) :], planes.wide_rows
         total = d_mirrored[k * d * wide :], planes.wide_rows
         multiply(total, total, (of_features, planes.channels), rows, of_hidden, wide, None)
         filters = mirrored[k * d * wide :], planes.wide_rows
         multiply(of_hidden, None, (of_features, rows), planes.channels, filters, wide, None)
     for t in range(len(tiles)):
         for n in range(0, wide, LANES):
-            values = _gather(planes.wide, t * wide + n, _plane(wide))
+            values = _tile_outputs(planes.wide, t * wide + n, _plane_size(wide))
             for k in range(4):
                 at = (tiles[t] + k // 2 * stride + k % 2) * wide + n
                 delta = where_positive(load(hidden, at), values[k], splat(0.0))

@@ -1,4 +1,8 @@
-"""The training loss and its gradient: both passes fused, one string at a time, in cache."""
+"""The NCA's training loss and its gradient.
+
+The forward and backward passes run on one string at a time, so that its activations stay in the
+CPU's cache.
+"""
 
 from typing import NamedTuple
 
@@ -24,22 +28,27 @@ from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Batch(NamedTuple):
+    """The distinct examples of a training batch, with the settings of their rollouts."""
+
     tokens: np.ndarray
     lengths: np.ndarray
     steps: np.ndarray
     labels: np.ndarray
-    starts: np.ndarray  # in `noise`
+    starts: np.ndarray  # where each string starts to read `noise`
     shares: np.ndarray  # each string's weight in the loss
     padded: bool  # every grid has the batch's size, so a readout may lie left of the corner
-    noise: np.ndarray  # the pool, which is empty for none
-    floor: float  # a string's least loss. At it there is no gradient, and so no backward pass.
+    noise: np.ndarray  # the pool of random numbers, which is empty if there is no noise
+    floor: float  # a lower loss is raised to this, so its string needs no backward pass
 
 
 @jit_inner
-def _exchange(
+def _token_terms(
     tokens: np.ndarray, table: np.ndarray, grid: np.ndarray, wide: int, back: bool
 ) -> None:
-    """Add each cell's entries of the token table to it; or, going `back`, the cell to them."""
+    """Set each cell of `grid` to the sum of the entries of `table` for the tokens that it sees.
+
+    With `back`, do the backward pass of that: add each cell's gradient to those entries.
+    """
     length = len(tokens)
     for i in range(length):
         for j in range(length):
@@ -71,7 +80,10 @@ def _forward(
     pool: np.ndarray,
     start: int,
 ) -> float:
-    """One step, on the square of this `side`. Returns the logit at `readout`, with no noise."""
+    """Compute one step of a rollout, on the top right square of this `side`, into `tape`.
+
+    Return the logit at the offset `readout`, before noise is added to it.
+    """
     state = tape.state[step * sizes.pairs * at.area * 2 :]
     hidden = tape.hidden[step * at.area * sizes.wide :]
     features = tape.features[step * at.area * sizes.narrow :]
@@ -105,7 +117,11 @@ def _back_through_head(
     w: Weights, grad: Weights, narrow: int, cells: np.ndarray, tape: Tape, features: np.ndarray,
     pair: int,
 ) -> None:  # fmt: skip
-    """The first pair sets `d_features`, and the others add to it."""
+    """Backpropagate the gradient of one pair of logits through the head and the ReLU before it.
+
+    The first pair sets `tape.d_features`, and the others add to it. The gradients of the head and
+    of W_2's bias are added to `grad`.
+    """
     d_logits, d_head_bias = tape.logits[pair], grad.head_bias[pair * LANES :]
     head, d_head = w.head[2 * pair * narrow :], grad.head[2 * pair * narrow :]
     for n in range(0, narrow, LANES):
@@ -130,7 +146,11 @@ def _back_through_head(
 def _backward(
     back: Weights, grad: Weights, sizes: Sizes, at: Layout, tape: Tape, step: int, side: int
 ) -> None:
-    """From the gradient of this step's logits, in `tape.logits`, to that of the step before."""
+    """Backpropagate through one step of a rollout, and add the weights' gradients to `grad`.
+
+    `tape.logits` holds the gradient of this step's logits at the start, and that of the previous
+    step's at the end. `back` holds the weights that `_mirrored` gives.
+    """
     state = tape.state[step * sizes.pairs * at.area * 2 :]
     hidden = tape.hidden[step * at.area * sizes.wide :]
     features = tape.features[step * at.area * sizes.narrow :]
@@ -164,6 +184,7 @@ def _backward(
 def _both_passes(
     w: Weights, back: Weights, grad: Weights, sizes: Sizes, tape: Tape, batch: Batch
 ) -> float:
+    """Return the batch's weighted cross-entropy, and add its gradient to `grad`."""
     at, loss = layout(batch.lengths[0], sizes), 0.0
     for b in range(len(batch.lengths)):
         if (length := batch.tokens.shape[1] if batch.padded else batch.lengths[b]) != at.length:
@@ -172,26 +193,26 @@ def _both_passes(
         last = length - batch.lengths[b] + 1 | 1  # the last square's side. Tiles need it odd.
         string, steps, logit = batch.tokens[b, : at.length], batch.steps[b], 0.0
         rewind(at, sizes, tape, steps)
-        _exchange(string, w.by_token, tape.drive, sizes.wide, np.bool_(False))
+        _token_terms(string, w.by_token, tape.drive, sizes.wide, np.bool_(False))
         for step in range(steps):
             side = last + 2 * (steps - 1 - step)
             logit = _forward(w, sizes, at, tape, step, side, readout, batch.noise, batch.starts[b])
         sign = 1 - 2 * batch.labels[b]
-        own = np.logaddexp(0.0, sign * logit)
-        loss += batch.shares[b] * np.maximum(own, batch.floor)
-        if own < batch.floor:
+        string_loss = np.logaddexp(0.0, sign * logit)
+        loss += batch.shares[b] * np.maximum(string_loss, batch.floor)
+        if string_loss < batch.floor:
             continue
         for pair in range(sizes.pairs):
             clear(tape.logits[pair], 0, 2 * last * last)
         tape.logits[0, readout] = batch.shares[b] * sign / (1 + np.exp(-sign * logit))
         for to_go in range(steps):
             _backward(back, grad, sizes, at, tape, steps - 1 - to_go, last + 2 * to_go)
-        _exchange(string, grad.by_token, tape.d_drive, sizes.wide, np.bool_(True))
+        _token_terms(string, grad.by_token, tape.d_drive, sizes.wide, np.bool_(True))
     return loss
 
 
 def _mirrored(p: Parameters, w: Weights) -> Weights:
-    """The convolutions that carry gradients back: taps reversed, and W_2 transposed."""
+    """Return the filters of the backward pass: the taps are reversed, and W_2 is transposed."""
     _, d, wide, *_ = sizes_of(p)
     second = p.second.reshape(2 * d * d, 9)[:, ::-1].T
     return w._replace(
@@ -201,7 +222,7 @@ def _mirrored(p: Parameters, w: Weights) -> Weights:
 
 
 def differentiate(p: Parameters, batch: Batch) -> tuple[float, Parameters]:
-    """The batch's weighted cross-entropy, and its gradient."""
+    """Return the batch's weighted cross-entropy, and its gradient for each parameter in `p`."""
     sizes, w = sizes_of(p), fold(p)
     length, steps = batch.tokens.shape[1], 1 << int(batch.steps.max()).bit_length()
     tape = blank_tape(sizes, length + length % 2, steps)  # rounded up, so that it is reused

@@ -1,4 +1,4 @@
-"""A SIMD vector of float32 for Numba, which LLVM lowers to whatever the CPU has.
+"""A SIMD vector of float32 for Numba, which LLVM compiles to the instructions that the CPU has.
 
 Arrays are flat and offsets count floats. Nothing here checks bounds.
 """
@@ -23,12 +23,16 @@ Builder = Any  # an llvmlite IRBuilder
 
 
 class VectorType(types.Type):
+    """Numba's type for a vector of `LANES` floats."""
+
     def __init__(self) -> None:
         super().__init__(name=f"float32x{LANES}")
 
 
 @register_model(VectorType)
 class _VectorModel(models.PrimitiveModel):
+    """The data model that tells Numba to represent a `VectorType` as an LLVM vector."""
+
     def __init__(self, manager: Any, kind: VectorType) -> None:
         super().__init__(manager, kind, FLOATS)
 
@@ -37,7 +41,11 @@ _VECTOR, _ARRAY = VectorType(), types.float32[::1]
 
 
 def _instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Turn `emit(builder, *values)` into a function for compiled code. Arrays come as pointers."""
+    """Return a decorator that turns `emit(builder, *values)` into a Numba intrinsic.
+
+    The intrinsic has these Numba types for its result and arguments. `emit` receives each array as
+    a pointer to its data.
+    """
 
     def decorate(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Builder, _signature: Any, values: Any) -> Any:
@@ -56,39 +64,48 @@ def _instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]],
 
 
 def _address(builder: Builder, data: Any, offset: Any) -> Any:
+    """Emit a pointer to the vector that starts `offset` floats into `data`."""
     return builder.bitcast(builder.gep(data, [offset]), FLOATS.as_pointer())
 
 
 def _shuffle(builder: Builder, left: Any, right: Any, lanes: Any) -> Any:
+    """Emit a vector of the given `lanes`, which are numbered through `left` and then `right`."""
     return builder.shuffle_vector(left, right, ir.Constant(_INTEGERS, list(lanes)))
 
 
 def emit_splat(builder: Builder, value: Any) -> Any:
+    """Emit a vector that has the float `value` in every lane."""
     first = builder.insert_element(ir.Constant(FLOATS, None), value, ir.IntType(32)(0))
     return _shuffle(builder, first, first, [0] * LANES)
 
 
 def _call(builder: Builder, name: str, *values: Any) -> Any:
+    """Emit a call of the LLVM vector intrinsic of this name, such as "fabs"."""
     kind = ir.FunctionType(FLOATS, [FLOATS] * len(values))
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f32")
     return builder.call(function, values)
 
 
 def emit_load(builder: Builder, data: Any, offset: Any) -> Vector:
+    """Emit a load of the vector that starts `offset` floats into `data`."""
     return builder.load(_address(builder, data, offset), align=4)
 
 
 def emit_store(builder: Builder, data: Any, offset: Any, value: Vector) -> None:
+    """Emit a store of `value` at `offset` floats into `data`."""
     builder.store(value, _address(builder, data, offset), align=4)
 
 
 def emit_broadcast(builder: Builder, data: Any, offset: Any) -> Vector:
-    """One float of the array, in every lane."""
+    """Emit a vector that has data[offset] in every lane."""
     return emit_splat(builder, builder.load(builder.gep(data, [offset])))
 
 
 def emit_broadcast_pair(builder: Builder, data: Any, offset: Any) -> Vector:
-    """Two neighbouring floats, in alternate lanes. As one double, they take one instruction."""
+    """Emit a vector whose lanes alternate between data[offset] and data[offset + 1].
+
+    The two floats are loaded as one double, which takes a single instruction.
+    """
     half, double = LANES // 2, ir.DoubleType()
     pair = builder.load(builder.bitcast(builder.gep(data, [offset]), double.as_pointer()), align=4)
     blank = ir.Constant(ir.VectorType(double, half), None)
@@ -98,17 +115,20 @@ def emit_broadcast_pair(builder: Builder, data: Any, offset: Any) -> Vector:
 
 
 def emit_fma(builder: Builder, a: Vector, b: Vector, c: Vector) -> Vector:
-    """a * b + c."""
+    """Emit the fused multiply-add a * b + c."""
     return _call(builder, "fmuladd", a, b, c)
 
 
 def emit_at_least(builder: Builder, value: Vector, floor: Vector) -> Vector:
-    """The larger of the two. A NaN in `value` stays, so that divergence shows."""
+    """Emit the maximum of `value` and `floor` in each lane.
+
+    A NaN in `value` is kept, so that a model that has diverged is noticed.
+    """
     return builder.select(builder.fcmp_ordered(">", floor, value), floor, value)
 
 
 def emit_pair_sums(builder: Builder, left: Vector, right: Vector) -> Vector:
-    """The sums of neighbouring lanes: those of `left`, then those of `right`."""
+    """Emit the sums of neighbouring lanes: first those of `left`, then those of `right`."""
     even, odd = (_shuffle(builder, left, right, range(k, 2 * LANES, 2)) for k in (0, 1))
     return builder.fadd(even, odd)
 
@@ -123,18 +143,20 @@ pair_sums = _instruction(_VECTOR, _VECTOR, _VECTOR)(emit_pair_sums)
 
 @_instruction(_VECTOR, _VECTOR)
 def magnitude(builder: Builder, value: Vector) -> Vector:
+    """Return the absolute value of each lane."""
     return _call(builder, "fabs", value)
 
 
 @_instruction(_VECTOR, _VECTOR, _VECTOR, _VECTOR)
 def where_positive(builder: Builder, test: Vector, then: Vector, otherwise: Vector) -> Vector:
+    """Return `then` in the lanes where `test` is positive or NaN, and `otherwise` in the rest."""
     positive = builder.fcmp_unordered(">", test, ir.Constant(FLOATS, None))
     return builder.select(positive, then, otherwise)
 
 
 @_instruction(types.int64, _VECTOR)
 def positive_lanes(builder: Builder, value: Vector) -> Any:
-    """A bit for each lane above zero."""
+    """Return a bit mask of the lanes that are positive or NaN."""
     positive = builder.fcmp_unordered(">", value, ir.Constant(FLOATS, None))
     return builder.zext(builder.bitcast(positive, ir.IntType(LANES)), ir.IntType(64))
 
@@ -146,20 +168,21 @@ def nearest_integer(builder: Builder, value: Vector) -> Vector:
 
 @_instruction(_VECTOR, _VECTOR)
 def power_of_two(builder: Builder, exponent: Vector) -> Vector:
-    """2 ** exponent, for whole exponents in [-126, 127], by writing the float's bits."""
+    """Return 2 ** exponent for whole exponents in [-126, 127], by writing the float's bits."""
     shifted = builder.fadd(exponent, ir.Constant(FLOATS, [2.0**23 + 127] * LANES))
     bits = builder.shl(builder.bitcast(shifted, _INTEGERS), ir.Constant(_INTEGERS, [23] * LANES))
     return builder.bitcast(bits, FLOATS)
 
 
-def _define(symbol: Callable[..., Any], name: str) -> None:
+def _overload_operator(symbol: Callable[..., Any], name: str) -> None:
+    """Make a Python operator work on two vectors, as the LLVM instruction of this name."""
     apply = _instruction(_VECTOR, _VECTOR, _VECTOR)(
         lambda builder, a, b: getattr(builder, name)(a, b)
     )
     overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _VECTOR else None)
 
 
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
-_define(operator.mul, "fmul")
-_define(operator.truediv, "fdiv")
+_overload_operator(operator.add, "fadd")
+_overload_operator(operator.sub, "fsub")
+_overload_operator(operator.mul, "fmul")
+_overload_operator(operator.truediv, "fdiv")

@@ -1,8 +1,9 @@
-"""The rule's weights as the kernel wants them, and their gradients as torch does.
+"""Converts the rule's weights to the kernel's layout, and their gradients back to PyTorch's.
 
-Tokens do not change during a rollout, so their share of W_1 becomes a table by token and tap.
-W_s folds into W_1. Its bias reaches a cell only through taps inside the grid, as tokens do, so it
-joins that table. The state is held as planes of two channels each, and the paper's has one.
+Tokens do not change during a rollout, so their contribution to W_1 becomes a table by token and
+tap. W_s is multiplied into W_1. Its bias reaches a cell only through taps inside the grid, as
+tokens do, so it joins that table. The state is held as planes of two channels each. The paper's NCA
+has one such plane.
 """
 
 from typing import NamedTuple
@@ -12,10 +13,12 @@ import numpy as np
 from syntaxlab.models.nca.kernel.algebra import padded
 from syntaxlab.models.nca.kernel.vector import LANES
 
-_CENTRE = 4  # of the nine taps
+_CENTRE = 4  # the middle one of a filter's nine taps
 
 
 class Sizes(NamedTuple):
+    """The dimensions of a rule, with the padded widths that the kernel uses."""
+
     tokens: int  # rows of the embedding
     width: int  # d
     wide: int  # 2d, padded to pairs of vectors
@@ -24,7 +27,7 @@ class Sizes(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """Those of `Rule`, in its order and shapes."""
+    """The parameters of a `Rule` as NumPy arrays, in the same order and shapes."""
 
     embedding: np.ndarray
     project: np.ndarray
@@ -38,7 +41,7 @@ class Parameters(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """Flat arrays, with channels padded by zeros."""
+    """A rule's weights in the kernel's layout: flat arrays whose channels are padded with zeros."""
 
     by_token: np.ndarray  # [tokens, row or column, 9, wide]
     first: np.ndarray  # [channels, 9, wide]
@@ -54,11 +57,12 @@ def sizes_of(p: Parameters) -> Sizes:
 
 
 def _first_by_input(p: Parameters) -> np.ndarray:
-    """W_1 as [row token, column token or state; d; 9 * 2d]."""
+    """Return W_1 as [3, d, 9 * 2d], split by its input: row token, column token and state."""
     return p.first.transpose(1, 2, 3, 0).reshape(3, len(p.project), -1)
 
 
 def fold(p: Parameters) -> Weights:
+    """Return the parameters in the kernel's layout, with the embedding and W_s folded into W_1."""
     tokens, d, wide, narrow, pairs = sizes_of(p)
     first = _first_by_input(p)
     by_token = (p.embedding @ first[:2]).reshape(2, tokens, 9, 2 * d)
@@ -77,7 +81,10 @@ def fold(p: Parameters) -> Weights:
 
 
 def unfold(p: Parameters, grad: Weights) -> Parameters:
-    """The chain rule back through `fold`. `grad.second` comes as [9, d, wide], unpaired."""
+    """Return the gradients of the parameters `p`, given the gradients of `fold(p)`.
+
+    Unlike `Weights.second`, `grad.second` is [9, d, wide], with its input channels not paired.
+    """
     tokens, d, wide, narrow, pairs = sizes_of(p)
     first, project = _first_by_input(p), p.project.reshape(d, -1)
     by_token = grad.by_token.reshape(tokens, 2, 9, wide)[..., : 2 * d]

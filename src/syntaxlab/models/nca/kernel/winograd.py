@@ -21,6 +21,8 @@ _G = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 
 
 
 class Winograd(NamedTuple):
+    """W_2 after Winograd's filter transform, with the scratch arrays and offsets for one block."""
+
     filters: np.ndarray  # [36, d, narrow, 2]
     inputs: np.ndarray  # [tiles, 36, wide]
     outputs: np.ndarray  # [tiles, 36, narrow]
@@ -32,6 +34,7 @@ class Winograd(NamedTuple):
 
 
 def prepare(w: Weights, sizes: Sizes) -> Winograd:
+    """Apply the filter transform to W_2, and allocate the scratch arrays for `convolve`."""
     _, d, wide, narrow, _ = sizes
     transformed = np.einsum("ai,bj,ijk->abk", _G, _G, w.second.reshape(3, 3, -1))
     tiles, channels = np.arange(_TILES), np.arange(0, 2 * d, 2)
@@ -48,8 +51,14 @@ def prepare(w: Weights, sizes: Sizes) -> Winograd:
 
 
 @jit_inner
-def _spread(source: np.ndarray, at: int, step: int, out: np.ndarray, to: int, gap: int) -> None:
-    """The input transform of six vectors, `step` apart, into six that are `gap` apart."""
+def _input_transform(
+    source: np.ndarray, at: int, step: int, out: np.ndarray, to: int, gap: int
+) -> None:
+    """Apply Winograd's input transform along one axis.
+
+    It reads six vectors that are `step` apart from source[at] on, and writes six that are `gap`
+    apart from out[to] on.
+    """
     x0, x1, x2 = load(source, at), load(source, at + step), load(source, at + 2 * step)
     x3, x4 = load(source, at + 3 * step), load(source, at + 4 * step)
     x5 = load(source, at + 5 * step)
@@ -64,8 +73,10 @@ def _spread(source: np.ndarray, at: int, step: int, out: np.ndarray, to: int, ga
 
 
 @jit_inner
-def _gather(source: np.ndarray, at: int, step: int) -> tuple[Vector, Vector, Vector, Vector]:
-    """The output transform of six vectors, `step` apart."""
+def _output_transform(
+    source: np.ndarray, at: int, step: int
+) -> tuple[Vector, Vector, Vector, Vector]:
+    """Apply Winograd's output transform to six vectors that are `step` apart, and return four."""
     x1, x2 = load(source, at + step), load(source, at + 2 * step)
     x3, x4 = load(source, at + 3 * step), load(source, at + 4 * step)
     p, q, r, s = x1 + x2, x1 - x2, x3 + x4, x3 - x4
@@ -81,17 +92,20 @@ def _gather(source: np.ndarray, at: int, step: int) -> tuple[Vector, Vector, Vec
 def convolve(
     plan: Winograd, sizes: Sizes, hidden: np.ndarray, bias: np.ndarray, features: np.ndarray
 ) -> None:
-    """features [BLOCK, BLOCK, narrow] = relu(W_2 * hidden [HALO, HALO, wide] + bias)."""
+    """Compute features = relu(W_2 * hidden + bias) on one block, where * is convolution.
+
+    `hidden` is [HALO, HALO, wide], and `features` is [BLOCK, BLOCK, narrow].
+    """
     wide, narrow, line = sizes.wide, sizes.narrow, HALO * sizes.wide
     for down in range(_ACROSS):
         for n in range(0, line, LANES):
-            _spread(hidden, 4 * down * line + n, line, plan.halfway, n, line)
+            _input_transform(hidden, 4 * down * line + n, line, plan.halfway, n, line)
         for across in range(_ACROSS):
             for row in range(6):
                 to = ((down * _ACROSS + across) * 36 + row * 6) * wide
                 for n in range(0, wide, LANES):
                     at = row * line + 4 * across * wide + n
-                    _spread(plan.halfway, at, wide, plan.inputs, to + n, wide)
+                    _input_transform(plan.halfway, at, wide, plan.inputs, to + n, wide)
     for k in range(36):
         multiply_pairs(
             (plan.outputs[k * narrow :], plan.output_rows), None,
@@ -102,11 +116,13 @@ def convolve(
         corner = 4 * (tile // _ACROSS * BLOCK + tile % _ACROSS)
         for n in range(0, narrow, LANES):
             for column in range(6):
-                values = _gather(plan.outputs, (tile * 36 + column) * narrow + n, 6 * narrow)
+                values = _output_transform(
+                    plan.outputs, (tile * 36 + column) * narrow + n, 6 * narrow
+                )
                 for row in range(4):
                     store(plan.halfway, (row * 6 + column) * LANES, values[row])
             for row in range(4):
-                values = _gather(plan.halfway, row * 6 * LANES, LANES)
+                values = _output_transform(plan.halfway, row * 6 * LANES, LANES)
                 for column in range(4):
                     value = at_least(values[column] + load(bias, n), splat(0.0))
                     store(features, (corner + row * BLOCK + column) * narrow + n, value)
