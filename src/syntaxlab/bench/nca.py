@@ -1,4 +1,4 @@
-"""The automaton's kernel beside Eq. 2 in plain PyTorch, and beside PyTorch at its best."""
+"""Benchmarks of the NCA's kernel against plain PyTorch and against optimised PyTorch."""
 
 import copy
 import logging
@@ -29,11 +29,12 @@ from syntaxlab.training.loop import Trainer
 
 SOURCE = Grammar(text=format_grammar(load_grammar("arithmetic")))
 LENGTH, SEEDS, TIMED_STEPS = 501, 5, 3
-MULTIPLY_ADDS = 5216  # for a cell and step, once the tokens' share is hoisted
+MULTIPLY_ADDS = 5216  # for one cell and one step, leaving out the tokens' constant contribution
 _log = logging.getLogger(__name__)
 
 
-def _start(seed: int, steps: int) -> tuple[NCA, Classification, Recipe]:
+def _training_setup(seed: int, steps: int) -> tuple[NCA, Classification, Recipe]:
+    """Return an untrained NCA, and the data and recipe for this many steps on arithmetic."""
     torch.manual_seed(derive(seed, "weights"))
     task = GrammarMembership(
         source=SOURCE, P=steps * 64, held_out=2, sample_seed=seed, negatives="paper"
@@ -43,10 +44,10 @@ def _start(seed: int, steps: int) -> tuple[NCA, Classification, Recipe]:
 
 
 @cache
-def trained(seed: int) -> NCA:
-    """The model that the default config trains with this seed."""
+def trained(seed: int, steps: int = 2000) -> NCA:
+    """Train and return an NCA on arithmetic, with the paper's kinds of illegal string."""
     _log.info("training the NCA of seed %d", seed)
-    trainer = Trainer(*_start(seed, 2000))
+    trainer = Trainer(*_training_setup(seed, steps))
     while not trainer.finished:
         trainer.step()
     assert isinstance(trainer.model, NCA)
@@ -59,8 +60,8 @@ def _five_steps(trainer: Trainer) -> None:
 
 
 def train() -> Result:
-    """Whole steps, optimiser included, on the same batches and rollout lengths."""
-    model, data, recipe = _start(0, 100)
+    """Time whole training steps, optimiser included, on the same batches and rollout lengths."""
+    model, data, recipe = _training_setup(0, 100)
     plain, best = copy.deepcopy(model), Hoisted(5)
     plain.wants_kernel = False
     best.load_state_dict(model.state_dict())
@@ -77,16 +78,17 @@ def train() -> Result:
 
 
 class _Inference(NamedTuple):
-    """Seconds for a string of the paper's mix."""
+    """The mean seconds that one trained NCA takes on a long string, by each method."""
 
-    verdict: float
-    settled: float  # with its number of iterations too
+    verdict: float  # the kernel, when only the verdict is wanted
+    settled: float  # the kernel, when the number of steps to convergence is wanted too
     plain: float
     hoisted: float
-    gap: float  # in states
+    gap: float  # the largest difference between the three implementations' states
 
 
 def _infer(seed: int) -> _Inference:
+    """Time the NCA of this seed on 4 legal and 4 illegal strings of `LENGTH` tokens."""
     model, language, random = trained(seed), language_of(SOURCE), scalar_rng(seed, "bench")
     member = partial(language.sample_flat, LENGTH, random)
     strings = [string for string, _ in draw_tests(language, member, "paper", range(4), random)]
@@ -108,6 +110,7 @@ def _infer(seed: int) -> _Inference:
 
 
 def infer() -> Result:
+    """Time inference on long strings with several trained NCAs, and report the median speed-up."""
     rows = sorted(map(_infer, range(SEEDS)), key=lambda row: row.plain / row.verdict)
     median = rows[SEEDS // 2]
     return compare(
@@ -125,7 +128,7 @@ def infer() -> Result:
 
 
 def dense() -> Result:
-    """One step with no shortcuts, beside a matrix product with as many multiply-adds."""
+    """Time one step without shortcuts against a matrix product with as many multiply-adds."""
     grid = NCA(5).grids(shortcuts=False)(np.arange(LENGTH) % 5)
     matrix = np.ones((side := round((MULTIPLY_ADDS * LENGTH**2) ** (1 / 3)), side), np.float32)
     tensor = torch.from_numpy(matrix)

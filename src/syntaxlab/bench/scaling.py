@@ -1,7 +1,8 @@
-"""Time and peak memory at a large size. The baseline is a smaller size, scaled up in proportion.
+"""Benchmarks of how time and peak memory grow with the size of the input.
 
-Start-up, the time at a tiny size, is not scaled. So a speed-up near 1 means linear cost. Each size
-runs in a process of its own.
+The baseline is the time at a smaller size, scaled up in proportion, so a speed-up near 1 means that
+the cost is linear. Start-up, which is the time at a tiny size, is not scaled. Each size runs in a
+process of its own.
 """
 
 import json
@@ -17,10 +18,10 @@ from syntaxlab.sources.corpora import fallback_text
 _SENTENCES = """
 from syntaxlab.sources.specs import Rhm
 from syntaxlab.tasks.last_token.specs import RhmLastToken
-from syntaxlab.tasks.hierarchy import last_token
+from syntaxlab.tasks.last_token.from_rhm import last_token
 last_token(RhmLastToken(source=Rhm(v=32, m=8), P={count}, held_out=2, t=7, longest=7))
 """
-#: A fresh, small parent, since a child's peak memory starts from its parent's.
+#: A small process launches the command, since a child's peak memory starts from its parent's.
 _LAUNCH = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:], check=True, capture_output=True)
@@ -31,7 +32,7 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / in_megabyte)
 
 
 def _cost(*arguments: str, folder: str = os.curdir) -> tuple[float, float]:
-    """Processor seconds and peak megabytes, start-up included."""
+    """Run Python with these arguments, and return its CPU seconds and its peak megabytes."""
     command = [sys.executable, "-c", _LAUNCH, sys.executable, *arguments]
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
     seconds, megabytes = done.stdout.split()
@@ -39,6 +40,10 @@ def _cost(*arguments: str, folder: str = os.curdir) -> tuple[float, float]:
 
 
 def _result(costs: list[tuple[float, float]], factor: int, note: str) -> Result:
+    """Return a benchmark's result from the costs at a tiny, a small and a large size.
+
+    The large size is `factor` times the small one.
+    """
     (start_up, _), small, large = costs
     return compare(
         large[0],
@@ -52,11 +57,13 @@ def _result(costs: list[tuple[float, float]], factor: int, note: str) -> Result:
 
 
 def sentences() -> Result:
+    """Time drawing 2^20 distinct sentences of the Random Hierarchy Model."""
     costs = [_cost("-c", _SENTENCES.format(count=2**k)) for k in (1, 18, 20)]
     return _result(costs, 4, "2^20 distinct sentences at L = 3, s = 2, beside 2^18")
 
 
 def correlations() -> Result:
+    """Time the command `syntaxlab correlations` on 500 MB of text."""
     block, costs = (fallback_text().encode("ascii", "ignore") * 10)[:1_000_000], []
     with tempfile.TemporaryDirectory() as folder:
         for megabytes in 0, 50, 500:
@@ -67,6 +74,7 @@ def correlations() -> Result:
 
 
 def planning() -> Result:
+    """Time Snakemake's dry run of a sweep of 10,000 runs."""
     costs, command = [], ["-m", "syntaxlab", "run", "-n", "--configfile", "sweep.yaml"]
     study = {"source": "arithmetic", "model": "nca", "width": [4, 8, 16, 32]}
     study["makes"] = ["length_generalization"]
