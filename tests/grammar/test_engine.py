@@ -1,9 +1,10 @@
 from collections import Counter
+from itertools import product
 from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from oracles import bracket_depth, earley, grammar_texts, language, probabilities, strings_up_to
 from scipy.stats import chisquare
 
@@ -120,22 +121,30 @@ def test_depth_follows_its_definition(text, string, depth):
 
 @settings(max_examples=25)
 @given(grammar_texts())
+@example("S -> 'x' S 'y' | S S | 'x'")  # its strings of length 5 have depths 0, 1 and 2
 def test_sampling_at_a_depth_gives_that_depth(text):
+    """A depth is drawn if, and only if, some member of the length has it."""
     ours = Language(parse_grammar(text))
-    if ours.has_length(4) and len(ours.nesting.pivots) < 3:
-        least = ours.depth(ours.sample_flat(4, Random(0)))
-        assert least <= ours.depth(ours.sample(4, Random(0)))
-        for depth in range(2):
-            if string := ours.sample_at_depth(4, depth, Random(0)):
-                assert ours.depth(string) == depth >= least
+    assume(ours.has_length(5) and len(ours.nesting.pivots) < 3)
+    strings = product(range(len(ours.tokens)), repeat=5)
+    depths = {string: ours.depth(string) for string in strings if ours.accepts(string)}
+    assert depths[ours.sample_flat(5, Random(0))] == min(depths.values())
+    for depth in range(3):
+        string = ours.sample_at_depth(5, depth, Random(0))
+        if depth in depths.values():
+            assert depths.get(string) == depth
+        else:
+            assert string is None
 
 
 @settings(max_examples=30)
 @given(grammar_texts())
-def test_no_shortcut_rejects_a_member(text):
+def test_no_surface_baseline_rejects_a_member(text):
     ours = Language(parse_grammar(text))
     surface = Surface(ours)
-    for string in filter(ours.accepts, strings_up_to(range(len(ours.grammar.tokens)), 5)):
+    members = list(filter(ours.accepts, strings_up_to(range(len(ours.grammar.tokens)), 5)))
+    assert members
+    for string in members:
         assert surface.bigrams_fit(string)
         assert surface.counts_fit(string)
 

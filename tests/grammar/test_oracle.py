@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from factory import TOP
 from hypothesis import assume, given, settings
-from oracles import grammar_texts, language, probabilities, strings_up_to
+from oracles import bracket_depth, grammar_texts, language, probabilities, strings_up_to
 
 from syntaxlab.api import TextGrammar, load_grammar
 from syntaxlab.errors import InputError
@@ -57,6 +57,7 @@ def test_with_no_cap_next_tokens_multiply_to_the_probability_given_halting(text)
     for string in filter(ours.accepts, strings_up_to(ours.tokens, 3)):
         steps = (ours.next_token(string[:k])[token] for k, token in enumerate([*string, None]))
         ratios.append(ours.probability(string) / math.prod(steps))
+    assert ratios
     assert ratios == pytest.approx([ours._oracle.halting] * len(ratios), rel=1e-10)
 
 
@@ -160,7 +161,7 @@ def test_english_can_be_sampled_by_level_and_arithmetic_keeps_its_depths():
     assert english.depth(english.sample_at_depth(23, 5, Random(0))) == 5
     for seed in range(20):
         string = arithmetic.sample(21, Random(seed))
-        assert arithmetic.depth(string) == arithmetic.depth(string)
+        assert arithmetic.depth(string) == bracket_depth(arithmetic.grammar.decode(string))
 
 
 def test_commands(command, tmp_path):

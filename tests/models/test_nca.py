@@ -5,7 +5,9 @@ import sys
 import numpy as np
 import pytest
 import torch
+from factory import TOP
 
+from syntaxlab import load_run
 from syntaxlab.bench import nca as bench
 from syntaxlab.bench.hoisted import Hoisted
 from syntaxlab.measures.recognition.verdicts import draw_tests
@@ -126,20 +128,34 @@ def test_kernel_grid_equals_the_plain_rule(width, length, channels, shortcuts):
         np.testing.assert_allclose(fast.read(), plain.read(), atol=3e-5)
 
 
-def test_a_trained_model_is_right_and_shortcuts_keep_its_verdicts():
-    nca, random = bench.trained(0), scalar_rng(0, "test")
-    language = bench.language_of(bench.SOURCE)
-    task = bench.GrammarMembership(source=bench.SOURCE, P=2, sample_seed=123)
-    test = bench.membership.build(task).splits["test"]
-    blank = nca.grids()
-    accepted = [settle(blank(string)).probability > 0.5 for string in test.strings()]
-    assert np.mean(accepted == test.labels) >= 0.995
+@pytest.fixture(scope="module")
+def held_out():
+    """Short arithmetic strings, with the kinds of illegal string that the paper trains on."""
+    task = bench.GrammarMembership(source=bench.SOURCE, P=2, sample_seed=123, negatives="paper")
+    return bench.membership.build(task).splits["test"]
+
+
+def accuracy(nca, examples):
+    ends = dict(settle_all(nca.grids(), examples.strings()))
+    return np.mean([ends[string].accepted for string in examples.strings()] == examples.labels)
+
+
+def test_training_on_the_kernel_learns_arithmetic(held_out):
+    assert accuracy(bench.trained(100, steps=200), held_out) >= 0.95
+
+
+def test_a_trained_model_is_right_and_shortcuts_keep_its_verdicts(held_out):
+    nca, random = load_run(TOP / "results/reference/models/paper").model, scalar_rng(0, "test")
+    language, blank, exact = bench.language_of(bench.SOURCE), nca.grids(), nca.grids(False)
+    assert accuracy(nca, held_out) >= 0.995
     probes = draw_tests(
-        language, lambda: language.sample_flat(61, random), "paper", range(100), random
+        language, lambda: language.sample_flat(35, random), "paper", range(50), random
     )
-    ends = [[settle(grids(string)) for grids in (blank, nca.grids(False))] for string, _ in probes]
+    ends = [[settle(grids(string)) for grids in (blank, exact)] for string, _ in probes]
     same = [(a.probability > 0.5, a.steps) == (b.probability > 0.5, b.steps) for a, b in ends]
     assert np.mean(same) >= 0.99
+    assert any((a.state != b.state).any() for a, b in ends)  # so the shortcuts were really taken
+    assert {end.accepted for end, _ in ends} == {True, False}
     beliefs = dict(decide(blank, [string for string, _ in probes]))
     assert [beliefs[string] > 0.5 for string, _ in probes] == [end.accepted for end, _ in ends]
 
@@ -173,6 +189,19 @@ def test_a_verdict_that_turns_on_the_step_of_convergence_is_settled_in_full():
     assert list(decide(Turning, [(0,)])) == [((0,), 0.0)]
 
 
+def test_a_verdict_that_never_changes_is_taken_from_the_light_cone_alone():
+    class Accepting(Blinking):
+        """Its readout accepts, but its state, which only a full run reads, would reject."""
+
+        def step(self, side=None):
+            return super().step()
+
+        def readout(self):
+            return 0.9
+
+    assert list(decide(lambda _string: Accepting(50), [(0,)])) == [((0,), 0.9)]
+
+
 def test_a_batch_on_the_plain_rule_ends_as_each_string_does_alone():
     nca, random = lively(), np.random.default_rng(0)
     nca.wants_kernel = False
@@ -198,6 +227,8 @@ def test_rollouts_cover_the_papers_range():
     nca = NCA(5)
     assert set(nca.draw_steps(torch.full((2000,), 2)).tolist()) == set(range(3, 7))
     assert set(nca.draw_steps(torch.full((2000,), 12)).tolist()) == set(range(3, 25))
+    long = NCA(5, rollout="long").draw_steps(torch.full((2000,), 12))
+    assert set(long.tolist()) == set(range(12, 29))
     assert len(set(NCA(5, rollout_per="batch").draw_steps(torch.arange(1, 13)).tolist())) == 1
 
 

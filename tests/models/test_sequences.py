@@ -17,6 +17,11 @@ from syntaxlab.tasks.next_token.objective import require_causal
 ENCODINGS = "none", "sinusoidal", "learned", "rotary", "alibi"
 
 
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
 def transformer(encoding, causal, pooling="last", norm="before"):
     torch.manual_seed(0)
     return Transformer(4, 5, 12, 2, 2, 32, pooling, 0, encoding, causal, norm).eval()
@@ -93,6 +98,11 @@ def test_a_budget_gives_each_model_the_greatest_width_that_fits(tmp_path):
     runs = compute(plan_of(tmp_path, **study)).runs.set_index("model")
     assert runs["parameters"].between(14_000, 20_000).all()
     assert tuple(runs.loc["nca", ["width", "parameters"]]) == (16, 18_658)
+    for name, kind, setting in ("lstm", LSTM, 1), ("rnn", RNN, 1), ("stack_rnn", StackRNN, 8):
+        width = int(runs.loc[name, "width"])
+        fits, wider = (kind(5, 1, w, setting).parameters() for w in (width, width + 1))
+        assert sum(map(torch.numel, fits)) == runs.loc[name, "parameters"]
+        assert sum(map(torch.numel, wider)) > 20_000
     with pytest.raises(InputError, match="both a width and a parameter_budget"):
         plan_of(tmp_path, **study, width=4)
 

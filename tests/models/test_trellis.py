@@ -84,6 +84,7 @@ def test_it_gets_the_measures_of_a_grid_and_recovers_from_any_one_intervention(t
     measures = {"interventions": {"strings": 2}}
     plan = plan_of(tmp_path, **study | {"makes": ["interventions"], "measures": measures})
     rows = compute(plan)["interventions"].query("intervention in ['none', 'noise', 'reset']")
+    assert set(rows["intervention"]) == {"none", "noise", "reset"}
     assert (rows.groupby("string")["accepted"].nunique() == 1).all()
     assert (rows["iterations"] >= rows["string"].str.split().str.len()).all()
 
