@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 import torch
+from factory import compute, plan_of, trained
 
 from syntaxlab.bench.direct import DirectAttention, DirectCNN
 from syntaxlab.models import matmul
@@ -13,6 +14,7 @@ from syntaxlab.models.ngram import NGram
 from syntaxlab.models.transformer import Transformer
 from syntaxlab.models.tree import LocallyConnected, TreeCNN
 from syntaxlab.tasks.examples import Examples
+from syntaxlab.training.run import Run
 
 
 @pytest.fixture(autouse=True)
@@ -43,10 +45,9 @@ def test_padding_changes_nothing(build):
 def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, onednn):
     monkeypatch.setattr(matmul, "LARGE", 0)
     monkeypatch.setattr(matmul, "PREFER_ONEDNN", onednn and torch.backends.mkldnn.is_available())
-    tokens, cnn = torch.randint(6, (9, context)), TreeCNN(6, 6, context, "last_token", s, 16, True)
+    tokens, cnn = torch.randint(6, (9, context)), TreeCNN(6, 6, context, True, s, 16, True)
     fast, direct = (
-        kind(6, 6, context, "last_token", 16, 3, 4, True)
-        for kind in (AttentionOnly, DirectAttention)
+        kind(6, 6, context, True, 16, 3, 4, True) for kind in (AttentionOnly, DirectAttention)
     )
     direct.load_state_dict(fast.state_dict())
     for ours, theirs in (cnn, plain_cnn := DirectCNN(cnn, s)), (fast, direct):
@@ -65,7 +66,7 @@ def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, one
 
 
 def test_the_locally_connected_network_with_tied_weights_is_the_cnn():
-    cnn, local = (kind(4, 3, 8, "root", 2, 8, False) for kind in (TreeCNN, LocallyConnected))
+    cnn, local = (kind(4, 3, 8, False, 2, 8, False) for kind in (TreeCNN, LocallyConnected))
     for shared, own in zip(cnn.parameters(), local.parameters(), strict=True):
         own.data[:] = shared
     tokens = torch.randint(4, (5, 8))
@@ -77,6 +78,23 @@ def test_the_last_block_alone_equals_the_whole_blocks_last_position():
     torch.testing.assert_close(
         block(hidden, last_only=True), block(hidden, last_only=False)[:, -1:]
     )
+
+
+@pytest.mark.parametrize("task", ["last_token", "root"])
+@pytest.mark.parametrize("model", ["cnn", "attention", "encoder"])
+def test_only_the_last_token_task_appends_a_mask(tmp_path, model, task):
+    run = trained(tmp_path, source="rhm", L=2, task=task, model=model, width=8, P=16, steps=1)
+    assert run.model.mask_last == (task == "last_token")
+    positions = run.model.length if model == "cnn" else len(run.model.position)
+    assert positions == 4  # a whole sentence, or its first three tokens and the mask
+
+
+@pytest.mark.parametrize(("task", "columns"), [("next_token", 2), ("last_token", 4)])
+def test_an_ngram_counts_at_every_position_only_as_a_language_model(tmp_path, task, columns):
+    """A language model stores windows of `order` tokens, and a classifier whole examples."""
+    study = {"source": "rhm", "L": 2, "task": task, "model": "ngram", "order": 2, "P": 16}
+    results = compute(plan_of(tmp_path, **study, held_out=8, makes="runs"))
+    assert Run(results.root / results.runs["run"][0]).model.examples.shape[1] == columns
 
 
 def kneser_ney(rows, context, token, discount, top=True):

@@ -14,7 +14,7 @@ class DirectCNN(torch.nn.Module):
 
     def __init__(self, model: TreeCNN, s: int) -> None:
         super().__init__()
-        self.codes, self.length, self.task = model.codes, model.length, model.task
+        self.codes, self.length, self.mask_last = model.codes, model.length, model.mask_last
         self.sgd_scale = model.sgd_scale
         filters = (
             w.detach().view(s, -1, model.width).permute(2, 1, 0).contiguous() for w in model.filters
@@ -23,7 +23,7 @@ class DirectCNN(torch.nn.Module):
         self.readout = torch.nn.Parameter(model.readout.detach().clone())
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        hidden = self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.task)].mT
+        hidden = self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.mask_last)].mT
         for weight in self.filters:
             scale = weight[0].numel() ** -0.5
             hidden = (conv1d(hidden, weight, stride=weight.shape[2]) * scale).relu()
@@ -35,7 +35,7 @@ class DirectAttention(AttentionOnly):
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         vocabulary = len(self.embedding)
-        codes = self.codes[with_mask(tokens, vocabulary, len(self.position), self.task)]
+        codes = self.codes[with_mask(tokens, vocabulary, len(self.position), self.mask_last)]
         hidden = codes @ self.embedding * vocabulary**-0.5 + self.position
         for mix, projection in zip(self.mixes, self.projections, strict=True):
             mixed = (hidden @ mix * self.scale).unflatten(2, (3, self.heads, -1))

@@ -35,7 +35,7 @@ def _compare_training(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Res
 def cnn() -> Result:
     """Time a training step of the tree-shaped CNN against its version with `conv1d`."""
     torch.manual_seed(0)
-    model = TreeCNN(32, 32, 7, "last_token", 2, WIDTH, whiten=True)
+    model = TreeCNN(32, 32, 7, mask_last=True, branching=2, width=WIDTH, whiten=True)
     recipe = Recipe(batch=BATCH, optimizer="sgd", lr=0.1, clip=None)
     return _compare_training(model, DirectCNN(model, 2), recipe)
 
@@ -43,7 +43,7 @@ def cnn() -> Result:
 def transformer() -> Result:
     """Time a training step of the attention-only transformer against its direct version."""
     torch.manual_seed(0)
-    settings = 32, 32, 7, "last_token", WIDTH, 3, HEADS, True
+    settings = 32, 32, 7, True, WIDTH, 3, HEADS, True
     ours, direct = AttentionOnly(*settings), DirectAttention(*settings)
     direct.load_state_dict(ours.state_dict())
     return _compare_training(ours, direct, Recipe(batch=BATCH, lr=0.01, clip=None))

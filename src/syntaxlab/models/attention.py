@@ -18,17 +18,17 @@ class AttentionOnly(nn.Module):
         vocabulary: int,
         outputs: int,
         context: int,
-        task: str,
+        mask_last: bool,
         width: int,
         layers: int,
         heads: int,
         whiten: bool,
     ) -> None:
         super().__init__()
-        self.task, self.heads, self.scale = task, heads, width**-0.5
+        self.mask_last, self.heads, self.scale = mask_last, heads, width**-0.5
         self.register_buffer("codes", token_codes(vocabulary, whiten), persistent=False)
         self.embedding = gaussian(vocabulary, width)
-        self.position = gaussian(context + (task == "last_token"), width)
+        self.position = gaussian(context + mask_last, width)
         self.mixes = nn.ParameterList(gaussian(width, 3 * width) for _ in range(layers))
         self.projections = nn.ParameterList(gaussian(width, width) for _ in range(layers))
         self.readout = gaussian(width, outputs)
@@ -36,7 +36,7 @@ class AttentionOnly(nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
         vocabulary, last = len(self.embedding), len(self.mixes) - 1
-        tokens = with_mask(tokens, vocabulary, len(self.position), self.task)
+        tokens = with_mask(tokens, vocabulary, len(self.position), self.mask_last)
         table = self.codes @ self.embedding * vocabulary**-0.5
         hidden = embedding(tokens, table) + self.position
         for k, (mix, projection) in enumerate(zip(self.mixes, self.projections, strict=True)):

@@ -45,16 +45,16 @@ class Encoder(nn.Module):
         vocabulary: int,
         outputs: int,
         context: int,
-        task: str,
+        mask_last: bool,
         width: int,
         layers: int,
         heads: int,
         expansion: int,
     ) -> None:
         super().__init__()
-        self.task, self.vocabulary = task, vocabulary
+        self.mask_last, self.vocabulary = mask_last, vocabulary
         self.embedding = nn.Embedding(vocabulary + 1, width)
-        self.position = nn.Parameter(torch.randn(context + (task == "last_token"), width))
+        self.position = nn.Parameter(torch.randn(context + mask_last, width))
         self.blocks = nn.ModuleList(Block(width, heads, expansion) for _ in range(layers))
         self.output = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
 
@@ -64,7 +64,7 @@ class Encoder(nn.Module):
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
-        tokens = with_mask(tokens, self.vocabulary, len(self.position), self.task)
+        tokens = with_mask(tokens, self.vocabulary, len(self.position), self.mask_last)
         hidden = self.embedding(tokens) + self.position
         for block in self.blocks:
             hidden = block(hidden, last_only=block is self.blocks[-1])

@@ -13,39 +13,59 @@ from torch import Tensor, nn
 from syntaxlab.tasks.examples import Examples
 
 DISCOUNTS = (0.1, 0.3, 0.5, 0.75, 0.9, 1.0)
-CELLS = 1 << 22  # of the probabilities on which a language model chooses its order
+#: A language model chooses its order on at most this many probabilities (positions times outputs).
+MAX_PROBABILITIES = 1 << 22
 
 
 class _Order(NamedTuple):
-    """Contexts of one length. A context's key is its suffix's row, and one token more."""
+    """The counts for all training contexts of one length.
+
+    `keys` lists the contexts in sorted order. A context's key combines its oldest token with the
+    row that the rest of it has among the contexts one token shorter.
+    """
 
     keys: np.ndarray
     seen: sparse.csr_array  # [context, next token]: occurrences
-    continued: sparse.csr_array  # the same, counting the distinct longer contexts instead
+    continued: sparse.csr_array  # [context, next token]: Kneser-Ney's continuation counts
 
 
 def _counts(rows: np.ndarray, labels: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """Return a sparse table of how often each pair (rows[k], labels[k]) occurs."""
     return sparse.csr_array((np.ones(len(rows)), (rows, labels)), shape)
 
 
 class NGram(nn.Module):
-    """Its state is its training set, with the order and discount that did best on validation."""
+    """An n-gram model, whose order and discount are those with the lowest validation loss.
+
+    With `every_position` it is a language model, which predicts each token from at most `order` - 1
+    tokens before it. Otherwise it predicts one label from the `context` tokens of an example.
+
+    Its stored state is its training set, and the chosen context length and discount. The counts are
+    rebuilt when it is loaded.
+    """
 
     examples: Tensor
     chosen: Tensor
 
     def __init__(
-        self, vocabulary: int, outputs: int, context: int, task: str = "", order: int = 5
+        self,
+        vocabulary: int,
+        outputs: int,
+        context: int,
+        *,
+        every_position: bool = False,
+        order: int = 5,
     ) -> None:
         super().__init__()
-        self.start, self.outputs, self.everywhere = vocabulary, outputs, task == "next_token"
-        self.vocabulary = vocabulary + self.everywhere  # with the start mark
-        context = order - 1 if self.everywhere else context
+        self.start, self.outputs, self.every_position = vocabulary, outputs, every_position
+        self.vocabulary = vocabulary + self.every_position  # the start token is one more
+        context = order - 1 if self.every_position else context
         self.register_buffer("examples", torch.zeros(0, context + 1, dtype=torch.int16))
         self.register_buffer("chosen", torch.zeros(2, dtype=torch.float64))
         self.orders: list[_Order] = []
 
     def _count(self) -> None:
+        """Build the count tables of every context length from the stored training examples."""
         examples = self.examples.cpu().numpy().astype(np.int64)
         rows, labels = np.zeros(len(examples), np.int64), examples[:, -1]
         keys, self.orders = np.zeros(1, np.int64), []
@@ -60,7 +80,7 @@ class NGram(nn.Module):
             keys = longer
 
     def _by_order(self, tokens: np.ndarray, discount: float) -> Iterator[np.ndarray]:
-        """Probabilities [B, outputs] from the last 0, 1, 2, … tokens."""
+        """Yield the probabilities [B, outputs] given the last 0, 1, 2, … of `tokens` [B, T]."""
 
         def smoothed(table: sparse.csr_array) -> np.ndarray:
             counts = table[rows[found]].toarray()
@@ -80,8 +100,11 @@ class NGram(nn.Module):
             lower = smoothed(order.continued)
 
     def _rows(self, examples: Examples) -> np.ndarray:
-        """Contexts, each with its label last. One mark serves for the start and for the end."""
-        if not self.everywhere:
+        """Return a row for each prediction in `examples`: its context, and then its label.
+
+        In a language model, one token number serves as both the start and the end of a string.
+        """
+        if not self.every_position:
             return np.column_stack([examples.flat.reshape(len(examples), -1), examples.labels])
         size = self.examples.shape[1]
         marked = np.insert(examples.flat, examples.offsets.repeat(size), self.start)
@@ -91,9 +114,12 @@ class NGram(nn.Module):
         return np.asarray(sliding_window_view(marked, size)[places])
 
     def fit(self, train: Examples, validation: Examples) -> None:
+        """Count the n-grams of `train`, and choose the order and discount on `validation`."""
         self.examples = torch.tensor(self._rows(train)).to(self.examples)
         self._count()
-        rows = self._rows(validation)[: CELLS // self.outputs if self.everywhere else None]
+        rows = self._rows(validation)
+        if self.every_position:
+            rows = rows[: MAX_PROBABILITIES // self.outputs]
         tokens, labels, each = rows[:, :-1], rows[:, -1], np.arange(len(rows))
         _, order, discount = min(
             (-np.log(probabilities[each, labels]).mean(), order, discount)
@@ -105,18 +131,21 @@ class NGram(nn.Module):
     def load_state_dict(
         self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False
     ) -> Any:
+        """Load a stored training set of any size, and rebuild the counts from it."""
         self.examples = self.examples.new_empty(state_dict["examples"].shape)
         outcome = super().load_state_dict(state_dict, strict, assign)
         self._count()
         return outcome
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+        """Return the log-probabilities [B, outputs] of what follows `tokens` [B, T]."""
         order, discount = self.chosen.tolist()
         by_order = self._by_order(tokens.cpu().numpy(), discount)
         probabilities = next(islice(by_order, int(order), None))
         return torch.tensor(np.log(probabilities), dtype=torch.float32, device=tokens.device)
 
     def position_logits(self, tokens: Tensor) -> Tensor:
+        """Return the log-probabilities [B, 1 + T, outputs] after each prefix of `tokens` [B, T]."""
         size = self.examples.shape[1]
         windows = nn.functional.pad(tokens, (size, 0), value=self.start).unfold(1, size, 1)
         return self(windows.flatten(0, 1)[:, 1:], tokens).unflatten(0, windows.shape[:2])

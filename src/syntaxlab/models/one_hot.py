@@ -21,11 +21,10 @@ def token_codes(vocabulary: int, whiten: bool) -> Tensor:
     return torch.cat([codes, torch.full((1, vocabulary), vocabulary**-0.5)])
 
 
-def with_mask(tokens: Tensor, vocabulary: int, length: int, task: str) -> Tensor:
+def with_mask(tokens: Tensor, vocabulary: int, length: int, mask_last: bool) -> Tensor:
     """Return `tokens` [B, T] padded on the left with mask tokens, as [B, length].
 
-    For the task `last_token`, the last position is also a mask, which stands for the token to
-    predict.
+    With `mask_last`, the last position is also a mask, which stands for the token to predict.
     """
-    after = int(task == "last_token")
+    after = int(mask_last)
     return nn.functional.pad(tokens, (length - tokens.shape[1] - after, after), value=vocabulary)

@@ -1,4 +1,4 @@
-"""The built-in models."""
+"""The settings, default training recipes and cost estimates of the built-in models."""
 
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -6,30 +6,41 @@ from syntaxlab.errors import InputError
 from syntaxlab.spec.abilities import ATTENTION, GRID, LOGITS, POSITION_LOGITS, STATES, VERDICT
 from syntaxlab.spec.base import MULTIPLY_ADD, Cost, Model, Task
 from syntaxlab.spec.recipe import Recipe
-from syntaxlab.spec.settings import Length, declared, setting
+from syntaxlab.spec.settings import Derived, Length, declared, setting
 from syntaxlab.store import Record
+from syntaxlab.tasks.last_token.specs import LastToken
 
-MAX_NCA_LENGTH = 128  # in training, whose memory grows as the cube of the length
+MAX_NCA_LENGTH = 128  # the longest training string, since memory grows as the cube of the length
 
-Width = Annotated[int, setting("Hidden units", ge=1, le=8192)]
-Layers = Annotated[int, setting("Layers", ge=1, le=64)]
-Heads = Annotated[int, setting("Attention heads, which must divide the width", ge=1, le=256)]
+Width = Annotated[int, setting("The number of hidden units in a layer", ge=1, le=8192)]
+Layers = Annotated[int, setting("The number of layers", ge=1, le=64)]
+Heads = Annotated[
+    int, setting("The number of attention heads, which must divide the width", ge=1, le=256)
+]
 Noise = Annotated[
     float,
-    setting("In training, the SD of uniform noise on every cell's logits, at every step", ge=0),
+    setting(
+        "The standard deviation of the uniform noise that is added to every cell's logits "
+        "at every step of a training rollout",
+        ge=0,
+    ),
 ]
 Floor = Annotated[
     float,
     setting(
-        "A string's least loss in training. One that reaches it needs no backward pass.",
+        "A training string whose loss is below this value gives no gradient, "
+        "which saves its backward pass.",
         ge=0,
         le=0.5,
     ),
 ]
-Whiten = Annotated[bool, setting("Whiten the one-hot inputs")]
+Whiten = Annotated[
+    bool, setting("Whether one-hot inputs are shifted and scaled to mean 0 and norm 1")
+]
 
 
 def _check_length(model: Model, task: Task, limit: int) -> None:
+    """Raise `InputError` if the task has training strings of more than `limit` tokens."""
     if task.longest > limit:
         raise InputError(
             f"{task.source.label} has training strings of {task.longest} tokens, "
@@ -38,6 +49,8 @@ def _check_length(model: Model, task: Task, limit: int) -> None:
 
 
 class _Network(Model):
+    """The base of the specs of neural networks, all of which have a width."""
+
     width: Width = 64
 
     def forward_seconds(self, length: int) -> float:
@@ -49,6 +62,8 @@ class _Network(Model):
 
 
 class _Layered(_Network):
+    """The base of the specs of networks whose number of layers is a setting."""
+
     layers: Layers = 1
 
     def forward_seconds(self, length: int) -> float:
@@ -56,6 +71,8 @@ class _Layered(_Network):
 
 
 class _Attending(_Layered):
+    """The base of the specs of networks with multi-head attention."""
+
     heads: Heads = 8
 
     def check(self, task: Task) -> None:
@@ -64,9 +81,13 @@ class _Attending(_Layered):
 
 
 class _Automaton(_Network):
+    """The base of the specs of the two neural cellular automata."""
+
     offers: ClassVar = {VERDICT, GRID, STATES}
 
-    kernel: Annotated[bool, setting("Use the fast kernel, and not plain PyTorch")] = True
+    kernel: Annotated[
+        bool, setting("Whether a CPU runs the fast compiled kernel in place of plain PyTorch")
+    ] = True
 
     def check(self, task: Task) -> None:
         _check_length(self, task, MAX_NCA_LENGTH)
@@ -77,30 +98,41 @@ class _Automaton(_Network):
 
 
 class Nca(_Automaton):
+    """The neural cellular automaton (NCA) of Wei 2026."""
+
     name = "nca"
     target = "syntaxlab.models.nca.model:NCA"
 
     width: Width = 16
     channels: Annotated[
-        int, setting("Numbers in a cell's state, in pairs", ge=2, le=16, multiple_of=2)
+        int,
+        setting(
+            "The number of values in a cell's state, which must be even", ge=2, le=16, multiple_of=2
+        ),
     ] = 2
     rollout: Annotated[
         Literal["paper", "long"],
-        setting("Steps in training: `paper`, from 3 to max(6, 2L), or `long`, from L to 2L + 4"),
+        setting(
+            "The range from which the number of NCA steps is drawn in training, for a string of "
+            "L tokens: `paper` is 3 to max(6, 2L), and `long` is L to 2L + 4."
+        ),
     ] = "paper"
     rollout_per: Annotated[
-        Literal["string", "batch"], setting("Draw that number for each `string`, or each `batch`")
+        Literal["string", "batch"],
+        setting("Whether training draws the number of NCA steps for each `string` or each `batch`"),
     ] = "string"
     padding: Annotated[
         Literal["zeros", "tokens"],
         setting(
-            "Beyond a string, in training: `zeros`, or padding `tokens` up to the batch's length"
+            "What lies beyond a string's grid in training: `zeros`, or cells of padding `tokens` "
+            "up to the length of the batch's longest string"
         ),
     ] = "zeros"
     noise: Noise = 0.0
     loss_floor: Floor = 0.0
 
     def _iteration_seconds(self, length: int) -> float:
+        """Estimate the seconds that one step of the NCA takes on a string of this length."""
         slowdown = 0.25 if self.kernel else 5.0
         return slowdown * MULTIPLY_ADD * 20 * max(self.width, 12) ** 2 * length**2
 
@@ -114,10 +146,12 @@ class Nca(_Automaton):
 
 
 class Trellis(_Automaton):
+    """The one-way NCA, in which a cell sees only the cell to its left and the one below."""
+
     name = "trellis"
     target = "syntaxlab.models.nca.trellis:Trellis"
 
-    channels: Annotated[int, setting("Numbers in a cell's state", ge=2, le=64)] = 16
+    channels: Annotated[int, setting("The number of values in a cell's state", ge=2, le=64)] = 16
     noise: Noise = 0.0
     loss_floor: Floor = 0.0
 
@@ -130,35 +164,48 @@ class Trellis(_Automaton):
 
 
 class Transformer(_Attending):
+    """A standard transformer, which is causal if the task predicts at every position."""
+
     name = "transformer"
     target = "syntaxlab.models.transformer:Transformer"
     offers: ClassVar = {VERDICT, LOGITS, POSITION_LOGITS, STATES, ATTENTION}
 
     layers: Layers = 2
     heads: Heads = 4
-    positions: Annotated[Length, setting("Learned positions: the longest string it reads")] = 1024
+    positions: Annotated[
+        Length, setting("The number of learned position embeddings, which limits a string's length")
+    ] = 1024
     pooling: Annotated[
         Literal["mean", "max", "first", "last"] | None,
         setting(
-            "What the output reads: the `mean` or `max` over tokens, the `first` or the `last`. "
-            "By default the mean, or the last if causal."
+            "How the positions are pooled for the output layer: their `mean` or `max`, or the "
+            "`first` or `last` alone. The default is `last` in a causal model, and else `mean`."
         ),
     ] = None
-    dropout: Annotated[float, setting("In each layer, in training", ge=0, lt=1)] = 0.0
+    dropout: Annotated[
+        float, setting("The dropout rate in each layer during training", ge=0, lt=1)
+    ] = 0.0
     position_encoding: Annotated[
         Literal["none", "sinusoidal", "learned", "rotary", "alibi"] | None,
         setting(
-            "`none`, `sinusoidal`, `learned`, `rotary` or `alibi`. By default rotary for "
+            "The position encoding: `none`, `sinusoidal`, `learned`, `rotary` or `alibi`. "
+            "The default is rotary for "
             "`next_token`, and otherwise sinusoidal. Only learned positions limit the length."
         ),
     ] = None
     causal: Annotated[
         bool | None,
-        setting("Attend only to the past, after a start mark. By default, where a loss needs it."),
+        setting(
+            "Whether each position attends only to itself and earlier ones, after a start token. "
+            "By default it does so if a loss is taken at every position."
+        ),
     ] = None
     norm: Annotated[
         Literal["before", "after"] | None,
-        setting("Normalise `before` or `after` each block. By default before if causal."),
+        setting(
+            "Whether layer normalisation comes `before` or `after` each block. "
+            "The default is `before` in a causal model, and else `after`."
+        ),
     ] = None
 
     def resolved(self, task: Task) -> Self:
@@ -182,11 +229,15 @@ class Transformer(_Attending):
 
 
 class _Recurrent(_Network):
+    """The base of the specs of recurrent networks."""
+
     offers: ClassVar = {VERDICT, LOGITS, POSITION_LOGITS, STATES}
     recipe = Recipe(lr=5e-3)
 
 
 class Lstm(_Recurrent, _Layered):
+    """A long short-term memory network."""
+
     name = "lstm"
     target = "syntaxlab.models.lstm:LSTM"
 
@@ -197,22 +248,30 @@ class Lstm(_Recurrent, _Layered):
 
 
 class Gru(Lstm):
+    """A network of gated recurrent units."""
+
     name = "gru"
     target = "syntaxlab.models.gru:GRU"
 
 
 class Rnn(_Recurrent, _Layered):
+    """A recurrent network with tanh units and no gates."""
+
     name = "rnn"
     target = "syntaxlab.models.rnn:RNN"
     recipe = Recipe(lr=2e-3)
 
 
 class StackRnn(_Recurrent):
+    """A recurrent network with a differentiable stack (Joulin & Mikolov 2015)."""
+
     name = "stack_rnn"
     target = "syntaxlab.models.stack_rnn:StackRNN"
     recipe = Recipe(lr=2e-3)
 
-    stack_width: Annotated[int, setting("Units in a cell of the stack", ge=1, le=1024)] = 8
+    stack_width: Annotated[
+        int, setting("The number of units in each element of the stack", ge=1, le=1024)
+    ] = 8
 
     def forward_seconds(self, length: int) -> float:
         return 2 * super().forward_seconds(length) + length * (
@@ -220,7 +279,21 @@ class StackRnn(_Recurrent):
         )
 
 
-class Cnn(_Network):
+class _FixedContext(_Network):
+    """The base of the specs of networks that predict one label from a fixed number of tokens."""
+
+    offers: ClassVar = {LOGITS}
+
+    #: Whether a mask is appended to the input, in the place of the token to predict.
+    mask_last: Annotated[bool, Derived()] = False
+
+    def resolved(self, task: Task) -> Self:
+        return self.replace(mask_last=isinstance(task, LastToken))
+
+
+class Cnn(_FixedContext):
+    """The convolutional network of Cagnetta & Wyart, whose layers follow the RHM's tree."""
+
     name = "cnn"
     target = "syntaxlab.models.tree:TreeCNN"
     offers: ClassVar = {LOGITS, STATES}
@@ -230,43 +303,65 @@ class Cnn(_Network):
 
 
 class Lcn(Cnn):
+    """A locally connected network: the tree-shaped CNN without weight sharing."""
+
     name = "lcn"
     target = "syntaxlab.models.tree:LocallyConnected"
 
 
 class Mlp(Cnn):
+    """A fully connected network with as many layers as the tree-shaped CNN."""
+
     name = "mlp"
     target = "syntaxlab.models.tree:MLP"
 
 
-class AttentionOnly(_Attending):
+class AttentionOnly(_FixedContext, _Attending):
+    """The attention-only transformer of Cagnetta & Wyart."""
+
     name = "attention"
     target = "syntaxlab.models.attention:AttentionOnly"
-    offers: ClassVar = {LOGITS}
     recipe = Recipe(lr=0.01, steps=4000, clip=None)
 
     layers: Layers = 3
     whiten: Whiten = True
 
 
-class Encoder(_Attending):
+class Encoder(_FixedContext, _Attending):
+    """A BERT-like transformer encoder, which predicts from its last position."""
+
     name = "encoder"
     target = "syntaxlab.models.encoder:Encoder"
-    offers: ClassVar = {LOGITS}
     recipe = Recipe(
         optimizer="muon", lr=0.02, weight_decay=0.1, steps=3000, batch="auto", patience=3
     )
 
-    expansion: Annotated[int, setting("The MLP's width, in widths", ge=1, le=64)] = 4
+    expansion: Annotated[
+        int, setting("The width of each block's MLP, as a multiple of `width`", ge=1, le=64)
+    ] = 4
 
 
 class NGram(Model):
+    """An n-gram baseline with Kneser-Ney smoothing, which is fitted by counting."""
+
     name = "ngram"
     target = "syntaxlab.models.ngram:NGram"
     offers: ClassVar = {LOGITS, POSITION_LOGITS}
     recipe = None
 
-    order: Annotated[int, setting("For `next_token`: the longest n-gram to try", ge=1, le=64)] = 5
+    order: Annotated[
+        int,
+        setting(
+            "The highest n-gram order that the task `next_token` tries on the validation set",
+            ge=1,
+            le=64,
+        ),
+    ] = 5
+    #: Whether it is a language model, as opposed to predicting one label for each example.
+    every_position: Annotated[bool, Derived()] = False
+
+    def resolved(self, task: Task) -> Self:
+        return self.replace(every_position=POSITION_LOGITS in task.needs)
 
 
 MODELS = {kind.name: kind for kind in declared(globals(), Model)}

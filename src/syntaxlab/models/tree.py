@@ -24,16 +24,16 @@ class TreeCNN(nn.Module):
         vocabulary: int,
         outputs: int,
         context: int,
-        task: str,
+        mask_last: bool,
         branching: int,
         width: int,
         whiten: bool,
     ) -> None:
         super().__init__()
-        self.task, self.width, self.sgd_scale = task, width, width
+        self.mask_last, self.width, self.sgd_scale = mask_last, width, width
         self.register_buffer("codes", token_codes(vocabulary, whiten), persistent=False)
         depth = 1
-        while branching**depth < context + (task == "last_token"):
+        while branching**depth < context + mask_last:
             depth += 1
         self.length = branching**depth
         self.filters = nn.ParameterList(self.make_filters(vocabulary, branching, depth))
@@ -48,7 +48,7 @@ class TreeCNN(nn.Module):
 
     def states(self, tokens: Tensor) -> list[Tensor]:
         """Return each layer's activations [B, positions · width] for `tokens` [B, T]."""
-        states = [self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.task)]]
+        states = [self.codes[with_mask(tokens, self.codes.shape[1], self.length, self.mask_last)]]
         for weight in self.filters:
             fan_in = weight.shape[-2]
             patches = states[-1].view(len(tokens), -1, fan_in)

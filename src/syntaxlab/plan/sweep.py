@@ -152,9 +152,9 @@ def _point(
         settings |= run_spec.task.source.stored()
     settings |= run_spec.task.stored()
     if run_spec.model:
-        settings |= {
-            column_of(name, model): value for name, value in run_spec.model.stored().items()
-        }
+        # A model's derived fields are stored, but they are not columns.
+        stored, keys = run_spec.model.stored(), run_spec.model.settings()
+        settings |= {column_of(name, model): stored[name] for name in stored if name in keys}
         settings |= run_spec.recipe.stored() if run_spec.recipe else {}
         if settings.get("parameter_budget"):
             del settings["width"]

@@ -54,6 +54,16 @@ def _task_settings(settings: Record, longest: int) -> Record:
     return data
 
 
+def _implied_model_settings(kind: str, task: str) -> Record:
+    """Return the settings of a built-in model that format 1 left out, or read off the task."""
+    implied = dict(_MODEL_SETTINGS.get(kind, {}))
+    if kind == "ngram":
+        implied["every_position"] = task == "next_token"
+    if kind in ("cnn", "lcn", "mlp", "attention", "encoder"):
+        implied["mask_last"] = task == "last_token"
+    return implied
+
+
 def _from_format_1(metadata: Record) -> Record:
     """Return the metadata of a format 1 file in its present form."""
     if "vocabulary" in metadata:
@@ -67,7 +77,7 @@ def _from_format_1(metadata: Record) -> Record:
     longest = max(data.get("t") or data.get("max_length") or 0, longest_seen)
     settings["data"] = _task_settings(settings, longest)
     if (model := settings.get("model")) and model["target"].startswith("syntaxlab."):
-        implied = _MODEL_SETTINGS.get(model["kind"], {})
+        implied = _implied_model_settings(model["kind"], settings["task"])
         settings["model"] = {**model, "settings": {**implied, **model["settings"]}}
     if settings.get("recipe"):
         settings["recipe"] = {**_RECIPE_SETTINGS, **settings["recipe"]}

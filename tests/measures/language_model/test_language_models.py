@@ -92,7 +92,7 @@ def test_pairs_catch_a_model_of_trigrams_and_pass_the_oracle(tmp_path):
 
 
 def test_an_ngram_counts_every_position_and_the_end():
-    model, strings = NGram(2, 3, 0, "next_token", order=2), [(0, 1), (0, 1), (), (0,)] * 500
+    model, strings = NGram(2, 3, 0, every_position=True, order=2), [(0, 1), (0, 1), (), (0,)] * 500
     model.fit(*[Examples.from_strings(strings, [0] * len(strings))] * 2)
     expected = [[3 / 4, 0, 1 / 4], [0, 2 / 3, 1 / 3], [0, 0, 1]]
     found = model.position_logits(torch.tensor([[0, 1]]))[0].exp()

@@ -30,7 +30,7 @@ def _log_probabilities(model: StringModel, strings: list[Words]) -> list[float]:
 def _trigram_baseline(run: Run, members: list[Tokens]) -> StringModel:
     """Return a trigram language model that is fitted to half of these members."""
     size = len(run.vocabulary)
-    model = NGram(size, size + 1, 0, "next_token", order=3)
+    model = NGram(size, size + 1, 0, every_position=True, order=3)
     model.fit(*(Examples.from_strings(s, [0] * len(s)) for s in (members[1::2], members[:400:2])))
     return ModuleOnStrings(model, run.vocabulary, size + 1)
 
