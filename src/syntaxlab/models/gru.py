@@ -1,4 +1,4 @@
-"""The gated recurrent unit (GRU) network."""
+"""Gated recurrent unit (GRU) networks."""
 
 from torch import nn
 

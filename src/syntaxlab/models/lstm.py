@@ -1,4 +1,4 @@
-"""The long short-term memory (LSTM) network."""
+"""Long short-term memory (LSTM) networks."""
 
 from torch import nn
 
