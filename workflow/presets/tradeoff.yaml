@@ -35,16 +35,16 @@ measures:
 
 studies:  # each pair shares its runs
   both_nested: &five
-    {source: arithmetic, model: nca_both, makes: [tradeoff, alignment_controls]}
+    {source: arithmetic, model: nca_both, makes: [parsing, alignment_controls]}
   both_flat:
     <<: *five
-    makes: [tradeoff]
+    makes: [parsing]
     measures: {near_misses: {length: [101, 501], shape: flat, strings: 100, fewer: {501: 50}}}
   ablation_nested: &one
     source: arithmetic
     model: [quarter_steps, with_adam, no_near_misses, no_curriculum, short_strings]
     max_seeds: 1
-    makes: [tradeoff]
+    makes: [parsing]
   ablation_flat:
     <<: *one
     measures: {near_misses: {length: 101, shape: flat, strings: 100}}

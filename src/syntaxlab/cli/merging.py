@@ -12,13 +12,25 @@ from syntaxlab.measures.recognition.figures.parsing import draw_parsing
 from syntaxlab.papers.wei2026.figures.readings import draw
 from syntaxlab.report.figures.style import Captioned
 from syntaxlab.report.figures.writer import save
+from syntaxlab.report.sweep import Sweep
 from syntaxlab.store.parquet import read_table, write_table
 
-#: Figures that are drawn again from the merged tables. Others show the last studies run.
+
+def _coordinates(table: pd.DataFrame) -> list[str]:
+    """Return a published table's coordinate columns, which are those up to `run`."""
+    return list(table.loc[:, :"run"]) if "run" in table else []
+
+
+def _draw_mechanism(*tables: pd.DataFrame) -> Captioned:
+    names = dict.fromkeys(name for table in tables for name in _coordinates(table))
+    return draw_mechanism(Sweep(list(names)), *tables)
+
+
+#: The figures that are drawn again from the merged tables. The others show the latest studies.
 _REDRAWN: dict[str, tuple[Callable[..., Captioned], list[str]]] = {
     "readings": (draw, ["readings"]),
     "parsing": (draw_parsing, ["parsing"]),
-    "mechanism": (draw_mechanism, ["decoding", "patching", "verdict_steps"]),
+    "mechanism": (_draw_mechanism, ["decoding", "patching", "verdict_steps"]),
 }
 
 
@@ -43,7 +55,9 @@ def merge_tables(tables: list[Path], to: Path, studies: list[str]) -> None:
             new = pd.concat([old[~old["claim"].isin(won)], new[new["claim"].isin(won)]])
             new = new.sort_values("claim", key=lambda claims: claims.map(order), kind="stable")
         elif len(old):
+            names = [name for table in (old, new) for name in _coordinates(table) if name != "run"]
             new = pd.concat([old[~old["study"].isin(studies)], new[new["study"].isin(studies)]])
+            new = new[list(dict.fromkeys([*names, *new]))]
         write_table(to / path.name, pa.Table.from_pandas(new, preserve_index=False), metadata)
     for name, (drawing, reads) in _REDRAWN.items():
         frames = [_read(to / f"{table}.parquet") for table in reads]

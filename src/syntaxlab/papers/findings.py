@@ -6,13 +6,17 @@ from contextlib import suppress
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.measures.recognition.tables import accuracy, tradeoff
-from syntaxlab.numerics.intervals import Estimate, mean, proportion
+from syntaxlab.measures.language_model import tables as language_model
+from syntaxlab.measures.recognition.tables import accuracy
+from syntaxlab.numerics.intervals import Estimate, mean
 from syntaxlab.papers.wei2026 import tables as wei
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import curves
+from syntaxlab.report.tables.curves import largest_sample
 
 Rows = Iterator[tuple[str, str, float, float, float, int, str]]
+#: The regular languages that serve as controls for the context-free ones of Wei 2026.
+REGULAR_CONTROLS = "flat_arithmetic", "parity"
 COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds", "study"]
 
 
@@ -24,9 +28,10 @@ def _estimate(rows: pd.DataFrame, value: str) -> Estimate:
 
 
 def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *by: str) -> Rows:
-    frame = frame.drop_duplicates([*results.keys(frame, ["study"]), *by]).dropna(subset=value)
-    if frame.empty:
+    """Yield the mean of `value` over seeds, for each condition and each value of the columns `by`."""
+    if (frame := frame.dropna(subset=value)).empty:
         return
+    frame = results.without_repeats(frame)
     for (label, *values), rows in frame.groupby([results.labels(frame, by), *by], sort=False):
         named = (f"{name} = {value}" for name, value in zip(by, values, strict=True))
         yield topic, ", ".join([label, *named]), *_estimate(rows, value), rows["study"].iloc[0]
@@ -38,40 +43,46 @@ def _alignment(results: Results) -> Rows:
     yield from _over_seeds(results, "r with the CKY chart", table, "r", "sample", "predictor")
 
 
-def _tests_tradeoff(results: Results) -> bool:
-    """Whether depth, too, was tested on near misses."""
-    return "unbalanced" in set(results.get("depth").get("kind", []))
-
-
 def _near_misses(results: Results) -> Rows:
+    """Yield the accuracy on near misses, and the share rejected of those that pass all baselines."""
     topic, table = "Balanced accuracy on near misses", accuracy.near_misses(results)
     overall = table[table["kind"] == "all"]
     yield from _over_seeds(results, topic, overall, "accuracy", "shape", "length")
+    strings = accuracy.with_baselines(results["near_misses"])
+    if len(hard := strings[strings["together"] & ~strings["legal"]]):
+        topic = "Share rejected of the near misses that pass all three baselines"
+        table = accuracy.by_length(results, hard)
+        yield from _over_seeds(results, topic, table, "accuracy", "shape", "length")
+
+
+def _depth(results: Results) -> Rows:
+    """Yield the accuracy at the greatest depth that each study tested."""
+    table = accuracy.depth(results)
+    deepest = table[table["depth"] == table.groupby(["study", "source"])["depth"].transform("max")]
+    topic = "Balanced accuracy at the greatest depth tested"
+    yield from _over_seeds(results, topic, deepest, "accuracy", "inputs", "depth")
+
+
+def _minimal_pairs(results: Results) -> Rows:
+    """Yield the accuracy on each of the commonest kinds of minimal pair, at the largest P."""
+    table = language_model.commonest_kinds(largest_sample(language_model.pairs_by_kind(results)))
+    topic = f"Accuracy on each kind of minimal pair, where chance is {language_model.CHANCE}"
+    yield from _over_seeds(results, topic, table, "accuracy", "kind")
 
 
 def _regular(results: Results) -> Rows:
     table = wei.languages(results)
     sources = (results.builtin("source", row) for row in table.to_dict("records"))
-    table = table[[source in ("flat_arithmetic", "parity") for source in sources]]
+    table = table[[source in REGULAR_CONTROLS for source in sources]]
     yield from _over_seeds(results, "Grid variance of regular languages", table, "variance")
     yield from _over_seeds(results, "r with the chart for regular languages", table, "r")
 
 
-def _tradeoff(results: Results) -> Rows:
-    topic, table = "Length and depth with one set of weights", tradeoff.tradeoff(results)
-    yield from _over_seeds(results, topic, table, "accuracy", "test")
-    topic = "Share rejected of the near misses that pass all three shortcuts, over strings"
-    hard = tradeoff.past_shortcuts(tradeoff.verdicts(results))
-    for label, rows in hard.groupby(results.labels(hard, tradeoff.AXES)):
-        share, low, high, n = proportion(rows["accepted"].eq(False).to_numpy(bool))
-        seeds, study = rows["run"].nunique(), rows["study"].iloc[0]
-        yield topic, f"{label}, {n} strings", share, low, high, seeds, study
-
-
 def _tree(results: Results) -> Rows:
-    table = results["tree_alignment"].query("question == 'intact' and P == P.max()")
+    table = results["tree_alignment"].pipe(largest_sample).query("question == 'intact'")
     table = table.drop(columns=["low", "high"]).assign(r=table["r"].abs())
-    best = table.sort_values("r", ascending=False).drop_duplicates(["run", "trained", "level"])
+    each_run = [*results.keys(table), "trained", "level"]
+    best = table.sort_values("r", ascending=False).drop_duplicates(each_run)
     best = best.sort_index().sort_values(["level", "trained"]).drop(columns="channel")
     topic = "|r| with the intact constituents of an RHM, at the largest P"
     yield from _over_seeds(results, topic, best, "r", "level", "trained")
@@ -85,13 +96,22 @@ def _recursive(results: Results) -> Rows:
         studies = runs.dropna(subset="sentence_length")["study"]
         table = curves.learning_curves(results).loc[lambda rows: rows["study"].isin(studies)]
         topic = "Last-token loss on a recursive grammar, at the largest P"
-        yield from _over_seeds(results, topic, table.query("P == P.max()"), "test_loss", "t")
+        yield from _over_seeds(results, topic, largest_sample(table), "test_loss", "t")
 
 
 def findings(results: Results) -> pd.DataFrame:
+    """Return a row for each finding and condition, with its mean over seeds and its interval."""
+    topics = {
+        _alignment: ["alignment_controls"],
+        _near_misses: ["near_misses"],
+        _depth: ["depth"],
+        _minimal_pairs: ["minimal_pairs"],
+        _regular: ["variance", "alignment"],
+        _tree: ["tree_alignment"],
+        _recursive: ["bayes_floor"],
+    }
     rows: list[tuple] = []
-    accuracies = _tradeoff if _tests_tradeoff(results) else _near_misses
-    for topic in _alignment, accuracies, _regular, _tree, _recursive:
+    for topic, measures in topics.items():
         with suppress(NotApplicable):
-            rows += topic(results)
+            rows += topic(results.of_measures(*measures))
     return pd.DataFrame(rows, columns=COLUMNS)

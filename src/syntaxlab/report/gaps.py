@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from syntaxlab.report.results import Results
 from syntaxlab.store.columns import in_words
 
-_OF_STRINGS = "length", "depth", "near_misses", "interventions"
+_VERDICT_MEASURES = "length", "depth", "near_misses", "whole_test", "interventions"
 
 
 def failures(results: Results) -> list[str]:
@@ -17,22 +17,24 @@ def failures(results: Results) -> list[str]:
     return list(dict.fromkeys(in_words(each) for each in kept))
 
 
-def _unjudged(results: Results) -> Counter[str]:
+def _missing_verdicts(results: Results) -> Counter[str]:
     """By measure: strings that were too long for their model, or on which it gave NaN."""
-    frames = {name: results.get(name) for name in _OF_STRINGS if name in results.outputs}
+    frames = {name: results.get(name) for name in _VERDICT_MEASURES if name in results.outputs}
     counts = {
         name: rows["accepted"].isna().sum() for name, rows in frames.items() if "accepted" in rows
     }
+    if len(pairs := results.get("minimal_pairs")):
+        counts["minimal_pairs"] = pairs["right"].isna().sum()
     if len(runs := results.runs):
         counts["the test set"] = int(runs["test_no_verdict"].sum())
     return +Counter(counts)
 
 
 def without_verdict(results: Results) -> Iterator[str]:
-    for name, count in _unjudged(results).items():
+    for name, count in _missing_verdicts(results).items():
         yield (
             f"In {name}, {count} strings have no verdict, being too long for their model or giving "
-            "NaN. Accuracies leave them out, and tables count them in no_verdict."
+            "NaN. They count as wrong, and tables give their number as no_verdict."
         )
 
 
@@ -60,5 +62,5 @@ def gaps(results: Results) -> Iterator[str]:
     )
     if count := sum(each.get("run") in {None, *trained} for each in results.missing()):
         yield f"Measurements that {results.fate}, and are not shown: {count}."
-    if count := _unjudged(results).total():
-        yield f"{count} strings have no verdict (too long, or NaN), and are left out."
+    if count := _missing_verdicts(results).total():
+        yield f"{count} strings have no verdict (too long, or NaN), and count as wrong."

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,15 +12,16 @@ import pandas as pd
 import pyarrow as pa
 
 from syntaxlab.errors import NotApplicable
+from syntaxlab.report.sweep import OF_RUN, Sweep
 from syntaxlab.store import Record
-from syntaxlab.store.columns import OF_MEASURE, published_names
+from syntaxlab.store.columns import OF_MEASURE
 from syntaxlab.store.parquet import read_table
 from syntaxlab.store.schema import from_rows
 from syntaxlab.store.summary import SUMMARY
 
 _LEADING = ("study", "source", "model")
 _TRAILING = ("seed", "run")
-_TRAITS = ["builtin_source", "builtin_model", "given"]  # by which claims find their runs
+_TRAITS = ["builtin_source", "builtin_model", "given"]  # claims find their runs by these
 
 
 def _flat(record: Record) -> dict[str, Any]:
@@ -40,7 +42,30 @@ class Output(NamedTuple):
     settings: Record
 
 
-class Results:
+def _unswept_settings(outputs: Mapping[str, list[Output]]) -> dict[tuple[Any, ...], Record]:
+    """Return, for each (study, source, model), the settings that all of its runs share.
+
+    The model is None for measures of the source alone. Settings that the config gives come first.
+    """
+    groups = defaultdict(list)
+    for measure, listed in outputs.items():
+        for _, where, settings in listed:
+            if measure == "summary" or "run" not in where:
+                groups[where["study"], where.get("source"), where.get("model")].append(settings)
+    return {
+        place: _flat(
+            {
+                name: first[name]
+                for name in (*first.get("given", {}), *first)
+                if name not in _TRAITS and first.get(name) is not None
+                if all(other.get(name) == first[name] for other in rest)
+            }
+        )
+        for place, (first, *rest) in groups.items()
+    }
+
+
+class Results(Sweep):
     def __init__(
         self,
         root: Path,
@@ -50,15 +75,15 @@ class Results:
         published: Mapping[str, Record] | None = None,
     ) -> None:
         """`outputs` are by 'study/measure'. `own` names a user's measures."""
-        self.root, self.choose, self._own, self._published = root, choose, own, published or {}
-        self.under_way = False  # so what is absent has not failed, but is still to come
-        self.chosen_axes = {axis for axes in choose.values() for axis in axes}
+        self.root, self._own, self._published = root, own, published or {}
+        self.under_way = False  # if true, a missing result is still to come and has not failed
         self.outputs: dict[str, list[Output]] = {}
         for key, listed in outputs.items():
             self.outputs.setdefault(key.rpartition("/")[2], []).extend(map(Output._make, listed))
         names = dict.fromkeys(name for each in self._all() for name in each.coordinates)
         middle = [name for name in names if name not in _LEADING + _TRAILING]
-        self.coordinates = [name for name in (*_LEADING, *middle, *_TRAILING) if name in names]
+        coordinates = [name for name in (*_LEADING, *middle, *_TRAILING) if name in names]
+        super().__init__(coordinates, choose, _unswept_settings(self.outputs))
         self._read = functools.cache(self._gather)
 
     def only(self, outputs: Mapping[str, list[Output]]) -> "Results":
@@ -76,6 +101,10 @@ class Results:
                 for measure, listed in self.outputs.items()
             }
         )
+
+    def of_measures(self, *measures: str) -> "Results":
+        """Return the results of only these measures and the runs, with only their coordinates."""
+        return self.only({name: self.outputs.get(name, []) for name in (*measures, "summary")})
 
     @property
     def fate(self) -> str:
@@ -123,8 +152,11 @@ class Results:
         if measure == "summary":
             tables.append(SUMMARY.empty_table())  # so that every column is there
         values = pa.concat_tables(tables, promote_options="permissive").to_pandas()
-        shown = [name for name in self.coordinates if name in where and name not in values]
-        return pd.concat([where[shown].reset_index(drop=True), values], axis=1), skipped
+        of_runs = {name for each in self.outputs.get("summary", []) for name in each.coordinates}
+        clashing = {name for name in of_runs if name in values and measure != "summary"}
+        shown = [n for n in self.coordinates if n in clashing or (n in where and n not in values)]
+        where = where.reindex(columns=shown).rename(columns={n: OF_RUN + n for n in clashing})
+        return pd.concat([where.reset_index(drop=True), values], axis=1), skipped
 
     def skipped(self) -> list[Record]:
         return [entry for measure in self.outputs for entry in self._read(measure)[1]]
@@ -186,52 +218,3 @@ class Results:
             )
             raise NotApplicable(why or cause)
         return frame
-
-    def keys(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> list[str]:
-        """The coordinates that a frame has."""
-        return [name for name in self.coordinates if name in frame and name not in without]
-
-    def each(
-        self, frame: pd.DataFrame, *also: str, without: Iterable[str] = ()
-    ) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
-        """The rows at each point of the sweep, with that point's coordinates."""
-        keys = list(dict.fromkeys([*self.keys(frame, without), *also]))
-        for values, rows in frame.groupby(keys, dropna=False, sort=False):
-            yield dict(zip(keys, values, strict=True)), rows
-
-    def replicates(self, frame: pd.DataFrame) -> list[str]:
-        """The coordinates that only repeat an experiment: seeds, and the axes of `choose`."""
-        repeats = {*_TRAILING, *self.chosen_axes}
-        return [name for name in self.keys(frame) if name in repeats or name.endswith("_seed")]
-
-    def unswept(self, frame: pd.DataFrame) -> list[str]:
-        """The coordinates that follow from a row's study, source and model."""
-        groups = frame.groupby([name for name in _LEADING if name in frame])
-        return [name for name in self.keys(frame, _LEADING) if groups[name].nunique().max() < 2]
-
-    def labels(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> pd.Series:
-        """A name for each row's series, from as few coordinates as tell the series apart."""
-
-        def distinct(names: list[str]) -> int:
-            return len(frame.drop_duplicates(names)) if names else 1
-
-        keys = self.keys(frame, {"study", *without, *self.replicates(frame)})
-        used: list[str] = []
-        for name in sorted(keys, key=lambda name: name == "P"):
-            if distinct([*used, name]) > distinct(used):
-                used.append(name)
-        if distinct(self.keys(frame, ["study"])) > distinct(self.keys(frame, ["study", "run"])):
-            used.insert(0, "study")  # runs differ in a setting that no study sweeps
-        used = used or sorted({"model", "source"} & set(keys))[:1]
-        names = published_names(self.coordinates)
-
-        def label(values: tuple) -> str:
-            parts = [
-                str(v) if n in _LEADING else f"{names[n]} = {v}"
-                for n, v in zip(used, values, strict=True)
-                if not pd.isna(v)
-            ]
-            return ", ".join(parts)
-
-        rows = frame[used].itertuples(index=False)
-        return pd.Series(list(map(label, rows)) if used else "", frame.index)

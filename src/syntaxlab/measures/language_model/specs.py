@@ -98,15 +98,17 @@ TABLES = {
 }
 FIGURES = {
     "language_model": ArtifactSpec(
-        "syntaxlab.measures.language_model.figures:language_model", ("language_model", "log")
+        "syntaxlab.measures.language_model.figures.losses:language_model", ("language_model", "log")
     ),
     "data_steps": ArtifactSpec(
-        "syntaxlab.measures.language_model.figures:data_steps",
+        "syntaxlab.measures.language_model.figures.losses:data_steps",
         ("language_model", "probes"),
         general=False,
         table="language_model_parts",
     ),
     "minimal_pairs": ArtifactSpec(
-        "syntaxlab.measures.language_model.figures:minimal_pairs", ("minimal_pairs",)
+        "syntaxlab.measures.language_model.figures.minimal_pairs:minimal_pairs",
+        ("minimal_pairs",),
+        table="minimal_pair_kinds",
     ),
 }

@@ -235,11 +235,6 @@ TABLES = {
     "comparison_pairs": ArtifactSpec(
         "syntaxlab.measures.recognition.tables.comparison:pairs", ("whole_test",)
     ),
-    "tradeoff": ArtifactSpec(
-        "syntaxlab.measures.recognition.tables.tradeoff:tradeoff",
-        ("near_misses", "depth"),
-        general=False,
-    ),
     "parsing": ArtifactSpec(
         "syntaxlab.measures.recognition.tables.parsing:parsing",
         ("near_misses", "depth"),
@@ -263,11 +258,6 @@ FIGURES = {
     ),
     "shortcuts": ArtifactSpec(
         "syntaxlab.measures.recognition.figures.near_misses:shortcuts", ("near_misses", "length")
-    ),
-    "tradeoff": ArtifactSpec(
-        "syntaxlab.measures.recognition.figures.tradeoff:tradeoff",
-        ("near_misses", "depth"),
-        general=False,
     ),
     "parsing": ArtifactSpec(
         "syntaxlab.measures.recognition.figures.parsing:parsing",

@@ -1,11 +1,11 @@
 """Token correlations against distance and sample size: Fig. 1 of Cagnetta & Wyart."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
-from syntaxlab.report.figures.curves import title_of
+from syntaxlab.report.figures.panels import SOURCE, source_title
+from syntaxlab.report.figures.series import over_seeds, series
 from syntaxlab.report.figures.style import (
     COLOURS,
     DOT,
@@ -13,8 +13,8 @@ from syntaxlab.report.figures.style import (
     MOST_PANELS,
     Captioned,
     legend,
+    literal,
     panels,
-    series,
     shades,
 )
 from syntaxlab.report.results import Results
@@ -34,24 +34,37 @@ def distance_axes(ax: Axes) -> None:
 def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
     colours = shades(rows["samples"])
     for samples, curve in rows.groupby("samples"):
-        means = curve.groupby("distance")["correlation"].mean()
+        means = over_seeds(curve, "distance", "correlation")["mean"]
         ax.plot(means, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
         ax.axhline(curve["noise_floor"].iloc[0], color=colours[samples], ls=":", linewidth=0.9)
     distance_axes(ax)
 
 
+def _theory(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return one series' `exact` and `predicted` correlations by distance, as means over seeds."""
+    once = rows[rows["samples"] == rows["samples"].max()]  # they are the same for every sample size
+    means = {name: over_seeds(once, "distance", name)["mean"] for name in ("exact", "predicted")}
+    return pd.DataFrame(means).dropna()
+
+
 def token_correlations(results: Results) -> Captioned:
-    shown = list(series(results, results["token_correlations"], ["samples"]))[:MOST_PANELS]
+    frame = results["token_correlations"]
+    shown = series(results, frame, ["samples"])[:MOST_PANELS]
+    sources = results.settings(frame, SOURCE)
+    source = sources.groupby(list(sources), dropna=False).ngroup()
+    others = results.labels(frame, ["samples", *SOURCE], source)
     figure, axes = panels(len(shown), size=(5.8, 3.8), sharey=True)
     for ax, each in zip(axes, shown, strict=True):
+        where = results.settings(each.rows, SOURCE).iloc[0].dropna().to_dict()
         sampled_curves(ax, each.rows)
         ax.plot([], ":", color=GREY, label="noise floor")
-        theory = each.rows.groupby("distance")[["exact", "predicted"]].mean().dropna()
+        theory = _theory(each.rows)
         if len(theory):
             ax.plot(theory["exact"], "x", color="black", markersize=7, label="exact")
-        if len(theory) and not np.any(each.rows.get("zipf", 0)):
+        if len(theory) and where.get("zipf", "0") == "0":
             ax.plot(theory["predicted"], "--", color=COLOURS[1], label="Eq. 8")
-        ax.set_title(title_of(each.rows.iloc[0].to_dict()))
+        rest = literal(others[each.rows.index[0]])
+        ax.set_title(source_title(where) + (f"\n{rest}" if rest else ""))
     legend(figure, 5)
     return Captioned(
         figure,

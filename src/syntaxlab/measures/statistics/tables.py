@@ -8,6 +8,7 @@ import pandas as pd
 from syntaxlab.errors import NotApplicable
 from syntaxlab.numerics.power_law import power_law
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import seed_columns
 
 MAIN_RANGE = 16
 RANGES = (4, MAIN_RANGE, 64)
@@ -30,8 +31,8 @@ def _fits(results: Results) -> Iterator[dict[str, Any]]:
         curve = text.set_index("distance")["correlation"]
         for last in sorted({min(n, len(curve)) for n in RANGES}):
             yield _fit(results, where, curve.loc[:last])
-    pooled = ["samples", *results.replicates(sampled)]
-    for where, rows in results.each(sampled, without=pooled) if len(sampled) else []:
+    pooled = ["samples", *seed_columns(sampled)]
+    for where, rows in results.across(sampled, *pooled) if len(sampled) else []:
         if where["source"] not in set(texts.get("source", [])):
             best = rows[rows["samples"] == rows["samples"].max()]
             curve = best.groupby("distance")["correlation"].mean()

@@ -9,17 +9,15 @@ import numpy as np
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.measures.recognition.tables.accuracy import accuracy_of
+from syntaxlab.measures.recognition.tables.accuracy import TEST_NEGATIVES, accuracy_of
 from syntaxlab.numerics.intervals import Estimate, proportion
 from syntaxlab.papers.rules import Band, Claim, pick
 from syntaxlab.papers.selection import Selection
 from syntaxlab.report.results import Results
-from syntaxlab.store.columns import OF_MEASURE
 
 PERFECT, FAILS = Band(low=0.95), Band(high=0.65)
 BALANCED = "balanced accuracy"
 DEEPER = tuple(range(2, 11))
-TEST_NEGATIVES = OF_MEASURE + "negatives"  # the plain name is that of training's negatives
 DEEP = 0.3  # the share of deep examples, where training has them
 
 #: What the paper states of every run. It gives the number of steps only roughly.

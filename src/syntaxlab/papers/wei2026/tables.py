@@ -4,18 +4,24 @@ import numpy as np
 import pandas as pd
 
 from syntaxlab.measures.grid.tables import start_alignment
-from syntaxlab.measures.recognition.tables.accuracy import accuracy_of, failures_to_converge
+from syntaxlab.measures.recognition.tables.accuracy import (
+    accuracy_of,
+    failures_to_converge,
+    overlap_with_training,
+)
 from syntaxlab.report.results import Results
 from syntaxlab.store import Record
 
 
-def _with_r(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
+def _with_alignment(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
     if results.get("alignment").empty:
         return frame.assign(r=np.nan, r_low=np.nan, r_high=np.nan)
     r = start_alignment(results).rename(columns={"low": "r_low", "high": "r_high"})
-    keys = [name for name in ("study", "run", "at") if name in frame and name in r]
-    r = r[[*keys, "r", "r_low", "r_high"]].drop_duplicates(keys)
-    return frame.merge(r, how="left", on=keys)
+    shared = [name for name in ("study", "run", "at") if name in frame and name in r]
+    if "sample" in frame and r.groupby(shared, dropna=False)["sample"].nunique().max() > 1:
+        shared.append("sample")
+    own = [name for name in results.keys(r) if name not in frame]
+    return frame.merge(r[[*shared, *own, "r", "r_low", "r_high"]], how="left", on=shared)
 
 
 def _rows(frame: pd.DataFrame) -> list[Record]:
@@ -24,13 +30,15 @@ def _rows(frame: pd.DataFrame) -> list[Record]:
 
 def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
     scores = zip(("accuracy", "low", "high", "strings"), accuracy_of(strings), strict=True)
-    return dict(scores, no_verdict=int(strings["accepted"].isna().sum()))
+    return dict(
+        scores, **overlap_with_training(strings), no_verdict=int(strings["accepted"].isna().sum())
+    )
 
 
 def languages(results: Results) -> pd.DataFrame:
     """Table 1."""
     names = {"low": "variance_low", "high": "variance_high", "n": "strings"}
-    frame = _with_r(results["variance"].rename(columns=names), results)
+    frame = _with_alignment(results["variance"].rename(columns=names), results)
     for quantity in "variance", "r":
         frame[f"paper_{quantity}"] = [results.published(quantity, row) for row in _rows(frame)]
     return frame
@@ -46,7 +54,7 @@ def robustness(results: Results) -> pd.DataFrame:
     runs = runs[[*keys, "parameters", "in_distribution"]].drop_duplicates(keys)
     frame = pd.DataFrame(rows).merge(runs, on=keys)
     paper = [results.published("in_distribution", row, row.get("width")) for row in _rows(frame)]
-    return _with_r(frame, results).assign(
+    return _with_alignment(frame, results).assign(
         paper_in_distribution=paper, paper_accuracy=np.where(np.isnan(paper), np.nan, 1.0)
     )
 

@@ -4,20 +4,26 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
+from syntaxlab.report.figures.panels import (
+    SOURCE,
+    source_title,
+)
+from syntaxlab.report.figures.series import (
+    Facet,
+    facets,
+    mean_and_range,
+    over_seeds,
+)
 from syntaxlab.report.figures.style import (
     GREY,
-    MOST_PANELS,
     Captioned,
     legend,
     literal,
-    mean_and_range,
     panels,
-    series,
 )
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import seed_columns
 from syntaxlab.report.tables import curves
-
-SOURCE = ("source", "L", "s", "v", "m", "n_c", "zipf", "zipf_level")
 
 
 def loss_axes(ax: Axes) -> None:
@@ -30,12 +36,6 @@ def loss_axes(ax: Axes) -> None:
     ax.yaxis.set_minor_formatter(NullFormatter())
 
 
-def title_of(where: dict) -> str:
-    shown = {name: value for name, value in where.items() if name in SOURCE and not pd.isna(value)}
-    name = shown.pop("source")
-    return ", ".join(f"{key} = {value}" for key, value in shown.items()) or literal(name)
-
-
 def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
     """P_l as vertical lines, where they fall within the axes."""
     low, high = ax.get_xlim()
@@ -46,17 +46,23 @@ def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
             ax.annotate(f"$P_{level}$", (P, height), (2, 14), at_foot, "offset points", color=GREY)
 
 
-def _theory(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
-    if (theory := results.get("rhm_theory")).empty or rows["bayes_loss"].isna().all():
+def _draw_theory(ax: Axes, results: Results, panel: Facet) -> None:
+    """Draw the exact Bayes losses of a Random Hierarchy Model, their bounds and the thresholds."""
+    if (theory := results.get("rhm_theory")).empty or panel.rows["bayes_loss"].isna().all():
         return
-    levels = curves.joined(results, rows.drop(columns="bayes_loss"), theory)
-    levels = levels[levels["context"].between(1, rows["t"].max())].astype({"level": int})
-    by_level, by_context = levels.groupby("level"), rows.groupby("t")
-    floors = *by_level["bayes_loss"].mean(), *by_context["bayes_loss"].mean()
-    for floor in {round(floor, 6) for floor in floors}:
+    floors, bounds = set(), set()
+    for each in panel.series:
+        rows = each.rows.drop_duplicates(["t", *seed_columns(each.rows)])
+        floors |= set(over_seeds(rows, "t", "bayes_loss")["mean"].round(6).dropna())
+        levels = curves.joined(results, rows.drop(columns="bayes_loss"), theory)
+        levels = levels[levels["context"].between(1, panel.rows["t"].max())].astype({"level": int})
+        levels = levels.drop_duplicates(["level", *seed_columns(levels)])
+        floors |= set(over_seeds(levels, "level", "bayes_loss")["mean"].round(6))
+        bounds |= set(levels["loss_bound"])
+    for floor in sorted(floors):
         ax.axhline(floor, color="black", linestyle="--", linewidth=0.8, label="exact Bayes loss")
-    if "zipf" not in rows or not rows["zipf"].any():  # the closed forms assume equally likely rules
-        for bound in set(levels["loss_bound"]):
+    if panel.where.get("zipf", "0") == "0":  # the closed forms assume equally likely rules
+        for bound in sorted(bounds):
             ax.axhline(bound, color=GREY, linestyle=":", linewidth=0.8, label="bound of Eq. 10")
         mark_thresholds(ax, levels)
 
@@ -70,20 +76,15 @@ def learning_curves(results: Results) -> Captioned:
     """A panel for each source; and for each model too, where contexts need the colours."""
     table = curves.learning_curves(results)
     by_model = _sweeps_context(results, table)
-    by = [*SOURCE, "model"] if by_model else SOURCE
-    groups = list(results.each(table, without=set(results.coordinates) - set(by)))[:MOST_PANELS]
+    groups = facets(results, table, [*SOURCE, "model"] if by_model else SOURCE, ["P"])
     figure, axes = panels(len(groups), 2 if len(groups) == 4 else 3, (4, 3.2), sharey=by_model)
-    without = ["P", *SOURCE, "model" if by_model else "t"]
-    if "width" in table and table.groupby("model")["width"].nunique().max() < 2:
-        without.append("width")
-    looks = list(series(results, table, without))
-    for ax, (where, rows) in zip(axes, groups, strict=True):
-        for each in looks:
-            if len(mine := each.within(rows).rows):
-                mean_and_range(ax, mine, "P", "test_loss", label=each.label, **each.look)
+    for ax, panel in zip(axes, groups, strict=True):
+        for each in panel.series:
+            mean_and_range(ax, each.rows, "P", "test_loss", label=each.label, **each.look)
         ax.set_xscale("log", base=2)
-        _theory(ax, results, rows)
-        ax.set_title((f"{where['model']}: " if "model" in where else "") + title_of(where))
+        _draw_theory(ax, results, panel)
+        model = literal(f"{panel.where['model']}: ") if by_model else ""
+        ax.set_title(model + source_title(panel.where))
     for ax in axes:
         loss_axes(ax)
     legend(figure)

@@ -1,19 +1,36 @@
-"""How a figure divides its rows among panels."""
+"""Choose, title and label the panels of a figure that shows several sources."""
 
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 
-from syntaxlab.report.figures.curves import SOURCE, title_of
-from syntaxlab.report.figures.style import (
-    MOST_PANELS,
-    literal,
-)
-from syntaxlab.report.results import Results
+from syntaxlab.report.figures.series import Facet, facets
+from syntaxlab.report.figures.style import MOST_PANELS, literal
+from syntaxlab.report.sweep import Sweep
+
+#: The settings that define a source: its name, and the shape of a Random Hierarchy Model.
+SOURCE = ("source", "L", "s", "v", "m", "n_c", "zipf", "zipf_level")
+MOST_SOURCES = 6
 
 
-def titled_panels(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+def source_title(where: dict[str, str]) -> str:
+    """Return a source's name, or for a Random Hierarchy Model the numbers that define it."""
+    shown = [name for name in SOURCE[1:] if where.get(name, "0") != "0"]
+    shown = [name for name in shown if name != "zipf_level" or "zipf" in shown]
+    return ", ".join(f"{name} = {where[name]}" for name in shown) or literal(where["source"])
+
+
+def by_source(
+    sweep: Sweep, frame: pd.DataFrame, along: Collection[str] = (), most: int = MOST_SOURCES
+) -> list[tuple[str, Facet]]:
+    """Return a title and a panel for each source. `along` names the settings on an axis."""
+    return [(source_title(each.where), each) for each in facets(sweep, frame, SOURCE, along, most)]
+
+
+def by_study_and_source(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
+    """Return a title and the rows for each study and source. A title names the study if needed."""
     groups = list(table.groupby(["study", "source"], sort=False))[:MOST_PANELS]
     repeated = table.groupby("source")["study"].nunique() > 1
     return [
@@ -23,18 +40,6 @@ def titled_panels(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 
 
 def panel_legend(ax: Axes, **place: Any) -> None:
+    """Give one panel its own legend, with each label once."""
     if entries := dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True)):
         ax.legend(entries.values(), entries, fontsize=7.5, **place)
-
-
-MOST_SOURCES = 6
-
-
-def by_source(results: Results, frame: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    groups = results.each(frame, without=set(results.coordinates) - set(SOURCE))
-    return [(title_of(where), rows) for where, rows in groups][:MOST_SOURCES]
-
-
-def largest_sample(frame: pd.DataFrame) -> pd.DataFrame:
-    most = frame.groupby(["study", "source", "model"])["P"].transform("max")
-    return frame[frame["P"] == most]

@@ -1,7 +1,7 @@
 """What figures share. Colours are Okabe & Ito's or viridis, which suit colour-blind readers."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,22 +34,6 @@ class Captioned(NamedTuple):
     caption: str
 
 
-class Series(NamedTuple):
-    label: str
-    rows: pd.DataFrame
-    colour: str
-    marker: str
-    place: float  # from -0.5 to 0.5, to set series side by side
-
-    @property
-    def look(self) -> dict[str, Any]:
-        return {"color": self.colour, "marker": self.marker, "markersize": 4}
-
-    def within(self, rows: pd.DataFrame) -> "Series":
-        """The part that belongs in one panel."""
-        return self._replace(rows=rows[rows.index.isin(self.rows.index)])
-
-
 def literal(text: object) -> str:
     """A user's text, which Matplotlib must neither read as mathematics nor hide from a legend."""
     escaped = str(text).replace("$", r"\$")
@@ -68,17 +52,6 @@ def panels(
     return figure, axes[:count]
 
 
-def series(results: Results, frame: pd.DataFrame, without: Iterable[str] = ()) -> Iterator[Series]:
-    return series_by(frame, results.labels(frame, without))
-
-
-def series_by(frame: pd.DataFrame, labels: pd.Series) -> Iterator[Series]:
-    groups = frame.groupby(labels, sort=False)
-    for k, (label, rows) in enumerate(groups):
-        look = COLOURS[k % len(COLOURS)], MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]
-        yield Series(literal(label), rows, *look, (k + 0.5) / groups.ngroups - 0.5)
-
-
 def shades(values: Iterable[Any]) -> dict[Any, Any]:
     """Colours for an ordered quantity, dark to light."""
     ordered = sorted(set(values))
@@ -86,37 +59,8 @@ def shades(values: Iterable[Any]) -> dict[Any, Any]:
     return dict(zip(ordered, colours, strict=True))
 
 
-def first_run(frame: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the first run, at its last saved step."""
-    first = frame.iloc[0]
-    rows = frame[(frame["study"] == first["study"]) & (frame["run"] == first["run"])]
-    saved = "at" in rows and rows["at"].notna().any()
-    return rows[rows["at"] == rows["at"].max()] if saved else rows
-
-
 def error_bars(rows: pd.DataFrame, value: str) -> np.ndarray:
     return np.abs(rows[["low", "high"]].to_numpy(float).T - rows[value].to_numpy(float))
-
-
-def dots(
-    ax: Axes, each: Series, category: str, order: list[Any], value: str, width: float = 0.3
-) -> None:
-    """A dot for each run, with its interval, side by side in each category."""
-    for name, rows in each.rows.groupby(category):
-        spread = np.linspace(-width / 2, width / 2, len(rows) + 2)[1:-1]
-        x, bars = order.index(name) + 0.8 * each.place + spread, error_bars(rows, value)
-        ax.errorbar(x, rows[value], bars, ls="", elinewidth=0.8, label=each.label, **each.look)
-    names = map(literal, order)
-    ax.set_xticks(range(len(order)), names, rotation=30, ha="right", rotation_mode="anchor")
-    ax.set_xlim(-0.6, len(order) - 0.4)
-
-
-def mean_and_range(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> None:
-    """The mean over seeds as a line, and their range as a band."""
-    spread = rows[y].astype(float).groupby(rows[x].astype(float)).agg(["mean", "min", "max"])
-    (line,) = ax.plot(spread.index, spread["mean"], **look)
-    colour = line.get_color()
-    ax.fill_between(spread.index, spread["min"], spread["max"], color=colour, alpha=0.15, lw=0)
 
 
 def accuracy_axis(ax: Axes, label: str = "Balanced accuracy") -> None:

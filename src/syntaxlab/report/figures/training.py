@@ -1,6 +1,7 @@
 """Loss against training step."""
 
-from syntaxlab.report.figures.style import Captioned, legend, mean_and_range, panels, series
+from syntaxlab.report.figures.series import mean_and_range, series
+from syntaxlab.report.figures.style import Captioned, legend, panels
 from syntaxlab.report.results import Results
 
 

@@ -29,3 +29,11 @@ def learning_curves(results: Results) -> pd.DataFrame:
     runs, floors = results["summary"], results.get("bayes_floor")
     frame = runs[[*results.keys(runs), *_SCORES]]
     return frame.assign(bayes_loss=np.nan) if floors.empty else joined(results, frame, floors)
+
+
+def largest_sample(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with the most training examples, P, of each study, source and model."""
+    if "P" not in frame:
+        return frame
+    most = frame.groupby(["study", "source", "model"])["P"].transform("max")
+    return frame[frame["P"].isna() | (frame["P"] == most)]

@@ -5,23 +5,30 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from syntaxlab.measures.grid.tables import start_alignment
+from syntaxlab.report.figures.panels import (
+    MOST_SOURCES,
+)
+from syntaxlab.report.figures.series import (
+    dots,
+    each_seed,
+    first_run,
+    mean_and_range,
+    series,
+)
 from syntaxlab.report.figures.style import (
     COLOURS,
     GREY,
     Captioned,
-    error_bars,
-    first_run,
     legend,
     literal,
-    mean_and_range,
     panels,
     shades,
 )
 from syntaxlab.report.results import Results
 
 
-def _one_example(ax: Axes, frame: pd.DataFrame) -> None:
-    one = first_run(frame)
+def _one_example(ax: Axes, results: Results) -> None:
+    one = first_run(results, results["alignment"])
     example = one[(one["scope"] == "example") & one["untrained"].isna()]
     count = example["channel"].nunique()
     for channel, rows in example.groupby("channel"):
@@ -39,24 +46,27 @@ def _one_example(ax: Axes, frame: pd.DataFrame) -> None:
 
 def _many_strings(ax: Axes, results: Results) -> None:
     frame = results["alignment"]
-    trained = start_alignment(results).drop_duplicates(frame.columns.intersection(["run", "at"]))
-    blank = frame.loc[(frame["scope"] == "strings") & frame["untrained"].notna(), "r"]
-    places = np.linspace(-0.25, 0.25, len(trained) + 2)[1:-1]
-    ax.errorbar(places, trained["r"], error_bars(trained, "r"), fmt="o", c=COLOURS[0], capsize=2)
-    ax.plot(1 + np.linspace(-0.25, 0.25, len(blank)), blank, "o", color=GREY, markersize=3.5)
+    trained = start_alignment(results)
+    untrained = frame[(frame["scope"] == "strings") & frame["untrained"].notna()]
+    shown = pd.concat([trained.assign(weights="trained"), untrained.assign(weights="untrained")])
+    for each in series(results, shown):
+        fresh = each.rows[each.rows["weights"] == "untrained"]
+        dots(ax, each.within(trained), "weights", ["trained", "untrained"], "r", width=0.5)
+        x = 1 + 0.8 * each.place + each.share * np.linspace(-0.25, 0.25, len(fresh))
+        ax.plot(x, fresh["r"], ls="", markerfacecolor="white", **each.look)
     rows = frame.drop_duplicates(["study", "source", "model"]).to_dict("records")
     values = [[results.published(name, row) for name in ("r", "untrained_r")] for row in rows]
-    if not np.isnan(values).any():
+    if not np.isnan(values).any() and len(np.unique(values, axis=0)) == 1:
         paper = values[0]
         ax.hlines(paper, [-0.35, 0.65], [0.35, 1.35], "black", "--", linewidth=1, label="Wei 2026")
-    ax.set_xticks([0, 1], ["trained", "untrained"])
+    ax.set_xticks([0, 1], ["trained", "untrained"], rotation=0, ha="center")
     title = f"{trained['n'].max()} strings: channel 0, start symbol"
     ax.set(xlabel="Model", title=title, xlim=(-0.6, 1.6))
 
 
 def cky_alignment(results: Results) -> Captioned:
     figure, (left, right) = panels(2, size=(3.8, 3))
-    _one_example(left, results["alignment"])
+    _one_example(left, results)
     _many_strings(right, results)
     for ax in left, right:
         ax.axhline(0, color=GREY, linewidth=0.6)
@@ -71,25 +81,31 @@ def cky_alignment(results: Results) -> Captioned:
     )
 
 
+def _draw_levels(ax: Axes, rows: pd.DataFrame, colours: dict) -> None:
+    """Draw the better channel's |r| against P for each level, from the rows of one series."""
+    best = each_seed(rows.assign(size=rows["r"].abs()), "P", "trained", "level")[["size"]].max()
+    for (level, trained), mine in best.dropna(subset="size").groupby(["level", "trained"]):
+        look = {"marker": "o", "label": f"level {level}"} if trained else {"linestyle": ":"}
+        mean_and_range(ax, mine, "P", "size", color=colours[level], **look)
+
+
 def tree_alignment(results: Results) -> Captioned:
-    frame = results["tree_alignment"].assign(size=lambda rows: rows["r"].abs())
-    best = frame.groupby(["run", "P", "trained", "question", "level"], as_index=False)["size"].max()
-    figure, (left, *axes) = panels(3)
-    mean_and_range(left, results["summary"], "P", "test_accuracy", color=COLOURS[0], marker="o")
-    left.set(ylabel="Test accuracy", ylim=(0.45, 1.02), title="Membership")
+    """Draw accuracy and the grid's correlation with the tree against P, a row for each condition."""
+    frame = results["tree_alignment"]
+    conditions, colours = series(results, frame, ["P"])[:MOST_SOURCES], shades(frame["level"])
+    figure, axes = panels(3 * len(conditions))
     titles = {"position": "Which spans are in the tree", "intact": "Which of them are intact"}
-    colours = shades(best["level"])
-    for ax, (question, title) in zip(axes, titles.items(), strict=True):
-        asked = best[best["question"] == question].dropna()
-        for (level, trained), rows in asked.groupby(["level", "trained"]):
-            colour = colours[level]
-            if trained:
-                mean_and_range(ax, rows, "P", "size", c=colour, marker="o", label=f"level {level}")
-            else:
-                ax.axhline(rows["size"].mean(), color=colour, linestyle=":", linewidth=1)
-        ax.set(ylabel="|r|, better channel", ylim=(0, 1.02), title=title)
-    axes[0].plot([], ":", color=GREY, label="untrained")
-    for ax in left, *axes:
+    accuracies = results["summary"][["study", "run", "test_accuracy"]]
+    for k, each in enumerate(conditions):
+        left, *others = axes[3 * k : 3 * k + 3]
+        runs = each.rows.drop_duplicates("run").merge(accuracies.drop_duplicates())
+        mean_and_range(left, runs, "P", "test_accuracy", color=COLOURS[0], marker="o")
+        left.set(ylabel="Test accuracy", ylim=(0.45, 1.02), title=f"Membership: {each.label}")
+        for ax, (question, title) in zip(others, titles.items(), strict=True):
+            _draw_levels(ax, each.rows[each.rows["question"] == question], colours)
+            ax.set(ylabel="|r|, better channel", ylim=(0, 1.02), title=title)
+    axes[1].plot([], ":", color=GREY, label="untrained")
+    for ax in axes:
         ax.set_xscale("log", base=2)
         ax.set_xlabel("Training examples, P")
     legend(figure)

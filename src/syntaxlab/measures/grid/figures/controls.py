@@ -1,13 +1,7 @@
 """The grid's correlation with the CKY chart, beside predictors that use no model."""
 
-from syntaxlab.report.figures.style import (
-    GREY,
-    Captioned,
-    dots,
-    legend,
-    panels,
-    series,
-)
+from syntaxlab.report.figures.series import dots, facets
+from syntaxlab.report.figures.style import GREY, Captioned, legend, panels
 from syntaxlab.report.results import Results
 
 _WITH_NO_MODEL = "last token", "end tokens", "span length"
@@ -21,15 +15,14 @@ _SAMPLES = {
 
 def alignment_controls(results: Results) -> Captioned:
     table = results["alignment_controls"]
-    by = ["channel", "sample"] if "channel" in table else ["sample"]
-    groups = list(table.groupby(by, sort=False, dropna=False))
+    groups = facets(results, table, ["channel", "sample"])
     figure, axes = panels(len(groups), table["sample"].nunique(), (4.4, 3.4), sharey=True)
-    for ax, ((*channel, sample), rows) in zip(axes, groups, strict=True):
-        for each in series(results, rows, by):
+    for ax, panel in zip(axes, groups, strict=True):
+        for each in panel.series:
             dots(ax, each, "predictor", _PREDICTORS, "r", width=0.5)
         ax.axhline(0, color=GREY, linewidth=0.6)
         ax.axvspan(1.5, 4.5, color="#f2f2f2", zorder=0, label="uses no model")
-        title = _SAMPLES[sample] + "".join(f", channel {each}" for each in channel)
+        title = f"{_SAMPLES[panel.where['sample']]}, channel {panel.where['channel']}"
         ax.set(title=title, xlabel="Predictor", ylabel="Pearson r with the CKY chart")
         ax.label_outer()
     legend(figure)

@@ -11,12 +11,17 @@ from matplotlib.image import AxesImage
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.measures.grid.tables import start_alignment
+from syntaxlab.report.figures.panels import (
+    panel_legend,
+)
+from syntaxlab.report.figures.series import (
+    first_run,
+    series,
+)
 from syntaxlab.report.figures.style import (
-    COLOURS,
     MOST_PANELS,
     Captioned,
     error_bars,
-    first_run,
     literal,
     panels,
 )
@@ -64,7 +69,7 @@ def colour_bar(figure: Figure, image: AxesImage, axes: list[Axes]) -> None:
 
 
 def proto_cky(results: Results) -> Captioned:
-    cells = first_run(results["grids"])
+    cells = first_run(results, results["grids"])
     string, last = cells["string"].iloc[0], int(cells["iteration"].max())
     iterations = [*range(1, min(6, last)), last]
     spans = spans_for(len(iterations), len(string.split()))
@@ -86,17 +91,19 @@ def proto_cky(results: Results) -> Captioned:
 
 def grammar_grids(results: Results) -> Captioned:
     grids, variances = results["grids"], results.get("variance")
-    runs = [first_run(rows) for _, rows in grids.groupby("source", sort=False)][:MOST_PANELS]
+    runs = [first_run(results, rows) for _, rows in grids.groupby("source", sort=False)][
+        :MOST_PANELS
+    ]
     figure, axes = panels(len(runs), size=(3, 3))
     for ax, cells in zip(axes, runs, strict=True):
         title = literal(cells["source"].iloc[0])
         if len(variances) and len(mine := variances[variances["run"] == cells["run"].iloc[0]]):
-            title += f", variance {mine['variance'].iloc[-1]:.2g}"
+            title += f", variance {first_run(results, mine)['variance'].iloc[0]:.2g}"
         image = draw(ax, square(cells, "channel0"), cells["string"].iloc[0], title)
     colour_bar(figure, image, axes)
     return Captioned(
         figure,
-        "The final grid of each language's first seed, on one legal string. Titles give the "
+        "The final grid of each language's first run, on one legal string. Titles give the "
         "variance of the upper triangle, averaged over legal strings. "
         "See which grids have a pattern and which are flat.",
     )
@@ -104,9 +111,10 @@ def grammar_grids(results: Results) -> Captioned:
 
 def formation(results: Results) -> Captioned:
     grids = results["grids"]
-    if "at" not in grids:
+    if "at" not in grids or grids["at"].isna().all():
         raise NotApplicable("set `at` for the measures grids and alignment")
-    saved = list(grids[grids["run"] == grids["run"].iloc[0]].groupby("at"))[:MOST_PANELS]
+    _, first = next(results.each(grids.dropna(subset="at"), without=["at"]))
+    saved = list(first.groupby("at"))[:MOST_PANELS]
     figure = Figure((max(6, 1.8 * len(saved)), 4.6), layout="constrained")
     above, below = figure.subfigures(2, squeeze=False).flat
     axes = list(above.subplots(1, len(saved), squeeze=False).flat)
@@ -114,15 +122,17 @@ def formation(results: Results) -> Captioned:
         image = draw(ax, square(cells, "channel0"), cells["string"].iloc[0], f"Step {step}")
     colour_bar(figure, image, axes)
     ax = below.subplots()
-    for k, (_, rows) in enumerate(start_alignment(results).groupby("run", sort=False)):
-        if "at" in rows:
-            look = {"color": COLOURS[0], "alpha": 0.35 if k else 1, "marker": "o", "capsize": 2}
-            ax.errorbar(rows["at"], rows["r"], error_bars(rows, "r"), **look)
+    aligned = start_alignment(results)
+    for each in series(results, aligned, ["at"]) if "at" in aligned else []:
+        for k, (_, rows) in enumerate(each.rows.dropna(subset="at").groupby("run", sort=False)):
+            look = each.look | ({"alpha": 0.35} if k else {"label": each.label})
+            ax.errorbar(rows["at"], rows["r"], error_bars(rows, "r"), capsize=2, **look)
+    panel_legend(ax)
     ax.set_xscale("symlog", linthresh=10)
     ax.set(xlabel="Training step", ylabel="r with the CKY chart", xlim=(-1, None))
     return Captioned(
         figure,
-        "Proto-CKY during training. Top: the first seed's final grid at saved steps. Bottom: r "
+        "Proto-CKY during training. Top: the first run's final grid at saved steps. Bottom: r "
         "between channel 0 and the chart for each seed, with 95% intervals over strings. "
         "See when the pattern appears.",
     )

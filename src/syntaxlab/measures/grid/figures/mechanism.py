@@ -1,24 +1,35 @@
 """The figure `mechanism`: what can be decoded from a grid, and which cells carry its verdict."""
 
+from itertools import zip_longest
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from syntaxlab.report.figures.panels import panel_legend, titled_panels
-from syntaxlab.report.figures.style import (
-    GREY,
-    Captioned,
-    accuracy_axis,
+from syntaxlab.report.figures.panels import (
+    by_study_and_source,
+    panel_legend,
+)
+from syntaxlab.report.figures.series import (
+    Series,
     dots,
     mean_and_range,
-    panels,
+    series,
     series_by,
+)
+from syntaxlab.report.figures.style import (
+    GREY,
+    MOST_PANELS,
+    Captioned,
+    accuracy_axis,
+    panels,
     shades,
 )
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import Sweep
 
 
-def _decoding(ax: Axes, rows: pd.DataFrame) -> None:
+def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
     for each in series_by(rows, rows["features"]):
         dots(ax, each, "target", list(rows["target"].unique()), "accuracy")
     ax.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
@@ -26,7 +37,7 @@ def _decoding(ax: Axes, rows: pd.DataFrame) -> None:
     ax.set_ylim(0.3, 1.03)
 
 
-def _patching(ax: Axes, rows: pd.DataFrame) -> None:
+def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
     when = rows["once_at"].map(" at step {:.0f}".format, na_action="ignore").fillna("")
     rows = rows.assign(region=rows["region"] + when)
     into = rows["into_legal"].map({True: "into a member", False: "into its illegal twin"})
@@ -35,8 +46,10 @@ def _patching(ax: Axes, rows: pd.DataFrame) -> None:
     accuracy_axis(ax, "Patched: verdicts flipped")
 
 
-def _steps(ax: Axes, rows: pd.DataFrame) -> None:
+def _draw_steps(ax: Axes, rows: pd.DataFrame) -> None:
     members = rows[rows["legal"]].dropna(subset="steps")
+    # Two requested lengths may give strings of the same real length.
+    members = members.drop_duplicates(["run", "depth", "tokens"])
     for depth, colour in shades(members["depth"]).items():
         look = {"color": colour, "marker": "o", "markersize": 3, "label": f"depth {depth}"}
         mean_and_range(ax, members[members["depth"] == depth], "tokens", "steps", **look)
@@ -44,31 +57,48 @@ def _steps(ax: Axes, rows: pd.DataFrame) -> None:
     ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
 
 
+def _conditions(sweep: Sweep, table: pd.DataFrame, along: list[str]) -> dict[tuple, list[Series]]:
+    """Return the table's series, by study and source."""
+    groups = table.groupby(["study", "source"], sort=False) if len(table) else []
+    return {place: series(sweep, rows, along) for place, rows in groups}
+
+
 def draw_mechanism(
-    decoding: pd.DataFrame, patching: pd.DataFrame, steps: pd.DataFrame
+    sweep: Sweep, decoding: pd.DataFrame, patching: pd.DataFrame, steps: pd.DataFrame
 ) -> Captioned:
-    groups = titled_panels(decoding)
-    figure, axes = panels(3 * len(groups), 3, (3.7, 3.5))
-    for k, (title, first) in enumerate(groups):
-        drawings = (_decoding, decoding), (_patching, patching), (_steps, steps)
-        for ax, (draw, table) in zip(axes[3 * k :], drawings, strict=False):
-            mine = table.merge(first[["study", "source"]][:1]) if len(table) else table
-            if len(mine):
-                draw(ax, mine)
-            else:
+    """Draw the tables `decoding`, `patching` and `verdict_steps`, with a panel for each condition."""
+    columns = {
+        _draw_decoding: _conditions(sweep, decoding, []),
+        _draw_patching: _conditions(sweep, patching, []),
+        _draw_steps: _conditions(sweep, steps, ["length", "depth"]),
+    }
+    rows = [
+        (title, row)
+        for title, first in by_study_and_source(decoding)
+        for place in [tuple(first.iloc[0][["study", "source"]])]
+        for row in zip_longest(*(column.get(place, []) for column in columns.values()))
+    ][:MOST_PANELS]
+    figure, axes = panels(3 * len(rows), 3, (3.7, 3.5))
+    for k, (title, row) in enumerate(rows):
+        for ax, draw, each in zip(axes[3 * k :], columns, row, strict=False):
+            if each is None:
                 ax.set_axis_off()
+                continue
+            draw(ax, each.rows)
+            ax.set_title(f"{title}: {each.label}", pad=22 if draw is _draw_patching else None)
             above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2}
-            panel_legend(ax, **above if draw is _patching else {})  # its dots may be anywhere
-        axes[3 * k].set_title(title, loc="left", weight="bold")
+            panel_legend(ax, **above if draw is _draw_patching else {})  # its dots may be anywhere
     return Captioned(
         figure,
         "What the grid computes. Left: a decoder is fitted on members within the training length "
         "and tested on long ones. It sees the tokens around a cell, with the trained grid, an "
         "untrained one or none. Middle: cells are taken, at every step or once, from the grid of a "
-        "string of the other class. Dots are runs, with 95% intervals over strings. Right: the "
-        "mean and range over runs of the step from which a right verdict stands.",
+        "string of the other class. Dots are seeds, with 95% intervals over strings. Right: the "
+        "mean and range over seeds of the step after which a right verdict stays fixed.",
     )
 
 
 def mechanism(results: Results) -> Captioned:
-    return draw_mechanism(results["decoding"], *map(results.get, ["patching", "verdict_steps"]))
+    return draw_mechanism(
+        results, results["decoding"], *map(results.get, ["patching", "verdict_steps"])
+    )

@@ -1,12 +1,19 @@
 """Fig. 8 of Wei 2026."""
 
 from syntaxlab.measures.probing.tables import locality_score
-from syntaxlab.report.figures.style import Captioned, first_run, literal, panels
+from syntaxlab.report.figures.series import (
+    first_run,
+)
+from syntaxlab.report.figures.style import (
+    Captioned,
+    literal,
+    panels,
+)
 from syntaxlab.report.results import Results
 
 
 def attention(results: Results) -> Captioned:
-    frame = first_run(results["attention"])
+    frame = first_run(results, results["attention"])
     maps = list(frame.sort_values("layer", kind="stable").groupby(["layer", "probe"], sort=False))
     figure, axes = panels(len(maps), frame["probe"].nunique(), (2.3, 2.6))
     for ax, ((layer, probe), cells) in zip(axes, maps, strict=True):

@@ -2,9 +2,13 @@
 
 from typing import Any
 
-import numpy as np
-
-from syntaxlab.report.figures.panels import by_source, largest_sample
+from syntaxlab.report.figures.panels import (
+    by_source,
+)
+from syntaxlab.report.figures.series import (
+    Facet,
+    seed_mean,
+)
 from syntaxlab.report.figures.style import (
     COLOURS,
     GREY,
@@ -15,6 +19,7 @@ from syntaxlab.report.figures.style import (
     panels,
 )
 from syntaxlab.report.results import Results
+from syntaxlab.report.tables.curves import largest_sample
 
 _LINES: dict[str, dict[str, Any]] = {
     "ceiling": {"label": "exact ceiling", "color": "black"},
@@ -27,26 +32,35 @@ _DOTS: dict[str, dict[str, Any]] = {
 }
 
 
+def _draw_target(ax: Axes, panel: Facet, target: str) -> None:
+    """Draw one target's probes and controls, with a column for each series and layer."""
+    columns = [
+        ("\n".join([*each.label.split(", "), literal(layer)]), rows)
+        for each in panel.series
+        for layer, rows in each.rows[each.rows["target"] == target].groupby("layer", sort=False)
+    ]
+    for x, (_, rows) in enumerate(columns):
+        for column, look in _LINES.items():
+            ax.hlines(seed_mean(rows, column), x - 0.5, x + 0.5, linewidth=1, **look)
+        for shift, (column, look) in zip((0.1, -0.1), _DOTS.items(), strict=True):
+            ax.plot([x + shift] * len(rows), rows[column], "o", markersize=4, **look)
+    ax.set_xticks(range(len(columns)), [name for name, _ in columns], fontsize=8)
+
+
 def probes(results: Results) -> Captioned:
-    table = largest_sample(results["probes"])
-    table = table.assign(place=table["model"] + "\n" + table["layer"])
-    sources = by_source(results, table)
-    across = max(rows["target"].nunique() for _, rows in sources)
-    width = max(2.8, 0.75 * table["place"].nunique())
-    figure, axes = panels(len(sources) * across, across, (width, 2.5), sharey=True)
-    for k, (title, of_source) in enumerate(sources):
-        row, targets = axes[k * across : (k + 1) * across], of_source.groupby("target", sort=False)
-        for ax, (target, rows) in zip(row, targets, strict=False):
-            places = rows.groupby("place", sort=False)
-            x = np.arange(places.ngroups)
-            for column, look in _LINES.items():
-                ax.hlines(places[column].mean(), x - 0.5, x + 0.5, linewidth=1, **look)
-            for shift, (column, look) in zip((0.1, -0.1), _DOTS.items(), strict=True):
-                ax.plot(places.ngroup() + shift, rows[column], "o", markersize=4, **look)
-            ax.set_xticks(x, map(literal, rows["place"].unique()), fontsize=8)
+    """Draw each probe beside its controls, with a panel for each source and target."""
+    sources = by_source(results, largest_sample(results["probes"]))
+    across = max(panel.rows["target"].nunique() for _, panel in sources)
+    layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
+    size = max(2.8, 0.75 * layers), 2.5
+    figure, axes = panels(len(sources) * across, across, size, sharey=True)
+    for k, (title, panel) in enumerate(sources):
+        row, targets = axes[k * across : (k + 1) * across], panel.rows["target"].unique()
+        for ax, target in zip(row, targets, strict=False):
+            _draw_target(ax, panel, target)
             ax.set_title(f"{title}: {target}")
         accuracy_axis(row[0], "Accuracy of the probe")
-        for spare in row[targets.ngroups :]:
+        for spare in row[len(targets) :]:
             spare.remove()
     legend(figure)
     return Captioned(

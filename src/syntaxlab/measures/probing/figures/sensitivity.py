@@ -1,14 +1,16 @@
 """Fig. 3 of Cagnetta & Wyart."""
 
 from syntaxlab.report.figures.curves import mark_thresholds
+from syntaxlab.report.figures.series import (
+    mean_and_range,
+    series,
+)
 from syntaxlab.report.figures.style import (
     DOT,
     MOST_PANELS,
     Captioned,
     legend,
-    mean_and_range,
     panels,
-    series,
     shades,
 )
 from syntaxlab.report.results import Results

@@ -3,19 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from syntaxlab.measures.recognition.tables.accuracy import BASELINES
-from syntaxlab.measures.recognition.tables.comparison import marked
+from syntaxlab.measures.recognition.tables.accuracy import BASELINES, is_right
+from syntaxlab.measures.recognition.tables.comparison import scored_strings
+from syntaxlab.report.figures.panels import (
+    by_source,
+)
+from syntaxlab.report.figures.series import (
+    baseline_curves,
+    each_seed,
+    mean_and_range,
+    over_seeds,
+)
 from syntaxlab.report.figures.style import (
-    GREY,
     Captioned,
     accuracy_axis,
     legend,
-    literal,
     log_ticks,
     mark_training_length,
-    mean_and_range,
     panels,
-    series,
 )
 from syntaxlab.report.results import Results
 
@@ -33,38 +38,44 @@ def _bin_ends(rows: pd.DataFrame) -> np.ndarray:
     return np.unique([*inner, longest])
 
 
+def _best_baseline(strings: pd.DataFrame) -> pd.Series:
+    """Return the highest mean accuracy of any baseline in each bin of length, for one series."""
+    verdicts = {name: is_right(strings, name) for name in BASELINES}
+    verdicts["reject_all"] = ~strings["legal"]
+    scores = each_seed(strings.assign(**verdicts), "end")[list(verdicts)].mean()
+    means = [over_seeds(scores, "end", name)["mean"] for name in verdicts]
+    return pd.concat(means, axis=1).max(axis=1)
+
+
 def comparison(results: Results) -> Captioned:
-    strings = marked(results)
-    looks = list(series(results, strings, ["source", *results.unswept(strings)]))
-    languages = list(strings.groupby(["study", "source"], sort=False))[:MOST_LANGUAGES]
-    repeated = len(languages) > strings["source"].nunique()
+    """Draw each model's accuracy on the whole test set against length, a panel for each language."""
+    languages = by_source(results, scored_strings(results), most=MOST_LANGUAGES)
     across = 4 if len(languages) > 6 and len(languages) % 3 else 2 if len(languages) == 4 else 3
     figure, axes = panels(len(languages), across, (3.0, 2.5), sharey=True)
     lowest = 0.4
-    for each in looks:  # so that the legend lists every model first
-        axes[0].plot([], [], label=each.label, **each.look)
-    for ax, ((study, source), rows) in zip(axes, languages, strict=True):
-        ends = _bin_ends(rows)
-        rows = rows.assign(end=ends[np.searchsorted(ends, rows["tokens"])])
-        for each in looks:
-            scores = each.within(rows).rows.groupby(["end", "run"], as_index=False)["right"].mean()
-            if len(scores):
-                mean_and_range(ax, scores, "end", "right", label=each.label, **each.look)
-                lowest = min(lowest, scores["right"].min())
-        verdicts = rows[list(BASELINES)].assign(reject_all=False)
-        shortcuts = verdicts.eq(rows["legal"], axis=0).groupby(rows["end"]).mean()
-        ax.plot(shortcuts.max(axis=1), "--", color=GREY, linewidth=0.9, label="best shortcut")
+    for each in (each for _, panel in languages for each in panel.series):
+        axes[0].plot([], [], label=each.label, **each.look)  # the legend lists the models first
+    for ax, (title, panel) in zip(axes, languages, strict=True):
+        ends, baselines = _bin_ends(panel.rows), []
+        for each in panel.series:
+            rows = each.rows.assign(end=ends[np.searchsorted(ends, each.rows["tokens"])])
+            scores = each_seed(rows, "end")["right"].mean()
+            mean_and_range(ax, scores, "end", "right", label=each.label, **each.look)
+            lowest = min(lowest, scores["right"].min())
+            baselines.append((each, _best_baseline(rows)))
+        baseline_curves(ax, baselines, "best baseline")
         log_ticks(ax, ends, "Length, up to (tokens)")
-        ax.tick_params(labelsize=8)  # the last two ends may lie close
-        mark_training_length(ax, results, rows)
+        ax.tick_params(labelsize=8)  # the last two ends may lie close together
+        mark_training_length(ax, results, panel.rows)
         accuracy_axis(ax, "Accuracy" if ax.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]
-        ax.set_title(literal(f"{source} ({study})" if repeated else source))
+        ax.set_title(title)
     axes[0].set_ylim(lowest - 0.03, 1.03)
     legend(figure, 8)
     return Captioned(
         figure,
-        "Accuracy on one test set for each language, the same for every model. A point covers the "
-        "lengths above the one before it. Lines are means over seeds, and bands their range. The "
-        "best shortcut is that of length alone, token counts, legal bigrams, all three "
-        "together, or rejecting everything. A string with no verdict counts as wrong.",
+        "Accuracy on the whole test set of each language. A point covers the lengths above the "
+        "point before it. Lines are means over seeds, and bands their range. The dashed line is "
+        "the best of five baselines on the same strings: length alone, token counts, legal "
+        "bigrams, all three together, and rejecting everything. A string with no verdict counts "
+        "as wrong.",
     )

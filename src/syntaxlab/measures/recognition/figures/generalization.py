@@ -8,24 +8,30 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
 from syntaxlab.measures.recognition.tables import accuracy
+from syntaxlab.report.figures.series import (
+    Facet,
+    Series,
+    facets,
+    mean_and_range,
+    over_seeds,
+)
 from syntaxlab.report.figures.style import (
     GREY,
-    MOST_PANELS,
     Captioned,
-    Series,
     accuracy_axis,
     error_bars,
     legend,
     literal,
     log_ticks,
     mark_training_length,
-    mean_and_range,
     panels,
-    series,
 )
 from syntaxlab.report.results import Results
 
-_SEEDS = "Lines are means over seeds, and bands their range. One seed has 95% intervals."
+_SEEDS = (
+    "Lines are means over seeds, and bands their range. A single seed has 95% intervals. "
+    "A string with no verdict counts as wrong."
+)
 _INPUTS = {
     "pure": "Pure inputs",
     "mixed": "Mixed inputs",
@@ -39,19 +45,13 @@ _BY_CLASS = {
 }
 
 
-def best_tested(results: Results, table: pd.DataFrame) -> pd.DataFrame:
-    """Where studies share a run, the row of the one that tested it on the most strings."""
-    most = table.sort_values("strings", ascending=False, kind="stable")
-    return most.drop_duplicates(results.keys(table, ["study"])).sort_index()
-
-
-def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
+def _draw_series(ax: Axes, each: Series, x: str, y: str) -> None:
     rows = each.rows.dropna(subset=y).sort_values(x)
     if rows["run"].nunique() > 1:
         seeds = rows.groupby(x)["run"].transform("nunique")
         mean_and_range(ax, rows[seeds == seeds.max()], x, y, label=each.label, **each.look)
-        # A line through a mean of other seeds would show a rise or fall that no model has.
-        if len(fewer := rows[seeds < seeds.max()].groupby(x)[y].mean()):
+        # Joining a mean over fewer seeds to the line would show a change that no model has.
+        if len(fewer := over_seeds(rows[seeds < seeds.max()], x, y)["mean"]):
             ax.plot(fewer.index, fewer, ls="", markerfacecolor="white", **each.look)
             ax.plot([], "o", color=GREY, markerfacecolor="white", ms=4, label="fewer seeds")
     elif len(rows):
@@ -60,10 +60,9 @@ def _lines(ax: Axes, each: Series, x: str, y: str) -> None:
         ax.errorbar(rows[x], rows[y], bars, capsize=2, elinewidth=0.8, **look)
 
 
-def _languages(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Each with its title, where there are several."""
-    groups = list(table.groupby("source", sort=False))[:MOST_PANELS]
-    return [(literal(source) if len(groups) > 1 else "", rows) for source, rows in groups]
+def _language(panel: Facet, table: pd.DataFrame) -> str:
+    """Return the name of a panel's language, or nothing if the figure shows only one."""
+    return literal(panel.where["source"]) if table["source"].nunique() > 1 else ""
 
 
 def _strings_tested(table: pd.DataFrame) -> str:
@@ -76,20 +75,20 @@ def _strings_tested(table: pd.DataFrame) -> str:
 
 
 def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
-    table = best_tested(results, accuracy.length(results))
+    table = results.without_repeats(accuracy.length(results))
     columns = {
         name: label
         for name, label in columns.items()
         if table[name].notna().any() or name == "accuracy"
     }
-    shown = list(product(_languages(table), columns.items()))
+    shown = list(product(facets(results, table, ["source"], ["length"]), columns.items()))
     figure, axes = panels(len(shown), len(columns) if len(columns) > 1 else 3, (3.7, 3))
-    for ax, ((title, rows), (column, label)) in zip(axes, shown, strict=True):
-        for each in series(results, table, ["length", "source"]):
-            _lines(ax, each.within(rows), "length", column)
-        log_ticks(ax, rows["length"], "Length (tokens)")
-        mark_training_length(ax, results, rows)
-        ax.set_title(title)
+    for ax, (panel, (column, label)) in zip(axes, shown, strict=True):
+        for each in panel.series:
+            _draw_series(ax, each, "length", column)
+        log_ticks(ax, panel.rows["length"], "Length (tokens)")
+        mark_training_length(ax, results, panel.rows)
+        ax.set_title(_language(panel, table))
         if column == "accuracy":
             ax.axhline(0.5, color=GREY, linestyle="--", linewidth=0.8, label="chance")
         if column == "mean_iterations":
@@ -103,7 +102,9 @@ def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
         else:
             accuracy_axis(ax, label)
     legend(figure)
-    return Captioned(figure, f"{_SEEDS} {_strings_tested(table)}")
+    return Captioned(
+        figure, f"{accuracy.negatives_used(table)} {_SEEDS} {_strings_tested(table)}".strip()
+    )
 
 
 def length(results: Results) -> Captioned:
@@ -130,17 +131,14 @@ def length_by_class(results: Results) -> Captioned:
 
 
 def depth(results: Results) -> Captioned:
-    table = best_tested(results, accuracy.depth(results))
-    tests = [
-        (", ".join(filter(None, [title, _INPUTS[inputs]])), rows)
-        for title, of_source in _languages(table)
-        for inputs, rows in of_source.groupby("inputs", sort=False)
-    ]
-    shown = list(product(tests[:MOST_PANELS], _BY_CLASS.items()))
+    table = results.without_repeats(accuracy.depth(results))
+    tests = facets(results, table, ["source", "inputs"], ["depth", "length"])
+    shown = list(product(tests, _BY_CLASS.items()))
     figure, axes = panels(len(shown), size=(3.4, 2.5))
-    for ax, ((title, rows), (column, label)) in zip(axes, shown, strict=True):
-        for each in series(results, table, ["depth", "inputs", "length", "source"]):
-            _lines(ax, each.within(rows), "depth", column)
+    for ax, (panel, (column, label)) in zip(axes, shown, strict=True):
+        for each in panel.series:
+            _draw_series(ax, each, "depth", column)
+        title = ", ".join(filter(None, [_language(panel, table), _INPUTS[panel.where["inputs"]]]))
         accuracy_axis(ax, label)
         depths = sorted(set(table["depth"]))
         ax.set(xlabel="Depth", title=title, xticks=depths)
@@ -148,6 +146,6 @@ def depth(results: Results) -> Captioned:
     return Captioned(
         figure,
         "Accuracy against depth of nesting. Pure inputs are the shortest strings of a depth, and "
-        "mixed ones are longer. Accepting deep legal strings shows little unless their damaged "
-        f"copies are rejected (right). {_SEEDS}",
+        "mixed ones are longer. Accepting deep legal strings shows little unless illegal ones "
+        f"are rejected (right). {accuracy.negatives_used(table)} {_SEEDS}",
     )

@@ -2,18 +2,23 @@
 
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from syntaxlab.measures.recognition.tables import accuracy
+from syntaxlab.report.figures.series import (
+    Series,
+    baseline_marks,
+    dots,
+    facets,
+    over_seeds,
+)
 from syntaxlab.report.figures.style import (
     GREY,
-    MOST_PANELS,
     Captioned,
     accuracy_axis,
-    dots,
     legend,
+    literal,
     panels,
-    series,
 )
 from syntaxlab.report.results import Results
 
@@ -26,45 +31,61 @@ _STYLES: tuple[dict[str, Any], ...] = (
 def near_misses(results: Results) -> Captioned:
     table = accuracy.near_misses(results).query("kind != 'all'")
     order = sorted(set(table["kind"]), key=lambda kind: (kind != "legal", kind))
-    groups = list(table.groupby(["shape", "length"]))[:MOST_PANELS]
+    groups = facets(
+        results, table.sort_values(["shape", "length"], kind="stable"), ["shape", "length"]
+    )
     figure, axes = panels(len(groups), 4, (2.8, 3), sharey=True)
-    for ax, ((shape, length), rows) in zip(axes, groups, strict=True):
-        for each in series(results, table, ["shape", "length"]):
-            dots(ax, each.within(rows), "kind", order, "accuracy")
-        ax.set(title=f"{shape.capitalize()}, {length} tokens", xlabel="Kind of string")
+    for ax, panel in zip(axes, groups, strict=True):
+        for each in panel.series:
+            dots(ax, each, "kind", order, "accuracy")
+        title = f"{panel.where['shape'].capitalize()}, {panel.where['length']} tokens"
+        ax.set(title=title, xlabel="Kind of string")
     accuracy_axis(axes[0], "Accuracy")
     legend(figure)
+    unbalanced = "Unbalanced strings have only legal bigrams, so no local check can reject them. "
     return Captioned(
         figure,
-        "Accuracy on legal strings and on near misses of the same length (within one token, for "
-        "an insertion or deletion). Unbalanced strings have only legal bigrams, so no local check "
-        "can reject them. Each dot is one seed, with its 95% interval. "
+        "Accuracy on legal strings and on each kind of illegal string. "
+        f"{accuracy.negatives_used(table)} {unbalanced if 'unbalanced' in order else ''}"
+        "Each dot is one seed, with its 95% interval. A string with no verdict counts as wrong. "
         "See which kinds a model lets through.",
     )
 
 
-def shortcuts(results: Results) -> Captioned:
-    tests = {"The paper's negatives": results.get("length"), "Near misses": results["near_misses"]}
-    tests = {title: strings for title, strings in tests.items() if len(strings)}
-    figure, axes = panels(len(tests), size=(4.4, 3.2), sharey=True)
-    for ax, (title, strings) in zip(axes, tests.items(), strict=True):
-        table = accuracy.by_length(results, strings)
-        table["test"] = table.get("shape", "flat") + ", " + table["length"].astype(str)
-        order = list(dict.fromkeys(table["test"]))
-        for each in series(results, table, ["shape", "length"]):
-            dots(ax, each, "test", order, "accuracy")
+def _draw_beside_baselines(ax: Axes, drawn: list[Series]) -> None:
+    """Draw each seed's accuracy on each test, and behind each series its baselines' means."""
+    order = list(dict.fromkeys(test for each in drawn for test in each.rows["test"]))
+    for each in drawn:
+        dots(ax, each, "test", order, "accuracy")
         for (name, label), style in zip(accuracy.BASELINES.items(), _STYLES, strict=True):
-            scores = table.groupby("test", sort=False)[f"baseline_{name}"].mean()
-            x = np.arange(len(order))
-            ax.hlines(scores, x - 0.45, x + 0.45, label=label, zorder=0, **style)
-        ax.set(title=title, xlabel="Strings, and their length")
+            scores = over_seeds(each.rows, "test", f"baseline_{name}")["mean"]
+            baseline_marks(ax, each, scores, order, label=label, **style)
+
+
+def _title(where: dict[str, str]) -> str:
+    negatives = where.get(accuracy.TEST_NEGATIVES)
+    return literal(f"Negatives: {negatives}" if negatives else "The file's own negatives")
+
+
+def shortcuts(results: Results) -> Captioned:
+    """Draw accuracy beside the baselines, with a panel for each choice of test negatives."""
+    tests = results.get("length"), results["near_misses"]
+    tables = [accuracy.by_length(results, strings) for strings in tests if len(strings)]
+    table = pd.concat(tables, ignore_index=True)
+    table["shape"] = table["shape"].fillna("flat")
+    table["test"] = table["shape"] + ", " + table["length"].astype(str)
+    groups = facets(results, table, [accuracy.TEST_NEGATIVES], ["shape", "length"])
+    figure, axes = panels(len(groups), size=(4.4, 3.2), sharey=True)
+    for ax, panel in zip(axes, groups, strict=True):
+        _draw_beside_baselines(ax, panel.series)
+        ax.set(title=_title(panel.where), xlabel="Strings, and their length")
     accuracy_axis(axes[0])
-    axes[0].set_ylim(0.4, 1.02)
+    axes[0].set_ylim(min(0.4, table["low"].min() - 0.02), 1.02)
     legend(figure)
     return Captioned(
         figure,
-        "Each seed's accuracy, with its 95% interval, beside three shortcuts on the same strings: "
+        "Each seed's accuracy, with its 95% interval, beside three baselines on the same strings: "
         "accept every length that has a member; check token counts; check each pair of "
-        "neighbours. A model shows more than shortcuts only where it lies above the line of all "
-        "three together.",
+        "neighbours. A model shows more than these checks only where it lies above the line of "
+        "all three together. A string with no verdict counts as wrong.",
     )

@@ -3,20 +3,26 @@
 import pandas as pd
 
 from syntaxlab.measures.recognition.tables import parsing as tables
-from syntaxlab.report.figures.panels import panel_legend, titled_panels
+from syntaxlab.report.figures.panels import (
+    by_study_and_source,
+    panel_legend,
+)
+from syntaxlab.report.figures.series import (
+    baseline_marks,
+    dots,
+    series_by,
+)
 from syntaxlab.report.figures.style import (
     GREY,
     Captioned,
     accuracy_axis,
-    dots,
     panels,
-    series_by,
 )
 from syntaxlab.report.results import Results
 
 
 def draw_parsing(table: pd.DataFrame) -> Captioned:
-    groups = titled_panels(table)
+    groups = by_study_and_source(table)
     most = max(rows["test"].nunique() for _, rows in groups)
     size = max(3.7, 0.7 * most) + 1.5, 3.0
     figure, axes = panels(len(groups), 2, size, sharey=True)
@@ -24,20 +30,22 @@ def draw_parsing(table: pd.DataFrame) -> Captioned:
         tests = list(rows["test"].unique())
         for each in series_by(rows, rows["recipe"]):
             dots(ax, each, "test", tests, "accuracy", 0.8 / rows["recipe"].nunique())
-        baselines = rows.filter(like="baseline_").groupby(rows["test"], sort=False).mean()
-        starts = pd.RangeIndex(len(tests)) - 0.45
-        ax.hlines(
-            baselines.max(axis=1), starts, starts + 0.9, GREY, "--", label="best shortcut", lw=1
-        )
+            baselines = each.rows.filter(like="baseline_").groupby(each.rows["test"]).mean()
+            look = {"colors": GREY, "linestyles": "--", "linewidth": 1, "label": "best baseline"}
+            baseline_marks(ax, each, baselines.max(axis=1), tests, **look)
         accuracy_axis(ax, "Balanced accuracy" if ax.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]
         ax.set(title=title, xlabel="Test, and its length in tokens")
         panel_legend(ax, loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0.3)
     axes[0].set_ylim(min(0.45, table["low"].min() - 0.02), 1.03)
+    rearranged = (
+        " “Rearranged” pools the nested tests' members with the negatives that keep a member's "
+        "length and token counts and have only legal bigrams, so every baseline is at chance."
+    )
     return Captioned(
         figure,
-        "Each dot is one set of weights on one test, with a 95% interval over strings. "
-        "“Rearranged” pools the nested tests' members with the negatives that keep a member's "
-        "length and token counts and have only legal bigrams, so every shortcut is at chance.",
+        "Each dot is one run on one test, with a 95% interval over strings. A string with no "
+        "verdict counts as wrong."
+        + (rearranged if table["test"].str.startswith("rearranged").any() else ""),
     )
 
 

@@ -5,32 +5,49 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from syntaxlab.numerics.intervals import MISSING, Estimate, balanced, proportion
+from syntaxlab.numerics.intervals import Estimate, balanced, proportion
 from syntaxlab.report.results import Results
+from syntaxlab.store.columns import OF_MEASURE
 
-SHORTCUTS = {
+#: The column that gives a test's negatives. The plain name gives those of training.
+TEST_NEGATIVES = OF_MEASURE + "negatives"
+_SINGLE_BASELINES = {
     "by_length": "length alone",
     "by_counts": "token counts",
     "by_bigrams": "bigram scanner",
 }
-BASELINES = SHORTCUTS | {"together": "all three together"}
+BASELINES = _SINGLE_BASELINES | {"together": "all three together"}
 
 
 def with_baselines(strings: pd.DataFrame) -> pd.DataFrame:
     """Together the shortcuts can far outdo each alone, and a small RNN learns just that."""
-    return strings.assign(together=strings[list(SHORTCUTS)].all(axis=1))
+    return strings.assign(together=strings[list(_SINGLE_BASELINES)].all(axis=1))
+
+
+def is_right(strings: pd.DataFrame, verdict: str = "accepted") -> pd.Series:
+    """Return whether each string's verdict matches its label. A missing verdict is wrong."""
+    return strings[verdict].eq(strings["legal"]).fillna(False).astype(bool)
 
 
 def accuracy_of(strings: pd.DataFrame, verdict: str = "accepted") -> Estimate:
-    """Balanced over the two classes. Strings with no verdict are left out."""
-    judged = strings.dropna(subset=verdict)
-    if judged["legal"].nunique() < strings["legal"].nunique():
-        return MISSING._replace(n=len(judged))  # one class's accuracy would pass for that of both
-    legal = judged["legal"].to_numpy(bool)
-    return balanced(judged[verdict].to_numpy(bool) == legal, legal)
+    """Return the mean of the accuracies on legal and on illegal strings, with its interval."""
+    return balanced(is_right(strings, verdict).to_numpy(), strings["legal"].to_numpy(bool))
 
 
-def _mean(values: pd.Series) -> float:
+def overlap_with_training(strings: pd.DataFrame) -> dict[str, float]:
+    """Return the share of strings that occur in training, and the balanced accuracy on the rest.
+
+    That accuracy is NaN if a class has no unseen string, since it would cover only the other class.
+    """
+    seen = strings["seen_in_training"].astype(bool)
+    every_class = strings.loc[~seen, "legal"].nunique() == strings["legal"].nunique()
+    return {
+        "seen_in_training": seen.mean(),
+        "unseen_accuracy": accuracy_of(strings[~seen]).value if every_class else np.nan,
+    }
+
+
+def _known_mean(values: pd.Series) -> float:
     known = values.dropna().astype(float)
     return float(known.mean()) if len(known) else np.nan
 
@@ -44,11 +61,12 @@ def summarise(strings: pd.DataFrame) -> dict[str, Any]:
         "high": overall.high,
         "legal_accuracy": accuracy_of(strings[legal]).value,
         "illegal_accuracy": accuracy_of(strings[~legal]).value,
+        **overlap_with_training(strings),
         "strings": overall.n,
         "distinct_strings": strings["string"].nunique(),
         "too_long": int(strings["too_long"].sum()),
-        "mean_iterations": _mean(strings["iterations"]),
-        "converged_share": _mean(strings["converged"]),
+        "mean_iterations": _known_mean(strings["iterations"]),
+        "converged_share": _known_mean(strings["converged"]),
         **{f"baseline_{name}": accuracy_of(strings, name).value for name in BASELINES},
         "no_verdict": int(strings["accepted"].isna().sum()),
     }
@@ -78,3 +96,10 @@ def near_misses(results: Results) -> pd.DataFrame:
 
 def failures_to_converge(strings: pd.DataFrame) -> Estimate:
     return proportion(~strings["converged"].to_numpy(bool))
+
+
+def negatives_used(table: pd.DataFrame) -> str:
+    """Return a sentence for a caption that names the tests' negatives, if they were generated."""
+    names = table[TEST_NEGATIVES].dropna().unique() if TEST_NEGATIVES in table else []
+    quoted = " and ".join(f"“{name}”" for name in names)
+    return f"The illegal strings are the negatives {quoted}." if quoted else ""

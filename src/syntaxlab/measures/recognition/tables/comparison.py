@@ -1,4 +1,4 @@
-"""Language by model, on the same test strings."""
+"""The tables `comparison` and `comparison_pairs`: models compared on the same test strings."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,66 +7,83 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.measures.recognition.tables.accuracy import BASELINES, with_baselines
+from syntaxlab.measures.recognition.tables.accuracy import BASELINES, is_right, with_baselines
+from syntaxlab.numerics.significance import crossed_p_value, holm
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import seed_columns
+
+_NOT_TESTED = {"difference": np.nan, "p_value": np.nan, "paired_seeds": 0}
 
 
-def marked(results: Results) -> pd.DataFrame:
-    """Each test string with `right`. One with no verdict is wrong, so all face one set."""
+def scored_strings(results: Results) -> pd.DataFrame:
+    """Return the rows of `whole_test`, with `right` (1 or 0) and the training length `trained_to`."""
     strings, keys = with_baselines(results["whole_test"]), ["study", "run"]
     runs = results.runs.reindex(columns=[*keys, "max_length", "parameters"]).drop_duplicates(keys)
     strings = strings.merge(runs.rename(columns={"max_length": "trained_to"}), on=keys)
-    return strings.assign(right=strings["accepted"].eq(strings["legal"]).astype(float))
+    return strings.assign(right=is_right(strings).astype(float))
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _Model:
+    """One model under one condition, with the test strings of all its seeds."""
+
     where: dict[str, Any]
     name: str
     strings: pd.DataFrame
 
     @property
-    def by_seed(self) -> pd.Series:
+    def accuracy_by_seed(self) -> pd.Series:
         return self.strings.groupby("seed")["right"].mean()
 
 
-def _contests(results: Results) -> Iterator[list[_Entry]]:
-    """The entries of each study, source and test."""
-    strings = marked(results)
-    pooled, shared = results.replicates(strings), {"study", "source", "up_to", "strings", "kinds"}
-    for _, rows in results.each(strings, without=set(results.coordinates) - shared):
-        names = results.labels(rows, results.unswept(rows))
-        groups = results.each(rows, without=pooled)
-        yield [_Entry(where, names[mine.index[0]], mine) for where, mine in groups]
+def _comparable_models(results: Results) -> Iterator[list[_Model]]:
+    """Yield the groups of models that have the same study, source and test strings."""
+    strings = scored_strings(results)
+    by_test: dict[tuple, list[tuple[dict[str, Any], pd.DataFrame]]] = {}
+    for where, rows in results.across(strings, *seed_columns(strings)):
+        test = frozenset(rows.loc[rows["run"] == rows["run"].iloc[0], "string"])
+        by_test.setdefault((where["study"], where["source"], test), []).append((where, rows))
+    for models in by_test.values():
+        names = results.labels(pd.concat(rows[:1] for _, rows in models))
+        yield [_Model(where, names[rows.index[0]], rows) for where, rows in models]
 
 
 def paired_test(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, Any]:
-    """Student's t over the seeds that both have; with one, McNemar's exact test over strings."""
+    """Return the difference in accuracy and its uncorrected p-value, on the seeds that both have.
+
+    Both are NaN if the models saw different strings, and the p-value is NaN with one seed.
+    """
     seeds = sorted(set(ours["seed"]) & set(theirs["seed"]))
+    order = ["seed", *(name for name in seed_columns(ours) if name != "seed"), "string", "legal"]
     a, b = (
-        rows[rows["seed"].isin(seeds)].sort_values(["seed", "string", "legal"], kind="stable")
-        for rows in (ours, theirs)
+        rows[rows["seed"].isin(seeds)].sort_values(order, kind="stable") for rows in (ours, theirs)
     )
-    if not seeds or a["string"].tolist() != b["string"].tolist():
-        return {"difference": np.nan, "p_value": np.nan, "paired_over": None}
-    gaps = pd.Series(a["right"].to_numpy() - b["right"].to_numpy())
-    if len(seeds) == 1:
-        wins, losses = int((gaps > 0).sum()), int((gaps < 0).sum())
-        p = min(1.0, 2 * special.bdtr(min(wins, losses), wins + losses, 0.5))
-    else:
-        means = gaps.groupby(a["seed"].to_numpy()).mean()
-        t = abs(means.mean()) / max(means.sem(), 1e-300)
-        p = 2 * special.stdtr(len(seeds) - 1, -t)
-    over = "strings" if len(seeds) == 1 else "seeds"
-    return {"difference": gaps.mean(), "p_value": float(p), "paired_over": over}
+    same_strings = a["string"].tolist() == b["string"].tolist()
+    if not same_strings or a.groupby("seed").size().nunique() != 1:
+        return dict(_NOT_TESTED)
+    gaps = (a["right"].to_numpy() - b["right"].to_numpy()).reshape(len(seeds), -1)
+    return {"difference": gaps.mean(), "p_value": crossed_p_value(gaps), "paired_seeds": len(seeds)}
 
 
-def _scores(entry: _Entry) -> dict[str, Any]:
-    rows, scores = entry.strings, entry.by_seed
-    longer = rows["tokens"] > rows["trained_to"].astype(float)
+def _all_pairs(models: list[_Model]) -> dict[tuple[int, int], dict[str, Any]]:
+    """Return the test of each pair of indices i < j, corrected for the number of pairs."""
+    tests = {
+        (i, j): paired_test(models[i].strings, models[j].strings)
+        for i, j in combinations(range(len(models)), 2)
+    }
+    corrected = holm(np.array([test["p_value"] for test in tests.values()]))
+    return {
+        pair: test | {"p_value": p, "uncorrected_p_value": test["p_value"]}
+        for (pair, test), p in zip(tests.items(), corrected, strict=True)
+    }
+
+
+def _scores(model: _Model) -> dict[str, Any]:
+    """Return the columns of `comparison` that describe one model on its own."""
+    rows, scores = model.strings, model.accuracy_by_seed
+    longer, seen = rows["tokens"] > rows["trained_to"].astype(float), rows["seen_in_training"]
     return {
         "parameters": int(rows["parameters"].max()),
         "seeds": len(scores),
@@ -75,28 +92,40 @@ def _scores(entry: _Entry) -> dict[str, Any]:
         "best": scores.max(),
         "within_training_length": rows["right"][~longer].mean(),
         "beyond_training_length": rows["right"][longer].mean(),
+        "seen_in_training": seen.mean(),
+        "unseen_accuracy": rows[~seen].groupby("seed")["right"].mean().mean(),
         "test_strings": len(rows) // rows["run"].nunique(),
         "no_verdict": int(rows["accepted"].isna().sum()),
-        **{f"baseline_{name}": (rows[name] == rows["legal"]).mean() for name in BASELINES},
+        **{f"baseline_{name}": is_right(rows, name).mean() for name in BASELINES},
     }
 
 
 def comparison(results: Results) -> pd.DataFrame:
-    """Each model is tested against the one with the best mean."""
+    """Return a row for each language and model, tested against the model with the best mean.
+
+    The best model is picked after seeing the data, so the correction covers all pairs of models.
+    """
     rows = []
-    for entries in _contests(results):
-        leader = max(entries, key=lambda entry: entry.by_seed.mean())
-        for entry in entries:
-            test = paired_test(entry.strings, leader.strings)
-            rows.append(entry.where | _scores(entry) | {"against": leader.name} | test)
+    for models in _comparable_models(results):
+        tests = _all_pairs(models)
+        best = int(np.argmax([model.accuracy_by_seed.mean() for model in models]))
+        for k, model in enumerate(models):
+            test = tests.get((min(k, best), max(k, best)), _NOT_TESTED | {"difference": 0.0})
+            against = {
+                "against": models[best].name,
+                "difference": -test["difference"] if k > best else test["difference"],
+                "p_value": test["p_value"],
+            }
+            rows.append(model.where | _scores(model) | against)
     return pd.DataFrame(rows)
 
 
 def pairs(results: Results) -> pd.DataFrame:
+    """Return a row for each pair of models that were tested on the same strings."""
     rows = [
-        ours.where | {"against": theirs.name} | paired_test(ours.strings, theirs.strings)
-        for entries in _contests(results)
-        for ours, theirs in combinations(entries, 2)
+        models[i].where | {"against": models[j].name} | test
+        for models in _comparable_models(results)
+        for (i, j), test in _all_pairs(models).items()
     ]
     if not rows:
         raise NotApplicable("no language has two models")

@@ -5,15 +5,18 @@ from typing import Any
 
 import pandas as pd
 
-from syntaxlab.measures.recognition.tables.accuracy import summarise
+from syntaxlab.measures.recognition.tables.accuracy import TEST_NEGATIVES, summarise
 from syntaxlab.report.results import Results
+from syntaxlab.store.columns import OF_MEASURE
 from syntaxlab.tasks.membership.mixture import REARRANGED
 
+#: The settings that a test's name gives, and the other settings of the two measures.
 _AXES = "length", "shape", "depth", "inputs"
+_OPTIONS = TEST_NEGATIVES, "extra", "convergence", "shortcuts"
 
 
 def _tests(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
-    """A test is named by its members' length, which may not be the one asked for."""
+    """Yield each run's tests as a name and its strings. A name gives the members' real length."""
     near = results["near_misses"]
     for strings in results.get("depth"), near.sort_values("shape", kind="stable"):
         for where, rows in results.each(strings) if len(strings) else ():
@@ -26,14 +29,29 @@ def _tests(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _row(results: Results, test: str, strings: pd.DataFrame) -> dict[str, Any]:
-    where = strings.iloc[0][results.keys(strings, _AXES)].to_dict()
+    """Return the table's row for one run on one test."""
+    where = strings.iloc[0][results.keys(strings, set(_AXES) - {"inputs"})].to_dict()
     kinds = strings.loc[~strings["legal"], "kind"].value_counts().sort_index()
     negatives = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
     return {**where, "test": test, "negative_counts": negatives, **summarise(strings)}
 
 
+def _full_test_names(table: pd.DataFrame) -> pd.Series:
+    """Return the tests' names, each with any setting that differs among the tests of that name."""
+    names = table["test"]
+    for column in table.columns.intersection(["inputs", *_OPTIONS]):
+        differs = table.groupby(["study", "source", names])[column].transform("nunique") > 1
+        setting = f", {column.removeprefix(OF_MEASURE)} = " + table[column].astype(str)
+        names = names.mask(differs, names + setting)
+    return names
+
+
 def parsing(results: Results) -> pd.DataFrame:
-    """`rearranged` pools the nested tests' members with those negatives that no shortcut tells."""
+    """Return a row for each run and test, in which `recipe` names how the run was trained.
+
+    The test `rearranged` pools the nested tests' members with the negatives that pass all baselines.
+    """
     table = pd.DataFrame(_row(results, *test) for test in _tests(results))
     panels = table.groupby(["study", "source"])
-    return table.assign(recipe=pd.concat(results.labels(rows) for _, rows in panels))
+    recipes = pd.concat(results.labels(rows, [*_AXES, *_OPTIONS]) for _, rows in panels)
+    return table.assign(test=_full_test_names(table), recipe=recipes)

@@ -5,8 +5,21 @@ import pandas as pd
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.papers.cagnetta2024.tables import steps as tables
-from syntaxlab.report.figures.curves import SOURCE, loss_axes
-from syntaxlab.report.figures.style import GREY, Captioned, legend, mean_and_range, panels, series
+from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.panels import (
+    SOURCE,
+)
+from syntaxlab.report.figures.series import (
+    facets,
+    mean_and_range,
+    series,
+)
+from syntaxlab.report.figures.style import (
+    GREY,
+    Captioned,
+    legend,
+    panels,
+)
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import curves
 
@@ -70,12 +83,13 @@ def sample_complexity(results: Results) -> Captioned:
         error=(1 - runs["test_accuracy"]) / (1 - 1 / classes),
     )
     figure, (left, right) = panels(2, size=(3.8, 3))
-    for each in series(results, runs, ["P", *SOURCE]):
-        for _, curve in results.each(each.rows, without=["P", *results.replicates(runs)]):
-            mean_and_range(left, curve, "scaled", "error", color=each.colour, linewidth=1)
-    for each in series(results, found, SOURCE):
-        dodged = each.rows["predicted"] * 1.1**each.place
-        right.plot(dodged, each.rows["P_star"], linestyle="", label=each.label, **each.look)
+    for grammar in facets(results, runs, SOURCE, ["P"], most=len(runs)):
+        for each in grammar.series:
+            mean_and_range(left, each.rows, "scaled", "error", color=each.colour, linewidth=1)
+    for grammar in facets(results, found, SOURCE, ["P"], most=len(found)):
+        for each in grammar.series:
+            dodged = each.rows["predicted"] * 1.1**each.place
+            right.plot(dodged, each.rows["P_star"], linestyle="", label=each.label, **each.look)
     span = np.array([found["predicted"].min() / 1.3, found["predicted"].max() * 1.3])
     right.plot(span, span, "--", color=GREY, label="$P^* = n_c m^L$")
     left.axhline(0.1, color=GREY, linestyle=":")

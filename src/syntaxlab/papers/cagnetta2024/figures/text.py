@@ -8,18 +8,21 @@ from syntaxlab.measures.statistics.tables import MAIN_RANGE
 from syntaxlab.papers.cagnetta2024.collapse import correlation_curves, loss_curves
 from syntaxlab.papers.cagnetta2024.tables import collapses as tables
 from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.series import (
+    Series,
+    mean_and_range,
+    series,
+)
 from syntaxlab.report.figures.style import (
     COLOURS,
     DOT,
     Captioned,
-    Series,
     literal,
-    mean_and_range,
     panels,
-    series,
     shades,
 )
 from syntaxlab.report.results import Results
+from syntaxlab.store import Record
 
 STAND_INS = {
     "wikitext-2-valid": "WikiText-2 (validation split), a small stand-in for WikiText-103",
@@ -27,18 +30,19 @@ STAND_INS = {
 }
 
 
-def _of(frame: pd.DataFrame, corpus: str) -> pd.DataFrame:
+def _of_corpus(frame: pd.DataFrame, corpus: str) -> pd.DataFrame:
     return frame[frame["source"] == corpus] if len(frame) else frame
 
 
-def _scores(row: pd.Series) -> str:
+def _quality_text(row: pd.Series) -> str:
     wrong = f"z/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
     return f"Q = {row['Q']:.2g}\nunscaled: {row['Q_unscaled']:.2g}; {wrong}"
 
 
-def _decay(ax: Axes, results: Results, corpus: str) -> None:
-    whole = _of(results["text_correlations"], corpus).set_index("distance")["correlation"]
-    beta, fitted = tables.measured_z(results, corpus) / 2, whole.loc[:MAIN_RANGE]
+def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
+    *_, (_, rows) = results.each(tables.matching(results, results["text_correlations"], where))
+    whole = rows.set_index("distance")["correlation"]
+    beta, fitted = tables.measured_z(results, where) / 2, whole.loc[:MAIN_RANGE]
     shape = fitted.index.to_series() ** -beta
     level = (fitted / shape).prod() ** (1 / len(fitted))
     ax.plot(whole, "o", color="black", markersize=2.5, label="whole text")
@@ -48,7 +52,7 @@ def _decay(ax: Axes, results: Results, corpus: str) -> None:
     ax.legend()
 
 
-def _correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: pd.Series) -> None:
+def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: pd.Series) -> None:
     sampled_curves(raw, sampled)
     raw.set_title("From P samples")
     colours, z = shades(sampled["samples"]), scores["z"]
@@ -56,10 +60,10 @@ def _correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: pd.Ser
         scaled.loglog(*curve, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
     scaled.legend()
     scaled.set(xlabel="$t / P^{1/z}$", ylabel=r"$\tilde{C} \sqrt{P}$")
-    scaled.set_title(f"z = 2β = {z:.2f}: {_scores(scores)}")
+    scaled.set_title(f"z = 2β = {z:.2f}: {_quality_text(scores)}")
 
 
-def _losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.Series) -> None:
+def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.Series) -> None:
     rows, colours = model.rows, shades(model.rows["t"])
     for t, curve in loss_curves(rows)(scores["z"], scores["alpha"]).items():
         mean_and_range(raw, rows[rows["t"] == t], "P", "test_loss", color=colours[t], ls=style)
@@ -67,19 +71,26 @@ def _losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.Serie
     raw.plot([], style, color="black", label=model.label)
     loss_axes(scaled)
     scaled.set(xscale="log", xlabel="$P / t^z$", ylabel=r"Loss $\times\ t^{\alpha z}$")
-    scaled.set_title(f"{model.label}, α = {scores['alpha']:.2g}: {_scores(scores)}")
+    scaled.set_title(f"{model.label}, α = {scores['alpha']:.2g}: {_quality_text(scores)}")
 
 
 def text(results: Results, corpus: str) -> Captioned:
-    sampled, runs = _of(results["token_correlations"], corpus), _of(results.get("summary"), corpus)
-    scores = _of(tables.collapses(results), corpus)
-    models = list(series(results, runs, ["P", "t"]))[:2] if len(runs) else []
+    first, *other_samples = series(
+        results, _of_corpus(results["token_correlations"], corpus), ["samples"]
+    )
+    sampled = first.rows
+    where = sampled.iloc[0][results.keys(sampled)].to_dict()
+    scores = tables.matching(results, tables.collapses(results), where)
+    runs = tables.matching(results, results.get("summary"), where)
+    models = series(results, runs, ["P", "t"]) if len(runs) else []
+    hidden, models = len(other_samples) + len(models[2:]), models[:2]
     figure, (decay, raw, scaled, *lower) = panels(3 + len(models) + bool(models), size=(3.6, 3.1))
-    _decay(decay, results, corpus)
-    _correlations(raw, scaled, sampled, scores[scores["curves"] == "correlations"].iloc[0])
+    _draw_decay(decay, results, where)
+    _draw_correlations(raw, scaled, sampled, scores[scores["curves"] == "correlations"].iloc[0])
     for ax, each, style in zip(lower[1:], models, "-:", strict=False):
-        own = scores[scores["model"] == each.rows["model"].iloc[0]].iloc[0]
-        _losses(lower[0], ax, each, style, own)
+        losses = scores[scores["curves"] == "losses"]
+        own = tables.matching(results, losses, each.rows.iloc[0].to_dict()).iloc[0]
+        _draw_losses(lower[0], ax, each, style, own)
     if models:
         loss_axes(lower[0])
         lower[0].set_title("Losses")
@@ -89,9 +100,10 @@ def text(results: Results, corpus: str) -> Captioned:
     figure.suptitle(literal(name))
     return Captioned(
         figure,
-        f"Characters of {name}. Top: correlations fall as a power of distance, are cut off by "
+        f"The corpus {name}. Top: correlations fall as a power of distance, are cut off by "
         "sampling noise, and collapse when rescaled with z = 2β. Bottom: test losses for each "
         "context t, and their collapse with the same z and a fitted α. Q is the RMS gap in "
         "logarithms between curves; compare it with Q for wrong exponents. A counting model that "
-        "collapses as well shows that a collapse is no evidence of hierarchy.",
+        "collapses as well shows that a collapse is no evidence of hierarchy."
+        + (f" {hidden} further conditions are only in the table collapses." if hidden else ""),
     )

@@ -17,12 +17,25 @@ from syntaxlab.papers.cagnetta2024.collapse import (
     quality,
 )
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import seed_columns
+from syntaxlab.store import Record
 
 
-def measured_z(results: Results, corpus: str) -> float:
-    decay = correlation_decay(results)
-    mine = decay[(decay["source"] == corpus) & (decay["fit_to"] <= MAIN_RANGE)]
-    return float(2 * mine["beta"].iloc[-1])
+def matching(results: Results, frame: pd.DataFrame, where: Record) -> pd.DataFrame:
+    """Return the rows that agree with `where` on every coordinate that both have.
+
+    Seeds and the settings of the correlation measures are not compared.
+    """
+    for name in results.keys(frame, ["run", "samples", "max_distance", *seed_columns(frame)]):
+        if not pd.isna(value := where.get(name)):
+            frame = frame[frame[name].isna() | (frame[name] == value)]
+    return frame
+
+
+def measured_z(results: Results, where: Record) -> float:
+    """Return z = 2 beta for the corpus at `where`, from the decay of its correlations."""
+    decay = matching(results, correlation_decay(results), where)
+    return float(2 * decay.loc[decay["fit_to"] <= MAIN_RANGE, "beta"].iloc[-1])
 
 
 def _scores(
@@ -61,11 +74,11 @@ def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
     ):
         if (frame := _of_corpora(results, measure)).empty:
             continue
-        pooled = [name for name in results.replicates(frame) if not (by_seed and name == "seed")]
-        for where, rows in results.each(frame, without=[*swept, *pooled]):
+        pooled = [name for name in seed_columns(frame) if not (by_seed and name == "seed")]
+        for where, rows in results.across(frame, *swept, *pooled):
             curves = loss_curves(rows) if what == "losses" else correlation_curves(rows)
             paper = results.published("collapse", {k: where[k] for k in ("study", "source")})
-            scores = _scores(curves, measured_z(results, where["source"]), paper, what == "losses")
+            scores = _scores(curves, measured_z(results, where), paper, what == "losses")
             yield where | {"curves": what, "seeds": rows["seed"].nunique()} | scores
 
 

@@ -37,7 +37,7 @@ def loss_steps(results: Results) -> pd.DataFrame:
     losses = learning_curves(results).drop(columns="bayes_loss")
     curves = joined(results, losses, results["rhm_theory"]).dropna(subset="level")
     rows = []
-    for where, curve in results.each(curves, without=["P", "run", *results.chosen_axes]):
+    for where, curve in results.across(curves, "P"):
         plateaus = curve.groupby("level")["bayes_loss"].first()
         in_reach = curve[(curve["level"] > 0) & (curve["context"] <= curve["t"])]
         for level, points in in_reach.groupby("level"):
@@ -54,7 +54,7 @@ def sample_complexity(results: Results) -> pd.DataFrame:
     if (runs := runs[runs["task"] == "root"]).empty:
         raise NotApplicable("no study has the root task")
     rows = []
-    for where, curve in results.each(runs, without=["P", "run", *results.chosen_axes]):
+    for where, curve in results.across(runs, "P"):
         first = curve.iloc[0]
         classes = int(first["v"] if pd.isna(first["n_c"]) else first["n_c"])
         error = (1 - curve["test_accuracy"].to_numpy(float)) / (1 - 1 / classes)

@@ -5,11 +5,19 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from syntaxlab.papers.wei2026 import tables as wei
-from syntaxlab.report.figures.style import Captioned, error_bars, legend, panels, series
+from syntaxlab.report.figures.series import (
+    series,
+)
+from syntaxlab.report.figures.style import (
+    Captioned,
+    error_bars,
+    legend,
+    panels,
+)
 from syntaxlab.report.results import Results
 
 
-def _name(row: pd.Series) -> str:
+def _intervention_name(row: pd.Series) -> str:
     kind, amount, at = row["intervention"], row["amount"], row["applied_at"]
     if kind in ("noise", "reset", "shuffle"):
         return f"{kind}{f' σ = {amount:g}' if kind == 'noise' else ''} at t = {at}"
@@ -18,7 +26,7 @@ def _name(row: pd.Series) -> str:
 
 def interventions(results: Results) -> Captioned:
     table = wei.interventions(results)
-    names = table.apply(_name, axis=1)
+    names = table.apply(_intervention_name, axis=1)
     table["place"], order = pd.factorize(names)
     figure, (accuracy, extra, stuck) = panels(3, size=(3.2, 6), sharey=True)
     for each in series(results, table):
@@ -38,10 +46,12 @@ def interventions(results: Results) -> Captioned:
     for ax in accuracy, extra, stuck:
         ax.grid(axis="y", color="#eeeeee")
     legend(figure)
+    frozen_at = sorted(set(table.loc[names == "freeze upper", "applied_at"]))
     return Captioned(
         figure,
         f"Interference during inference, on {table['strings'].max()} strings of the training "
         "distribution, with 95% intervals. See which interventions the grid recovers from, and at "
         "what cost in iterations. A frozen cell keeps the value that it had at iteration "
-        f"{table.loc[names == 'freeze upper', 'applied_at'].iloc[0]}; at 0, that is zero.",
+        f"{' or '.join(map(str, frozen_at))}; at 0, that is zero. A string with no verdict counts "
+        "as wrong.",
     )

@@ -8,7 +8,10 @@ from matplotlib.patches import Patch, Rectangle
 
 from syntaxlab.papers.rules import INCONCLUSIVE, NOT_REPRODUCED, REPRODUCED
 from syntaxlab.papers.wei2026 import readings as table
-from syntaxlab.report.figures.style import Captioned, literal
+from syntaxlab.report.figures.style import (
+    Captioned,
+    literal,
+)
 from syntaxlab.report.results import Results
 
 _FILLS = {REPRODUCED: "#8ec4e8", NOT_REPRODUCED: "#f6b98c", INCONCLUSIVE: "#dddddd"}

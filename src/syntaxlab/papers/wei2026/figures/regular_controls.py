@@ -1,12 +1,14 @@
 """The paper's two signs of Proto-CKY, measured on regular languages as well."""
 
 from syntaxlab.papers.wei2026 import tables as wei
+from syntaxlab.report.figures.series import (
+    dots,
+    series,
+)
 from syntaxlab.report.figures.style import (
     Captioned,
-    dots,
     legend,
     panels,
-    series,
 )
 from syntaxlab.report.results import Results
 

@@ -1,0 +1,1 @@
+"""Figures of a language model's losses and minimal pairs."""

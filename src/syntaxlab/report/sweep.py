@@ -1,0 +1,161 @@
+"""Group the rows of a table by their settings, so that only seeds are ever averaged.
+
+A row's *coordinates* are the columns that say where in a sweep it lies. Its *condition* is all of
+its settings other than seeds, including those that its study does not sweep and that are therefore
+not columns. Rows may be averaged only if they have the same condition.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from syntaxlab.store import Record
+from syntaxlab.store.columns import published_names
+
+#: The prefix of a run's setting in a table whose measure has a column of the same name.
+OF_RUN = "run_"
+#: The columns that may give a row's sample size.
+_SAMPLE_SIZES = "strings", "pairs", "n"
+
+Groups = Iterator[tuple[dict[str, Any], pd.DataFrame]]
+
+
+def is_seed(name: str) -> bool:
+    return name == "seed" or name.endswith("_seed")
+
+
+def seed_columns(frame: pd.DataFrame) -> list[str]:
+    return [name for name in frame if is_seed(name)]
+
+
+def _as_text(value: Any) -> str:
+    """Return a setting's value as text, in which 1 and 1.0 are the same."""
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _in_label(name: str, value: str | None) -> str:
+    """Return the words for one setting in a legend, such as 'lstm' or 'width = 16'."""
+    if value is None:
+        return "final weights" if name == "at" else f"{name} = none"
+    return value if name in ("study", "source", "model") else f"{name} = {value}"
+
+
+class _Point(NamedTuple):
+    """One combination of coordinates that occurs in a table."""
+
+    study: str
+    run: str | None
+    condition: dict[str, str]
+    identity: Hashable  # the condition and the seeds together
+
+
+class Sweep:
+    """The coordinates and conditions of the rows of some studies."""
+
+    def __init__(
+        self,
+        coordinates: Sequence[str],
+        choose: Mapping[str, list[str]] | None = None,
+        unswept: Mapping[tuple[Any, ...], Record] | None = None,
+    ) -> None:
+        """Describe a sweep with these coordinate columns.
+
+        `choose` gives, for each study, the settings that are chosen by validation loss. `unswept`
+        gives the fixed settings of each (study, source, model), where the model may be None.
+        """
+        self.coordinates, self.choose = list(coordinates), choose or {}
+        self._unswept = unswept or {}
+
+    def keys(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> list[str]:
+        """Return the frame's coordinate columns, except those in `without`."""
+        excluded = set(without)
+        names = (name for name in self.coordinates if name not in excluded)
+        columns = (OF_RUN + name if OF_RUN + name in frame else name for name in names)
+        return [name for name in columns if name in frame]
+
+    def each(self, frame: pd.DataFrame, *also: str, without: Iterable[str] = ()) -> Groups:
+        """Yield the values and the rows of each combination of the coordinates and of `also`."""
+        keys = list(dict.fromkeys([*self.keys(frame, without), *also]))
+        for values, rows in frame.groupby(keys, dropna=False, sort=False):
+            yield dict(zip(keys, values, strict=True)), rows
+
+    def across(self, frame: pd.DataFrame, *pooled: str) -> Groups:
+        """Yield the groups of runs of one study that differ only in the coordinates `pooled`.
+
+        A setting that the study chooses by validation loss may also vary within a group.
+        """
+        for study, rows in frame.groupby("study", sort=False):
+            yield from self.each(rows, without=[*pooled, "run", *self.choose.get(study, [])])
+
+    def _point(self, where: Record) -> _Point:
+        study = where["study"]
+        settings = dict(self._unswept.get((study, where.get("source"), where.get("model")), {}))
+        settings |= {k.removeprefix(OF_RUN): v for k, v in where.items() if not pd.isna(v)}
+        settings |= dict.fromkeys(self.choose.get(study, []), "chosen")
+        texts = {k: _as_text(v) for k, v in settings.items() if k not in ("study", "run")}
+        condition = {name: text for name, text in texts.items() if not is_seed(name)}
+        seeds = {name: texts[name] for name in where if is_seed(name) and name in texts}
+        return _Point(study, where.get("run"), condition, frozenset((condition | seeds).items()))
+
+    def _points(self, frame: pd.DataFrame) -> tuple[list[_Point], np.ndarray]:
+        """Return the frame's distinct points, and for each row the index of its point."""
+        keys = self.keys(frame)
+        index = frame.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
+        firsts = frame[keys].iloc[np.unique(index, return_index=True)[1]]
+        return [self._point(where) for where in firsts.to_dict("records")], index
+
+    def settings(self, frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+        """Return each row's value of the named settings as text, whether or not they are swept."""
+        points, index = self._points(frame)
+        values = pd.DataFrame([point.condition for point in points]).filter(list(names))
+        return values.iloc[index].set_axis(frame.index)
+
+    def without_repeats(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """Return the frame with each measurement once, although several studies may share it.
+
+        The rows that are kept are those of the study with the largest sample.
+        """
+        points, index = self._points(frame)
+        column = next((name for name in _SAMPLE_SIZES if name in frame), None)
+        sizes = np.bincount(index, frame[column].fillna(0).to_numpy(float) if column else None)
+        largest: dict[Hashable, int] = {}
+        for k in np.argsort(-sizes, kind="stable"):
+            largest.setdefault((points[k].identity, points[k].run), k)
+        return frame[np.isin(index, list(largest.values()))]
+
+    def labels(
+        self, frame: pd.DataFrame, without: Collection[str] = (), panel: pd.Series | None = None
+    ) -> pd.Series:
+        """Return a legend label for each row, which names only the settings that tell it apart.
+
+        Rows share a label only if they differ in nothing but seeds and the settings in `without`.
+        If `panel` numbers each row's panel, that holds within each panel.
+        """
+        points, index = self._points(frame)
+        panels = np.zeros(len(points), int)
+        if panel is not None:
+            panels[index] = panel
+        conditions = [point.condition for point in points]
+        names = list(dict.fromkeys(["model", "source", *self.coordinates]))
+        names += dict.fromkeys(k for each in conditions for k in each if k not in names)
+        if len({(p.identity, p.run) for p in points}) > len({p.identity for p in points}):
+            # Some runs differ in what no setting records, such as the contents of a file.
+            conditions = [{**point.condition, "study": point.study} for point in points]
+        names.sort(key=lambda name: (name == "study", name == "P"))
+        shown = published_names(names)
+        parts: list[tuple[str, ...]] = [()] * len(points)
+        for name in (name for name in names if name not in without):
+            values = defaultdict(set)
+            for k, condition in enumerate(conditions):
+                values[parts[k], 0 if name == "model" else panels[k]].add(condition.get(name))
+            ambiguous = {label for (label, _), found in values.items() if len(found) > 1}
+            parts = [
+                (*label, _in_label(shown[name], each.get(name))) if label in ambiguous else label
+                for label, each in zip(parts, conditions, strict=True)
+            ]
+        subject = next((n for n in ("model", "source") if n in frame and n not in without), "")
+        texts = [", ".join(p) or c.get(subject, "") for p, c in zip(parts, conditions, strict=True)]
+        return pd.Series(np.array(texts, object)[index], frame.index)
