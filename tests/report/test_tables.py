@@ -1,14 +1,12 @@
 import textwrap
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 from factory import compute, plan_of
 
 from syntaxlab.cli.merging import merge_tables
 from syntaxlab.measures.recognition.figures.generalization import length as length_figure
-from syntaxlab.measures.recognition.figures.tradeoff import tradeoff as tradeoff_figure
-from syntaxlab.measures.recognition.tables import tradeoff
+from syntaxlab.measures.recognition.tables.parsing import parsing
 from syntaxlab.papers import findings
 from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
 from syntaxlab.report.tables import curves
@@ -29,32 +27,26 @@ def test_one_studys_axis_does_not_hide_anothers_settings_or_theory(tmp_path):
     assert curves.learning_curves(results)["bayes_loss"].nunique() == 2
 
 
-def test_the_tradeoff_scores_each_run_once_on_each_test(tmp_path):
+def test_findings_give_length_and_depth_once_for_a_run_that_two_studies_share(tmp_path):
     config = """
     measures:
-      depth: {depth: [1, 2], inputs: mixed, negatives: near, strings: 4}
-      near_misses: {length: [9, 13], shape: [flat, nested], strings: 40}
+      depth: {depth: [1, 2], inputs: mixed, strings: 4}
+      near_misses: {length: 13, shape: [flat, nested], strings: 40}
     studies:
-      one: &one {source: arithmetic, model: nca, width: 4, steps: 2, held_out: 8, makes: [tradeoff]}
+      one: &one {source: arithmetic, model: nca, width: 4, steps: 2, held_out: 8, makes: [parsing]}
       again: *one
     """
     results = compute(plan_of(tmp_path, textwrap.dedent(config)))
-    table = tradeoff.tradeoff(results).set_index("test")
-    assert table["target"].dropna().to_dict() == {
-        "Flat, 13 tokens": 0.99,
-        "Depth 2": 0.95,
-        "Nested, 13 tokens": 0.85,
-    }
-    assert table["strings"].tolist() == [80, 80, 8, 8, 80, 80]
-    assert not table["met"].any()
-    for text in tradeoff.past_shortcuts(tradeoff.verdicts(results))["string"]:
-        depths = np.cumsum([{"(": 1, ")": -1}.get(token, 0) for token in text.split()])
-        assert depths[-1] == 0 > depths.min()  # only the order of brackets is wrong
-    assert table["past_shortcuts"].sum() > 0
-    assert "All at once: 0 of 1" in tradeoff_figure(results).caption
-    found = findings.findings(results)
-    accuracies = found[found["topic"].str.contains("Length and depth|accuracy")]
-    assert accuracies["mean"].tolist() == table["accuracy"].tolist()
+    table = parsing(results).query("study == 'one'").set_index("test")
+    assert set(table["recipe"]) == {"nca"}
+    found = findings.findings(results).query("topic.str.contains('Balanced accuracy')")
+    assert found["setting"].tolist() == [
+        "nca, shape = flat, length = 13",
+        "nca, shape = nested, length = 13",
+        "nca, inputs = mixed, depth = 2",
+    ]
+    assert found["mean"].tolist() == table["accuracy"].iloc[[2, 3, 1]].tolist()
+    assert set(found["seeds"]) == {1}
 
 
 def test_findings_keep_languages_apart_and_a_study_run_again_replaces_its_own(tmp_path):
@@ -75,7 +67,7 @@ def test_findings_keep_languages_apart_and_a_study_run_again_replaces_its_own(tm
         return pd.read_parquet(tmp_path / "kept" / path.name)
 
     both = merged(2, "one", "two")
-    hard = both[both["topic"].str.contains("shortcuts")]
+    hard = both[both["topic"].str.contains("baselines")]
     assert hard["setting"].str.split(",").str[0].tolist() == ["arithmetic", "dyck1"]
     assert sorted(merged(30, "two")["study"]) == sorted(both["study"]) == ["one"] * 3 + ["two"] * 3
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.report.sweep import OF_RUN, Sweep
+from syntaxlab.report.sweep import OF_RUN, VARIED, Sweep
 from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
 from syntaxlab.store.parquet import read_table
@@ -55,10 +55,9 @@ def _unswept_settings(outputs: Mapping[str, list[Output]]) -> dict[tuple[Any, ..
     return {
         place: _flat(
             {
-                name: first[name]
+                name: first[name] if all(s.get(name) == first[name] for s in rest) else VARIED
                 for name in (*first.get("given", {}), *first)
                 if name not in _TRAITS and first.get(name) is not None
-                if all(other.get(name) == first[name] for other in rest)
             }
         )
         for place, (first, *rest) in groups.items()
@@ -90,7 +89,7 @@ class Results(Sweep):
         """From outputs by measure."""
         studies = {each.coordinates["study"] for listed in outputs.values() for each in listed}
         choose = {study: axes for study, axes in self.choose.items() if study in studies}
-        part = Results(self.root, outputs, choose, self._own, self._published)
+        part = type(self)(self.root, outputs, choose, self._own, self._published)
         part.under_way = self.under_way
         return part
 

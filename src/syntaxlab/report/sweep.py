@@ -17,6 +17,8 @@ from syntaxlab.store.columns import published_names
 
 #: The prefix of a run's setting in a table whose measure has a column of the same name.
 OF_RUN = "run_"
+#: Stands for a setting that has several values among the runs of one study, source and model.
+VARIED = "varied"
 #: The columns that may give a row's sample size.
 _SAMPLE_SIZES = "strings", "pairs", "n"
 
@@ -47,7 +49,7 @@ class _Point(NamedTuple):
     """One combination of coordinates that occurs in a table."""
 
     study: str
-    run: str | None
+    run: str  # its folder; or, for a measure of the source, the seeds that the source was given
     condition: dict[str, str]
     identity: Hashable  # the condition and the seeds together
 
@@ -93,12 +95,17 @@ class Sweep:
     def _point(self, where: Record) -> _Point:
         study = where["study"]
         settings = dict(self._unswept.get((study, where.get("source"), where.get("model")), {}))
-        settings |= {k.removeprefix(OF_RUN): v for k, v in where.items() if not pd.isna(v)}
+        for column, value in where.items():
+            if not pd.isna(value):
+                settings[column.removeprefix(OF_RUN)] = value
+            elif settings.get(name := column.removeprefix(OF_RUN)) == VARIED:
+                del settings[name]  # it is swept, and this row's value is None
         settings |= dict.fromkeys(self.choose.get(study, []), "chosen")
         texts = {k: _as_text(v) for k, v in settings.items() if k not in ("study", "run")}
         condition = {name: text for name, text in texts.items() if not is_seed(name)}
         seeds = {name: texts[name] for name in where if is_seed(name) and name in texts}
-        return _Point(study, where.get("run"), condition, frozenset((condition | seeds).items()))
+        run = where.get("run") or str(sorted(item for item in texts.items() if is_seed(item[0])))
+        return _Point(study, run, condition, frozenset((condition | seeds).items()))
 
     def _points(self, frame: pd.DataFrame) -> tuple[list[_Point], np.ndarray]:
         """Return the frame's distinct points, and for each row the index of its point."""
@@ -123,7 +130,7 @@ class Sweep:
         sizes = np.bincount(index, frame[column].fillna(0).to_numpy(float) if column else None)
         largest: dict[Hashable, int] = {}
         for k in np.argsort(-sizes, kind="stable"):
-            largest.setdefault((points[k].identity, points[k].run), k)
+            largest.setdefault((frozenset(points[k].condition.items()), points[k].run), k)
         return frame[np.isin(index, list(largest.values()))]
 
     def labels(

@@ -11,9 +11,12 @@ from factory import plan_of, publish
 from matplotlib import font_manager, get_data_path
 from matplotlib.figure import Figure
 from PIL import Image
-from scipy import stats
+from planted import planted
 
-from syntaxlab.measures.recognition.tables.comparison import paired_test
+from syntaxlab.measures.language_model.tables import scored
+from syntaxlab.measures.recognition.tables.accuracy import accuracy_of, overlap_with_training
+from syntaxlab.measures.recognition.tables.comparison import comparison, paired_test, pairs
+from syntaxlab.numerics.significance import crossed_p_value, holm
 from syntaxlab.report import export
 from syntaxlab.report.figures.style import Captioned
 from syntaxlab.report.figures.writer import save
@@ -56,19 +59,44 @@ def test_shortcuts_together_ask_for_one_marker_and_an_odd_length(tmp_path):
     assert row["baseline_together"] > row.filter(like="baseline_by").max() + 0.05
 
 
-@pytest.mark.parametrize("seeds", [1, 4])
-def test_paired_tests_are_scipys(seeds):
-    right = np.random.default_rng(0).random((2, seeds, 50)) < [[[0.8]], [[0.6]]]
-    seed, string = np.indices((seeds, 50)).reshape(2, -1)
+def test_strings_are_paired_whatever_their_order():
+    right = np.random.default_rng(0).random((2, 4, 50)) < [[[0.8]], [[0.6]]]
+    seed, string = np.indices((4, 50)).reshape(2, -1)
     a, b = (
         pd.DataFrame({"seed": seed, "string": string, "legal": True, "right": each.ravel() * 1.0})
         for each in right
     )
-    if seeds == 1:
-        expected = stats.binomtest((right[0] > right[1]).sum(), (right[0] != right[1]).sum())
-    else:
-        expected = stats.ttest_rel(*right.mean(2))
-    assert paired_test(a, b[::-1])["p_value"] == pytest.approx(expected.pvalue)
+    expected = crossed_p_value(1.0 * right[0] - right[1])
+    assert paired_test(a, b[::-1])["p_value"] == pytest.approx(expected)
+    assert np.isnan(paired_test(a, b[b["seed"] == 0])["p_value"])
+
+
+def test_the_best_model_is_tested_with_a_correction_for_all_pairs():
+    conditions = [("one", name, {"width": k}) for k, name in enumerate("AB")]
+    results = planted(["summary", "whole_test"], conditions)
+    table, every_pair = comparison(results), pairs(results)
+    assert len(table) == 4 and len(every_pair) == 6  # each width has two values of P
+    raw = every_pair["uncorrected_p_value"].to_numpy()
+    assert every_pair["p_value"].tolist() == holm(raw).tolist() != raw.tolist()
+    assert table["difference"].tolist() == pytest.approx(table["mean"] - table["mean"].max())
+    assert table["p_value"].isna().tolist() == (table.index == table["mean"].argmax()).tolist()
+    assert set(table["p_value"].dropna()) <= set(every_pair["p_value"])
+
+
+def test_a_string_with_no_verdict_is_wrong_and_unseen_strings_have_their_own_accuracy():
+    strings = pd.DataFrame(
+        {
+            "legal": [True] * 4 + [False] * 4,
+            "accepted": [True, True, None, None, False, None, None, None],
+            "seen_in_training": [True, True, False, False, False, False, False, False],
+        }
+    )
+    assert accuracy_of(strings)[::3] == ((2 / 4 + 1 / 4) / 2, 8)
+    assert overlap_with_training(strings) == {"seen_in_training": 0.25, "unseen_accuracy": 0.125}
+    every_member_seen = strings.assign(seen_in_training=strings["legal"])
+    assert np.isnan(overlap_with_training(every_member_seen)["unseen_accuracy"])
+    twins = strings.assign(right=[1, 0.5] + [None] * 6, both=None, by_trigrams=0.5)
+    assert (scored(twins)["accuracy"], scored(twins)["no_verdict"]) == (1.5 / 8, 6)
 
 
 def test_text_stays_text_in_every_export():

@@ -14,12 +14,15 @@ from syntaxlab.store import Record
 
 
 def _with_alignment(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
+    """Return the frame with the r between grid and chart of the same weights, and its interval."""
     if results.get("alignment").empty:
         return frame.assign(r=np.nan, r_low=np.nan, r_high=np.nan)
     r = start_alignment(results).rename(columns={"low": "r_low", "high": "r_high"})
-    shared = [name for name in ("study", "run", "at") if name in frame and name in r]
-    if "sample" in frame and r.groupby(shared, dropna=False)["sample"].nunique().max() > 1:
-        shared.append("sample")
+    if "at" in r or "at" in frame:  # a row with no `at` is of the final weights
+        frame, r = (rows.assign(at=rows.get("at", np.nan)) for rows in (frame, r))
+    shared = [name for name in results.keys(r) if name in frame]
+    if "sample" in shared and r.groupby(["study", "run"])["sample"].nunique().max() == 1:
+        shared.remove("sample")  # each run has one r, whatever the other measure's sample is
     own = [name for name in results.keys(r) if name not in frame]
     return frame.merge(r[[*shared, *own, "r", "r_low", "r_high"]], how="left", on=shared)
 
@@ -52,9 +55,9 @@ def robustness(results: Results) -> pd.DataFrame:
         rows.append(where | {"length": nearest} | _accuracy(mine[mine["length"] == nearest]))
     keys, runs = ["study", "run"], results.runs.rename(columns={"test_accuracy": "in_distribution"})
     runs = runs[[*keys, "parameters", "in_distribution"]].drop_duplicates(keys)
-    frame = pd.DataFrame(rows).merge(runs, on=keys)
+    frame = _with_alignment(pd.DataFrame(rows).merge(runs, on=keys), results)
     paper = [results.published("in_distribution", row, row.get("width")) for row in _rows(frame)]
-    return _with_alignment(frame, results).assign(
+    return frame.assign(
         paper_in_distribution=paper, paper_accuracy=np.where(np.isnan(paper), np.nan, 1.0)
     )
 

@@ -38,7 +38,7 @@ def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
-    when = rows["once_at"].map(" at step {:.0f}".format, na_action="ignore").fillna("")
+    when = rows["once_at"].map(lambda step: "" if pd.isna(step) else f" at step {step:.0f}")
     rows = rows.assign(region=rows["region"] + when)
     into = rows["into_legal"].map({True: "into a member", False: "into its illegal twin"})
     for each in series_by(rows, into):

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from matplotlib.axes import Axes
+
 from syntaxlab.report.figures.panels import (
     by_source,
 )

@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from syntaxlab.measures.recognition.tables import accuracy
 from syntaxlab.report.figures.series import (

@@ -77,7 +77,7 @@ def context_first_step(results: Results) -> Captioned:
 
 def sample_complexity(results: Results) -> Captioned:
     found, runs = tables.sample_complexity(results), results["summary"]
-    classes = runs["n_c"].fillna(runs["v"]).astype(float)
+    classes = runs["n_c"].astype("Float64").fillna(runs["v"]).astype(float)
     runs = runs.assign(
         scaled=runs["P"] / (classes * runs["m"] ** runs["L"]),
         error=(1 - runs["test_accuracy"]) / (1 - 1 / classes),
