@@ -8,7 +8,7 @@ shown for A alone or B alone. An average of A with any B is neither.
 import numpy as np
 import pandas as pd
 import pytest
-from planted import SETTINGS, OF_SOURCE, planted
+from planted import OF_SOURCE, SETTINGS, planted
 
 from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.measures.language_model.figures.minimal_pairs import minimal_pairs

@@ -56,7 +56,7 @@ def _columns(measure, where):
             "test_accuracy": float if where.get("P") == 16 else 0.99,
             "status": "trained", "parameters": 9, "test_no_verdict": 0, "test_set": "a",
         },
-        "log": {"step": [1, 2], "train_loss": float, "validation_loss": float, "validation_kl": float},
+        "log": _scores("train_loss", "validation_loss", "validation_kl", step=[1, 2]),
         "length": _verdicts(length=where.get("length")),
         "near_misses": _verdicts(length=13),
         "depth": _verdicts(length=7),
@@ -153,7 +153,9 @@ def _outputs(measure, study, numbers, changes, swept):
             run = f"runs/{zlib.crc32(repr([settings, seed, P]).encode())}"
             where |= {"model": "net", "t": 3, "P": P, "run": run}
         where |= own | dict(zip(axes, values, strict=True))
-        traits = {"builtin_source": None} | ({} if of_source else {"builtin_model": None, "given": {}})
+        traits = {"builtin_source": None} | (
+            {} if of_source else {"builtin_model": None, "given": {}}
+        )
         file = repr([measure, where.get("run"), settings, own, values, seed, numbers])
         Planted.tables[file] = _table(measure, where, numbers)
         yield repr(where), (file, where, settings | traits | ({} if of_source else {"P": P}))

@@ -1,4 +1,4 @@
-"""A preset's tables from runs of some of its studies at a time."""
+"""Merge the tables of a preset whose studies are run a few at a time."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,6 +22,7 @@ def _coordinates(table: pd.DataFrame) -> list[str]:
 
 
 def _draw_mechanism(*tables: pd.DataFrame) -> Captioned:
+    """Draw the figure `mechanism` from its three published tables."""
     names = dict.fromkeys(name for table in tables for name in _coordinates(table))
     return draw_mechanism(Sweep(list(names)), *tables)
 
@@ -35,17 +36,23 @@ _REDRAWN: dict[str, tuple[Callable[..., Captioned], list[str]]] = {
 
 
 def _read(path: Path) -> pd.DataFrame:
+    """Return the table at `path`, or an empty one if the file does not exist."""
     return read_table(path)[0].to_pandas() if path.exists() else pd.DataFrame({"claim": []})
 
 
 def _better_tested(new: Path, old: Path) -> pd.Index:
-    """The claims for which the new run has at least as many readings and seeds."""
+    """Return the claims for which the folder `new` has at least as many readings and seeds as
+    `old`.
+    """
     ours, theirs = (_read(each / "readings.parquet")["claim"].value_counts() for each in (new, old))
     return ours.index[ours >= theirs.reindex(ours.index, fill_value=0)]
 
 
 def merge_tables(tables: list[Path], to: Path, studies: list[str]) -> None:
-    """Rows of those studies replace the ones kept. A claim comes whole from one run."""
+    """Merge new tables into those in the folder `to`, and draw the figures that span studies again.
+
+    The new rows of `studies` replace the old ones. All the rows of a claim come from one run.
+    """
     won = _better_tested(tables[0].parent, to)
     order = {text: k for k, text in enumerate(_read(to / "claims.parquet")["claim"])}
     for path in tables:

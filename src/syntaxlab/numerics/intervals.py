@@ -12,6 +12,8 @@ RESAMPLES = 400
 
 
 class Estimate(NamedTuple):
+    """A value, the ends of its 95% interval, and the size of the sample behind it."""
+
     value: float
     low: float
     high: float
@@ -22,12 +24,12 @@ MISSING = Estimate(np.nan, np.nan, np.nan, 0)
 
 
 def exact(value: float, n: int = 1) -> Estimate:
-    """A quantity with no sampling error."""
+    """Return an estimate with no sampling error, whose interval is the value itself."""
     return Estimate(value, value, value, n)
 
 
 def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
-    """With Wilson's score interval."""
+    """Return the share of true outcomes, with Wilson's score interval."""
     if not (n := len(outcomes)):
         return MISSING
     share, spread = float(np.mean(outcomes)), special.ndtri(0.975) ** 2 / n
@@ -37,7 +39,10 @@ def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
 
 
 def balanced(correct: np.ndarray, legal: np.ndarray) -> Estimate:
-    """The mean of the classes' accuracies, with Wilson intervals joined as Newcombe does."""
+    """Return the mean of the two classes' accuracies, with Newcombe's joint Wilson interval.
+
+    `correct` and `legal` are boolean arrays with an entry for each string.
+    """
     classes = [proportion(correct[side]) for side in (legal, ~legal) if side.any()]
     if not classes:
         return MISSING
@@ -47,7 +52,7 @@ def balanced(correct: np.ndarray, legal: np.ndarray) -> Estimate:
 
 
 def mean(values: Sequence[float] | np.ndarray) -> Estimate:
-    """With Student's t interval, which one value leaves unbounded. Missing values are left out."""
+    """Return the mean with Student's t interval, ignoring NaN. One value has no finite interval."""
     known = np.asarray(values, float)
     known = known[~np.isnan(known)]
     if len(known) < 2:
@@ -59,7 +64,10 @@ def mean(values: Sequence[float] | np.ndarray) -> Estimate:
 def bootstrap(
     statistic: Callable[[np.ndarray], float], n: int, resamples: int = RESAMPLES
 ) -> Estimate:
-    """A percentile interval. `statistic` takes how many times each of n items was drawn."""
+    """Return a statistic of n items, with its percentile bootstrap interval.
+
+    `statistic` takes an array that says how many times each item was drawn.
+    """
     value = statistic(np.ones(n))
     if np.isnan(value):
         return MISSING._replace(n=n)

@@ -1,4 +1,4 @@
-"""From a claim's evidence to its verdict, under each reading of the paper."""
+"""Decide a claim from its evidence, under each reading of what the paper leaves open."""
 
 import functools
 from dataclasses import dataclass
@@ -12,15 +12,19 @@ from syntaxlab.report.results import Results
 
 
 class Decision(NamedTuple):
+    """A claim's verdict, the reason for it, and the estimate that it rests on."""
+
     verdict: str
     reason: str
     estimate: Estimate = MISSING
-    seeds: int | None = None  # where they decide it
+    seeds: int | None = None  # the number of seeds, if their majority decides the claim
     seeds_holding: int | None = None
 
 
-def _require_whole(results: Results) -> None:
-    """A verdict on the runs that went well would be a verdict on chosen runs."""
+def _require_complete(results: Results) -> None:
+    """Raise `NotApplicable` if a run failed or diverged, since the rest would be a
+    biased sample.
+    """
     if missing := results.missing():
         raise NotApplicable(f"{len(missing)} of the results that it needs {results.fate}")
     runs = results.get("summary")
@@ -29,7 +33,11 @@ def _require_whole(results: Results) -> None:
 
 
 def by_seeds(claim: Claim, estimates: list[Estimate]) -> Decision:
-    """For a claim about one model, from each seed's estimate."""
+    """Decide a claim about a single model from each seed's estimate.
+
+    With enough seeds and strings, it is reproduced if at least half of the seeds lie in its range.
+    Otherwise the first seed's interval decides.
+    """
     seeds, strings = len(estimates), sum(each.n for each in estimates)
     if seeds >= FEWEST_SEEDS and (strings >= FEWEST_STRINGS or not claim.on_strings):
         holding = sum(each.value in claim.band for each in estimates)
@@ -44,18 +52,20 @@ def by_seeds(claim: Claim, estimates: list[Estimate]) -> Decision:
 
 @dataclass(frozen=True)
 class Trial:
-    """A claim under one reading."""
+    """A claim, together with its evidence under one reading of the paper."""
 
     claim: Claim
     reading: str
-    evidence: list[Evidence]  # for each of its selections
+    evidence: list[Evidence]  # one for each of the claim's selections
 
     @property
     def study(self) -> str:
+        """Return the names of the studies that the evidence comes from, joined by commas."""
         return ", ".join(dict.fromkeys(each.study for each in self.evidence))
 
     @functools.cached_property
     def by_seed(self) -> dict[int, Estimate]:
+        """Return the claim's estimate for each seed that all of its selections have."""
         views = [each.by_seed for each in self.evidence]
         shared = [seed for seed in views[0] if all(seed in view for view in views)]
         if not shared:
@@ -63,9 +73,10 @@ class Trial:
         return {seed: self.claim.measure(*(view[seed] for view in views)) for seed in shared}
 
     def _decide(self) -> Decision:
+        """Return the decision, or raise `NotApplicable` if the evidence is incomplete."""
         claim = self.claim
         for each in self.evidence:
-            _require_whole(each.results)
+            _require_complete(each.results)
         if all(selection.one_model for selection in claim.selections):
             return by_seeds(claim, list(self.by_seed.values()))
         estimate = claim.measure(*(each.results for each in self.evidence))
@@ -73,6 +84,7 @@ class Trial:
 
     @functools.cached_property
     def decision(self) -> Decision:
+        """Return the decision, whose reason also lists any settings that depart from the paper."""
         try:
             decision = self._decide()
         except NotApplicable as cause:
@@ -84,7 +96,9 @@ class Trial:
 
 
 def trials(claim: Claim, selector: Selector) -> list[Trial]:
-    """The first decides the claim. The rest are the other readings that all its runs have."""
+    """Return the trial that decides the claim, followed by one for each other reading
+    that was run.
+    """
     found = [selector.select(selection) for selection in claim.selections]
     first = "; ".join(dict.fromkeys(next(iter(each)) for each in found))
     others = [name for name in found[0] if name != first and all(name in each for each in found)]
@@ -95,7 +109,7 @@ def trials(claim: Claim, selector: Selector) -> list[Trial]:
 
 
 def reason(first: Trial, *others: Trial) -> str:
-    """Why the verdict is what it is, and what other readings make of it."""
+    """Return the reason for the first trial's verdict, and name the readings that give another."""
     verdict, own = first.decision[:2]
 
     def under(wanted: str) -> str:

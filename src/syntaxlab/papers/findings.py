@@ -1,4 +1,4 @@
-"""What the studies beyond the papers found."""
+"""The table `findings`: means over seeds of the controls and the studies beyond the papers."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,14 +21,16 @@ COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds", "study"]
 
 
 def _estimate(rows: pd.DataFrame, value: str) -> Estimate:
-    """Over seeds. A lone seed keeps its own interval, which is over strings."""
+    """Return the mean of `value` over seeds. A single seed keeps its own interval over strings."""
     if len(rows) == 1 and {"low", "high"} <= set(rows):
         return Estimate._make([*rows.iloc[0][[value, "low", "high"]], 1])
     return mean(rows[value])
 
 
 def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *by: str) -> Rows:
-    """Yield the mean of `value` over seeds, for each condition and each value of the columns `by`."""
+    """Yield the mean of `value` over seeds, for each condition and each value of the
+    columns `by`.
+    """
     if (frame := frame.dropna(subset=value)).empty:
         return
     frame = results.without_repeats(frame)
@@ -38,13 +40,16 @@ def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *
 
 
 def _alignment(results: Results) -> Rows:
+    """Yield the grid's correlation with the CKY chart, and that of its main controls."""
     shown = "model", "end tokens", "model, partial", "untrained, partial"
     table = results["alignment_controls"].loc[lambda rows: rows["predictor"].isin(shown)]
     yield from _over_seeds(results, "r with the CKY chart", table, "r", "sample", "predictor")
 
 
 def _near_misses(results: Results) -> Rows:
-    """Yield the accuracy on near misses, and the share rejected of those that pass all baselines."""
+    """Yield the accuracy on near misses, and the share rejected of those that pass
+    all baselines.
+    """
     topic, table = "Balanced accuracy on near misses", accuracy.near_misses(results)
     overall = table[table["kind"] == "all"]
     yield from _over_seeds(results, topic, overall, "accuracy", "shape", "length")
@@ -65,12 +70,15 @@ def _depth(results: Results) -> Rows:
 
 def _minimal_pairs(results: Results) -> Rows:
     """Yield the accuracy on each of the commonest kinds of minimal pair, at the largest P."""
-    table = language_model.commonest_kinds(largest_sample(language_model.pairs_by_kind(results)))
+    table = language_model.commonest_kinds(
+        largest_sample(results, language_model.pairs_by_kind(results))
+    )
     topic = f"Accuracy on each kind of minimal pair, where chance is {language_model.CHANCE}"
     yield from _over_seeds(results, topic, table, "accuracy", "kind")
 
 
 def _regular(results: Results) -> Rows:
+    """Yield the grid's variance and its correlation with the chart, for the regular controls."""
     table = wei.languages(results)
     sources = (results.builtin("source", row) for row in table.to_dict("records"))
     table = table[[source in REGULAR_CONTROLS for source in sources]]
@@ -79,7 +87,8 @@ def _regular(results: Results) -> Rows:
 
 
 def _tree(results: Results) -> Rows:
-    table = results["tree_alignment"].pipe(largest_sample).query("question == 'intact'")
+    """Yield the better channel's correlation with an RHM's tree at each level, and the accuracy."""
+    table = largest_sample(results, results["tree_alignment"]).query("question == 'intact'")
     table = table.drop(columns=["low", "high"]).assign(r=table["r"].abs())
     each_run = [*results.keys(table), "trained", "level"]
     best = table.sort_values("r", ascending=False).drop_duplicates(each_run)
@@ -92,11 +101,15 @@ def _tree(results: Results) -> Rows:
 
 
 def _recursive(results: Results) -> Rows:
-    if "sentence_length" in (runs := results["summary"]):  # only general grammars have it
+    """Yield the last-token loss on a general grammar for each context, at the largest P."""
+    if "sentence_length" in (
+        runs := results["summary"]
+    ):  # a setting of general grammars, not the RHM
         studies = runs.dropna(subset="sentence_length")["study"]
-        table = curves.learning_curves(results).loc[lambda rows: rows["study"].isin(studies)]
+        table = largest_sample(results, curves.learning_curves(results))
+        table = table[table["study"].isin(studies)]
         topic = "Last-token loss on a recursive grammar, at the largest P"
-        yield from _over_seeds(results, topic, largest_sample(table), "test_loss", "t")
+        yield from _over_seeds(results, topic, table, "test_loss", "t")
 
 
 def findings(results: Results) -> pd.DataFrame:

@@ -1,11 +1,11 @@
-"""The verdicts of the committed run at Wei's full counts, to show beside a smaller run's."""
+"""The stored verdicts of the run at Wei's full sample sizes, to show beside a smaller run's."""
 
 from syntaxlab.store.home import HOME, REFERENCE
 from syntaxlab.store.parquet import read_table
 
 
 def verdicts() -> dict[str, list[str]]:
-    """By claim: the verdict and its reason."""
+    """Return the stored verdict and reason for each claim, or nothing if that run is absent."""
     if not (path := HOME / REFERENCE / "wei2026/tables/claims.parquet").exists():
         return {}
     rows = read_table(path)[0].to_pylist()

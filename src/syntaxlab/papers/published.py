@@ -25,7 +25,8 @@ INTERVENTIONS = {
 BETA = {"tiny-shakespeare": 1.4, "wikitext-103": 1.55}
 COLLAPSE = {"tiny-shakespeare": (2.8, 0.1), "wikitext-103": (3.1, 0.095)}  # z and alpha
 
-#: For tables and figures: by quantity, then by "source" or "source model", then by any setting.
+#: The values that tables and figures show. Each quantity's keys are "source" or "source model",
+#: followed by any setting that the value depends on.
 VALUES = {
     "variance": {f"{source} nca": value for source, value in GRID_VARIANCE.items()},
     "r": {f"{source} nca": value for source, value in ALIGNMENT.items()},
@@ -38,7 +39,7 @@ VALUES = {
     "beta": BETA,
     "collapse": COLLAPSE,
 }
-#: For the page: each paper's title, and what to keep in mind where its claims are shown.
+#: Each paper's title, and the caveat that the report prints above its claims.
 PAPERS = {
     "wei2026": {"title": "Wei 2026", "caveat": "docs/wei2026.md has our reading of the paper."},
     "cagnetta2024": {

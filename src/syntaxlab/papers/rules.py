@@ -1,4 +1,4 @@
-"""A claim, and the one way in which an interval decides it."""
+"""What a claim is, and how an interval decides it."""
 
 import math
 from collections.abc import Callable
@@ -17,7 +17,7 @@ INCONCLUSIVE, NOT_RUN = "inconclusive", "not run"
 
 @dataclass(frozen=True)
 class Band:
-    """The values that would bear the paper out."""
+    """The range of values that would confirm a claim."""
 
     low: float = -math.inf
     high: float = math.inf
@@ -26,6 +26,11 @@ class Band:
         return self.low <= value <= self.high
 
     def verdict(self, estimate: Estimate) -> str:
+        """Return 'reproduced' for an interval inside the range, and 'not reproduced' for one
+        outside.
+
+        An interval that straddles an end of the range is 'inconclusive'.
+        """
         if estimate.low >= self.low and estimate.high <= self.high:
             return REPRODUCED
         if estimate.high < self.low or estimate.low > self.high:
@@ -33,6 +38,7 @@ class Band:
         return INCONCLUSIVE
 
     def reason(self, estimate: Estimate) -> str:
+        """Return a phrase that says where the estimate lies relative to the range."""
         if math.isnan(estimate.value):
             return "its runs give no value"
         if math.isinf(estimate.low) or math.isinf(estimate.high):
@@ -51,22 +57,27 @@ class Band:
 
 
 def around(value: float, margin: float) -> Band:
+    """Return the range from `value - margin` to `value + margin`."""
     return Band(value - margin, value + margin)
 
 
 @dataclass(frozen=True)
 class Claim:
+    """A statement of a paper, with the runs that test it and the range that would confirm it."""
+
     text: str
     paper_value: float | None  # None where the paper gives no number
     quantity: str  # what is measured, and what its interval is over
     band: Band
-    measure: Callable[..., Estimate]  # of one `Results` for each selection
+    measure: Callable[..., Estimate]  # takes one `Results` for each selection
     selections: list[Selection]
-    on_strings: bool = True  # the estimate's n counts sampled strings
+    on_strings: bool = True  # whether the estimate's n counts sampled strings
 
 
 def pick(frame: pd.DataFrame, **where: Any) -> pd.DataFrame:
-    """The rows with the given values; a tuple allows any of its own."""
+    """Return the rows with the given values, or raise `NotApplicable`. A tuple allows
+    any member.
+    """
     for name, wanted in where.items():
         allowed = wanted if isinstance(wanted, tuple) else (wanted,)
         if name not in frame or (frame := frame[frame[name].isin(allowed)]).empty:

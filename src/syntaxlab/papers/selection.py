@@ -1,4 +1,4 @@
-"""Which results a claim is about. They are found by their settings, and no name matters."""
+"""Find the results that a claim is about by their settings, whatever their studies are called."""
 
 import dataclasses
 import functools
@@ -14,47 +14,67 @@ from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
 
 PRIMARY = "primary"
-#: A claim about one model reads up to so many seeds; with too few seeds or strings, the first.
+#: A claim about one model reads up to MOST_SEEDS seeds. With fewer than FEWEST_SEEDS seeds or
+#: FEWEST_STRINGS strings, the first seed alone decides it.
 MOST_SEEDS, FEWEST_SEEDS, FEWEST_STRINGS = 10, 5, 100
 _REPLICATES = {"model", "run", "seed", *(key for key in RUN_KEYS if key.endswith("_seed"))}
 
 
 @dataclass(frozen=True)
 class Selection:
-    where: Record  # settings of the run and the measure; a tuple pools any of its values
+    """A description, by their settings, of the results that a claim is about."""
+
+    where: Record  # the required settings of the run and the measure; a tuple allows any member
     measure: str = "summary"
     over: tuple[str, ...] = ()  # settings that must have at least two values
-    also: tuple[str, ...] = ()  # measures of the source that go with it
-    one_model: bool = False  # the paper reports one, so each seed is a test of its own
-    open: Record = field(default_factory=dict)  # what the paper leaves open, as primarily read
+    also: tuple[str, ...] = ()  # measures of the source that the claim also reads
+    one_model: bool = False  # whether the paper reports one model, so that each seed is a test
+    open: Record = field(default_factory=dict)  # primary values of the settings left open
 
     def replace(self, **where: Any) -> Self:
+        """Return a copy that also requires these settings."""
         return dataclasses.replace(self, where={**self.where, **where})
 
     def leaving(self, **primary: Any) -> Self:
+        """Return a copy in which the paper leaves these settings open, with these
+        primary values.
+        """
         return dataclasses.replace(self, open={**self.open, **primary})
 
     def of(self, measure: str, *also: str, **where: Any) -> Self:
+        """Return a copy that reads `measure` and the source's measures `also`, with
+        these settings.
+        """
         return dataclasses.replace(self.replace(**where), measure=measure, also=also)
 
     def across(self, *over: str) -> Self:
+        """Return a copy that needs several values of each of these settings, and
+        pools its seeds.
+        """
         return dataclasses.replace(self, over=over, one_model=False)
 
 
 class _Candidate(NamedTuple):
+    """A file of results that a selection may match, with the settings of its measure
+    and its run.
+    """
+
     output: Output
-    summary: Output | None  # of its run
-    settings: Record  # of both
+    summary: Output | None  # the summary of its run, if it has a run
+    settings: Record  # those of the measure and of the run
 
 
 @dataclass
 class Evidence:
+    """The results of one study that match a selection."""
+
     results: Results
     study: str
-    departures: Record  # what the config sets, of all that is neither stated nor a reading
+    departures: Record  # settings in the config that the paper neither states nor leaves open
 
     @functools.cached_property
     def by_seed(self) -> dict[int, Results]:
+        """Return the results of each seed on their own."""
         parts: dict[int, dict[str, list[Output]]] = defaultdict(lambda: defaultdict(list))
         for measure, listed in self.results.outputs.items():
             for each in listed:
@@ -62,7 +82,8 @@ class Evidence:
         return {seed: self.results.only(outputs) for seed, outputs in parts.items()}
 
 
-def _strings(each: _Candidate) -> int:
+def _string_count(each: _Candidate) -> int:
+    """Return the number of strings behind a result, counted again for each untrained control."""
     own = each.output.settings
     return int(own.get("count", own.get("strings", FEWEST_STRINGS)) * (1 + own.get("untrained", 0)))
 
@@ -71,47 +92,57 @@ def _strings(each: _Candidate) -> int:
 class _Experiment:
     """Results of one study that differ only in their seeds, and as the selection allows."""
 
-    reading: Record  # where it differs from the primary one
+    reading: Record  # the open settings that differ from the primary reading
     departures: Record
-    seeds: dict[int | None, dict[str, _Candidate]] = field(default_factory=dict)  # then by file
+    seeds: dict[int | None, dict[str, _Candidate]] = field(default_factory=dict)  # by seed, file
 
     @property
     def candidates(self) -> list[_Candidate]:
+        """Return the results of all the seeds."""
         return [each for by_file in self.seeds.values() for each in by_file.values()]
 
     def values(self, name: str) -> set[Any]:
+        """Return the distinct values that a setting has among these results."""
         return {each.settings.get(name) for each in self.candidates}
 
     def merit(self, one_model: bool) -> tuple[int, ...]:
-        """The closest to the paper; then that with the most runs; then with the most strings."""
+        """Return a sort key that prefers closeness to the paper, then more runs, then
+        more strings.
+        """
         runs = len(self.values("run")) * len(self.values("grammar_seed"))
-        strings = sum(map(_strings, self.candidates))
+        strings = sum(map(_string_count, self.candidates))
         if one_model and (len(self.seeds) < FEWEST_SEEDS or 2 * strings < FEWEST_STRINGS):
             runs, strings = 1, strings // len(self.seeds)
         return -len(self.reading), -len(self.departures), runs, strings
 
 
 def _place(output: Output) -> tuple[Any, ...]:
+    """Return the study, source, model and run of a result."""
     return tuple(output.coordinates.get(name) for name in ("study", "source", "model", "run"))
 
 
 def _allows(wanted: Any, value: Any) -> bool:
+    """Return whether the value is the wanted one, or is among them if `wanted` is a tuple."""
     return value in wanted if isinstance(wanted, tuple) else value == wanted
 
 
-def _as_in_a_config(reading: Record) -> str:
+def _reading_name(reading: Record) -> str:
+    """Return a reading's name, such as 'clip = 0', or 'primary' if it changes nothing."""
     values = (v if isinstance(v, str) else json.dumps(v) for v in reading.values())
     names = (name.removeprefix(OF_MEASURE) for name in reading)
     return ", ".join(f"{k} = {v}" for k, v in zip(names, values, strict=True)) or PRIMARY
 
 
 class Selector:
+    """A search of some results for the evidence that each claim needs."""
+
     def __init__(self, results: Results) -> None:
         self._results, self._candidates = results, functools.cache(self._list)
         self._summaries = {_place(each): each for each in results.outputs.get("summary", [])}
         self._selected: dict[str, dict[str, Evidence]] = {}
 
     def _list(self, measure: str) -> list[_Candidate]:
+        """Return each file of a measure as a candidate, with the settings of its run."""
         found = []
         for output in self._results.outputs.get(measure, []):
             summary = self._summaries.get(_place(output))
@@ -120,6 +151,7 @@ class Selector:
         return found
 
     def _experiments(self, selection: Selection) -> list[_Experiment]:
+        """Return the results that match the selection, grouped into experiments."""
         stated = {*selection.where, *selection.over, *selection.open}
         found: dict[str, _Experiment] = {}
         for each in self._candidates(selection.measure):
@@ -140,6 +172,7 @@ class Selector:
         return [e for e in found.values() if all(len(e.values(k)) > 1 for k in selection.over)]
 
     def _evidence(self, selection: Selection, experiment: _Experiment) -> Evidence:
+        """Return an experiment's results, with its runs' summaries and its source's measures."""
         (study,), (source,) = experiment.values("study"), experiment.values("source")
         outputs: dict[str, dict[str, Output]] = defaultdict(dict)
         for output, summary, settings in experiment.candidates:
@@ -155,14 +188,18 @@ class Selector:
         return Evidence(self._results.only(chosen), study, experiment.departures)
 
     def _by_reading(self, selection: Selection) -> dict[str, Evidence]:
+        """Return the best experiment's evidence for each reading, with the best reading first."""
         experiments, found = self._experiments(selection), {}
         for each in sorted(experiments, key=lambda e: e.merit(selection.one_model), reverse=True):
-            if (name := _as_in_a_config(each.reading)) not in found:
+            if (name := _reading_name(each.reading)) not in found:
                 found[name] = self._evidence(selection, each)
         return found
 
     def select(self, selection: Selection) -> dict[str, Evidence]:
-        """The best evidence under each reading that was run. That nearest the primary is first."""
+        """Return the best evidence under each reading that was run, nearest the primary one first.
+
+        Raise `NotApplicable` if no study matches.
+        """
         if (key := repr(selection)) not in self._selected:
             self._selected[key] = self._by_reading(selection)
         if not self._selected[key]:

@@ -17,6 +17,7 @@ PAPERS = {"wei2026": wei2026.claims, "cagnetta2024": cagnetta2024.claims}
 
 
 def _row(claim: Claim, selector: Selector) -> Record:
+    """Return a claim's columns of the table: its estimate, its verdict and where they came from."""
     try:
         first, *others = trials(claim, selector)
         decision = first.decision._replace(reason=reason(first, *others))
@@ -42,6 +43,7 @@ def _row(claim: Claim, selector: Selector) -> Record:
 
 
 def claims(results: Results) -> pd.DataFrame:
+    """Return a row for each claim of both papers, with its verdict."""
     selector = Selector(results)
     return pd.DataFrame(
         {"claim": claim.text, "paper": paper, **_row(claim, selector)}

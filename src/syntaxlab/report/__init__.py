@@ -1,1 +1,1 @@
-"""Tables, figures and the HTML page. Reads tables, never models."""
+"""Tables, figures and the HTML report. This package reads tables, and never a model."""

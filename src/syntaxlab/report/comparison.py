@@ -1,4 +1,4 @@
-"""A run's claims beside the reference run's."""
+"""Compare the claims measured by a user's run with those of the reference run."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,11 @@ AGREES, DIFFERS, NOT_COMPARED = "agree", "DIFFER", "not compared"
 
 
 def compare_claims(yours: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """Two measurements agree if their intervals overlap. An exact value gets 1% of slack."""
+    """Return, for each claim, both measurements and whether they agree.
+
+    They agree if their intervals overlap. A reference value with no interval is allowed 1% either
+    way.
+    """
     ours, theirs = (frame.set_index("claim") for frame in (yours, reference))
     ours = ours.reindex(theirs.index)
     slack = 0.01 * theirs["measured"].abs() * (theirs["low"] == theirs["high"])

@@ -1,4 +1,4 @@
-"""A table as CSV, LaTeX or Markdown. In each, a user's text is only text."""
+"""Format a table as CSV, LaTeX or Markdown, escaping a user's text so that it stays text."""
 
 import math
 import re
@@ -17,6 +17,7 @@ _LATEX = str.maketrans(
 
 
 def number(value: Any) -> str:
+    """Return a cell as text, with three significant digits for a float below 1000."""
     if pd.isna(value):
         return "–"
     if isinstance(value, float) and math.isinf(value):
@@ -27,24 +28,26 @@ def number(value: Any) -> str:
 
 
 def _cells(frame: pd.DataFrame, escaped: Callable[[str], str]) -> Iterator[list[str]]:
-    """The header, and then each row."""
+    """Yield the header and then each row, as lists of escaped text."""
     for row in frame.columns, *frame.itertuples(index=False):
         texts = (number(cell) if pd.api.types.is_scalar(cell) else str(cell) for cell in row)
         yield [escaped(" ".join(text.split())) for text in texts]
 
 
 def markdown_text(text: str) -> str:
+    """Return the text with every character that Markdown would interpret escaped."""
     text = text.replace("&", "&amp;").replace("<", "&lt;")
     return re.sub(r"[\\|*`~$\[\]]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
 def markdown(frame: pd.DataFrame) -> str:
+    """Return the frame as a Markdown table."""
     header, *rows = _cells(frame, markdown_text)
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
 
 
 def latex(frame: pd.DataFrame) -> str:
-    """A tabular, for the package booktabs."""
+    """Return the frame as a LaTeX `tabular`, which needs the package booktabs."""
     header, *rows = (
         " & ".join(row) + r" \\" for row in _cells(frame, lambda t: t.translate(_LATEX))
     )
@@ -54,7 +57,11 @@ def latex(frame: pd.DataFrame) -> str:
 
 
 def csv(frame: pd.DataFrame, verbatim: bool = False) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe first."""
+    """Return the frame as CSV.
+
+    Unless `verbatim` is true, text that a spreadsheet would run as a formula gets a leading
+    apostrophe.
+    """
 
     def inert(cell: Any) -> Any:
         runs = isinstance(cell, str) and cell.lstrip(" ").startswith(tuple("=+-@\t\r"))

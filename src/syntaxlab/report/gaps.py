@@ -1,4 +1,4 @@
-"""What a reader must know is missing from the results, or not comparable among them."""
+"""Notices that tell a reader what is missing from the results, or not comparable within them."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ _VERDICT_MEASURES = "length", "depth", "near_misses", "whole_test", "interventio
 
 
 def failures(results: Results) -> list[str]:
-    """Each run that failed, and each measure that failed on a run that did not."""
+    """Return a description of each failed run, and of each failed measure of the other runs."""
     missing = results.missing()
     runs = {each["run"] for each in missing if each["measure"] == "summary"}
     kept = (each for each in missing if each["measure"] == "summary" or each.get("run") not in runs)
@@ -18,7 +18,7 @@ def failures(results: Results) -> list[str]:
 
 
 def _missing_verdicts(results: Results) -> Counter[str]:
-    """By measure: strings that were too long for their model, or on which it gave NaN."""
+    """Count, for each measure, the strings that were too long for their model or gave NaN."""
     frames = {name: results.get(name) for name in _VERDICT_MEASURES if name in results.outputs}
     counts = {
         name: rows["accepted"].isna().sum() for name, rows in frames.items() if "accepted" in rows
@@ -31,15 +31,17 @@ def _missing_verdicts(results: Results) -> Counter[str]:
 
 
 def without_verdict(results: Results) -> Iterator[str]:
+    """Yield a note for each measure in which some strings have no verdict."""
     for name, count in _missing_verdicts(results).items():
         yield (
-            f"In {name}, {count} strings have no verdict, being too long for their model or giving "
-            "NaN. They count as wrong, and tables give their number as no_verdict."
+            f"In {name}, {count} strings have no verdict, because they are too long for their "
+            "model or it gave NaN. "
+            "They count as wrong, and tables give their number as no_verdict."
         )
 
 
 def differing_test_sets(results: Results) -> Iterator[str]:
-    """Each seed and source has a test set of its own, which goes without saying."""
+    """Yield a note if runs with the same study, source and seed have different test examples."""
     if (runs := results.runs).empty:
         return
     counts = runs.groupby(["study", "source", "seed"])["test_set"].nunique()
@@ -51,7 +53,7 @@ def differing_test_sets(results: Results) -> Iterator[str]:
 
 
 def gaps(results: Results) -> Iterator[str]:
-    """Short enough for the top of a figure."""
+    """Yield short notices of missing runs, measurements and verdicts, to print above a figure."""
     if len(runs := results.runs.drop_duplicates("run")):
         for status in "diverged", "failed", "pending":
             if count := (runs["status"] == status).sum():

@@ -1,4 +1,4 @@
-"""One HTML page that needs nothing else: figures, tables, claims and settings."""
+"""Build the report: one self-contained HTML page with the figures, tables, claims and settings."""
 
 import base64
 import shlex
@@ -23,6 +23,7 @@ _PAPER_STRINGS = 200
 
 
 def intervals(frame: pd.DataFrame, value: str) -> list[str]:
+    """Return each row's `value`, `low` and `high` as text, such as '0.5 [0.4, 0.6]'."""
     rows = frame[[value, "low", "high"]].itertuples(index=False)
     return [
         "–" if pd.isna(mid) else f"{number(mid)} [{number(low)}, {number(high)}]"
@@ -31,6 +32,7 @@ def intervals(frame: pd.DataFrame, value: str) -> list[str]:
 
 
 def _figure(folder: Path, figure: Record, command: Record) -> Record:
+    """Return what the template needs for a figure: its image, caption and command to rebuild it."""
     path, target = folder / f"{figure['name']}.png", f"{command['results']}/{figure['name']}.png"
     with Image.open(path) as image:
         about = {"caption": image.info["Description"], "width": round(image.width / 1.5)}
@@ -44,7 +46,7 @@ def _figure(folder: Path, figure: Record, command: Record) -> Record:
 
 
 def _excerpt(frame: pd.DataFrame, studies: list[str] | None = None) -> Record:
-    """Its first rows, with no empty column and no long cell."""
+    """Return a table's first rows as text, leaving out empty columns and shortening long cells."""
     if studies and "study" in frame:
         frame = frame[frame["study"].isin(studies)]
     shown = frame.drop(columns="run", errors="ignore").dropna(axis=1, how="all").head(MOST_ROWS)
@@ -54,7 +56,7 @@ def _excerpt(frame: pd.DataFrame, studies: list[str] | None = None) -> Record:
 
 
 def _figure_of(claim: Any, figures: list[Record]) -> str | None:
-    """One that shows the claim's study: its own measure, if any does."""
+    """Return the title of a figure that shows the claim's study, preferably by the same measure."""
     studies = set(claim.study.split(", "))
     showing = [each for each in figures if studies & set(each["studies"])]
     best = max(showing, key=lambda f: (not f["whole"], claim.measure in f["reads"]), default=None)
@@ -62,6 +64,7 @@ def _figure_of(claim: Any, figures: list[Record]) -> str | None:
 
 
 def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
+    """Return a line for each study whose length tests use fewer strings than Wei 2026 did."""
     if "accepted" not in (strings := results.get("length")):  # it is absent, or a user's
         return []
     strings = strings[strings["study"].isin(claims["study"])]
@@ -74,7 +77,10 @@ def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
 
 
 def _leading(figures: list[Record]) -> list[Record]:
-    """Each study's first figure, and a user's own. A run of the papers leads with its claims."""
+    """Return the figures that open the report: each study's first, and those of the user.
+
+    The list is empty for a run of the papers' studies, whose report opens with the claims.
+    """
     if any(each["whole"] for each in figures):
         return []
     first = {study: each["name"] for each in reversed(figures) for study in each["studies"]}
@@ -82,7 +88,7 @@ def _leading(figures: list[Record]) -> list[Record]:
 
 
 def page(results: Results, contents: Mapping[str, Any], folder: Path | None = None) -> str:
-    """`folder` holds the tables and figures, if they are not those of the results folder."""
+    """Return the report as HTML. The tables and figures are read from `folder` if it is given."""
     folder, runs = folder or results.root, results.runs
     tables = {
         name.removeprefix("tables/"): read_table(folder / f"{name}.parquet")[0].to_pandas()
@@ -130,5 +136,6 @@ def page(results: Results, contents: Mapping[str, Any], folder: Path | None = No
 def write(
     make: Callable[[], str], results: Results, files: list[Path], metadata: Mapping[str, Any]
 ) -> None:
+    """Write the HTML that `make` returns to the first of `files`."""
     with replacing(files[0]) as partial:
         partial.write_text(make(), encoding="utf-8")

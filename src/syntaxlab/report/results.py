@@ -1,4 +1,4 @@
-"""What the measures wrote, as data frames in which each row carries its sweep coordinates."""
+"""Read the measures' files as data frames in which each row has its coordinates in the sweep."""
 
 import functools
 import json
@@ -25,11 +25,14 @@ _TRAITS = ["builtin_source", "builtin_model", "given"]  # claims find their runs
 
 
 def _flat(record: Record) -> dict[str, Any]:
+    """Return the record with its lists and dicts written as JSON, so that each fits in a cell."""
     return {name: json.dumps(v) if isinstance(v, list | dict) else v for name, v in record.items()}
 
 
 def _records(records: Sequence[Record]) -> pd.DataFrame:
-    """Whole numbers stay whole beside missing values, and a column of mixed types becomes text."""
+    """Return the records as a frame. Integers stay integers beside gaps, and mixed
+    types are text.
+    """
     names = dict.fromkeys(name for record in records for name in record)
     columns = {name: pd.array([record.get(name) for record in records]) for name in names}
     frame = pd.DataFrame(columns, index=range(len(records)))
@@ -37,6 +40,8 @@ def _records(records: Sequence[Record]) -> pd.DataFrame:
 
 
 class Output(NamedTuple):
+    """One file of results, with its coordinates in the sweep and the settings that made it."""
+
     file: str
     coordinates: Record
     settings: Record
@@ -65,6 +70,8 @@ def _unswept_settings(outputs: Mapping[str, list[Output]]) -> dict[tuple[Any, ..
 
 
 class Results(Sweep):
+    """The results of some studies. Every table, figure and claim reads them through this class."""
+
     def __init__(
         self,
         root: Path,
@@ -73,7 +80,12 @@ class Results(Sweep):
         own: Collection[str] = (),
         published: Mapping[str, Record] | None = None,
     ) -> None:
-        """`outputs` are by 'study/measure'. `own` names a user's measures."""
+        """Describe the results under `root`, without reading them yet.
+
+        `outputs` lists the files of each 'study/measure'. `choose` gives the settings that each
+        study chooses by validation loss, `own` names the user's measures, and `published` holds the
+        papers' values.
+        """
         self.root, self._own, self._published = root, own, published or {}
         self.under_way = False  # if true, a missing result is still to come and has not failed
         self.outputs: dict[str, list[Output]] = {}
@@ -86,7 +98,7 @@ class Results(Sweep):
         self._read = functools.cache(self._gather)
 
     def only(self, outputs: Mapping[str, list[Output]]) -> "Results":
-        """From outputs by measure."""
+        """Return the results of only these files, which are listed by measure."""
         studies = {each.coordinates["study"] for listed in outputs.values() for each in listed}
         choose = {study: axes for study, axes in self.choose.items() if study in studies}
         part = type(self)(self.root, outputs, choose, self._own, self._published)
@@ -94,6 +106,7 @@ class Results(Sweep):
         return part
 
     def of_studies(self, studies: Collection[str]) -> "Results":
+        """Return the results of only these studies."""
         return self.only(
             {
                 measure: [each for each in listed if each.coordinates["study"] in studies]
@@ -107,18 +120,20 @@ class Results(Sweep):
 
     @property
     def fate(self) -> str:
-        """Of what is absent."""
+        """Return the words that say why results are missing: 'are not done' or 'failed'."""
         return "are not done" if self.under_way else "failed"
 
     def _all(self) -> Iterator[Output]:
+        """Yield the files of every measure."""
         return (each for listed in self.outputs.values() for each in listed)
 
     @functools.cached_property
     def _absent(self) -> set[str]:
+        """Return the names of the planned files that do not exist."""
         return {each.file for each in self._all() if not (self.root / each.file).exists()}
 
     def missing(self) -> list[Record]:
-        """The coordinates of each result whose job failed, with its `measure`."""
+        """Return the coordinates and the `measure` of each result whose file does not exist."""
         return [
             {**each.coordinates, "measure": measure}
             for measure, listed in self.outputs.items()
@@ -127,6 +142,7 @@ class Results(Sweep):
         ]
 
     def _table(self, measure: str, file: str) -> tuple[pa.Table, Record]:
+        """Return one file's rows and metadata. A missing run gets a row that gives its status."""
         if file in self._absent:
             status = {"status": "pending" if self.under_way else "failed"}
             return from_rows([status] if measure == "summary" else [], SUMMARY), {}
@@ -136,6 +152,9 @@ class Results(Sweep):
         return table.replace_schema_metadata(), metadata
 
     def _gather(self, measure: str) -> tuple[pd.DataFrame, list[Record]]:
+        """Return all of a measure's rows with their coordinates, and a record of each
+        skipped file.
+        """
         tables, places = [], []
         skipped: list[Record] = []
         for file, where, _ in self.outputs.get(measure, []):
@@ -149,7 +168,7 @@ class Results(Sweep):
             return pd.DataFrame(), skipped
         where = _records(places).iloc[np.repeat(np.arange(len(tables)), [len(t) for t in tables])]
         if measure == "summary":
-            tables.append(SUMMARY.empty_table())  # so that every column is there
+            tables.append(SUMMARY.empty_table())  # adds any column that no run has
         values = pa.concat_tables(tables, promote_options="permissive").to_pandas()
         of_runs = {name for each in self.outputs.get("summary", []) for name in each.coordinates}
         clashing = {name for name in of_runs if name in values and measure != "summary"}
@@ -158,10 +177,12 @@ class Results(Sweep):
         return pd.concat([where.reset_index(drop=True), values], axis=1), skipped
 
     def skipped(self) -> list[Record]:
+        """Return the coordinates, `measure` and `reason` of each measurement that did not apply."""
         return [entry for measure in self.outputs for entry in self._read(measure)[1]]
 
     @functools.cached_property
     def _builtins(self) -> dict[tuple[str, str, str], str | None]:
+        """Return the built-in name behind each ('source' or 'model', study, name in that study)."""
         return {
             (part, each.coordinates["study"], each.coordinates[part]): each.settings[trait]
             for each in self._all()
@@ -170,18 +191,22 @@ class Results(Sweep):
         }
 
     def builtin(self, part: str, where: Record) -> str | None:
-        """The built-in `source` or `model` that a row has, whatever its study calls it."""
+        """Return the built-in name of a row's 'source' or 'model', or None if it is
+        the user's own.
+        """
         return self._builtins.get((part, where["study"], where[part]))
 
     def published(self, quantity: str, where: Record, *settings: object) -> Any:
-        """A paper's value for a row's source and any model, or NaN."""
+        """Return a paper's value of a quantity for the row's source and model, or NaN if none."""
         parts = [self.builtin(part, where) for part in ("source", "model") if part in where]
         key = " ".join(map(str, [*parts, *settings]))
         return self._published.get(quantity, {}).get(key, np.nan)
 
     @functools.cached_property
     def runs(self) -> pd.DataFrame:
-        """Every run with its settings. `chosen` is false where `choose` preferred a rival."""
+        """Return a row for each run, with its settings. `chosen` is false if `choose`
+        rejected it.
+        """
         frame = self._read("summary")[0]
         if frame.empty:
             return frame
@@ -198,7 +223,7 @@ class Results(Sweep):
         return frame
 
     def get(self, measure: str) -> pd.DataFrame:
-        """Empty if there is nothing. Runs that `choose` passed over are left out."""
+        """Return a measure's rows, or an empty frame. Runs that `choose` rejected are left out."""
         frame = self.runs if measure == "summary" else self._read(measure)[0]
         if self.choose and "run" in frame:
             chosen = self.runs.loc[self.runs["chosen"], ["study", "run"]].drop_duplicates()
@@ -206,6 +231,7 @@ class Results(Sweep):
         return frame.copy()
 
     def __getitem__(self, measure: str) -> pd.DataFrame:
+        """Return a measure's rows as `get` does, but raise `NotApplicable` if there are none."""
         if (frame := self.get(measure)).empty:
             reasons = dict.fromkeys(entry["reason"] for entry in self._read(measure)[1])
             why = "; ".join(list(reasons)[:3])

@@ -1,4 +1,4 @@
-"""The reference run as a Markdown page, which a visitor reads with no program."""
+"""Write a reference run's claims, findings and figures as a Markdown page."""
 
 import json
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from syntaxlab.store.parquet import read_table
 
 
 def _paragraphs(folder: Path, config: str) -> Iterator[str]:
+    """Yield the headings, tables and figures of the page, each as a block of Markdown."""
     claims = read_table(folder / "tables/claims.parquet")[0].to_pandas()
     claims = claims.assign(ours=lambda rows: intervals(rows, "measured"))
     yield f"# Reference run of {config}"
@@ -39,4 +40,5 @@ def _paragraphs(folder: Path, config: str) -> Iterator[str]:
 
 
 def summary_page(folder: Path, config: str) -> str:
+    """Return the README of the reference results in `folder`, which `config` made."""
     return "\n\n".join(text.rstrip() for text in _paragraphs(folder, config)) + "\n"

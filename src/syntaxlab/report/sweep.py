@@ -30,6 +30,7 @@ def is_seed(name: str) -> bool:
 
 
 def seed_columns(frame: pd.DataFrame) -> list[str]:
+    """Return the frame's columns that hold seeds, such as `seed` and `grammar_seed`."""
     return [name for name in frame if is_seed(name)]
 
 
@@ -93,6 +94,7 @@ class Sweep:
             yield from self.each(rows, without=[*pooled, "run", *self.choose.get(study, [])])
 
     def _point(self, where: Record) -> _Point:
+        """Return the point at these coordinates, with its study's unswept settings filled in."""
         study = where["study"]
         settings = dict(self._unswept.get((study, where.get("source"), where.get("model")), {}))
         for column, value in where.items():

@@ -105,7 +105,7 @@ def test_a_verdict_that_climbs_takes_a_step_a_token(run, length):
     assert rows[["legal", "steps", "wrong"]].to_numpy().tolist() == [[1, length, 0], [0, 1, 0]]
 
 
-def test_shortcuts_are_at_chance_on_rearranged_strings_and_the_figures_are_drawn(tmp_path):
+def test_baselines_are_at_chance_on_rearranged_strings_and_the_figures_are_drawn(tmp_path):
     config = """
     studies:
       one:
@@ -116,7 +116,8 @@ def test_shortcuts_are_at_chance_on_rearranged_strings_and_the_figures_are_drawn
         held_out: 8
         makes: [parsing, mechanism]
         measures:
-          near_misses: {length: [11, 20], shape: nested, strings: 6, negatives: crossed + substitution}
+          near_misses:
+            {length: [11, 20], shape: nested, strings: 6, negatives: crossed + substitution}
           depth: {depth: 3, inputs: pure, strings: 2}
           decoding: {length: 12, strings: 2, fitted_on: 20}
           patching: {length: 12, strings: 1}

@@ -1,4 +1,4 @@
-"""Language models against the truth, and minimal pairs."""
+"""The tables of a language model's losses, and of minimal pairs."""
 
 from typing import Any
 
@@ -19,12 +19,13 @@ _WHOLE_RUN = [
 
 
 def language_model(results: Results) -> pd.DataFrame:
-    """A row for each run."""
+    """Return a row for each run, with its scores on the whole test set."""
     rows = results["language_model"]
     return rows[rows["by"] == "all"].drop(columns=["by", "value"])
 
 
 def parts(results: Results) -> pd.DataFrame:
+    """Return each run's losses by the position of the token and by the depth of the string."""
     rows = results["language_model"]
     return (
         rows[rows["by"] != "all"].drop(columns=_WHOLE_RUN, errors="ignore").astype({"value": int})
@@ -32,7 +33,9 @@ def parts(results: Results) -> pd.DataFrame:
 
 
 def scored(pairs: pd.DataFrame) -> dict[str, Any]:
-    """A tie counts as half right."""
+    """Return one row of scores for some minimal pairs. A tie is half right, and no verdict is
+    wrong.
+    """
     accuracy, low, high, n = proportion(pairs["right"].fillna(0).to_numpy(float))
     return {
         "accuracy": accuracy,
@@ -48,12 +51,14 @@ def scored(pairs: pd.DataFrame) -> dict[str, Any]:
 
 
 def minimal_pairs(results: Results) -> pd.DataFrame:
+    """Return a row of scores for each run and size of the shortest illegal window."""
     groups = results.each(results["minimal_pairs"], "window")
     table = pd.DataFrame(where | scored(pairs) for where, pairs in groups)
     return table.sort_values("window", kind="stable")
 
 
 def pairs_by_kind(results: Results) -> pd.DataFrame:
+    """Return a row of scores for each run and kind of pair, which names the two tokens swapped."""
     groups = results.each(results["minimal_pairs"], "kind")
     return pd.DataFrame(where | scored(pairs) for where, pairs in groups)
 

@@ -21,10 +21,12 @@ from syntaxlab.report.results import Results
 
 
 def power_name(count: int) -> str:
+    """Return a count as text for a legend, written as a power of two if it is one."""
     return f"$2^{{{int(count).bit_length() - 1}}}$" if int(count).bit_count() == 1 else str(count)
 
 
 def distance_axes(ax: Axes) -> None:
+    """Label the axes as correlation against distance, and make both logarithmic."""
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Distance, t", ylabel=r"Correlation, $\tilde{C}(t)$")
     ax.xaxis.set_major_formatter(FormatStrFormatter("%g"))
@@ -32,6 +34,7 @@ def distance_axes(ax: Axes) -> None:
 
 
 def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
+    """Draw one series' correlation against distance for each sample size, with its noise floor."""
     colours = shades(rows["samples"])
     for samples, curve in rows.groupby("samples"):
         means = over_seeds(curve, "distance", "correlation")["mean"]
@@ -48,6 +51,7 @@ def _theory(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def token_correlations(results: Results) -> Captioned:
+    """Draw sampled and exact token correlations against distance, a panel for each condition."""
     frame = results["token_correlations"]
     shown = series(results, frame, ["samples"])[:MOST_PANELS]
     sources = results.settings(frame, SOURCE)

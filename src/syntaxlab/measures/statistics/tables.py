@@ -15,6 +15,9 @@ RANGES = (4, MAIN_RANGE, 64)
 
 
 def _fit(results: Results, where: dict[str, Any], curve: pd.Series) -> dict[str, Any]:
+    """Return a table row with the exponent beta of a power law fitted to correlation
+    by distance.
+    """
     slope, low, high, _ = power_law(curve.index.to_numpy(), curve.to_numpy())
     return where | {
         "fit_to": curve.index.max(),
@@ -26,6 +29,7 @@ def _fit(results: Results, where: dict[str, Any], curve: pd.Series) -> dict[str,
 
 
 def _fits(results: Results) -> Iterator[dict[str, Any]]:
+    """Yield a fit for each corpus and range of distances, and one for each grammar."""
     texts, sampled = results.get("text_correlations"), results.get("token_correlations")
     for where, text in results.each(texts) if len(texts) else []:
         curve = text.set_index("distance")["correlation"]
@@ -41,9 +45,9 @@ def _fits(results: Results) -> Iterator[dict[str, Any]]:
 
 
 def correlation_decay(results: Results) -> pd.DataFrame:
-    """beta, by least squares in logarithms on distances 1 to `fit_to`.
+    """Return the exponent beta, fitted by least squares in logarithms on distances 1 to `fit_to`.
 
-    For a grammar, that is as far as its largest sample stays above twice the noise floor.
+    For a grammar, the fit goes as far as its largest sample stays above twice the noise floor.
     """
     if not (rows := list(_fits(results))):
         raise NotApplicable("no correlation is above the noise")

@@ -24,26 +24,33 @@ _STEPS = _CURVES.replace(builtin_model="attention", L=3, s=2, v=(16, 32), m=(4, 
 _THIRD_STEP = _CURVES.replace(builtin_model="cnn", L=3, s=2, v=24, m=6, t=7)
 _TERNARY = _CURVES.replace(builtin_model="cnn", L=3, s=3, v=11)
 _SENSITIVITY = _CURVES.of("sensitivity", builtin_model="cnn", L=4, s=2, v=16, m=4, at=None)
-#: The paper compares steps with P_l by eye. Levels lie m² ≥ 16 apart, so none passes for another.
+#: The paper compares steps with P_l by eye, so a factor of 4 counts as near. The thresholds of two
+#: levels differ by a factor of m² ≥ 16, so a step cannot be near both.
 NEAR = Band(1 / 4, 4)
 
 
-def _eq_8(results: Results, **where: Any) -> Estimate:
+def _eq_8_ratio(results: Results, **where: Any) -> Estimate:
+    """Return the mean ratio, over grammars, of the exact correlation to that which
+    Eq. 8 predicts.
+    """
     rows = pick(results["token_correlations"], **where)
     return mean((rows["exact"] / rows["predicted"]).groupby(rows["grammar_seed"]).mean())
 
 
-def _noise(results: Results) -> Estimate:
+def _noise_ratio(results: Results) -> Estimate:
+    """Return the mean ratio, over grammars, of the sampling error to the predicted noise floor."""
     rows = results["token_correlations"]
     return mean((rows["error"] / rows["noise_floor"]).groupby(rows["grammar_seed"]).mean())
 
 
-def _slack(results: Results, **where: Any) -> Estimate:
+def _bound_gap(results: Results, **where: Any) -> Estimate:
+    """Return the mean gap, over grammars, between the bound of Eq. 10 and the exact Bayes loss."""
     rows = pick(results["rhm_theory"], **where)
     return mean(rows["loss_bound"] - rows["bayes_loss"])
 
 
 def _theory() -> Iterator[Claim]:
+    """Yield the claims about the closed forms, which need no trained model."""
     grammars = {depth: shape.across("grammar_seed") for depth, shape in _THEORY.items()}
     for depth, each in grammars.items():
         for level in range(1, depth + 1):
@@ -53,7 +60,7 @@ def _theory() -> Iterator[Claim]:
                 1,
                 "exact over predicted, over grammars",
                 around(1, 0.3 if level == 4 else 0.15),
-                partial(_eq_8, level=level),
+                partial(_eq_8_ratio, level=level),
                 [each.of("token_correlations")],
             )
             yield Claim(
@@ -61,7 +68,7 @@ def _theory() -> Iterator[Claim]:
                 None,
                 "bound minus exact loss, over grammars",
                 Band(0, 0.2),
-                partial(_slack, level=level),
+                partial(_bound_gap, level=level),
                 [each.of("rhm_theory")],
             )
     yield Claim(
@@ -69,41 +76,49 @@ def _theory() -> Iterator[Claim]:
         1,
         "RMS error over that, over grammars",
         Band(0.85, 1.05),
-        _noise,
+        _noise_ratio,
         [grammars[3].of("token_correlations")],
     )
 
 
 def _step_ratio(results: Results, **where: Any) -> Estimate:
-    """A seed that never takes the step leaves the upper end open."""
+    """Return the geometric mean, over seeds, of the P of a loss step divided by the predicted P.
+
+    The interval has no upper end if some seed never takes the step.
+    """
     ratios = pick(loss_steps(results), **where)["ratio"]
     value, low, high, n = mean(np.log(ratios))
     return Estimate(np.exp(value), np.exp(low), np.exp(high) if n == len(ratios) else np.inf, n)
 
 
 def _above_floor(results: Results) -> Estimate:
+    """Return the mean gap between the test loss and the Bayes loss at the largest P."""
     rows = curves.learning_curves(results)
     rows = rows[rows["P"] == rows["P"].max()]
     return mean(rows["test_loss"] - rows["bayes_loss"])
 
 
-def _counting_gap(results: Results) -> Estimate:
+def _gap_above_third_step(results: Results) -> Estimate:
+    """Return how far the lowest loss stays above the midpoint of step 3, as a mean over seeds."""
     rows = pick(loss_steps(results), level=3)
     return mean(rows["lowest_loss"] - rows["halfway_loss"])
 
 
 def _scaling(results: Results, by_context: bool = False, **where: Any) -> Estimate:
+    """Return the log-log slope of a step's P against its predicted P, or against t + 1."""
     rows = pick(loss_steps(results), **where)
     against = rows["t"] + 1 if by_context else rows["P_level"]
     return power_law(against.to_numpy(float), rows["P_step"].to_numpy(float))
 
 
 def _sensitivity(results: Results, level: int, layer: int, end: str) -> Estimate:
+    """Return a layer's mean ratio r/s for a level, at the 'min' or 'max' P as `end` says."""
     rows = pick(results["sensitivity"], level=level, layer=layer)
     return mean(rows.loc[rows["P"] == rows["P"].agg(end), "ratio"])
 
 
 def _learning() -> Iterator[Claim]:
+    """Yield the claims about the learning curves and representations of trained models."""
     ratio = "P at the step's midpoint over P_l, over seeds"
     slope = "log-log slope, over settings and seeds"
     for level in 1, 2:
@@ -144,7 +159,7 @@ def _learning() -> Iterator[Claim]:
         None,
         "its lowest loss above the step's midpoint, over seeds",
         Band(low=0),
-        _counting_gap,
+        _gap_above_third_step,
         [_THIRD_STEP.replace(builtin_model="ngram")],
     )
     yield Claim(
@@ -193,15 +208,18 @@ def _learning() -> Iterator[Claim]:
 
 
 def _beta(results: Results) -> Estimate:
+    """Return the exponent with which a corpus's correlations fall over distances 1 to 16."""
     row = pick(correlation_decay(results), fit_to=MAIN_RANGE).iloc[0]
     return Estimate(row["beta"], row["low"], row["high"], MAIN_RANGE)
 
 
-def _collapse(results: Results, column: str) -> Estimate:
+def _collapse_score(results: Results, column: str) -> Estimate:
+    """Return the mean over seeds of a column of `collapses`, or of an expression in its columns."""
     return mean(text.collapses(results, by_seed=True).eval(column))
 
 
 def _text() -> Iterator[Claim]:
+    """Yield the claims about correlations and losses on real text."""
     gain = "Q with the paper's exponents over Q unscaled, over seeds"
     for corpus, (z, alpha) in published.COLLAPSE.items():
         beta, source = published.BETA[corpus], Selection({"builtin_source": corpus})
@@ -221,7 +239,7 @@ def _text() -> Iterator[Claim]:
             None,
             gain,
             Band(high=0.5),
-            partial(_collapse, column="Q_paper / Q_unscaled"),
+            partial(_collapse_score, column="Q_paper / Q_unscaled"),
             [source.of("token_correlations", "text_correlations").across("samples")],
         )
         yield Claim(
@@ -229,7 +247,7 @@ def _text() -> Iterator[Claim]:
             None,
             gain,
             Band(high=0.5),
-            partial(_collapse, column="Q_paper / Q_unscaled"),
+            partial(_collapse_score, column="Q_paper / Q_unscaled"),
             losses,
         )
         yield Claim(
@@ -237,7 +255,7 @@ def _text() -> Iterator[Claim]:
             z,
             "the z of least Q, over seeds",
             around(z, z / 4),
-            partial(_collapse, column="best_z"),
+            partial(_collapse_score, column="best_z"),
             losses,
         )
         yield Claim(
@@ -245,11 +263,12 @@ def _text() -> Iterator[Claim]:
             alpha,
             "the α of least Q at z = 2β, over seeds",
             around(alpha, 0.03),
-            partial(_collapse, column="alpha"),
+            partial(_collapse_score, column="alpha"),
             losses,
         )
 
 
 def claims() -> Iterator[Claim]:
+    """Yield every claim of Cagnetta & Wyart 2024."""
     for group in _theory, _learning, _text:
         yield from group()

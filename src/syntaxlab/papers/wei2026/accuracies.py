@@ -1,6 +1,6 @@
-"""Wei 2026's models, and how its claims about accuracy are read.
+"""The settings of Wei 2026's models, and the rules for its claims about accuracy.
 
-"100%" means at least 95%: no finite test shows more.
+The paper's "100%" is read as at least 95%, since a finite test cannot show more.
 """
 
 from typing import Any
@@ -20,7 +20,7 @@ BALANCED = "balanced accuracy"
 DEEPER = tuple(range(2, 11))
 DEEP = 0.3  # the share of deep examples, where training has them
 
-#: What the paper states of every run. It gives the number of steps only roughly.
+#: The settings that the paper states for every run. It gives the number of steps only roughly.
 _STATED = Selection({}, one_model=True).replace(
     task="membership", max_length=12, deep=0, curriculum=0, in_order=True, batch=64,
     optimizer="adam", lr=1e-3, warmup=0, decay=False, weight_decay=0, average=0, at=None,
@@ -29,19 +29,22 @@ _STATED = Selection({}, one_model=True).replace(
 ).leaving(sampler="by_length", clip=1, **{TEST_NEGATIVES: "paper"})  # fmt: skip
 
 
-def _on(source: str) -> Selection:
-    """The paper speaks of depth in training for arithmetic alone."""
+def _runs_on(source: str) -> Selection:
+    """Select the runs on a source with the paper's settings. It mentions depth only
+    for arithmetic.
+    """
     stated = _STATED.replace(builtin_source=source)
     return stated.leaving(max_depth=1) if source == "arithmetic" else stated
 
 
 def nca_on(source: str) -> Selection:
-    stated = _on(source).replace(builtin_model="nca", width=16, rollout="paper")
+    """Select the runs of the paper's NCA on a built-in source."""
+    stated = _runs_on(source).replace(builtin_model="nca", width=16, rollout="paper")
     return stated.leaving(padding="zeros", rollout_per="string")
 
 
 NCA = nca_on("arithmetic")
-_TRANSFORMER = _on("arithmetic").replace(
+_TRANSFORMER = _runs_on("arithmetic").replace(
     builtin_model="transformer",
     heads=(2, 4),
     position_encoding="learned",
@@ -55,25 +58,29 @@ TRANSFORMERS = {
 
 
 def at_length(models: Selection, **where: Any) -> Selection:
+    """Select these models' length tests, whose primary reading has random negatives."""
     return models.of("length", shape="flat", **where).leaving(**{TEST_NEGATIVES: "random"})
 
 
 def augmented(models: Selection) -> Selection:
+    """Select the same models trained with a share of deeply nested examples."""
     return models.replace(deep=DEEP).leaving(deep_length=17)
 
 
 def judged_accuracy(strings: pd.DataFrame) -> Estimate:
+    """Return the balanced accuracy, or raise `NotApplicable` if any string has no verdict."""
     if unjudged := strings["accepted"].isna().sum():
         raise NotApplicable(f"{unjudged} of its {len(strings)} strings have no verdict")
     return accuracy_of(strings)
 
 
 def accuracy_claim(text: str, paper_value: float | None, band: Band, of: Selection) -> Claim:
+    """Return the claim that the balanced accuracy of the selected test lies in `band`."""
     return Claim(text, paper_value, BALANCED, band, lambda r: judged_accuracy(r[of.measure]), [of])
 
 
 def depth_claim(text: str, band: Band, of: Selection) -> Claim:
-    """Every one of its depths must bear it out."""
+    """Return the claim that the balanced accuracy lies in `band` at every selected depth."""
     fails = band == FAILS
 
     def measure(results: Results) -> Estimate:
@@ -87,7 +94,11 @@ def depth_claim(text: str, band: Band, of: Selection) -> Claim:
 
 
 def partial_accuracy(value: float) -> Band:
-    """Within 0.1, but nearer the value than either 100% or chance, unless it is near them too."""
+    """Return the range that confirms a published accuracy between chance and 100%.
+
+    It reaches 0.1 either way, but at most halfway to 100%, and at most halfway to chance unless the
+    value is itself near chance. A value of 95% or more is read as 100%.
+    """
     if value in PERFECT:
         return PERFECT
     low = value - 0.1 if value < 0.55 else max(value - 0.1, (value + 0.5) / 2)
@@ -95,7 +106,7 @@ def partial_accuracy(value: float) -> Band:
 
 
 def in_distribution(*models: Results) -> Estimate:
-    """Of the worst one."""
+    """Return the test accuracy on the training distribution of the worst of the models."""
     runs = pd.concat(model["summary"] for model in models)
     if runs["test_no_verdict"].sum():
         raise NotApplicable("some test strings have no verdict")

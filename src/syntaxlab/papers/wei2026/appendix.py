@@ -20,13 +20,18 @@ from syntaxlab.papers.wei2026.accuracies import (
 from syntaxlab.report.results import Results
 
 
-def _sinks(results: Results) -> Estimate:
-    """Uniform or local attention gives a third or less. The locality score passes the former."""
+def _sink_share(results: Results) -> Estimate:
+    """Return the mean share of attention on the three most attended keys, for 9 tokens or more.
+
+    Uniform or local attention gives a third or less. The locality score would not do, since uniform
+    attention also counts as not local by it.
+    """
     maps = locality(results)
     return mean(maps.loc[maps["string"].str.count(" ") >= 8, "sink_share"])
 
 
 def claims() -> Iterator[Claim]:
+    """Yield the claims about the Transformers."""
     widest, deep = TRANSFORMERS[64], augmented(TRANSFORMERS[64])
     yield Claim(
         "All four Transformers are right on the training distribution",
@@ -46,7 +51,7 @@ def claims() -> Iterator[Claim]:
         None,
         "the share of attention on the three most attended keys, over probes and layers",
         Band(low=0.5),
-        _sinks,
+        _sink_share,
         [widest.of("attention")],
         on_strings=False,
     )

@@ -38,17 +38,23 @@ from syntaxlab.report.results import Results
 R_MARGIN = 0.15
 
 
-def _row(frame: pd.DataFrame, value: str) -> Estimate:
+def _first_estimate(frame: pd.DataFrame, value: str) -> Estimate:
+    """Return the estimate in the frame's first row, from the columns `value`, low, high and n."""
     return Estimate(*frame.iloc[0][[value, "low", "high", "n"]])
 
 
-def _parameters(*models: Results) -> Estimate:
+def _matching_parameter_counts(*models: Results) -> Estimate:
+    """Return how many of the eight models have the parameter count that the paper states."""
     counts = (model["summary"]["parameters"].iloc[0] for model in models)
     return exact(sum(a == b for a, b in zip(counts, published.PARAMETERS, strict=True)), 8)
 
 
-def _growth(results: Results) -> Estimate:
-    """Over the lengths at which most strings converge: the rest would leave only the quickest."""
+def _iteration_slope(results: Results) -> Estimate:
+    """Return the log-log slope of iterations against length.
+
+    It uses only the lengths at which most strings converge, since elsewhere the mean would cover
+    only the quickest strings.
+    """
     timed = results["length"].dropna(subset="converged").query("length > 12")
     timed = timed.astype({"converged": bool})
     mostly = timed.groupby("length")["converged"].transform("mean") >= 0.5
@@ -58,23 +64,26 @@ def _growth(results: Results) -> Estimate:
     return power_law(steps.index.to_numpy(float), steps.to_numpy(float))
 
 
-def _by_seed(strings: pd.DataFrame) -> pd.Series:
+def _accuracy_by_seed(strings: pd.DataFrame) -> pd.Series:
+    """Return the balanced accuracy of each seed."""
     return pd.Series({seed: judged_accuracy(rows).value for seed, rows in strings.groupby("seed")})
 
 
 def _length_cost(results: Results) -> Estimate:
-    standard, deep = (_by_seed(pick(results["length"], deep=share)) for share in (0, DEEP))
+    """Return the mean drop in accuracy, over seeds, that training on deep examples causes."""
+    standard, deep = (_accuracy_by_seed(pick(results["length"], deep=share)) for share in (0, DEEP))
     return mean(standard - deep)
 
 
 def _generalisation() -> Iterator[Claim]:
+    """Yield the claims about generalisation to greater lengths and depths."""
     models = *(NCA.replace(width=width) for width in (4, 8, 16, 32)), *TRANSFORMERS.values()
     yield Claim(
         "The eight models have the stated parameter counts",
         8,
         "counts matched",
         Band(8, 8),
-        _parameters,
+        _matching_parameter_counts,
         [model.across() for model in models],
     )
     text, quantity = "The NCA is right on the training distribution", "test accuracy"
@@ -88,7 +97,7 @@ def _generalisation() -> Iterator[Claim]:
         1,
         "log-log slope, over three or more lengths above 12 at which most strings converge",
         around(1, 0.3),
-        _growth,
+        _iteration_slope,
         [replace(timed, over=("length",))],
         on_strings=False,
     )
@@ -111,11 +120,13 @@ def _generalisation() -> Iterator[Claim]:
     )
 
 
-def _r(results: Results, scope: str = "strings") -> Estimate:
-    return _row(start_alignment(results, scope), "r")
+def _trained_r(results: Results, scope: str = "strings") -> Estimate:
+    """Return the trained model's r between channel 0 and the start symbol's chart."""
+    return _first_estimate(start_alignment(results, scope), "r")
 
 
-def _untrained(results: Results) -> Estimate:
+def _untrained_r(results: Results) -> Estimate:
+    """Return the mean r between grid and chart over models with fresh weights."""
     rows = pick(results["alignment"], scope="strings").dropna(subset="untrained")
     if rows.empty:
         raise NotApplicable("no untrained model was measured")
@@ -123,17 +134,19 @@ def _untrained(results: Results) -> Estimate:
 
 
 def _aligned(source: str) -> Selection:
+    """Select the measure `alignment` of the paper's NCA on a source."""
     return nca_on(source).of("alignment").leaving(sample="training")
 
 
 def _organisation() -> Iterator[Claim]:
+    """Yield the claims about the grid's correlation with the CKY chart and about its variance."""
     main = published.ALIGNMENT["arithmetic"]
     yield Claim(
         "The grid correlates with the chart of id + id * id",
         main,
         "r",
         around(main, R_MARGIN),
-        partial(_r, scope="example"),
+        partial(_trained_r, scope="example"),
         [NCA.of("alignment", example="id + id * id")],
         on_strings=False,
     )
@@ -143,7 +156,7 @@ def _organisation() -> Iterator[Claim]:
             r,
             "r",
             around(r, R_MARGIN),
-            _r,
+            _trained_r,
             [_aligned(source)],
         )
     base = published.UNTRAINED_ALIGNMENT
@@ -152,7 +165,7 @@ def _organisation() -> Iterator[Claim]:
         base,
         "mean r, over initialisations",
         around(base, R_MARGIN),
-        _untrained,
+        _untrained_r,
         [_aligned("arithmetic")],
         on_strings=False,
     )
@@ -163,19 +176,20 @@ def _organisation() -> Iterator[Claim]:
             variance,
             "grid variance",
             Band(low=0.1) if ordered else Band(high=0.01),
-            lambda results: _row(results["variance"], "variance"),
+            lambda results: _first_estimate(results["variance"], "variance"),
             [nca_on(source).of("variance")],
         )
 
 
 def _robustness() -> Iterator[Claim]:
+    """Yield the claims about other seeds and widths."""
     at_500 = at_length(NCA, length=501)
     yield Claim(
         "Ten seeds are right at length 500",
         0.9933,
         "mean balanced accuracy, over seeds",
         PERFECT,
-        lambda results: mean(_by_seed(results["length"])),
+        lambda results: mean(_accuracy_by_seed(results["length"])),
         [at_500.across("seed")],
     )
     yield Claim(
@@ -191,36 +205,42 @@ def _robustness() -> Iterator[Claim]:
         yield accuracy_claim(text, 1, PERFECT, at_500.replace(width=width))
 
 
-def _worst(results: Results, **where: Any) -> Estimate:
+def _worst_accuracy(results: Results, **where: Any) -> Estimate:
+    """Return the lowest balanced accuracy over the amounts and times of an intervention."""
     strings = pick(results["interventions"], **where)
     conditions = strings.groupby(["amount", "applied_at"], dropna=False)
     return min(judged_accuracy(rows) for _, rows in conditions)
 
 
-def _unsettled(results: Results) -> Estimate:
+def _share_not_converged(results: Results) -> Estimate:
+    """Return the share of strings that do not converge under sustained shuffling."""
     return failures_to_converge(pick(results["interventions"], intervention="sustained shuffle"))
 
 
 def _interventions() -> Iterator[Claim]:
+    """Yield the claims about interventions during inference."""
     runs = [NCA.of("interventions")]
     freezes = [runs[0].leaving(frozen="zero", exempt_readout=True)]
     for name in "noise", "reset", "shuffle":
         text = f"The NCA recovers from one {name} intervention"
         quantity = "balanced accuracy in the worst condition"
-        yield Claim(text, 1, quantity, PERFECT, partial(_worst, intervention=name), runs)
+        yield Claim(text, 1, quantity, PERFECT, partial(_worst_accuracy, intervention=name), runs)
     lasting = "sustained shuffle", "freeze upper", "freeze lower", "freeze diagonal"
-    cases = [(n, published.INTERVENTIONS[n], partial(_worst, intervention=n)) for n in lasting]
+    cases = [
+        (n, published.INTERVENTIONS[n], partial(_worst_accuracy, intervention=n)) for n in lasting
+    ]
     for share, value in published.RANDOM_FREEZE.items():
-        measure = partial(_worst, intervention="freeze random", amount=share)
+        measure = partial(_worst_accuracy, intervention="freeze random", amount=share)
         cases.append((f"freeze random {share:.0%}", value, measure))
     for name, value, measure in cases:
         band, of = partial_accuracy(value), freezes if name.startswith("freeze") else runs
         yield Claim(f"Accuracy under {name}", value, BALANCED, band, measure, of)
     text, quantity = "Sustained shuffling stops convergence", "share not converged"
-    yield Claim(text, 0.76, quantity, around(0.76, 0.15), _unsettled, runs)
+    yield Claim(text, 0.76, quantity, around(0.76, 0.15), _share_not_converged, runs)
 
 
 def claims() -> Iterator[Claim]:
+    """Yield every claim of Wei 2026, including those of its appendix."""
     for group in _generalisation, _organisation, _robustness, _interventions:
         yield from group()
     yield from appendix.claims()

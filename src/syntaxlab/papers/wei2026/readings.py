@@ -15,6 +15,7 @@ from syntaxlab.store import Record
 
 
 def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
+    """Yield a row for each reading and seed under which the claim was tested."""
     for number, trial in enumerate(trials(claim, selector)):
         verdict, why = trial.decision[:2]
         for seed, (value, low, high, n) in ({} if verdict == NOT_RUN else trial.by_seed).items():
@@ -35,7 +36,9 @@ def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
 
 
 def readings(results: Results) -> pd.DataFrame:
-    """A row for each of Wei's claims, reading and seed. `verdict` is that under the reading."""
+    """Return a row for each claim, reading and seed. `verdict` is the verdict under
+    that reading.
+    """
     selector = Selector(results)
     rows: list[Record] = []
     for claim in wei2026.claims():

@@ -1,4 +1,4 @@
-"""The three tables of Wei 2026 and its locality score, with the paper's values beside ours."""
+"""The three tables of Wei 2026, with the paper's values beside ours."""
 
 import numpy as np
 import pandas as pd
@@ -28,10 +28,12 @@ def _with_alignment(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
 
 
 def _rows(frame: pd.DataFrame) -> list[Record]:
+    """Return the frame's rows as dicts."""
     return list(frame.to_dict("records"))
 
 
 def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
+    """Return the balanced accuracy of some strings, with its interval and its counts."""
     scores = zip(("accuracy", "low", "high", "strings"), accuracy_of(strings), strict=True)
     return dict(
         scores, **overlap_with_training(strings), no_verdict=int(strings["accepted"].isna().sum())
@@ -39,7 +41,7 @@ def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
 
 
 def languages(results: Results) -> pd.DataFrame:
-    """Table 1."""
+    """Return Table 1: each run's grid variance and its r with the CKY chart."""
     names = {"low": "variance_low", "high": "variance_high", "n": "strings"}
     frame = _with_alignment(results["variance"].rename(columns=names), results)
     for quantity in "variance", "r":
@@ -48,7 +50,7 @@ def languages(results: Results) -> pd.DataFrame:
 
 
 def robustness(results: Results) -> pd.DataFrame:
-    """Table 2: a row for each run, at the tested length nearest 500."""
+    """Return Table 2: each run's accuracy at the tested length nearest 500, and its r."""
     strings, rows = results["length"], []
     for where, mine in results.each(strings, without=["length"]):
         nearest = min(mine["length"].unique(), key=lambda length: abs(length - 500))
@@ -63,7 +65,7 @@ def robustness(results: Results) -> pd.DataFrame:
 
 
 def interventions(results: Results) -> pd.DataFrame:
-    """Table 3."""
+    """Return Table 3: each run's accuracy and extra iterations under each intervention."""
     rows, condition = [], ("intervention", "amount", "applied_at")
     for where, strings in results.each(results["interventions"], *condition):
         name = where["intervention"]

@@ -1,1 +1,1 @@
-"""Figures: each takes tables and returns a Matplotlib figure."""
+"""The figures that suit any study, and the drawing helpers that all figures share."""

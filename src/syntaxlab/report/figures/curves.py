@@ -1,4 +1,4 @@
-"""Test loss against P, above its true floor: Figs. 2 and 6 of Cagnetta & Wyart."""
+"""Test loss against training set size, beside the Bayes loss: Figs. 2 and 6 of Cagnetta & Wyart."""
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -27,6 +27,7 @@ from syntaxlab.report.tables import curves
 
 
 def loss_axes(ax: Axes) -> None:
+    """Label the axes as test loss against P, and make both logarithmic."""
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Training examples, P", ylabel="Test loss (nats)")
     low, high = ax.get_ylim()
@@ -37,7 +38,7 @@ def loss_axes(ax: Axes) -> None:
 
 
 def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
-    """P_l as vertical lines, where they fall within the axes."""
+    """Draw a vertical line at each level's threshold `P_level` that falls within the axes."""
     low, high = ax.get_xlim()
     for level, P in levels.groupby("level")["P_level"].first().items():
         if low < P < high:
@@ -68,12 +69,13 @@ def _draw_theory(ax: Axes, results: Results, panel: Facet) -> None:
 
 
 def _sweeps_context(results: Results, table: pd.DataFrame) -> bool:
+    """Return whether some of the table's runs differ only in the context length t."""
     rest = results.keys(table, ["t", "run"])
     return "t" in table and bool(table.duplicated(rest).any())
 
 
 def learning_curves(results: Results) -> Captioned:
-    """A panel for each source; and for each model too, where contexts need the colours."""
+    """Draw test loss against P, with a panel for each source, and for each model if t is swept."""
     table = curves.learning_curves(results)
     by_model = _sweeps_context(results, table)
     groups = facets(results, table, [*SOURCE, "model"] if by_model else SOURCE, ["P"])

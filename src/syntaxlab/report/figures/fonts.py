@@ -1,4 +1,4 @@
-"""Fonts for the characters that Matplotlib's own lacks."""
+"""Find installed fonts for the characters that Matplotlib's default font lacks."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,15 +8,18 @@ from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-USUAL = "DejaVu Sans"
+DEFAULT_FONT = "DejaVu Sans"
 
 
 class Coverage(NamedTuple):
-    families: list[str]  # to try in turn
+    """The font families that a figure needs, and the characters that no installed font has."""
+
+    families: list[str]  # in the order in which Matplotlib tries them
     lacking: set[str]
 
     @property
     def notice(self) -> str:
+        """Return a message that names the fonts to install for the missing characters."""
         scripts = {name(character, "?").split()[0] for character in self.lacking}
         east_asian = {"CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH"}
         fonts = {"Noto Sans " + ("CJK" if s in east_asian else s.title()) for s in scripts}
@@ -27,6 +30,7 @@ class Coverage(NamedTuple):
 
 
 def _drawn_by(path: str, characters: set[str]) -> set[str]:
+    """Return those of the characters that the font file at `path` can draw."""
     with suppress(OSError, RuntimeError):  # a font that cannot be read
         font = font_manager.get_font(path)
         if font.scalable and not font.family_name.startswith("Last Resort"):
@@ -34,19 +38,21 @@ def _drawn_by(path: str, characters: set[str]) -> set[str]:
     return set()
 
 
-def _fanciness(path: str) -> tuple[bool, int, str]:
+def _plainest_first(path: str) -> tuple[bool, int, str]:
+    """Return a sort key that puts upright fonts of regular weight first."""
     entry = font_manager.ttfFontProperty(font_manager.get_font(path))
     return entry.style != "normal", abs(int(entry.weight) - 400), path
 
 
 def coverage(figure: Figure) -> Coverage:
+    """Return the fonts that the figure's text needs, after registering them with Matplotlib."""
     texts = [each.get_text() for each in figure.findobj(Text)]
     texts += [label.get_text() for ax in figure.axes for label in ax.get_xticklabels()]
-    lacking, families = {c for text in texts for c in text if not c.isspace()}, [USUAL]
-    lacking -= _drawn_by(font_manager.findfont(USUAL), lacking)
+    lacking, families = {c for text in texts for c in text if not c.isspace()}, [DEFAULT_FONT]
+    lacking -= _drawn_by(font_manager.findfont(DEFAULT_FONT), lacking)
     installed = font_manager.findSystemFonts() if lacking else []
     drawn = {path: found for path in installed if (found := _drawn_by(path, lacking))}
-    for path in sorted(drawn, key=_fanciness):
+    for path in sorted(drawn, key=_plainest_first):
         if drawn[path] & lacking:
             font_manager.fontManager.addfont(path)
             families.append(font_manager.get_font(path).family_name)

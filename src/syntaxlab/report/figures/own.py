@@ -1,4 +1,4 @@
-"""A user's figure: a function of tables, which it names as its arguments."""
+"""Draw a user's figure, which is a function whose arguments name the tables that it reads."""
 
 import inspect
 
@@ -13,7 +13,10 @@ from syntaxlab.usercode.loading import call, load
 
 
 def own_figure(results: Results, function: str, tables: Record, arguments: Record) -> Captioned:
-    """Each of `tables` has a `target`, its `measure` and its `studies`."""
+    """Call the user's function on its tables, and return its figure with its docstring as caption.
+
+    Each entry of `tables` gives the `target` that makes the table, its `measure` and its `studies`.
+    """
     from matplotlib import pyplot
 
     frames = {}
@@ -27,5 +30,7 @@ def own_figure(results: Results, function: str, tables: Record, arguments: Recor
     if drawn is None and pyplot.get_fignums():
         drawn = pyplot.gcf()
     if not isinstance(figure := getattr(drawn, "figure", None), Figure):
-        raise InputError(f"{draw.__name__} gave {type(drawn).__name__}, and no Matplotlib figure.")
+        raise InputError(
+            f"{draw.__name__} returned {type(drawn).__name__}, not a Matplotlib figure."
+        )
     return Captioned(figure, " ".join((inspect.getdoc(draw) or "").split()))

@@ -1,4 +1,6 @@
-"""What figures share. Colours are Okabe & Ito's or viridis, which suit colour-blind readers."""
+"""The style that figures share. The colours, Okabe & Ito's and viridis, suit
+colour-blind readers.
+"""
 
 import math
 from collections.abc import Iterable
@@ -30,12 +32,14 @@ THEME = {
 
 
 class Captioned(NamedTuple):
+    """A figure and its caption."""
+
     figure: Figure
     caption: str
 
 
 def literal(text: object) -> str:
-    """A user's text, which Matplotlib must neither read as mathematics nor hide from a legend."""
+    """Escape a user's text, so that Matplotlib neither reads it as mathematics nor hides it."""
     escaped = str(text).replace("$", r"\$")
     return f" {escaped}" if escaped.startswith("_") else escaped
 
@@ -43,6 +47,7 @@ def literal(text: object) -> str:
 def panels(
     count: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.8), **shared: Any
 ) -> tuple[Figure, list[Axes]]:
+    """Return a new figure and its `count` axes, each of `size` inches, in rows of `columns`."""
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     figure = Figure((max(5.0, size[0] * columns), size[1] * rows + 0.3), layout="constrained")
@@ -53,22 +58,27 @@ def panels(
 
 
 def shades(values: Iterable[Any]) -> dict[Any, Any]:
-    """Colours for an ordered quantity, dark to light."""
+    """Return a colour for each distinct value, from dark for the least to light for
+    the greatest.
+    """
     ordered = sorted(set(values))
     colours = sns.color_palette("viridis", as_cmap=True)(np.linspace(0, 0.88, len(ordered)))
     return dict(zip(ordered, colours, strict=True))
 
 
 def error_bars(rows: pd.DataFrame, value: str) -> np.ndarray:
+    """Return [2, rows]: the distances from column `value` down to `low` and up to `high`."""
     return np.abs(rows[["low", "high"]].to_numpy(float).T - rows[value].to_numpy(float))
 
 
 def accuracy_axis(ax: Axes, label: str = "Balanced accuracy") -> None:
+    """Label the y axis, and make it run from 0% to 100%."""
     ax.set(ylabel=label, ylim=(-0.03, 1.03))
     ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def mark_training_length(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
+    """Draw a vertical line at the longest training length of the runs in `rows`."""
     runs = results.runs[results.runs["run"].isin(rows["run"])]
     for length in set(runs.get("max_length", pd.Series()).dropna()):
         look = {"color": GREY, "linewidth": 0.8, "linestyle": "-.", "zorder": 0}
@@ -76,6 +86,7 @@ def mark_training_length(ax: Axes, results: Results, rows: pd.DataFrame) -> None
 
 
 def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
+    """Make the x axis logarithmic, with this label and a tick at each of the values."""
     ticks = sorted(set(values))
     ax.set(xscale="log", xlabel=label)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
@@ -83,7 +94,7 @@ def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
 
 
 def legend(figure: Figure, columns: int = 6) -> None:
-    """One legend below all panels."""
+    """Add one legend below all the panels, with each label once."""
     found: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()

@@ -1,4 +1,4 @@
-"""Loss against training step."""
+"""The figure `training_curves`: loss against training step."""
 
 from syntaxlab.report.figures.series import mean_and_range, series
 from syntaxlab.report.figures.style import Captioned, legend, panels
@@ -6,6 +6,7 @@ from syntaxlab.report.results import Results
 
 
 def training_curves(results: Results) -> Captioned:
+    """Draw the training loss and the validation loss against the step."""
     log = results["log"]
     figure, axes = panels(2, size=(3.8, 3), sharey=True)
     labels = {"train_loss": "Training", "validation_loss": "Validation"}

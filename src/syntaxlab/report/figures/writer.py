@@ -19,6 +19,9 @@ from syntaxlab.store.atomic import replacing
 
 
 def _draw(make: Callable[[], Captioned], results: Results) -> Captioned:
+    """Return the figure that `make` draws, or a placeholder, with notices of any
+    missing results.
+    """
     try:
         figure, caption = make()
     except NotApplicable as reason:
@@ -31,7 +34,7 @@ def _draw(make: Callable[[], Captioned], results: Results) -> Captioned:
 
 
 def _fix_layout(figure: Figure) -> None:
-    """The layout solver's last digits vary between processes, which would move lines by a pixel."""
+    """Freeze and round the layout, whose last digits would otherwise differ between processes."""
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     for ax in figure.axes:
@@ -39,6 +42,7 @@ def _fix_layout(figure: Figure) -> None:
 
 
 def save(draw: Callable[[], Captioned], files: list[Path]) -> None:
+    """Draw a figure in the project's style, and save it with its caption to each of `files`."""
     with mpl.rc_context(THEME), warnings.catch_warnings():
         figure, caption = draw()
         if len((fonts := coverage(figure)).families) > 1:
@@ -62,4 +66,5 @@ def save(draw: Callable[[], Captioned], files: list[Path]) -> None:
 def write(
     make: Callable[[], Captioned], results: Results, files: list[Path], metadata: Mapping[str, Any]
 ) -> None:
+    """Save the figure that `make` draws to `files`, with notices of any missing results."""
     save(lambda: _draw(make, results), files)

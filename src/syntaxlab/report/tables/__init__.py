@@ -1,1 +1,1 @@
-"""Tidy tables, made from what the measures wrote."""
+"""The tables that suit any study, and the code that writes every table."""

@@ -1,16 +1,17 @@
-"""Learning curves, and the P at which they take their steps."""
+"""The table `learning_curves`, and helpers for results that depend on the training set size."""
 
 import numpy as np
 import pandas as pd
 
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import seed_columns
 
 _TEST = "test_loss", "test_loss_error", "test_accuracy"
 _SCORES = "status", "validation_loss", *_TEST, "step_kept", "test_no_verdict", "test_set"
 
 
 def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """Each row of `frame`, with the rows that a measure of its source has for it.
+    """Return `frame` joined with `other`, a measure of the source, on their shared coordinates.
 
     Studies are joined one at a time, since each has coordinates of its own.
     """
@@ -25,15 +26,13 @@ def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.Dat
 
 
 def learning_curves(results: Results) -> pd.DataFrame:
-    """Test loss against P, with the exact Bayes loss of the run's own grammar and context."""
+    """Return each run's test loss, with the exact Bayes loss of its own grammar and context."""
     runs, floors = results["summary"], results.get("bayes_floor")
     frame = runs[[*results.keys(runs), *_SCORES]]
     return frame.assign(bayes_loss=np.nan) if floors.empty else joined(results, frame, floors)
 
 
-def largest_sample(frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with the most training examples, P, of each study, source and model."""
-    if "P" not in frame:
-        return frame
-    most = frame.groupby(["study", "source", "model"])["P"].transform("max")
-    return frame[frame["P"].isna() | (frame["P"] == most)]
+def largest_sample(results: Results, frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with the most training examples, P, among those that differ only in P."""
+    groups = results.across(frame, "P", *seed_columns(frame))
+    return pd.concat(rows[rows["P"] == rows["P"].max()] for _, rows in groups).sort_index()

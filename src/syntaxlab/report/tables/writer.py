@@ -1,4 +1,4 @@
-"""Write a table. One with nothing to show is empty, and its metadata says why."""
+"""Write a table as Parquet. A table that does not apply is empty, and its metadata says why."""
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,7 +14,7 @@ from syntaxlab.store.parquet import write_table
 
 
 def as_published(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """With the names and types that users see."""
+    """Return the frame with the column names and types that users see."""
     for name in results.keys(frame):
         if (narrowed := frame[name].convert_dtypes()).dtype.kind != "f":
             frame[name] = narrowed
@@ -27,6 +27,7 @@ def write(
     files: list[Path],
     metadata: Mapping[str, Any],
 ) -> None:
+    """Write the table that `make` returns to the first of `files`."""
     try:
         frame = as_published(make(), results)
     except NotApplicable as reason:

@@ -1,4 +1,4 @@
-"""Correlation between the grid and the truth: Fig. 5 of Wei 2026, and its form for the RHM."""
+"""How the grid correlates with the CKY chart (Fig. 5 of Wei 2026), and with the tree of an RHM."""
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,8 @@ from syntaxlab.report.figures.style import (
 from syntaxlab.report.results import Results
 
 
-def _one_example(ax: Axes, results: Results) -> None:
+def _draw_one_example(ax: Axes, results: Results) -> None:
+    """Draw the first run's r on one string, as a bar for each channel and non-terminal."""
     one = first_run(results, results["alignment"])
     example = one[(one["scope"] == "example") & one["untrained"].isna()]
     count = example["channel"].nunique()
@@ -44,7 +45,10 @@ def _one_example(ax: Axes, results: Results) -> None:
     ax.set(xlabel="Non-terminal", title="One example")
 
 
-def _many_strings(ax: Axes, results: Results) -> None:
+def _draw_many_strings(ax: Axes, results: Results) -> None:
+    """Draw each run's r over many strings, beside that of untrained models and the
+    paper's values.
+    """
     frame = results["alignment"]
     trained = start_alignment(results)
     untrained = frame[(frame["scope"] == "strings") & frame["untrained"].notna()]
@@ -65,9 +69,10 @@ def _many_strings(ax: Axes, results: Results) -> None:
 
 
 def cky_alignment(results: Results) -> Captioned:
+    """Draw the correlation between the grid and the CKY chart, on one string and on many."""
     figure, (left, right) = panels(2, size=(3.8, 3))
-    _one_example(left, results)
-    _many_strings(right, results)
+    _draw_one_example(left, results)
+    _draw_many_strings(right, results)
     for ax in left, right:
         ax.axhline(0, color=GREY, linewidth=0.6)
         ax.set(ylabel="Pearson r with the CKY chart", ylim=(-1.15, 1.15))
@@ -90,7 +95,9 @@ def _draw_levels(ax: Axes, rows: pd.DataFrame, colours: dict) -> None:
 
 
 def tree_alignment(results: Results) -> Captioned:
-    """Draw accuracy and the grid's correlation with the tree against P, a row for each condition."""
+    """Draw accuracy and the grid's correlation with the tree against P, a row for
+    each condition.
+    """
     frame = results["tree_alignment"]
     conditions, colours = series(results, frame, ["P"])[:MOST_SOURCES], shades(frame["level"])
     figure, axes = panels(3 * len(conditions))

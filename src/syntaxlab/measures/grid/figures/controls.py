@@ -14,6 +14,7 @@ _SAMPLES = {
 
 
 def alignment_controls(results: Results) -> Captioned:
+    """Draw each predictor's r with the CKY chart, with a panel for each channel and sample."""
     table = results["alignment_controls"]
     groups = facets(results, table, ["channel", "sample"])
     figure, axes = panels(len(groups), table["sample"].nunique(), (4.4, 3.4), sharey=True)

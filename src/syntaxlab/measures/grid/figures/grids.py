@@ -31,12 +31,15 @@ _CHART = ListedColormap(["#440154", "#fde725"]).with_extremes(bad="#e6e6e6")  # 
 
 
 def square(cells: pd.DataFrame, column: str, iteration: int | None = None) -> np.ndarray:
-    """One iteration of one string's grid; by default the last."""
+    """Return a column of one string's cells as [length, length], by default at the
+    last iteration.
+    """
     chosen = cells[cells["iteration"] == (iteration or cells["iteration"].max())]
     return np.asarray(chosen.pivot(index="i", columns="j", values=column), float)
 
 
 def draw(ax: Axes, values: np.ndarray, string: str, title: str, chart: bool = False) -> AxesImage:
+    """Draw [length, length] values as an image labelled with the string's tokens, and return it."""
     image = ax.imshow(values, vmin=0, vmax=1, cmap=_CHART if chart else "viridis")
     tokens = [literal(token) for token in string.split()]
     if len(tokens) <= 32:
@@ -53,22 +56,24 @@ def draw(ax: Axes, values: np.ndarray, string: str, title: str, chart: bool = Fa
 
 
 def revealed(cells: pd.DataFrame, span: int) -> np.ndarray:
-    """The chart once CKY has done spans of up to this many tokens."""
+    """Return the CKY chart as [length, length], with NaN for spans longer than `span` tokens."""
     chart = square(cells, "in_chart")
     i, j = np.indices(chart.shape)
     return np.where((i <= j) & (j - i < span), chart, np.nan)
 
 
 def spans_for(frames: int, length: int) -> list[int]:
-    """How far CKY has got in each frame, so that it ends with the last."""
+    """Return the longest span of the chart to show in each frame, so that the last shows it all."""
     return [math.ceil(length * (k + 1) / frames) for k in range(frames)]
 
 
 def colour_bar(figure: Figure, image: AxesImage, axes: list[Axes]) -> None:
+    """Add the colour bar of channel 0 beside the axes."""
     figure.colorbar(image, ax=axes, label="Channel 0", shrink=0.8, aspect=25, pad=0.015)
 
 
 def proto_cky(results: Results) -> Captioned:
+    """Draw the first run's grid at several iterations, above the CKY chart as it is filled."""
     cells = first_run(results, results["grids"])
     string, last = cells["string"].iloc[0], int(cells["iteration"].max())
     iterations = [*range(1, min(6, last)), last]
@@ -90,6 +95,7 @@ def proto_cky(results: Results) -> Captioned:
 
 
 def grammar_grids(results: Results) -> Captioned:
+    """Draw the final grid of the first run on each language."""
     grids, variances = results["grids"], results.get("variance")
     runs = [first_run(results, rows) for _, rows in grids.groupby("source", sort=False)][
         :MOST_PANELS
@@ -110,6 +116,7 @@ def grammar_grids(results: Results) -> Captioned:
 
 
 def formation(results: Results) -> Captioned:
+    """Draw the first run's grid at each snapshot, above each run's r with the CKY chart."""
     grids = results["grids"]
     if "at" not in grids or grids["at"].isna().all():
         raise NotApplicable("set `at` for the measures grids and alignment")

@@ -1,4 +1,4 @@
-"""One string's grid beside its CKY chart: still, or growing."""
+"""Draw one string's grid beside its CKY chart, as a picture or an animation."""
 
 import io
 from pathlib import Path
@@ -17,6 +17,7 @@ MOST_FRAMES = 30
 
 
 def _frame(cells: pd.DataFrame, iteration: int, span: int) -> Figure:
+    """Draw the grid at one iteration, beside the chart's spans of up to `span` tokens."""
     string, has_chart = cells["string"].iloc[0], cells["in_chart"].notna().all()
     figure, axes = panels(1 + has_chart, size=(3.7, 3.3))
     grid = square(cells, "channel0", iteration)
@@ -28,11 +29,13 @@ def _frame(cells: pd.DataFrame, iteration: int, span: int) -> Figure:
 
 
 def _picture(figure: Figure) -> Image.Image:
+    """Render the figure as an RGB image."""
     figure.savefig(buffer := io.BytesIO(), format="png", dpi=90)
     return Image.open(buffer).convert("RGB")
 
 
 def save_growth(cells: pd.DataFrame, path: Path) -> None:
+    """Save the final grid to `path`, or an animation of its iterations if `path` ends in .gif."""
     last, length = int(cells["iteration"].max()), int(cells["i"].max()) + 1
     with mpl.rc_context(THEME), replacing(path) as partial:
         if path.suffix.lower() != ".gif":

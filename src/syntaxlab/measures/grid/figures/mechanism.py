@@ -30,6 +30,7 @@ from syntaxlab.report.sweep import Sweep
 
 
 def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
+    """Draw how accurately each target is decoded from each set of features."""
     for each in series_by(rows, rows["features"]):
         dots(ax, each, "target", list(rows["target"].unique()), "accuracy")
     ax.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
@@ -38,6 +39,7 @@ def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
+    """Draw the share of verdicts that flip when each region of the grid is patched."""
     when = rows["once_at"].map(lambda step: "" if pd.isna(step) else f" at step {step:.0f}")
     rows = rows.assign(region=rows["region"] + when)
     into = rows["into_legal"].map({True: "into a member", False: "into its illegal twin"})
@@ -47,6 +49,7 @@ def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_steps(ax: Axes, rows: pd.DataFrame) -> None:
+    """Draw the steps taken to accept a member against its length, with a line for each depth."""
     members = rows[rows["legal"]].dropna(subset="steps")
     # Two requested lengths may give strings of the same real length.
     members = members.drop_duplicates(["run", "depth", "tokens"])
@@ -66,7 +69,9 @@ def _conditions(sweep: Sweep, table: pd.DataFrame, along: list[str]) -> dict[tup
 def draw_mechanism(
     sweep: Sweep, decoding: pd.DataFrame, patching: pd.DataFrame, steps: pd.DataFrame
 ) -> Captioned:
-    """Draw the tables `decoding`, `patching` and `verdict_steps`, with a panel for each condition."""
+    """Draw the tables `decoding`, `patching` and `verdict_steps`, with a panel for
+    each condition.
+    """
     columns = {
         _draw_decoding: _conditions(sweep, decoding, []),
         _draw_patching: _conditions(sweep, patching, []),
@@ -99,6 +104,7 @@ def draw_mechanism(
 
 
 def mechanism(results: Results) -> Captioned:
+    """Draw the results of decoding the grid, patching it, and timing its verdict."""
     return draw_mechanism(
         results, results["decoding"], *map(results.get, ["patching", "verdict_steps"])
     )

@@ -1,4 +1,4 @@
-"""Language models beside the exact optimum."""
+"""Figures of how far a language model's predictions are from the true distribution."""
 
 from itertools import cycle
 
@@ -58,14 +58,19 @@ def _draw_training(ax: Axes, results: Results, panel: Facet, y: str) -> None:
 
 
 def _in_bins(rows: pd.DataFrame, y: str, size: int) -> pd.DataFrame:
-    """Means over the tokens of so many values at a time, at the last of each."""
+    """Return each seed's mean of y over tokens, in bins of `size` values named by
+    their last value.
+    """
     rows = rows.assign(value=-(-rows["value"] // size) * size, total=rows[y] * rows["tokens"])
     sums = each_seed(rows, "value")[["total", "tokens"]].sum()
     return sums.assign(**{y: sums["total"] / sums["tokens"]})
 
 
 def language_model(results: Results) -> Captioned:
-    frame = largest_sample(results["language_model"])
+    """Draw the KL or the loss against training step, position and depth, with a row for each
+    source.
+    """
+    frame = largest_sample(results, results["language_model"])
     frame = frame[frame["tokens"] >= FEWEST_TOKENS]
     sources = by_source(results, frame)
     parts = [by for by in _PARTS if (frame["by"] == by).any()]
@@ -122,6 +127,7 @@ def _draw_probes(ax: Axes, results: Results, probes: pd.DataFrame) -> None:
 
 
 def data_steps(results: Results) -> Captioned:
+    """Draw the KL at each position of a Random Hierarchy Model against P, beside the probes."""
     parts, probes = tables.parts(results), results.get("probes")
     shapes = results.settings(parts, "Lsvm").reindex(columns=[*"Lsvm"]).dropna().astype(int)
     if shapes.empty:

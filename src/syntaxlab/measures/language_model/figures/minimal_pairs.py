@@ -72,7 +72,7 @@ def _draw_windows(ax: Axes, panel: Facet) -> None:
 
 def minimal_pairs(results: Results) -> Captioned:
     """Draw how often the legal string is preferred, with a row of two panels for each source."""
-    pairs = largest_sample(results["minimal_pairs"])
+    pairs = largest_sample(results, results["minimal_pairs"])
     sources = by_source(results, _scores(results, pairs))
     kinds = max(panel.rows["kind"].nunique() for _, panel in sources)
     widths = max(4.2, 0.4 * kinds), 3.4
@@ -91,7 +91,7 @@ def minimal_pairs(results: Results) -> Captioned:
     return Captioned(
         figure,
         "How often a model prefers a legal string to an illegal one that differs in one token and "
-        f"has only legal trigrams. Left: {which} of pair, commonest first. Each dot is one seed, "
+        f"has only legal trigrams, at the largest P. Left: {which} of pair. Each dot is one seed, "
         "with its 95% interval. Right: all kinds together, by the shortest stretch of the illegal "
         "string that no legal one has. A model that sees less than that window can only guess. "
         "Lines are means over seeds, and bands their range. Windows with under "

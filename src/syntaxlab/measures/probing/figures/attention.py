@@ -1,4 +1,4 @@
-"""Fig. 8 of Wei 2026."""
+"""The figure `attention`: a transformer's attention maps, as in Fig. 8 of Wei 2026."""
 
 from syntaxlab.measures.probing.tables import locality_score
 from syntaxlab.report.figures.series import (
@@ -13,6 +13,7 @@ from syntaxlab.report.results import Results
 
 
 def attention(results: Results) -> Captioned:
+    """Draw the first run's attention map for each layer and example string."""
     frame = first_run(results, results["attention"])
     maps = list(frame.sort_values("layer", kind="stable").groupby(["layer", "probe"], sort=False))
     figure, axes = panels(len(maps), frame["probe"].nunique(), (2.3, 2.6))

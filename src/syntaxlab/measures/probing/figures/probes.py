@@ -1,4 +1,4 @@
-"""Probes beside their controls."""
+"""The figure `probes`: the accuracy of linear probes, beside their controls."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ def _draw_target(ax: Axes, panel: Facet, target: str) -> None:
 
 def probes(results: Results) -> Captioned:
     """Draw each probe beside its controls, with a panel for each source and target."""
-    sources = by_source(results, largest_sample(results["probes"]))
+    sources = by_source(results, largest_sample(results, results["probes"]))
     across = max(panel.rows["target"].nunique() for _, panel in sources)
     layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
     size = max(2.8, 0.75 * layers), 2.5

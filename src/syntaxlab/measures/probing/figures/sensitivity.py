@@ -1,4 +1,4 @@
-"""Fig. 3 of Cagnetta & Wyart."""
+"""How each layer responds to changes of an RHM's hidden symbols: Fig. 3 of Cagnetta & Wyart."""
 
 from syntaxlab.report.figures.curves import mark_thresholds
 from syntaxlab.report.figures.series import (
@@ -18,6 +18,7 @@ from syntaxlab.report.tables.curves import joined
 
 
 def sensitivity(results: Results) -> Captioned:
+    """Draw each layer's ratio r/s (Eq. 14) against P, with a panel for each condition and level."""
     frame, theory = results["sensitivity"], results.get("rhm_theory")
     groups = [
         (each.label, level, rows)

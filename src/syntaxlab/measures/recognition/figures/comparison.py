@@ -1,4 +1,4 @@
-"""Models side by side, with a panel for each language."""
+"""The figure `comparison`: models side by side, with a panel for each language."""
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ MOST_LANGUAGES = 24
 
 
 def _bin_ends(rows: pd.DataFrame) -> np.ndarray:
-    """They double, and one is the training length, so that no bin holds both sides of it."""
+    """Return the upper ends of bins of length that double in size. One is the training length."""
     longest = max(1, rows["tokens"].max())
     anchor = longest if pd.isna(trained := rows["trained_to"].min()) else min(trained, longest)
     ends = (anchor * 2.0 ** np.arange(-2 if anchor < longest else -3, 13)).round()
@@ -48,7 +48,9 @@ def _best_baseline(strings: pd.DataFrame) -> pd.Series:
 
 
 def comparison(results: Results) -> Captioned:
-    """Draw each model's accuracy on the whole test set against length, a panel for each language."""
+    """Draw each model's accuracy on the whole test set against length, a panel for
+    each language.
+    """
     languages = by_source(results, scored_strings(results), most=MOST_LANGUAGES)
     across = 4 if len(languages) > 6 and len(languages) % 3 else 2 if len(languages) == 4 else 3
     figure, axes = panels(len(languages), across, (3.0, 2.5), sharey=True)

@@ -46,6 +46,7 @@ _BY_CLASS = {
 
 
 def _draw_series(ax: Axes, each: Series, x: str, y: str) -> None:
+    """Draw one series' y against x: the mean and range of its seeds, or one seed's intervals."""
     rows = each.rows.dropna(subset=y).sort_values(x)
     if rows["run"].nunique() > 1:
         seeds = rows.groupby(x)["run"].transform("nunique")
@@ -66,6 +67,7 @@ def _language(panel: Facet, table: pd.DataFrame) -> str:
 
 
 def _strings_tested(table: pd.DataFrame) -> str:
+    """Return a sentence for a caption that gives the number of test strings at each length."""
     counts = table.groupby("length")["strings"].agg(["min", "max"])
     tested = ", ".join(
         f"{low if low == high else f'{low} to {high}'} at {n}"
@@ -75,6 +77,7 @@ def _strings_tested(table: pd.DataFrame) -> str:
 
 
 def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
+    """Draw each of `columns` against length for each language. `columns` maps names to labels."""
     table = results.without_repeats(accuracy.length(results))
     columns = {
         name: label
@@ -108,6 +111,7 @@ def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
 
 
 def length(results: Results) -> Captioned:
+    """Draw accuracy against length, and for an NCA also its iterations and convergence."""
     columns = {
         "accuracy": "Balanced accuracy",
         "mean_iterations": "Mean iterations",
@@ -122,6 +126,7 @@ def length(results: Results) -> Captioned:
 
 
 def length_by_class(results: Results) -> Captioned:
+    """Draw balanced accuracy against length, beside the accuracy on each class."""
     figure, method = _by_length(results, _BY_CLASS)
     return Captioned(
         figure,
@@ -131,6 +136,7 @@ def length_by_class(results: Results) -> Captioned:
 
 
 def depth(results: Results) -> Captioned:
+    """Draw balanced accuracy against depth of nesting, beside the accuracy on each class."""
     table = results.without_repeats(accuracy.depth(results))
     tests = facets(results, table, ["source", "inputs"], ["depth", "length"])
     shown = list(product(tests, _BY_CLASS.items()))

@@ -1,4 +1,6 @@
-"""Accuracy on near misses, and beside baselines that look only at a string's surface."""
+"""The figures `near_misses` and `shortcuts`: accuracy by kind of string, and beside
+the baselines.
+"""
 
 from typing import Any
 
@@ -25,11 +27,12 @@ from syntaxlab.report.results import Results
 
 _STYLES: tuple[dict[str, Any], ...] = (
     *({"colors": GREY, "linestyles": dash, "linewidth": 1.1} for dash in (":", "--", "-")),
-    {"colors": GREY, "linewidth": 5, "alpha": 0.25},  # wide, as it often covers one of the others
+    {"colors": GREY, "linewidth": 5, "alpha": 0.25},  # wide, since it often equals another one
 )
 
 
 def near_misses(results: Results) -> Captioned:
+    """Draw the accuracy on each kind of string, with a panel for each shape and length."""
     table = accuracy.near_misses(results).query("kind != 'all'")
     order = sorted(set(table["kind"]), key=lambda kind: (kind != "legal", kind))
     groups = facets(
@@ -64,6 +67,7 @@ def _draw_beside_baselines(ax: Axes, drawn: list[Series]) -> None:
 
 
 def _title(where: dict[str, str]) -> str:
+    """Return the title of a panel, which names the negatives of its tests."""
     negatives = where.get(accuracy.TEST_NEGATIVES)
     return literal(f"Negatives: {negatives}" if negatives else "The file's own negatives")
 

@@ -22,6 +22,7 @@ from syntaxlab.report.results import Results
 
 
 def draw_parsing(table: pd.DataFrame) -> Captioned:
+    """Draw the table `parsing`, with a panel for each study and source."""
     groups = by_study_and_source(table)
     most = max(rows["test"].nunique() for _, rows in groups)
     size = max(3.7, 0.7 * most) + 1.5, 3.0
@@ -50,4 +51,5 @@ def draw_parsing(table: pd.DataFrame) -> Captioned:
 
 
 def parsing(results: Results) -> Captioned:
+    """Draw each run's accuracy on flat, deep, nested and rearranged strings."""
     return draw_parsing(tables.parsing(results))

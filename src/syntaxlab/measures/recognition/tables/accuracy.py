@@ -1,4 +1,4 @@
-"""Accuracies from verdicts on single strings."""
+"""Accuracies computed from the verdicts on single strings. A string with no verdict is wrong."""
 
 from typing import Any
 
@@ -20,7 +20,10 @@ BASELINES = _SINGLE_BASELINES | {"together": "all three together"}
 
 
 def with_baselines(strings: pd.DataFrame) -> pd.DataFrame:
-    """Together the shortcuts can far outdo each alone, and a small RNN learns just that."""
+    """Return the rows with the column `together`, the verdict of the three baselines combined.
+
+    The combination can be far more accurate than each baseline alone, and a small RNN can learn it.
+    """
     return strings.assign(together=strings[list(_SINGLE_BASELINES)].all(axis=1))
 
 
@@ -48,11 +51,13 @@ def overlap_with_training(strings: pd.DataFrame) -> dict[str, float]:
 
 
 def _known_mean(values: pd.Series) -> float:
+    """Return the mean of the values that are not missing, or NaN if all are."""
     known = values.dropna().astype(float)
     return float(known.mean()) if len(known) else np.nan
 
 
 def summarise(strings: pd.DataFrame) -> dict[str, Any]:
+    """Return one row of scores for a test: its accuracies, its counts and its baselines' scores."""
     strings = with_baselines(strings)
     overall, legal = accuracy_of(strings), strings["legal"]
     return {
@@ -73,20 +78,22 @@ def summarise(strings: pd.DataFrame) -> dict[str, Any]:
 
 
 def by_length(results: Results, strings: pd.DataFrame) -> pd.DataFrame:
+    """Return a row of scores for each run, setting of the measure and length of these strings."""
     return pd.DataFrame(where | summarise(rows) for where, rows in results.each(strings, "length"))
 
 
 def length(results: Results) -> pd.DataFrame:
-    """A row for each run and length."""
+    """Return a row of scores for each run and length."""
     return by_length(results, results["length"])
 
 
 def depth(results: Results) -> pd.DataFrame:
+    """Return a row of scores for each run, depth and kind of input."""
     return by_length(results, results["depth"])
 
 
 def near_misses(results: Results) -> pd.DataFrame:
-    """A row for each kind of string, and one of kind `all` with the balanced accuracy."""
+    """Return a row of scores for each kind of string, and one of kind `all` for the whole test."""
     rows = []
     for where, strings in results.each(results["near_misses"], "length"):
         for kind, part in ("all", strings), *strings.groupby("kind", sort=False):
@@ -95,6 +102,7 @@ def near_misses(results: Results) -> pd.DataFrame:
 
 
 def failures_to_converge(strings: pd.DataFrame) -> Estimate:
+    """Return the share of strings on which an NCA's grid had not converged at the cap."""
     return proportion(~strings["converged"].to_numpy(bool))
 
 

@@ -18,7 +18,9 @@ _NOT_TESTED = {"difference": np.nan, "p_value": np.nan, "paired_seeds": 0}
 
 
 def scored_strings(results: Results) -> pd.DataFrame:
-    """Return the rows of `whole_test`, with `right` (1 or 0) and the training length `trained_to`."""
+    """Return the rows of `whole_test`, with `right` (1 or 0) and the training length
+    `trained_to`.
+    """
     strings, keys = with_baselines(results["whole_test"]), ["study", "run"]
     runs = results.runs.reindex(columns=[*keys, "max_length", "parameters"]).drop_duplicates(keys)
     strings = strings.merge(runs.rename(columns={"max_length": "trained_to"}), on=keys)

@@ -1,4 +1,4 @@
-"""Each run on flat, deep, nested and rearranged strings."""
+"""The table `parsing`: each run's accuracy on flat, deep, nested and rearranged strings."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -49,7 +49,7 @@ def _full_test_names(table: pd.DataFrame) -> pd.Series:
 def parsing(results: Results) -> pd.DataFrame:
     """Return a row for each run and test, in which `recipe` names how the run was trained.
 
-    The test `rearranged` pools the nested tests' members with the negatives that pass all baselines.
+    The test `rearranged` pools the nested tests' members with negatives that pass all baselines.
     """
     table = pd.DataFrame(_row(results, *test) for test in _tests(results))
     panels = table.groupby(["study", "source"])

@@ -1,4 +1,4 @@
-"""Where learning curves step: Figs. 7 to 9 of Cagnetta & Wyart, and P* for the root task."""
+"""Where the loss falls in steps (Figs. 7 to 9 of Cagnetta & Wyart), and P* for the root task."""
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,9 @@ _TOP = 1.5
 
 
 def _step(results: Results, level: int) -> pd.DataFrame:
-    """Learning curves, with `left`: the share of this level's step that is still to take."""
+    """Return the learning curves with `left`, the share of this level's fall in loss
+    still to come.
+    """
     theory = results["rhm_theory"]
     table = curves.learning_curves(results).drop(columns="bayes_loss")
     if level > theory["level"].max():
@@ -39,6 +41,9 @@ def _step(results: Results, level: int) -> pd.DataFrame:
 
 
 def _collapse(results: Results, level: int, by_context: bool) -> Captioned:
+    """Draw the learning curves, and beside them the same curves rescaled around one
+    level's step.
+    """
     table = _step(results, level)
     table["scaled"] = table["P"] / table["P_level"] / (table["t"] + 1 if by_context else 1)
     scale = f"$P / ((t + 1) P_{level})$" if by_context else f"$P / P_{level}$"
@@ -64,18 +69,22 @@ def _collapse(results: Results, level: int, by_context: bool) -> Captioned:
 
 
 def first_step(results: Results) -> Captioned:
+    """Draw the learning curves rescaled by the predicted position of the first step."""
     return _collapse(results, 1, by_context=False)
 
 
 def second_step(results: Results) -> Captioned:
+    """Draw the learning curves rescaled by the predicted position of the second step."""
     return _collapse(results, 2, by_context=False)
 
 
 def context_first_step(results: Results) -> Captioned:
+    """Draw the first step of the learning curves, with P rescaled by the context t + 1."""
     return _collapse(results, 1, by_context=True)
 
 
 def sample_complexity(results: Results) -> Captioned:
+    """Draw the root task's error against rescaled P, and its P* against the prediction."""
     found, runs = tables.sample_complexity(results), results["summary"]
     classes = runs["n_c"].astype("Float64").fillna(runs["v"]).astype(float)
     runs = runs.assign(

@@ -31,15 +31,18 @@ STAND_INS = {
 
 
 def _of_corpus(frame: pd.DataFrame, corpus: str) -> pd.DataFrame:
+    """Return the frame's rows whose source is this corpus."""
     return frame[frame["source"] == corpus] if len(frame) else frame
 
 
 def _quality_text(row: pd.Series) -> str:
+    """Return the text for a title that gives a collapse's Q, and its Q with wrong exponents."""
     wrong = f"z/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
     return f"Q = {row['Q']:.2g}\nunscaled: {row['Q_unscaled']:.2g}; {wrong}"
 
 
 def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
+    """Draw the whole corpus's correlations against distance, with the fitted power law."""
     *_, (_, rows) = results.each(tables.matching(results, results["text_correlations"], where))
     whole = rows.set_index("distance")["correlation"]
     beta, fitted = tables.measured_z(results, where) / 2, whole.loc[:MAIN_RANGE]
@@ -53,6 +56,7 @@ def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
 
 
 def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: pd.Series) -> None:
+    """Draw the correlations for each sample size on `raw`, and their collapse on `scaled`."""
     sampled_curves(raw, sampled)
     raw.set_title("From P samples")
     colours, z = shades(sampled["samples"]), scores["z"]
@@ -64,6 +68,7 @@ def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: p
 
 
 def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.Series) -> None:
+    """Draw one model's learning curve for each context on `raw`, and their collapse on `scaled`."""
     rows, colours = model.rows, shades(model.rows["t"])
     for t, curve in loss_curves(rows)(scores["z"], scores["alpha"]).items():
         mean_and_range(raw, rows[rows["t"] == t], "P", "test_loss", color=colours[t], ls=style)
@@ -75,6 +80,7 @@ def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.
 
 
 def text(results: Results, corpus: str) -> Captioned:
+    """Draw a corpus's correlations and up to two models' losses, each with its collapse."""
     first, *other_samples = series(
         results, _of_corpus(results["token_correlations"], corpus), ["samples"]
     )

@@ -1,4 +1,4 @@
-"""How fast correlations fall, and how well a text's rescaled curves collapse."""
+"""The table `collapses`: how well a corpus's rescaled curves fall on one curve."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -41,7 +41,7 @@ def measured_z(results: Results, where: Record) -> float:
 def _scores(
     curves: Callable[[float, float], Curves], z: float, paper: Any, fit_alpha: bool
 ) -> dict[str, Any]:
-    """Q at z = 2 beta, beside Q with no rescaling and with z halved and doubled."""
+    """Return the collapse's Q at the given z, with no rescaling, and at other values of z."""
 
     def at(z: float) -> tuple[float, float]:
         alpha = best_alpha(lambda alpha: quality(curves(z, alpha))) if fit_alpha else np.nan
@@ -63,11 +63,13 @@ def _scores(
 
 
 def _of_corpora(results: Results, measure: str) -> pd.DataFrame:
+    """Return a measure's rows for those sources that are corpora."""
     frame, corpora = results.get(measure), results["text_correlations"]["source"]
     return frame if frame.empty else frame[frame["source"].isin(corpora)]
 
 
 def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
+    """Yield a row for each family of correlation curves and each family of learning curves."""
     for what, measure, swept in (
         ("correlations", "token_correlations", ["samples"]),
         ("losses", "summary", ["P", "t"]),
@@ -83,6 +85,9 @@ def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
 
 
 def collapses(results: Results, by_seed: bool = False) -> pd.DataFrame:
+    """Return the quality of each collapse, for the mean curves or, with `by_seed`,
+    for each seed.
+    """
     if not (rows := list(_collapses(results, by_seed))):
         raise NotApplicable("no corpus has curves to collapse")
     return pd.DataFrame(rows)

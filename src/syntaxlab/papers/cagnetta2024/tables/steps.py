@@ -9,7 +9,10 @@ from syntaxlab.report.tables.curves import joined, learning_curves
 
 
 def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
-    """Where a falling curve first passes `level`, in log P; NaN if outside the sweep."""
+    """Return the P at which a curve first falls below `level`, interpolated in log P.
+
+    The result is NaN if that happens outside the range of P.
+    """
     known = ~np.isnan(values)
     order = np.argsort(P[known])
     logs, values = np.log(P[known][order]), values[known][order]
@@ -21,6 +24,7 @@ def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
 
 
 def _step(points: pd.DataFrame, halfway: float) -> dict[str, float]:
+    """Return the P at which a learning curve passes the loss `halfway`, beside the predicted P."""
     losses, predicted = points["test_loss"], points["P_level"].iloc[0]
     midpoint = crossing(points["P"].to_numpy(float), losses.to_numpy(float), halfway)
     return {
@@ -33,7 +37,7 @@ def _step(points: pd.DataFrame, halfway: float) -> dict[str, float]:
 
 
 def loss_steps(results: Results) -> pd.DataFrame:
-    """For each curve and level: the P at which loss is halfway between two exact plateaus."""
+    """Return, for each curve and level, the P at which the loss is halfway between two plateaus."""
     losses = learning_curves(results).drop(columns="bayes_loss")
     curves = joined(results, losses, results["rhm_theory"]).dropna(subset="level")
     rows = []
@@ -49,7 +53,7 @@ def loss_steps(results: Results) -> pd.DataFrame:
 
 
 def sample_complexity(results: Results) -> pd.DataFrame:
-    """For the root task: P*, where the test error falls to a tenth of chance's."""
+    """Return P* for each curve of the root task, where the error falls to a tenth of chance's."""
     runs = results["summary"]
     if (runs := runs[runs["task"] == "root"]).empty:
         raise NotApplicable("no study has the root task")

@@ -1,4 +1,4 @@
-"""Fig. 6 and Table 3 of Wei 2026."""
+"""The effects of interventions during inference: Fig. 6 and Table 3 of Wei 2026."""
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from syntaxlab.report.results import Results
 
 
 def _intervention_name(row: pd.Series) -> str:
+    """Return the axis label of a row's intervention, such as 'reset at t = 5'."""
     kind, amount, at = row["intervention"], row["amount"], row["applied_at"]
     if kind in ("noise", "reset", "shuffle"):
         return f"{kind}{f' σ = {amount:g}' if kind == 'noise' else ''} at t = {at}"
@@ -25,6 +26,7 @@ def _intervention_name(row: pd.Series) -> str:
 
 
 def interventions(results: Results) -> Captioned:
+    """Draw the accuracy, extra iterations and convergence under each intervention."""
     table = wei.interventions(results)
     names = table.apply(_intervention_name, axis=1)
     table["place"], order = pd.factorize(names)

@@ -1,4 +1,4 @@
-"""Claim against reading."""
+"""The figure `readings`: the verdict on each claim under each reading of the paper."""
 
 from typing import Any
 
@@ -18,6 +18,7 @@ _FILLS = {REPRODUCED: "#8ec4e8", NOT_REPRODUCED: "#f6b98c", INCONCLUSIVE: "#dddd
 
 
 def draw(rows: pd.DataFrame) -> Captioned:
+    """Draw the table `readings` as a grid of claims by readings, coloured by verdict."""
     claims = list(dict.fromkeys(rows["claim"]))
     if rows.groupby("claim")["reading"].nunique().max() == 1:
         rows = rows.assign(reading="as run")
@@ -58,4 +59,5 @@ def draw(rows: pd.DataFrame) -> Captioned:
 
 
 def readings(results: Results) -> Captioned:
+    """Draw the verdict on each claim of Wei 2026 under each reading that was run."""
     return draw(table.readings(results))

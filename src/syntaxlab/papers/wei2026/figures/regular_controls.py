@@ -16,6 +16,7 @@ _SIGNS = {"variance": "Grid variance", "r": "Pearson r with the CKY chart"}
 
 
 def regular_controls(results: Results) -> Captioned:
+    """Draw each language's grid variance and r with the CKY chart, beside the paper's values."""
     table = wei.languages(results)
     order = list(table.groupby("source")["variance"].mean().sort_values().index)
     figure, axes = panels(2, size=(4.4, 3.3))
