@@ -70,9 +70,8 @@ def _depth(results: Results) -> Rows:
 
 def _minimal_pairs(results: Results) -> Rows:
     """Yield the accuracy on each of the commonest kinds of minimal pair, at the largest P."""
-    table = language_model.commonest_kinds(
-        largest_sample(results, language_model.pairs_by_kind(results))
-    )
+    kinds = largest_sample(results, language_model.pairs_by_kind(results))
+    table = language_model.commonest_kinds(kinds)
     topic = f"Accuracy on each kind of minimal pair, where chance is {language_model.CHANCE}"
     yield from _over_seeds(results, topic, table, "accuracy", "kind")
 

@@ -78,7 +78,8 @@ def facets(
     places = sweep.settings(frame, by)
     panel = places.groupby(list(places), dropna=False, sort=False).ngroup()
     frame, panel = frame[panel < most], panel[panel < most]
-    labels = sweep.labels(frame, [*by, *along], panel)
+    # Settings that follow from the source need no label, since the panel's title implies them.
+    labels = sweep.labels(frame, [*by, *along], panel if "source" in by else None)
     every, found = series_by(frame.assign(**{_SERIES: labels}), labels), []
     for _, rows in frame.groupby(panel):
         present = [part for each in every if len((part := each.within(rows)).rows)]
