@@ -2,10 +2,11 @@ import textwrap
 
 import pandas as pd
 import pyarrow as pa
-from factory import compute, plan_of
+from factory import TINY, compute, plan_of
 
 from syntaxlab.cli.merging import merge_tables
 from syntaxlab.measures.recognition.figures.generalization import length as length_figure
+from syntaxlab.measures.recognition.figures.near_misses import shortcuts
 from syntaxlab.measures.recognition.tables.parsing import parsing
 from syntaxlab.papers import findings
 from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
@@ -98,3 +99,12 @@ def test_a_line_over_seeds_does_not_join_a_point_that_has_fewer(tmp_path):
     joined, apart = figure.axes[0].lines[:2]
     assert list(joined.get_xdata()) == [5, 9] and list(apart.get_xdata()) == [7]
     assert apart.get_linestyle() == "None"
+
+
+def test_a_test_that_two_measures_share_is_drawn_once(tmp_path):
+    same = {"length": 9, "negatives": "near"}
+    measures = {"length": same | {"strings": 2}, "near_misses": same | {"strings": 4}}
+    study = TINY | {"model": "lstm", "makes": ["shortcuts"], "measures": measures}
+    (ax,) = shortcuts(compute(plan_of(tmp_path, **study))).figure.axes
+    assert ax.get_title() == "Negatives: near"
+    assert sum(len(dots.lines[0].get_xdata()) for dots in ax.containers) == 2  # flat and nested

@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from syntaxlab.measures.recognition.tables.accuracy import BASELINES, is_right
+from syntaxlab.measures.recognition.tables.accuracy import BASELINES, TEST_NEGATIVES, is_right
 from syntaxlab.measures.recognition.tables.comparison import scored_strings
 from syntaxlab.report.figures.panels import (
-    by_source,
+    SOURCE,
+    source_title,
 )
 from syntaxlab.report.figures.series import (
+    Facet,
     baseline_curves,
     each_seed,
+    facets,
     mean_and_range,
     over_seeds,
 )
@@ -25,6 +28,8 @@ from syntaxlab.report.figures.style import (
 from syntaxlab.report.results import Results
 
 MOST_LANGUAGES = 24
+#: The settings that define a test set, and how a title gives each.
+_TEST_SET = {"up_to": "up to {}", TEST_NEGATIVES: "{} negatives"}
 
 
 def _bin_ends(rows: pd.DataFrame) -> np.ndarray:
@@ -47,11 +52,26 @@ def _best_baseline(strings: pd.DataFrame) -> pd.Series:
     return pd.concat(means, axis=1).max(axis=1)
 
 
+def _languages(results: Results) -> list[tuple[str, Facet]]:
+    """Return a title and a panel for each language and test set."""
+    found = facets(results, scored_strings(results), [*SOURCE, *_TEST_SET], most=MOST_LANGUAGES)
+    titled = []
+    for panel in found:
+        others = [each.where for each in found if each.where["source"] == panel.where["source"]]
+        differing = [
+            literal(words.format(panel.where.get(name)))
+            for name, words in _TEST_SET.items()
+            if len({where.get(name) for where in others}) > 1
+        ]
+        titled.append((", ".join([source_title(panel.where), *differing]), panel))
+    return titled
+
+
 def comparison(results: Results) -> Captioned:
     """Draw each model's accuracy on the whole test set against length, a panel for
     each language.
     """
-    languages = by_source(results, scored_strings(results), most=MOST_LANGUAGES)
+    languages = _languages(results)
     across = 4 if len(languages) > 6 and len(languages) % 3 else 2 if len(languages) == 4 else 3
     figure, axes = panels(len(languages), across, (3.0, 2.5), sharey=True)
     lowest = 0.4

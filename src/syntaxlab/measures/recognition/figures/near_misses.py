@@ -78,6 +78,9 @@ def shortcuts(results: Results) -> Captioned:
     tables = [accuracy.by_length(results, strings) for strings in tests if len(strings)]
     table = pd.concat(tables, ignore_index=True)
     table["shape"] = table["shape"].fillna("flat")
+    # The two measures give the same test if they have the same settings. The larger one is kept.
+    largest_first = table.sort_values("strings", ascending=False, kind="stable")
+    table = largest_first.drop_duplicates(results.keys(table)).sort_index()
     table["test"] = table["shape"] + ", " + table["length"].astype(str)
     groups = facets(results, table, [accuracy.TEST_NEGATIVES], ["shape", "length"])
     figure, axes = panels(len(groups), size=(4.4, 3.2), sharey=True)
