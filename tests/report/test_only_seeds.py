@@ -33,6 +33,8 @@ OF_RUNS = [
 ]
 #: The claims find their own runs, and tests/papers checks that. The figure only counts seeds.
 OF_CLAIMS = "readings"
+#: These tables are checked through the figures that draw them.
+DRAWN_WHOLE = "length", "depth", "near_misses", "parsing", "interventions", "learning_curves"
 #: These figures show one condition, as their captions say.
 SHOW_THE_FIRST = "proto_cky", "grammar_grids", "attention"
 
@@ -95,7 +97,7 @@ def test_a_figure_averages_only_over_seeds(name):
     _check(lambda each: _drawn(_make(spec, each).figure, axis), spec, name not in SHOW_THE_FIRST)
 
 
-@pytest.mark.parametrize("name", _distinct(TABLES))
+@pytest.mark.parametrize("name", sorted(set(_distinct(TABLES)) - set(DRAWN_WHOLE)))
 def test_a_table_averages_only_over_seeds(name):
     def numbers(conditions):
         table = _make(TABLES[name], conditions)

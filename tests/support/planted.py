@@ -18,11 +18,13 @@ SETTINGS = {
     "width": 4, "lr": 0.1, "steps": 10, "batch": 8, "t": 3, "sentence_length": 4,
 }  # fmt: skip
 OF_SOURCE = "rhm_theory", "bayes_floor", "token_correlations", "text_correlations"
+#: No figure of these has P on an axis, so they get one value of it, which is quicker.
+ONE_SIZE = {"length", "depth", "interventions", "decoding", "alignment", "alignment_controls", "grids"}
 #: The settings that each measure sweeps or records in any study.
 AXES = {
-    "length": {"length": [5, 9]},
+    "length": {"length": [9]},
     "near_misses": {"length": [13], "shape": ["nested"]},
-    "depth": {"depth": [1, 2], "inputs": ["pure"]},
+    "depth": {"depth": [2], "inputs": ["pure"]},
     "alignment_controls": {"sample": ["nested"], "channel": [0]},
     "verdict_steps": {"length": [9], "depth": [2]},
     "token_correlations": {"samples": [64, 256]},
@@ -136,7 +138,7 @@ class Planted(Results):
         return table, {}
 
 
-def _outputs(measure, study, numbers, changes, swept):
+def _outputs(measure, study, numbers, changes, swept, sizes):
     """Yield the file, coordinates and settings of each result of one condition."""
     settings = SETTINGS | {name: changes[name] for name in changes.keys() & SETTINGS.keys()}
     of_source = measure in OF_SOURCE
@@ -146,7 +148,7 @@ def _outputs(measure, study, numbers, changes, swept):
     own = {} if of_source or measure in ("summary", "log") else own
     own = {name: changes.get(name, value) for name, value in own.items()}
     axes = AXES.get(measure, {})
-    for seed, P, *values in itertools.product([0, 1], [16, 64][of_source:], *axes.values()):
+    for seed, P, *values in itertools.product([0, 1], [None] if of_source else sizes, *axes.values()):
         where = {"study": study, "source": "mine", **SHAPE, "seed": seed}
         where |= {name: settings[name] for name in swept if name in settings}
         if not of_source:
@@ -167,11 +169,11 @@ def planted(measures, conditions, choose=None):
     Conditions with the same `numbers` get the same made-up values. A setting is swept, and so is a
     coordinate, in a study that has more than one value of it.
     """
-    outputs = defaultdict(dict)
+    outputs, sizes = defaultdict(dict), [16] if ONE_SIZE & set(measures) else [16, 64]
     for measure, (study, numbers, changes) in itertools.product(measures, conditions):
         mine = [SETTINGS | each for name, _, each in conditions if name == study]
         swept = [name for name in SETTINGS if len({each[name] for each in mine}) > 1]
-        for place, output in _outputs(measure, study, numbers, changes, swept):
+        for place, output in _outputs(measure, study, numbers, changes, swept, sizes):
             outputs[f"{study}/{measure}"].setdefault(place, output)
     listed = {key: list(each.values()) for key, each in outputs.items()}
     return Planted(Path(), listed, choose or {}, published=published.VALUES)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from syntaxlab.report.figures.style import literal
 from syntaxlab.measures.recognition.tables.accuracy import BASELINES, TEST_NEGATIVES, is_right
 from syntaxlab.measures.recognition.tables.comparison import scored_strings
 from syntaxlab.report.figures.panels import (
