@@ -100,7 +100,7 @@ def test_strings_too_long_for_a_model_are_reported_and_names_stay_text(tmp_path)
     assert table[["length", "strings", "too_long"]].to_numpy().tolist() == [
         [4, 5, 0],
         [8, 4, 0],
-        [11, 0, 3],
+        [11, 3, 3],
     ]
     figure, _ = length(results)
     figure.savefig(io.BytesIO())

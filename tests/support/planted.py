@@ -19,7 +19,15 @@ SETTINGS = {
 }  # fmt: skip
 OF_SOURCE = "rhm_theory", "bayes_floor", "token_correlations", "text_correlations"
 #: No figure of these has P on an axis, so they get one value of it, which is quicker.
-ONE_SIZE = {"length", "depth", "interventions", "decoding", "alignment", "alignment_controls", "grids"}
+ONE_SIZE = {
+    "length",
+    "depth",
+    "interventions",
+    "decoding",
+    "alignment",
+    "alignment_controls",
+    "grids",
+}
 #: The settings that each measure sweeps or records in any study.
 AXES = {
     "length": {"length": [9]},
@@ -148,7 +156,9 @@ def _outputs(measure, study, numbers, changes, swept, sizes):
     own = {} if of_source or measure in ("summary", "log") else own
     own = {name: changes.get(name, value) for name, value in own.items()}
     axes = AXES.get(measure, {})
-    for seed, P, *values in itertools.product([0, 1], [None] if of_source else sizes, *axes.values()):
+    for seed, P, *values in itertools.product(
+        [0, 1], [None] if of_source else sizes, *axes.values()
+    ):
         where = {"study": study, "source": "mine", **SHAPE, "seed": seed}
         where |= {name: settings[name] for name in swept if name in settings}
         if not of_source:

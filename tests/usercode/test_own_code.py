@@ -3,7 +3,6 @@
 import random
 import textwrap
 
-import numpy as np
 import pandas as pd
 import pytest
 import torch
@@ -204,16 +203,16 @@ def test_nan_logits_get_no_verdict(tmp_path):
     results = compute(plan_of(tmp_path, **QUICK | study, model="net.py:Net"))
     short, long = accuracy.length(results).itertuples()
     assert (short.no_verdict, short.strings) == (0, 100)
-    assert (long.no_verdict, long.strings) == (100, 0)
-    assert np.isnan([long.accuracy, long.illegal_accuracy]).all()
+    assert (long.no_verdict, long.strings) == (100, 100)
+    assert long.accuracy == long.illegal_accuracy == 0
     assert "100 strings have no verdict" in _draw(lambda: length(results), results).caption
     run = syntaxlab.load_run(results.root / results.runs["run"][0])
     assert run.predict([["id"] * 20]) == [None]
 
 
-def test_one_class_alone_gives_no_balanced_accuracy():
+def test_a_class_with_no_verdicts_counts_as_wrong():
     strings = pd.DataFrame({"legal": [True, False], "accepted": [True, None]})
-    assert np.isnan(accuracy.accuracy_of(strings).value)
+    assert accuracy.accuracy_of(strings).value == 0.5
 
 
 def test_names_that_collide_keep_every_column(tmp_path):

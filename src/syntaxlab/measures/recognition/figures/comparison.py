@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from syntaxlab.report.figures.style import literal
 from syntaxlab.measures.recognition.tables.accuracy import BASELINES, TEST_NEGATIVES, is_right
 from syntaxlab.measures.recognition.tables.comparison import scored_strings
 from syntaxlab.report.figures.panels import (
@@ -22,6 +21,7 @@ from syntaxlab.report.figures.style import (
     Captioned,
     accuracy_axis,
     legend,
+    literal,
     log_ticks,
     mark_training_length,
     panels,
