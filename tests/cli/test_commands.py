@@ -91,6 +91,7 @@ def test_strings_too_long_for_a_model_are_reported_and_names_stay_text(tmp_path)
         "source": [r"$\bad{$.csv", "_b.csv"],
         "model": "transformer",
         "width": 8,
+        "position_encoding": "learned",
         "positions": 8,
         "steps": 2,
         "makes": ["length"],

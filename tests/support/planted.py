@@ -19,15 +19,7 @@ SETTINGS = {
 }  # fmt: skip
 OF_SOURCE = "rhm_theory", "bayes_floor", "token_correlations", "text_correlations"
 #: No figure of these has P on an axis, so they get one value of it, which is quicker.
-ONE_SIZE = {
-    "length",
-    "depth",
-    "interventions",
-    "decoding",
-    "alignment",
-    "alignment_controls",
-    "grids",
-}
+ONE_SIZE = {"length", "depth", "interventions", "decoding", "alignment_controls", "grids"}
 #: The settings that each measure sweeps or records in any study.
 AXES = {
     "length": {"length": [9]},
