@@ -64,5 +64,5 @@ def gaps(results: Results) -> Iterator[str]:
     )
     if count := sum(each.get("run") in {None, *trained} for each in results.missing()):
         yield f"Measurements that {results.fate}, and are not shown: {count}."
-    if count := _missing_verdicts(results).total():
-        yield f"{count} strings have no verdict (too long, or NaN), and count as wrong."
+    for name, count in _missing_verdicts(results).items():
+        yield f"In {name}, {count} strings have no verdict, and count as wrong."
