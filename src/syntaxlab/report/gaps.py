@@ -23,7 +23,7 @@ def _missing_verdicts(results: Results) -> Counter[str]:
     counts = {
         name: rows["accepted"].isna().sum() for name, rows in frames.items() if "accepted" in rows
     }
-    if len(pairs := results.get("minimal_pairs")):
+    if "right" in (pairs := results.get("minimal_pairs")):  # it may be absent, or a user's
         counts["minimal_pairs"] = pairs["right"].isna().sum()
     if len(runs := results.runs):
         counts["the test set"] = int(runs["test_no_verdict"].sum())
