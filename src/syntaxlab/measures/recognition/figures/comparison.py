@@ -64,7 +64,7 @@ def _languages(results: Results) -> list[tuple[str, Facet]]:
             for name, words in _TEST_SET.items()
             if len({where.get(name) for where in others}) > 1
         ]
-        titled.append((", ".join([source_title(panel.where), *differing]), panel))
+        titled.append(("\n".join([source_title(panel.where), *differing]), panel))
     return titled
 
 
