@@ -1,60 +1,83 @@
-"""The smoke preset, and the paper preset's dry run."""
+"""The smoke preset makes every measure, table and figure. It runs in this process."""
 
+import functools
 import re
+from contextlib import ExitStack
+from types import FunctionType
+from unittest import mock
 
 import pytest
-from browser import needs_browser, probe
+from browser import probe
+from factory import TOP, compute, publish
 from PIL import Image
 from project import Project
 
+from syntaxlab import load_table
+from syntaxlab.config.artifacts import FIGURES, TABLES
+from syntaxlab.config.document import read_document
+from syntaxlab.measures.registry import MEASURES
 from syntaxlab.papers import published
+from syntaxlab.plan.build import build_plan
+from syntaxlab.spec.settings import Spec
 
-FIGURES = """
-length_generalization depth_generalization proto_cky grammar_grids cky_alignment interventions
-transformer_length attention transformer_depth rhm_correlations rhm_learning_curves
-rhm_sensitivity text_pydoc cnn_learning_curves cnn_first_step cnn_second_step context_first_step
-"""
+PRESET = "workflow/presets/smoke.yaml"
+
+
+def spec_classes(base=Spec):
+    return [base, *(each for child in base.__subclasses__() for each in spec_classes(child))]
+
+
+def spec_methods():
+    """Yield each class with the name of each method or property that the project gave it."""
+    for kind in set(spec_classes()):
+        for name, member in vars(kind).items():
+            if isinstance(member, FunctionType | property | classmethod) and "__" not in name:
+                yield kind, name
+
+
+class Forbidden:
+    def __init__(self, name):
+        self.name = name
+
+    def __get__(self, *_):
+        raise AssertionError(f"{self.name} ran inside a job, but it is in no hash")
 
 
 @pytest.fixture(scope="module")
 def smoke(tmp_path_factory):
-    project = Project.create(tmp_path_factory.mktemp("smoke"), config=None)
-    project.made = project.run("--configfile", "workflow/presets/smoke.yaml")
-    return project
+    """Return the finished plan. Its units ran with every method of every spec made to fail."""
+    results = {"results": str(tmp_path_factory.mktemp("smoke"))}
+    plan = build_plan(read_document([TOP / "config.yaml", TOP / PRESET], results))
+    methods = list(spec_methods())
+    assert {"cost", "usual_length", "resolved"} <= {name for _, name in methods}
+    with ExitStack() as patches:
+        for kind, name in methods:
+            patches.enter_context(mock.patch.object(kind, name, Forbidden(f"{kind}.{name}")))
+        compute(plan)
+    publish(plan, "report")
+    return plan
 
 
-def test_it_runs_every_rule_and_then_nothing(smoke):
-    rules = {
-        name
-        for path in smoke.folder.glob("workflow/rules/*")
-        for name in re.findall(r"^rule (\w+)", path.read_text(), re.M)
-    }
-    assert rules == set(re.findall(r"^(\w+) +\d+$", smoke.output, re.M)) - {"all", "total"}
-    assert smoke.run("--configfile", "workflow/presets/smoke.yaml") == {}
+def test_it_covers_every_measure_table_and_figure(smoke):
+    assert {measure for each in smoke.outputs.values() for measure in each} >= set(MEASURES)
+    assert {path.stem for path in smoke.root.glob("tables/*")} >= set(TABLES)
+    drawn = {path.stem.removesuffix("_pydoc") for path in smoke.root.glob("figures/*.png")}
+    assert drawn >= set(FIGURES)
 
 
-def test_every_figure_is_drawn_with_a_caption(smoke):
-    assert set(FIGURES.split()) <= smoke.made["figures"]
-    for path in smoke.results.glob("figures/*.png"):
+def test_every_figure_shows_something_and_has_a_caption(smoke):
+    for path in smoke.root.glob("figures/*.png"):
         with Image.open(path) as image:
             assert not image.info["Description"].startswith("Nothing to show"), path
         assert path.with_suffix(".pdf").exists()
 
 
 def test_tables_and_claims(smoke):
-    assert set(published.PARAMETERS) <= set(smoke.table("runs")["parameters"])
-    assert {
-        "study",
-        "source",
-        "model",
-        "width",
-        "seed",
-        "length",
-        "accuracy",
-        "low",
-        "high",
-    } <= set(smoke.table("length"))
-    claims = smoke.table("claims").set_index("claim")
+    table = functools.partial(load_table, results=smoke.root)
+    assert set(published.PARAMETERS) <= set(table("runs")["parameters"])
+    columns = {"study", "source", "model", "width", "seed", "length", "accuracy", "low", "high"}
+    assert columns <= set(table("length"))
+    claims = table("claims").set_index("claim")
     assert claims.index.is_unique
     assert (claims["paper"].value_counts() >= 20).all()
     assert claims["verdict"]["The eight models have the stated parameter counts"] == "reproduced"
@@ -63,28 +86,31 @@ def test_tables_and_claims(smoke):
 
 
 def test_intermediates_are_parquet(smoke):
-    files = [
-        path
-        for name in ("data", "runs", "measures", "tables")
-        for path in (smoke.results / name).rglob("*")
-        if path.is_file()
-    ]
+    folders = (smoke.root / name for name in ("data", "runs", "measures", "tables"))
+    files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
     assert {path.suffix for path in files} == {".parquet"}
 
 
-@needs_browser
+@pytest.mark.browser
 def test_a_browser_shows_the_report_from_the_one_file(smoke, tmp_path):
-    page = (smoke.results / "report.html").read_text(encoding="utf-8")
+    page = (smoke.root / "report.html").read_text(encoding="utf-8")
     assert not re.search(r'(src|href)="(?!data:|#)', page)
     assert set(re.findall(r'href="#(.*?)"', page)) <= set(re.findall(r' id="(.*?)"', page))
     script = """return [page.querySelector('h2').id, page.documentElement.scrollWidth <= 375,
         [...page.images].filter(image => image.naturalWidth).length]"""
-    shown = probe(smoke.results / "report.html", script, tmp_path, width=375)
-    assert shown == ["claims", True, len(smoke.made["figures"])]
+    shown = probe(smoke.root / "report.html", script, tmp_path, width=375)
+    assert shown == ["claims", True, len(list(smoke.root.glob("figures/*.png")))]
+
+
+@pytest.mark.slow
+def test_through_snakemake_it_runs_every_rule_and_then_nothing(tmp_path):
+    project = Project.create(tmp_path, config=None)
+    made = project.run("--configfile", PRESET)
+    assert set(made) == {"data", "runs", "measures", "tables", "figures", "report"}
+    assert project.run("--configfile", PRESET) == {}
 
 
 def test_the_paper_preset_passes_a_dry_run_that_writes_nothing(tmp_path):
     project = Project.create(tmp_path, config=None)
-    output = project.command("run", "-n", "--configfile", "workflow/presets/paper.yaml")
-    assert "This was a dry-run" in output
+    assert "Estimated cost" in project.dry_run("-n", "--configfile", "workflow/presets/paper.yaml")
     assert not project.results.exists()

@@ -46,3 +46,38 @@ studies:
     measures: {token_correlations: {samples: [2^8, 2^10]}}
   rhm_membership: *curves
   recursive: {<<: *curves, t: [1, 3], measures: {token_correlations: {samples: [2^8, 2^10]}}}
+
+  # These make what the default sweep does not.
+  smoke_language_models:
+    source: grammars/english.pcfg
+    task: next_token
+    model: [lstm, ngram]
+    steps: 10
+    batch: 16
+    held_out: 20
+    makes: [language_model, minimal_pairs, probes, training_curves]
+    measures: &of_language_models
+      language_model: {own_samples: 10, longer: 2}
+      minimal_pairs: {members: 60, pairs: 5}
+      probes: {strings: 20}
+  smoke_data_steps:
+    {<<: *curves, source: rhm, L: 2, v: 4, m: 2, task: next_token, model: lstm, batch: 16,
+     makes: [data_steps], measures: *of_language_models}
+  smoke_root:
+    {source: rhm, task: root, v: 4, m: 2, model: mlp, steps: 60, held_out: 32, P: [2, 256],
+     makes: [sample_complexity]}
+  smoke_parsing:
+    source: dyck1
+    model: [nca, lstm]
+    steps: 20
+    held_out: 40
+    snapshots: &saved [0, 20]
+    makes: [comparison, parsing, mechanism, proto_cky_formation]
+    measures:
+      whole_test: {up_to: 16, strings: 8}
+      depth: {depth: 2, inputs: mixed, extra: 4, strings: 4}
+      decoding: {length: 12, strings: 2, fitted_on: 20}
+      patching: {length: 12, strings: 1}
+      verdict_steps: {length: 12, depth: 2, strings: 1}
+      grids: {at: *saved}
+      alignment: {at: *saved, untrained: 0}
