@@ -65,8 +65,8 @@ def test_the_papers_settings_do_under_any_name_and_the_closest_study_wins(tmp_pa
     ],
 )
 def test_a_reason_says_what_other_readings_give(tmp_path, right, verdict, reason):
-    study = "{source: arithmetic, model: nca, negatives: paper, max_depth: [null, 1], makes: [readings]}"
-    plan = plan_of(tmp_path, f"seeds: 0..4\nstudies: {{a: {study}}}")
+    study = "source: arithmetic, model: nca, negatives: paper, max_depth: [null, 1]"
+    plan = plan_of(tmp_path, f"seeds: 0..4\nstudies: {{a: {{{study}, makes: [readings]}}}}")
     for _, file, where, _ in plan.outputs["a"]["summary"]:
         accuracy = 1.0 if where["seed"] < right[where["max_depth"]] else 0.9
         row = {"status": "trained", "test_accuracy": accuracy, "test_examples": 2000}

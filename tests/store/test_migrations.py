@@ -1,4 +1,4 @@
-"""Results folders of format 1 open whole, and running a config there destroys none of their runs."""
+"""Results folders of format 1 open whole, and a config that is run there keeps their runs."""
 
 import io
 import shutil

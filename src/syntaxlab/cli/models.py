@@ -25,7 +25,7 @@ def _load_membership_run(folder: Path) -> "Run":
 
     torch.set_flush_denormal(True)
     run = load_run(folder)
-    if run.settings["task"] != "membership":
+    if not run.is_recogniser:
         raise InputError(
             f"{folder}: its task is {run.settings['task']}, and this command is for membership."
         )

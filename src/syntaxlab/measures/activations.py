@@ -1,4 +1,4 @@
-"""Reads a model's attention maps and activations, and skips a user's model that gives other shapes."""
+"""Reads a model's attention maps and activations, and checks that they have the right shapes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Activation patching: which cells carry the verdict, when taken from a string of the other class."""
+"""Activation patching, which finds the cells of a grid that carry its verdict."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ class Patch:
 
 
 def patches(length: int, random: np.random.Generator) -> Iterator[Patch]:
-    """Yield the regions to patch. The first five cover the grid, except for the readout's corner."""
+    """Yield the regions to patch. The first five cover all but the readout's corner."""
     i, j = np.indices((length, length))
     top, last, diagonal = i <= REACH, j >= length - 1 - REACH, abs(i - j) <= REACH
     yield Patch("diagonal", diagonal)

@@ -104,7 +104,7 @@ def _scores_on_longer_strings(run: Run, count: int) -> list[np.ndarray]:
 
 
 def _shares_of_test_set(run: Run, strings: list[Tokens]) -> Record:
-    """Return the shares of test tokens that are unknown, and of test strings that were trained on."""
+    """Return the shares of test tokens that are unknown and of test strings seen in training."""
     model, seen = run.on_strings(), run.seen_in_training(strings)
     unknown = [model.is_unknown(word) for string in strings for word in run.words(string)]
     return {

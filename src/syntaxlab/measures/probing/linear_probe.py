@@ -22,7 +22,7 @@ SCHEMA = schema(
 
 @dataclass(frozen=True)
 class Question:
-    """Labels that a probe should predict. It is fitted where `seen` is true, and tested elsewhere."""
+    """Labels for a probe, which is fitted where `seen` is true and tested on the rest."""
 
     target: str
     labels: np.ndarray

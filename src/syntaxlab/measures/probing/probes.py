@@ -1,4 +1,4 @@
-"""The measure `probes` on a grammar: what a model's state at each token says about the parse tree."""
+"""The measure `probes` on a grammar: what each token's state says about the parse tree."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -35,7 +35,7 @@ def _by_token(run: Run, model: StringModel, strings: list[Tokens]) -> dict[str, 
 
 
 def _causal_layers(run: Run, string: Tokens) -> dict[str, bool]:
-    """Return for each layer whether its states in the string's first half ignore the second."""
+    """Return for each layer whether its states are unaffected by later tokens."""
     half = string[: max(1, len(string) // 2)]
     whole, part = (_by_token(run, run.on_strings(), [each]) for each in (string, half))
     shared = (name for name in whole if name in part)

@@ -21,7 +21,10 @@ from syntaxlab.training.run import Run
 
 
 def _at(states: dict[str, np.ndarray], back: int, length: int) -> dict[str, np.ndarray]:
-    """Return each layer's state `back` tokens before the last, or all of a layer with no positions."""
+    """Return each layer's state `back` tokens before the last one.
+
+    A layer that has no state for each token is returned whole.
+    """
     return {
         name: each[:, -1 - back] if each.shape[1:-1] == (length,) else each.reshape(len(each), -1)
         for name, each in states.items()

@@ -39,7 +39,10 @@ def variants(
 
 
 def distance(before: Tensor, after: Tensor) -> float:
-    """Return the mean cosine distance between activations [batch, units], standardised by `before`."""
+    """Return the mean cosine distance between two sets of activations [batch, units].
+
+    Each unit is first standardised by its mean and SD in `before`.
+    """
     centre, scale = before.mean(0), before.std(0) + 1e-8
     cosines = torch.cosine_similarity((before - centre) / scale, (after - centre) / scale)
     return float(1 - cosines.mean())

@@ -21,7 +21,10 @@ LENGTHS_TRIED = 6  # in an ambiguous grammar, every deep parse may have a shallo
 
 
 def length_for(language: Language, depth: int, extra: int) -> int:
-    """Return the least length with members of this depth that is `extra` or more above the least."""
+    """Return a length at which the language has members of this depth.
+
+    It is the shortest such length that is at least `extra` tokens above the shortest of all.
+    """
     if not language.nesting.pivots:
         raise NotApplicable("the grammar has no centre-embedding")
 

@@ -98,7 +98,7 @@ class RhmTheory(_Theory):
 
 
 class BayesFloor(_Theory):
-    """The least loss that any model can reach on a Random Hierarchy Model with t tokens of context."""
+    """The least possible loss on a Random Hierarchy Model, given t tokens of context."""
 
     name = "bayes_floor"
     target = "syntaxlab.measures.statistics.rhm_theory:floor"

@@ -16,7 +16,7 @@ MAX_COUNTS = 1 << 25  # held at once. A large alphabet takes several passes over
 
 
 def of_file(path: Path, max_distance: int) -> pa.Table:
-    """Return the correlation at each distance from 1 to `max_distance`, reading the file in pieces."""
+    """Return the correlation of a text's characters at each distance up to `max_distance`."""
     corpus = Corpus(path)
     v = len(corpus.vocabulary)
     if max_distance >= corpus.size:

@@ -7,7 +7,8 @@ from syntaxlab.report.results import Results
 from syntaxlab.report.sweep import seed_columns
 
 _TEST = "test_loss", "test_loss_error", "test_accuracy"
-_SCORES = "status", "validation_loss", *_TEST, "step_kept", "test_no_verdict", "test_set"
+_TRAINING = "status", "validation_loss", "step_kept", "passes", "stopped_by"
+_SCORES = *_TRAINING, *_TEST, "test_no_verdict", "test_set", "seen_in_training", "unknown_share"
 
 
 def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:

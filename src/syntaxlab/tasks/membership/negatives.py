@@ -71,14 +71,15 @@ class Negatives:
         return string[:k] + string[k + 1 :]
 
     def random(self, string: Tokens) -> Tokens:
-        """Return uniformly random tokens: up to `longest` if that is set, or else as many as
-        before.
-        """
+        """Return uniformly random tokens: up to `longest` of them, or else as many as before."""
         length = self.rng.randint(1, self.longest) if self.longest else len(string)
         return tuple(self.rng.choices(self.alphabet, k=length))
 
     def brackets(self, string: Tokens) -> Tokens:
-        """Return the string with a bracket inserted or deleted, or a token inserted if it has none."""
+        """Return the string with a bracket inserted or deleted.
+
+        In a language with no brackets, any token is inserted.
+        """
         brackets = self.surface.brackets
         if self.rng.random() < 0.5 and any(token in brackets for token in string):
             return self._delete(string, brackets)
@@ -122,7 +123,7 @@ class Negatives:
         return list(np.cumsum(legal[before, :-1] * ways).tolist())
 
     def unbalanced(self, string: Tokens) -> Tokens:
-        """Return the string with one or two short stretches rewritten, keeping all bigrams legal."""
+        """Return the string with one or two short stretches rewritten in legal bigrams."""
         tokens = [self.surface.edge, *string, self.surface.edge]
         for _ in range(self.rng.randint(1, 2)):
             size = self.rng.randint(1, min(WINDOW, len(string)))
@@ -160,7 +161,7 @@ class Negatives:
         return (once := self.stray(string)) and self.stray(once)
 
     def moved(self, string: Tokens) -> Tokens:
-        """Return the string with one bracket moved, or with any token moved if it has no bracket."""
+        """Return the string with one bracket moved, or any token if it has no bracket."""
         k = self._place(string, self.surface.brackets)
         return self._if_smooth(self._fit_in(string[:k] + string[k + 1 :], string[k]))
 

@@ -61,7 +61,7 @@ class Positives:
         self._expand = language.up_to(longest, distribution.max_depth) if recursive else None
 
     def _deep_shapes(self, longest: int) -> list[list[tuple[int, int]]]:
-        """Return the possible pairs of length and depth for `deep` strings, grouped by depth.
+        """Return the possible (length, depth) of the `deep` strings, grouped by depth.
 
         A `max_depth` below 2 limits only the other strings, since it would leave no deep ones.
         """
