@@ -6,6 +6,7 @@ dependencies:
   - python >=3.11,<3.14
   - pip
   - beautifulsoup4 >=4.13
+  - conllu >=6.0
   - jinja2 >=3.1
   - matplotlib-base >=3.9
   - numba >=0.64

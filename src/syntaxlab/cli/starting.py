@@ -24,7 +24,7 @@ studies:
     source: {source}
 {read_as}{settings}"""
 _LANGUAGE_MODELS = """\
-    task: next_token  # or membership, to tell legal strings from illegal ones
+    task: next_token  # or, for a grammar, membership: telling legal strings from illegal ones
     model: [transformer, lstm, ngram]  # or gru, rnn, stack_rnn, or your own: "mine.py:Model"
     steps: 600  # a quick look. The default is 2000.
     # max_length: 64  # the longest string in training
@@ -53,6 +53,7 @@ class Kind(StrEnum):
 class ReadAs(StrEnum):
     GRAMMAR = "grammar"
     TEXT = "text"
+    SENTENCES = "sentences"
     LABELLED = "labelled"
 
 
@@ -70,7 +71,7 @@ def init(
 
     from syntaxlab.config.inputs import Inputs
     from syntaxlab.config.sources import resolve
-    from syntaxlab.spec.abilities import CHART, TEXT
+    from syntaxlab.spec.abilities import CHART, SENTENCES, TEXT
 
     if not (found := resolve(source, Path(bundled(source)).expanduser(), Inputs(), read_as)):
         raise InputError(f"{source} is not among the corpora. Try: syntaxlab fetch {source}")
@@ -84,7 +85,7 @@ def init(
         config=" ".join(config.split()),
         source=json.dumps(source, ensure_ascii=False),
         read_as=f"    read_as: {read_as}\n" if read_as else "",
-        settings=_LANGUAGE_MODELS if found.offers & {CHART, TEXT} else _RECOGNISERS,
+        settings=_LANGUAGE_MODELS if found.offers & {CHART, SENTENCES, TEXT} else _RECOGNISERS,
     )
     output.write_text(text, encoding="utf-8")
     print(f"Wrote {output}. Next: syntaxlab run --configfile {config}")

@@ -8,15 +8,21 @@ from syntaxlab.grammar import files, rule_table
 from syntaxlab.readers.sheets import has_header
 from syntaxlab.readers.textfile import read_text, stream_text, suffix_of
 from syntaxlab.sources.labelled import has_labelled_header
+from syntaxlab.sources.sentences import (
+    CONLLU_ENDINGS,
+    TREEBANK_ENDINGS,
+    is_sentence_table,
+    split_files,
+)
 from syntaxlab.sources.structure import apparent_structure
 
 TEXT_ENDINGS = (".txt", ".text", ".md", ".rst", ".raw", ".tokens")
 LABELLED_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl", ".ndjson")
 _REMEDY = (
-    "Say what it is with the study key `read_as: grammar`, `text` or `labelled` (--read-as in "
-    f"syntaxlab init), or give it a known ending. Those are {' '.join(files.ENDINGS)} for a "
-    f"grammar, {' '.join(TEXT_ENDINGS)} for text, and {' '.join(LABELLED_ENDINGS)} for labelled "
-    "strings."
+    "Say what it is with the study key `read_as: grammar`, `text`, `sentences` or `labelled` "
+    "(--read-as in syntaxlab init), or give it a known ending. Those are "
+    f"{' '.join(files.ENDINGS)} for a grammar, {' '.join(TEXT_ENDINGS)} for text, .conllu for "
+    f"sentences, and {' '.join(LABELLED_ENDINGS)} for labelled strings."
 )
 
 
@@ -24,15 +30,27 @@ def _head(path: Path) -> str:
     return next(stream_text(path, 1 << 16), "")
 
 
+def _folder_kind(folder: Path) -> str:
+    """Return `sentences` for a folder of unlabelled files named by split, and else `labelled`."""
+    if (folder / "main.tok").exists() or not (parts := split_files(folder)):
+        return "labelled"
+    kinds = {file_kind(part) for part in parts if suffix_of(part) not in TREEBANK_ENDINGS}
+    return "sentences" if kinds <= {"text", "sentences"} else "labelled"
+
+
 def file_kind(path: Path) -> str:
     """Return `program` or a value of `read_as`, and refuse a file whose kind would be a guess."""
     ending = suffix_of(path)
     if path.is_dir():
-        return "labelled"
+        return _folder_kind(path)
+    if ending in CONLLU_ENDINGS:
+        return "sentences"
     if ending in files.ENDINGS:
         return "grammar"
     if ending in files.TABLE_ENDINGS and has_header(path, rule_table.COLUMNS):
         return "grammar"
+    if ending in LABELLED_ENDINGS and is_sentence_table(path):
+        return "sentences"
     if ending in LABELLED_ENDINGS or (ending == ".json" and '"label' in _head(path).lower()):
         return "labelled"
     if ending == ".py":

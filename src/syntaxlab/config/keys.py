@@ -40,7 +40,7 @@ class OfStudy(Spec):
     """The keys of a study, other than the settings of its runs and its measures."""
 
     source: Text
-    read_as: Literal["grammar", "text", "labelled"]
+    read_as: Literal["grammar", "text", "sentences", "labelled"]
     model: Text
     seeds: Seed
     max_seeds: Count

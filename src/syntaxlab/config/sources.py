@@ -15,11 +15,19 @@ from syntaxlab.grammar.files import grammar_warnings, load_grammar, read_grammar
 from syntaxlab.grammar.standard import format_grammar
 from syntaxlab.numerics.digests import digest
 from syntaxlab.readers.textfile import is_gzipped, read_text, unzipped_name
-from syntaxlab.sources import corpus, generated, labelled
+from syntaxlab.sources import corpus, generated, labelled, stored_sentences
 from syntaxlab.sources.corpora import CORPORA, FALLBACK, corpus_path, fallback_text
 from syntaxlab.sources.flare import LANGUAGES
-from syntaxlab.sources.specs import Corpus, Grammar, Program, Rhm, Strings
-from syntaxlab.sources.splits import SPLITS, complete_splits, split_warnings
+from syntaxlab.sources.sentences import read_sentences
+from syntaxlab.sources.specs import Corpus, Grammar, Program, Rhm, SentenceFile, Strings
+from syntaxlab.sources.splits import (
+    SPLITS,
+    Entries,
+    complete_sentence_splits,
+    complete_splits,
+    sentence_warnings,
+    split_warnings,
+)
 from syntaxlab.spec.base import Source
 from syntaxlab.store.parquet import write_table
 
@@ -56,6 +64,29 @@ def _corpus(label: str, path: Path, inputs: Inputs) -> Source:
     )
 
 
+def _lengths(entries: Entries) -> dict[str, dict[int, int]]:
+    """Return, for each split, how many strings have each length."""
+    return {s: dict(Counter(len(e.tokens) for e in entries if e.split == s)) for s in SPLITS}
+
+
+def _sentences(label: str, path: Path, inputs: Inputs) -> Source:
+    sentences = complete_sentence_splits(str(path), read_sentences(path, "sentences"))
+    stored = inputs.add(
+        digest(sentences),
+        "sentences.parquet",
+        lambda to: write_table(to, stored_sentences.to_table(sentences), {}),
+    )
+    kinds = "constituents", "dependencies"
+    return SentenceFile(
+        label=label,
+        path=stored,
+        lengths=_lengths(sentences),
+        tokens=len({token for sentence in sentences for token in sentence.tokens}),
+        trees=next((kind for kind in kinds if any(getattr(s, kind) for s in sentences)), None),
+        file_warnings=tuple(sentence_warnings(label, sentences)),
+    )
+
+
 def _strings(label: str, path: Path, inputs: Inputs) -> Source:
     given = labelled.read_labelled(path)
     entries = complete_splits(str(path), given)
@@ -67,7 +98,7 @@ def _strings(label: str, path: Path, inputs: Inputs) -> Source:
     return Strings(
         label=label,
         path=stored,
-        lengths={s: dict(Counter(len(e.tokens) for e in entries if e.split == s)) for s in SPLITS},
+        lengths=_lengths(entries),
         tokens=len({token for entry in entries for token in entry.tokens}),
         file_warnings=tuple(split_warnings(label, given, entries)),
     )
@@ -88,6 +119,8 @@ def _from_file(path: Path, inputs: Inputs, read_as: str | None) -> Source:
             return _grammar(label, read_grammar(path))
         case "labelled":
             return _strings(label, path, inputs)
+        case "sentences":
+            return _sentences(label, path, inputs)
         case "program":
             return _program(label, path)
         case _:

@@ -20,11 +20,13 @@ _TRACE = re.compile(r"\*(?:T|ICH|EXP|RNR|PPA|NOT|PRO|OP|CL|U|\?|pro|con|exp|arb)
 
 
 @dataclass(slots=True)
-class _Node:
+class Node:
+    """A constituent of a tree. Each of its children is a constituent or a word."""
+
     label: str
     offset: int  # of its opening bracket in the file
-    parent: "_Node | None"
-    children: list["_Node | str"] = field(default_factory=list)
+    parent: "Node | None"
+    children: list["Node | str"] = field(default_factory=list)
     dropped: bool = False
 
 
@@ -33,9 +35,9 @@ def _error(text: str, name: str, offset: int, cause: str) -> InputError:
     return InputError(f"{name}, line {line}: {cause}")
 
 
-def _nodes(text: str, name: str) -> Iterator[_Node]:
+def _nodes(text: str, name: str) -> Iterator[Node]:
     """Yield the nodes of every tree, each after its children."""
-    open_nodes: list[_Node] = []
+    open_nodes: list[Node] = []
     for lexeme in _LEXEME.finditer(text):
         at, parent = lexeme.start(), open_nodes[-1] if open_nodes else None
         if lexeme["note"] and not parent:
@@ -43,7 +45,7 @@ def _nodes(text: str, name: str) -> Iterator[_Node]:
         if lexeme["note"] or (lexeme["label"] == "" and parent):
             raise _error(text, name, at, "expected a label here. Is the tree above closed?")
         if lexeme["label"] is not None:
-            open_nodes.append(_Node(_CO_INDICES.sub("", lexeme["label"]) or TOP, at, parent))
+            open_nodes.append(Node(_CO_INDICES.sub("", lexeme["label"]) or TOP, at, parent))
             if parent:
                 parent.children.append(open_nodes[-1])
         elif not parent:
@@ -56,7 +58,7 @@ def _nodes(text: str, name: str) -> Iterator[_Node]:
         raise _error(text, name, open_nodes[0].offset, "this tree is never closed.")
 
 
-def _check_childless(nodes: list[_Node], text: str, name: str) -> None:
+def _check_childless(nodes: list[Node], text: str, name: str) -> None:
     """Refuse a word in brackets of its own. An empty constituent is written with a space: (S )."""
     parents = {node.label for node in nodes if node.children}
     for node in nodes:
@@ -68,7 +70,7 @@ def _check_childless(nodes: list[_Node], text: str, name: str) -> None:
             raise _error(text, name, node.offset, cause)
 
 
-def _is_metadata(node: _Node) -> bool:
+def _is_metadata(node: Node) -> bool:
     """Return whether a node stands beside its sentence, as an ID does in ( (IP …) (ID 7))."""
     wrapper = node.parent
     if node.label not in _METADATA or not wrapper or wrapper.parent:
@@ -87,7 +89,7 @@ def _is_empty_element(word: str, label: str, historical: bool) -> bool:
     return historical and word in ("0", "*") and not label.startswith(("NUM", "CD", "SYM"))
 
 
-def _drop_annotation(nodes: list[_Node]) -> None:
+def _drop_annotation(nodes: list[Node]) -> None:
     """Remove metadata and empty elements, and every constituent that holds nothing else."""
     historical = any(node.label == "ID" and _is_metadata(node) for node in nodes)
     for node in reversed(nodes):
@@ -99,7 +101,7 @@ def _drop_annotation(nodes: list[_Node]) -> None:
             for child in node.children
             if not (
                 child.dropped
-                if isinstance(child, _Node)
+                if isinstance(child, Node)
                 else _is_empty_element(child, node.label, historical)
             )
         ]
@@ -107,16 +109,26 @@ def _drop_annotation(nodes: list[_Node]) -> None:
         node.children = kept
 
 
-def _symbol(child: _Node | str) -> Symbol:
-    return child.label if isinstance(child, _Node) else Terminal(child)
+def _symbol(child: Node | str) -> Symbol:
+    return child.label if isinstance(child, Node) else Terminal(child)
+
+
+def _kept_nodes(text: str, name: str) -> list[Node]:
+    """Return the nodes that are not annotation, each after its children."""
+    nodes = list(_nodes(text, name))
+    _check_childless(nodes, text, name)
+    _drop_annotation(nodes)
+    return [node for node in nodes if not node.dropped]
+
+
+def parse_trees(text: str, name: str) -> list[Node]:
+    """Return the root of each tree in `text`. `name` is for error messages."""
+    return [node for node in _kept_nodes(text, name) if not node.parent]
 
 
 def parse_treebank(text: str, name: str) -> Grammar:
     """Return the PCFG that the trees in `text` induce. `name` is for error messages."""
-    nodes = list(_nodes(text, name))
-    _check_childless(nodes, text, name)
-    _drop_annotation(nodes)
-    nodes = [node for node in nodes if not node.dropped]
+    nodes = _kept_nodes(text, name)
     if not (roots := [node.label for node in nodes if not node.parent]):
         raise InputError(f"{name}: the file holds no tree.")
     start = roots[0] if len(set(roots)) == 1 else TOP

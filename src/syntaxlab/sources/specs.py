@@ -12,7 +12,7 @@ from syntaxlab.sources import corpus
 from syntaxlab.sources.corpora import FALLBACK, fallback_text
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.words import count_words
-from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE, TEXT, TREE
+from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE, SENTENCES, TEXT, TREE
 from syntaxlab.spec.base import Source
 from syntaxlab.spec.settings import UNSTORED, Derived, Seed, declared, setting
 from syntaxlab.store import Record
@@ -141,12 +141,10 @@ def corpus_length(source: Corpus, by_word: bool, drop_repeats: bool) -> int:
         return count_words(text) if by_word else text.size
 
 
-class Strings(Source):
-    """A user's strings, each labelled legal or illegal."""
+class ListedStrings(Source):
+    """A source whose strings a user's file lists one by one, each in a split."""
 
-    name = "strings"
-    target = "syntaxlab.tasks.membership.from_labelled:entries"
-    offers: ClassVar = {LABELS}
+    noun: ClassVar[str]  # what messages call its strings
 
     path: Annotated[str, Derived()]
     #: For each split, how many strings have each length.
@@ -160,7 +158,34 @@ class Strings(Source):
     def described(self) -> str:
         rows = {split: sum(counts.values()) for split, counts in self.lengths.items()}
         splits = ", ".join(f"{count:,} {split}" for split, count in rows.items())
-        return f"{sum(rows.values()):,} labelled strings over {self.tokens:,} tokens: {splits}"
+        return f"{sum(rows.values()):,} {self.noun} over {self.tokens:,} tokens: {splits}"
+
+    def count(self, split: str, max_length: int | None) -> int:
+        """Return how many strings of a split have at most `max_length` tokens, if that is set."""
+        counts = self.lengths[split].items()
+        return sum(count for length, count in counts if not max_length or length <= max_length)
+
+
+class Strings(ListedStrings):
+    """A user's strings, each labelled legal or illegal."""
+
+    name = "strings"
+    target = "syntaxlab.tasks.membership.from_labelled:entries"
+    offers: ClassVar = {LABELS}
+    noun = "labelled strings"
+
+
+class SentenceFile(ListedStrings):
+    """A user's sentences, with their trees if they come from a treebank."""
+
+    name = "sentences"
+    target = "syntaxlab.sources.stored_sentences:stored_sentences"
+    offers: ClassVar = {SENTENCES}
+    default_task = "next_token"
+    noun = "sentences"
+
+    #: The kind of tree that the sentences have: `constituents`, `dependencies` or none.
+    trees: Annotated[str | None, Derived(), UNSTORED] = None
 
 
 SOURCES = {kind.name: kind for kind in declared(globals(), Source)}

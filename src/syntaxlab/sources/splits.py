@@ -1,10 +1,12 @@
-"""Completing the training, validation and test splits of a user's labelled strings."""
+"""Completing the training, validation and test splits of a user's strings or sentences."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from syntaxlab.errors import InputError
 from syntaxlab.numerics.rng import scalar_rng
+from syntaxlab.sources.stored_sentences import Sentence
 
 SPLITS = ("train", "validation", "test")
 
@@ -15,19 +17,16 @@ class LabelledString(NamedTuple):
     split: str
 
 
-def strings_in(entries: list[LabelledString], split: str) -> set[tuple[str, ...]]:
+Entries = Sequence[LabelledString] | Sequence[Sentence]
+
+
+def strings_in(entries: Entries, split: str) -> set[tuple[str, ...]]:
     return {entry.tokens for entry in entries if entry.split == split}
 
 
-def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledString]:
-    """Return the entries with a validation split and a test split that share no string.
-
-    The user's test split is never changed, so its strings leave the validation split. A split that
-    is then missing takes a tenth of the distinct training strings, with all their repeats.
-    """
-    tested = strings_in(entries, "test")
-    entries = [e for e in entries if e.split != "validation" or e.tokens not in tested]
-    held_out = tested | strings_in(entries, "validation")
+def _newly_held_out(entries: Entries) -> dict[tuple[str, ...], str]:
+    """Return the new split of each training string that moves to fill a missing split."""
+    held_out = strings_in(entries, "test") | strings_in(entries, "validation")
     training = sorted(strings_in(entries, "train"))
     scalar_rng(0, "split").shuffle(training)
     # Where every training string is held out too, nothing else is left. That gets a warning.
@@ -38,6 +37,49 @@ def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledSt
         if not strings_in(entries, split):
             moved |= dict.fromkeys(candidates[:tenth], split)
             candidates = candidates[tenth:]
+    return moved
+
+
+def complete_sentence_splits(name: str, sentences: list[Sentence]) -> list[Sentence]:
+    """Return the sentences, each with a split. The user's validation and test splits never change.
+
+    A missing split takes a tenth of the distinct training sentences, with all their repeats.
+    """
+    sentences = [s._replace(split=s.split or "train") for s in sentences]
+    moved = _newly_held_out(sentences)
+    sentences = [
+        s._replace(split=moved.get(s.tokens, "train")) if s.split == "train" else s
+        for s in sentences
+    ]
+    if empty := [split for split in SPLITS if not strings_in(sentences, split)]:
+        raise InputError(
+            f"{name}: no sentence is left for the split {empty[0]}. There must be enough distinct "
+            "sentences for train, validation and test."
+        )
+    return sentences
+
+
+def sentence_warnings(name: str, sentences: list[Sentence]) -> list[str]:
+    """Return a warning for each other split that some of the test sentences are also in."""
+    tests, warnings = [s.tokens for s in sentences if s.split == "test"], []
+    for split in "train", "validation":
+        if shared := sum(map(strings_in(sentences, split).__contains__, tests)):
+            warnings.append(
+                f"In {name}, {shared} of the {len(tests)} test sentences are also in the split "
+                f"{split}. That leak can inflate test scores."
+            )
+    return warnings
+
+
+def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledString]:
+    """Return the entries with a validation split and a test split that share no string.
+
+    The user's test split is never changed, so its strings leave the validation split. A split that
+    is then missing takes a tenth of the distinct training strings, with all their repeats.
+    """
+    tested = strings_in(entries, "test")
+    entries = [e for e in entries if e.split != "validation" or e.tokens not in tested]
+    moved = _newly_held_out(entries)
     entries = [
         e._replace(split=moved.get(e.tokens, "train")) if e.split == "train" else e for e in entries
     ]

@@ -1,7 +1,7 @@
 """A corpus as a sequence of words, which are whatever spaces and line ends separate."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -10,6 +10,19 @@ import numpy as np
 from syntaxlab.sources.corpus import Corpus
 
 UNKNOWN = "<unk>"
+
+
+class Vocabulary:
+    """The words that a model knows. If it has `<unk>`, that stands for `unknown_words` others."""
+
+    def __init__(self, words: list[str], unknown_words: int) -> None:
+        self.words, self.unknown_words = words, unknown_words
+        self._numbers = {word: number for number, word in enumerate(words)}
+
+    def encode(self, words: Iterable[str]) -> list[int]:
+        """Return each word's index in the vocabulary, or else the index of `<unk>`."""
+        numbers = self._numbers
+        return [numbers[word if word in numbers else UNKNOWN] for word in words]
 
 
 class Words(NamedTuple):
@@ -34,22 +47,23 @@ def count_words(corpus: Corpus) -> int:
     return sum(map(len, _word_lists(corpus)))
 
 
-def read_words(corpus: Corpus, training_words: int, max_vocabulary: int) -> Words:
-    """Return a corpus as words, with a vocabulary taken from its first `training_words` words.
+def choose_vocabulary(counts: Counter[str], distinct: set[str], most: int) -> Vocabulary:
+    """Return the commonest training words, by their `counts`, and `<unk>` for the other words.
 
-    The vocabulary has the commonest of them, and `<unk>` for any other word. A word that occurs
-    there only once is unknown too, so that a model learns how often to expect a new word.
+    A word that occurs only once in training is unknown too, so that a model learns how often to
+    expect a new word. `distinct` holds the words of all splits, and `most` limits the size.
     """
+    known = [word for word, count in counts.most_common() if count > 1 and word != UNKNOWN]
+    needs_unknown = len(distinct) > min(len(known), most)
+    known = known[: most - needs_unknown]
+    words = sorted([*known, UNKNOWN] if needs_unknown else known)
+    return Vocabulary(words, len(distinct) - len(known))
+
+
+def read_words(corpus: Corpus, training_words: int, max_vocabulary: int) -> Words:
+    """Return a corpus as words, with a vocabulary taken from its first `training_words` words."""
     words = chain.from_iterable(_word_lists(corpus))
     counts = Counter(islice(words, training_words))
-    distinct = {*counts, *words}
-    known = [word for word, count in counts.most_common() if count > 1 and word != UNKNOWN]
-    needs_unknown = len(distinct) > min(len(known), max_vocabulary)
-    known = known[: max_vocabulary - needs_unknown]
-    vocabulary = sorted([*known, UNKNOWN] if needs_unknown else known)
-    numbers = {word: number for number, word in enumerate(vocabulary)}
-    unknown = numbers.get(UNKNOWN)
-    parts = [
-        np.array([numbers.get(w, unknown) for w in ws], np.int16) for ws in _word_lists(corpus)
-    ]
-    return Words(np.concatenate(parts), vocabulary, len(distinct) - len(known))
+    vocabulary = choose_vocabulary(counts, {*counts, *words}, max_vocabulary)
+    parts = [np.array(vocabulary.encode(part), np.int16) for part in _word_lists(corpus)]
+    return Words(np.concatenate(parts), vocabulary.words, vocabulary.unknown_words)

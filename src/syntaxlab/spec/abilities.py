@@ -18,10 +18,11 @@ class Ability(StrEnum):
     TREE = "the trees of a Random Hierarchy Model"
     TEXT = "a corpus"
     LABELS = "labelled strings"
+    SENTENCES = "a file of sentences"
 
 
 VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, *_OF_SOURCES = Ability
-SAMPLE, CHART, TREE, TEXT, LABELS = _OF_SOURCES
+SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES = _OF_SOURCES
 OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION}
 #: A user's model offers each of these abilities by having the method of that name.
 METHODS = {

@@ -5,11 +5,11 @@ from typing import Annotated, ClassVar, Literal
 from syntaxlab.errors import InputError
 from syntaxlab.sources.hierarchy import held_out_size, shape_of
 from syntaxlab.sources.languages import language_of
-from syntaxlab.sources.specs import Corpus, Rhm, corpus_length
+from syntaxlab.sources.specs import Corpus, ListedStrings, Rhm, corpus_length
 from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.spec.base import Cost, Task
 from syntaxlab.spec.recipe import Recipe
-from syntaxlab.spec.settings import UNSTORED, Derived, setting
+from syntaxlab.spec.settings import UNSTORED, Derived, Length, setting
 
 ONE_BY_ONE, IN_ARRAYS = 4e-6, 1e-7  # seconds to make a token in a Python loop, and with NumPy
 
@@ -92,6 +92,32 @@ class OnCorpus(Sampled):
         if self.repeats == "keep" and not self.by_word:
             return Cost(seconds + 3e-8 * size, megabytes + 4e-6 * size * self.by_position)
         return Cost(seconds + 3e-7 * size, megabytes + 100 + 6e-6 * size)
+
+
+class OnListedStrings(Task):
+    """A task on the strings of a user's file, whose splits are already fixed."""
+
+    example_noun: ClassVar[str] = "string"  # what messages call one example
+
+    source: Annotated[ListedStrings, Derived(), UNSTORED]
+    max_length: Length | None = None
+
+    def available_examples(self) -> int:
+        return self.source.count("train", self.max_length)
+
+    def check(self) -> None:
+        train, noun = self.available_examples(), self.example_noun
+        if not (train and self.source.count("validation", self.max_length)):
+            raise InputError(
+                f"no training or no validation {noun} has at most {self.max_length} tokens. "
+                "Raise max_length."
+            )
+        if self.size > train:
+            raise InputError(f"P = {self.P} is too large: there are {train} training {noun}s.")
+        super().check()
+
+    def cost(self) -> Cost:
+        return tokens_cost(self.size * self.usual_length, ONE_BY_ONE)
 
 
 class OnRhm(Sampled):

@@ -16,7 +16,7 @@ from syntaxlab.measures.language_model.own_samples import sample_scores
 from syntaxlab.measures.language_model.specs import LanguageModel
 from syntaxlab.models.interface import END, StringModel, Words
 from syntaxlab.numerics.rng import scalar_rng
-from syntaxlab.spec.abilities import CHART, TEXT
+from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.store import Record
 from syntaxlab.store.schema import from_rows, schema
 from syntaxlab.tasks.next_token.from_language import members
@@ -122,7 +122,7 @@ def measure(run: Run, spec: LanguageModel) -> pa.Table:
     else:
         scores = scores_without_truth(model, list(map(run.words, strings)))
     overall = {"by": "all", **mean_scores(scores), **_shares_of_test_set(run, strings)}
-    if TEXT not in run.task.source.offers and spec.own_samples:
+    if {CHART, SAMPLE} & run.task.source.offers and spec.own_samples:
         overall |= sample_scores(run, spec.own_samples, list(map(len, strings)))
     rows = [overall, *_by_position("position", scores)]
     if has_truth and run.language.nesting.pivots:

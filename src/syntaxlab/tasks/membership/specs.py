@@ -1,7 +1,6 @@
 """The settings of the task `membership`, for each kind of source."""
 
 import functools
-import math
 from random import Random
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -18,7 +17,7 @@ from syntaxlab.spec.settings import UNSTORED, Derived, Length, Share, setting
 from syntaxlab.tasks.membership.balanced import draw_balanced
 from syntaxlab.tasks.membership.distribution import StringDistribution
 from syntaxlab.tasks.membership.mixture import read_mixture, tidied
-from syntaxlab.tasks.specs import ONE_BY_ONE, HeldOut, OnRhm, Sampled, tokens_cost
+from syntaxlab.tasks.specs import ONE_BY_ONE, HeldOut, OnListedStrings, OnRhm, Sampled
 
 MAX_GRAMMAR_LENGTH = 128
 NegativesSetting = Annotated[
@@ -153,7 +152,7 @@ class GrammarMembership(Membership, Sampled):
         return Cost(seconds * (4 if disguising else 1), megabytes)
 
 
-class LabelledMembership(Membership):
+class LabelledMembership(Membership, OnListedStrings):
     """Membership, learned from a user's file of labelled strings."""
 
     name = "membership"
@@ -165,32 +164,12 @@ class LabelledMembership(Membership):
     P: Size = "all"
     max_length: MaxLength = None
 
-    def _available(self, split: str) -> int:
-        counts, limit = self.source.lengths[split], self.max_length or math.inf
-        return sum(count for length, count in counts.items() if length <= limit)
-
     def longest_example(self) -> int:
         most = max(*self.source.lengths["train"], *self.source.lengths["validation"], 0)
         return min(most, self.max_length or most)
 
-    def available_examples(self) -> int:
-        return self._available("train")
-
     def long_test_strings(self) -> dict[int, int]:
         return {n: count for n, count in self.source.lengths["test"].items() if n > self.longest}
-
-    def check(self) -> None:
-        if not ((train := self._available("train")) and self._available("validation")):
-            raise InputError(
-                f"no training or no validation string has at most {self.max_length} tokens. "
-                "Raise max_length."
-            )
-        if self.size > train:
-            raise InputError(f"P = {self.P} is too large: there are {train} training strings.")
-        super().check()
-
-    def cost(self) -> Cost:
-        return tokens_cost(self.size * self.longest, ONE_BY_ONE)
 
 
 class RhmMembership(OnRhm):

@@ -19,7 +19,7 @@ from syntaxlab.store import Record
 from syntaxlab.tasks.classification import same_lengths
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.next_token.from_language import members
-from syntaxlab.tasks.next_token.specs import NextToken
+from syntaxlab.tasks.next_token.specs import LanguageModelling, NextToken
 
 NO_TARGET = -100
 KL_STRINGS = 200  # validation strings on which training measures the KL from the true distribution
@@ -91,14 +91,14 @@ def divergences(truth: np.ndarray, logs: np.ndarray) -> np.ndarray:
 class Prediction:
     """The training loop's `Objective` for a language model: the cross-entropy of each token."""
 
-    def __init__(self, data: Dataset, task: NextToken) -> None:
+    def __init__(self, data: Dataset, task: LanguageModelling) -> None:
         self.data, self._task, self._padding = data, task, len(data.vocabulary)
         self._end = self._padding if data.outputs > self._padding else None
         # The token `<unk>` is charged for a uniform choice among the words that it stands for.
         self._unknown = list(data.vocabulary).index("<unk>") if data.unknown_words else None
         self._unknown_charge = math.log(data.unknown_words or 1)
         self._truth = None
-        if CHART in task.source.offers:
+        if isinstance(task, NextToken) and CHART in task.source.offers:
             self._truth = functools.cache(members(language_of(task.source), task, Random()).truth)
 
     def check(self, model: nn.Module) -> None:

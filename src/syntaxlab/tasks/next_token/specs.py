@@ -7,31 +7,54 @@ from typing import Annotated, ClassVar, Literal, Self
 from syntaxlab.errors import InputError
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of
-from syntaxlab.sources.specs import Corpus, Rhm
-from syntaxlab.spec.abilities import CHART, POSITION_LOGITS, SAMPLE, TEXT, TREE
-from syntaxlab.spec.base import Cost, ExampleCount, Size, Source
+from syntaxlab.sources.specs import Corpus, Rhm, SentenceFile
+from syntaxlab.spec.abilities import CHART, POSITION_LOGITS, SAMPLE, SENTENCES, TEXT, TREE
+from syntaxlab.spec.base import Cost, ExampleCount, Size, Source, Task
 from syntaxlab.spec.recipe import LARGEST_AUTO_BATCH, Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, Length, setting
 from syntaxlab.tasks.next_token.sampler import Sentences, usual_cap
 from syntaxlab.tasks.next_token.windows import PARTS, window_starts
-from syntaxlab.tasks.specs import IN_ARRAYS, ONE_BY_ONE, HeldOut, OnCorpus, Sampled, tokens_cost
+from syntaxlab.tasks.specs import (
+    IN_ARRAYS,
+    ONE_BY_ONE,
+    HeldOut,
+    OnCorpus,
+    OnListedStrings,
+    Sampled,
+    tokens_cost,
+)
 
 USUAL_WINDOW, SHORTEST_WINDOW = 64, 2  # tokens
 
+MaxVocabulary = Annotated[
+    int,
+    setting(
+        "For `next_token` on words or sentences: the largest size of the vocabulary. It holds the commonest "
+        "words that occur at least twice in the training text, and `<unk>` for all others.",
+        ge=2,
+        le=32_000,
+    ),
+]
 
-class NextToken(Sampled):
-    """The settings that the task `next_token` has on every source."""
 
-    members = "syntaxlab.tasks.next_token.from_language:members"
+class LanguageModelling(Task):
+    """What the task `next_token` has on every source."""
+
     recipe = Recipe(lr=0.01, warmup=50, decay=True, batch=128)
-
-    P: Size = "fresh"
-    held_out: HeldOut = 2000
-    even_lengths: Annotated[bool, Derived()] = False  # every length is equally likely
 
     @property
     def objective(self) -> str:
         return "syntaxlab.tasks.next_token.objective:Prediction"
+
+
+class NextToken(LanguageModelling, Sampled):
+    """The task `next_token` on a source from which it draws its own held-out examples."""
+
+    members = "syntaxlab.tasks.next_token.from_language:members"
+
+    P: Size = "fresh"
+    held_out: HeldOut = 2000
+    even_lengths: Annotated[bool, Derived()] = False  # every length is equally likely
 
     def validation_seconds(self) -> float:
         return self.oracle_seconds(min(200, self.held_out))  # found once, for the KL in the log
@@ -140,15 +163,7 @@ class CorpusNextToken(NextToken, OnCorpus):
         Literal["character", "word"],
         setting("For `next_token` on a corpus: whether a token is a `character` or a `word`"),
     ] = "character"
-    max_vocabulary: Annotated[
-        int,
-        setting(
-            "For `next_token` by words: the largest size of the vocabulary. It holds the commonest "
-            "words that occur at least twice in the training text, and `<unk>` for all others.",
-            ge=2,
-            le=32_000,
-        ),
-    ] = 4000
+    max_vocabulary: MaxVocabulary = 4000
 
     @property
     def by_word(self) -> bool:
@@ -175,3 +190,43 @@ class CorpusNextToken(NextToken, OnCorpus):
             return task
         batch = LARGEST_AUTO_BATCH if recipe.batch == "auto" else recipe.batch
         return task.replace(P=min(task.size, recipe.steps * batch))
+
+
+class SentenceNextToken(LanguageModelling, OnListedStrings):
+    """Language modelling on a user's sentences, each of which is read whole."""
+
+    name = "next_token"
+    target = "syntaxlab.tasks.next_token.from_sentences:of_sentences"
+    needs: ClassVar = {SENTENCES, POSITION_LOGITS}
+    example_noun = "sentence"
+
+    source: Annotated[SentenceFile, Derived(), UNSTORED]
+    P: Annotated[
+        ExampleCount,
+        setting(
+            "For `next_token` on sentences: the number of training sentences. `all` is the whole "
+            "training split. `fresh` reads each sentence once, and stops when they end."
+        ),
+    ] = "all"
+    max_length: Annotated[
+        Length | None,
+        setting(
+            "For `next_token` on sentences: longer sentences are left out of training and "
+            "validation, and are still tested. By default there is no limit."
+        ),
+    ] = None
+    max_vocabulary: MaxVocabulary = 4000
+
+    @property
+    def alphabet(self) -> int:
+        return min(self.max_vocabulary, self.source.alphabet + 1)
+
+    def longest_example(self) -> int:
+        """Return the length of the longest sentence in any split, since a model reads them all."""
+        return max(max(lengths) for lengths in self.source.lengths.values())
+
+    @property
+    def usual_length(self) -> int:
+        counts = self.source.lengths["train"]
+        mean = sum(length * count for length, count in counts.items()) / sum(counts.values())
+        return min(self.max_length or self.longest, round(2 * mean) + 1)
