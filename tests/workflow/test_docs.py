@@ -7,10 +7,11 @@ import shutil
 import site
 import subprocess
 import sys
-from pathlib import Path
+from itertools import dropwhile
 
 import pytest
 from factory import TOP
+from pages import blocks, run_page, run_syntaxlab
 
 from syntaxlab.config import artifacts, manual
 from syntaxlab.config.document import read_document
@@ -33,24 +34,6 @@ measures:
 """
 
 
-def blocks(page, language):
-    text = (TOP / page).read_text(encoding="utf-8")
-    return "\n".join(re.findall(rf"^ *```{language}\n(.*?)^ *```", text, re.S | re.M))
-
-
-def execute(folder, run, *commands):
-    """In a stand-in for a clone, whose `./run` is the given script."""
-    (folder / ".venv/bin").mkdir(parents=True)
-    (folder / ".venv/bin/activate").touch()
-    (folder / "run").write_text(f"#!/bin/sh\n{run}\n")
-    (folder / "run").chmod(0o755)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    for command in commands:
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
 @pytest.mark.parametrize(
     ("page", "made"),
     [
@@ -64,25 +47,32 @@ def execute(folder, run, *commands):
         ("README.md", "grid.gif"),
     ],
 )
-def test_a_pages_commands_work(tmp_path, page, made):
-    shutil.copytree(TOP / "results/reference", tmp_path / "results/reference")
-    (tmp_path / "small.yaml").write_text(SMALL)
-    runner = shlex.join([sys.executable, str(TOP / "tests/support/in_process.py")])
-    commands = ["bash", "-euc", blocks(page, "bash")], ["python", "-c", blocks(page, "python")]
-    execute(tmp_path, f'exec {runner} "$@" --configfile small.yaml', *commands)
+def test_a_pages_commands_work(tmp_path, monkeypatch, page, made):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/reference").symlink_to(TOP / "results/reference")
+    (small := tmp_path / "small.yaml").write_text(SMALL)
+    run_page(page, small)
     assert (tmp_path / made).exists()
 
 
-def test_the_long_commands_pass_a_dry_run(tmp_path):
-    """Those in `sh` blocks. The tests and the download are checked only for their arguments."""
+def test_the_long_commands_name_real_commands_flags_and_files():
+    """These are in `sh` blocks, and are not run. tests/config plans every preset."""
+    from snakemake.cli import get_argument_parser
+
     pages = "README.md", *(f"docs/{path.name}" for path in sorted(TOP.glob("docs/*.md")))
     lines = "\n".join(blocks(page, "sh") for page in pages).splitlines()
-    commands = dict.fromkeys(line.split("#")[0].replace(" -n ", " ").strip() for line in lines)
-    script = ['syntaxlab() { command syntaxlab "$@" --help; }', *commands]
-    dry = '[ "$*" = test ] || exec syntaxlab run -n "$@" --config "seeds=[0]"'
-    said = execute(tmp_path, dry, ["bash", "-euc", "\n".join(script)])
-    runs = [line for line in commands if line.startswith("./run") and line != "./run test"]
-    assert said.count("This was a dry-run") >= len(runs) > 5
+    commands = [shlex.split(line, comments=True) for line in dict.fromkeys(lines)]
+    parser, workflows = get_argument_parser(), 0
+    for words in commands:
+        program, *arguments = [*dropwhile(lambda word: re.match(r"\w+=", word), words)] or [""]
+        for path in (each for each in arguments if each.startswith(("workflow/", "profiles/"))):
+            assert (TOP / path).exists(), words
+        if program == "syntaxlab":
+            run_syntaxlab([*arguments, "--help"])
+        elif program in ("./run", "snakemake") and arguments[:1] != ["test"]:
+            workflows += bool(parser.parse_args(arguments))
+    assert workflows > 5
 
 
 def test_the_readmes_study_plans_its_figure(tmp_path):
@@ -134,10 +124,11 @@ def test_an_installed_wheel_runs_in_an_empty_folder(tmp_path):
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), packages, "zip")
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])  # not the checkout itself
     (folder := tmp_path / "empty").mkdir()
-    target, overlay = "results/figures/proto_cky.png", "workflow/presets/smoke.yaml"
+    target, overlay = "results/figures/rhm_correlations.png", "workflow/presets/smoke.yaml"
     done = subprocess.run(
         [tmp_path / "env/bin/python", "-m", "syntaxlab", "run", target, "--configfile", overlay],
         cwd=folder,
+        env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
         capture_output=True,
         text=True,
     )

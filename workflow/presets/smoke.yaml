@@ -42,6 +42,7 @@ studies:
     source: pydoc
     model: [encoder, ngram]
     t: [1, 2, 3]
+    repeats: keep
     makes: [text]
     measures: {token_correlations: {samples: [2^8, 2^10]}}
   rhm_membership: *curves
