@@ -41,6 +41,12 @@ class _Marked(NamedTuple):
     counts: Counts
     cap: int  # the greatest depth allowed
     exact: bool  # some path below must reach the cap
+    may_exceed: bool = False  # once the cap is reached, there is no limit
+
+
+def unmarked(symbol: Symbol) -> Symbol:
+    """Return the original of a symbol in a depth-restricted grammar, or None for an added start."""
+    return symbol.symbol if isinstance(symbol, _Marked) else symbol
 
 
 def _descendants(rules: dict[Symbol, list[Rule]]) -> dict[Symbol, list[int]]:
@@ -117,13 +123,15 @@ class Nesting:
         counts, exact = self.descend(parent.counts, symbol, sides), parent.exact
         if symbol in self.pivots:
             exact = exact and counts[self._class_of[symbol]][0] < parent.cap
+        if parent.may_exceed and not exact:
+            return _Marked(symbol, empty, frozenset(), 0, exact=False, may_exceed=True)
         if any(count > parent.cap for count, _ in counts.values()):
             return None
         ahead = self._ahead[symbol]
         if exact and not ahead:
             return None
         kept = frozenset((name, *state) for name, state in counts.items() if name in ahead)
-        return _Marked(symbol, empty, kept, parent.cap if ahead else 0, exact)
+        return _Marked(symbol, empty, kept, parent.cap if ahead else 0, exact, parent.may_exceed)
 
     def _bodies(
         self, node: _Marked, right: tuple[Symbol, ...]
@@ -135,7 +143,8 @@ class Nesting:
         """
         if sum(symbol in self._nullable for symbol in right) > 12:
             raise DepthTooCostly
-        loose, shallow = node._replace(exact=False), node._replace(exact=False, cap=node.cap - 1)
+        loose = node._replace(exact=False)
+        shallow = loose._replace(cap=node.cap - 1, may_exceed=False)
         for gone in product(*([False, True] if s in self._nullable else [False] for s in right)):
             if all(gone) != node.empty:
                 continue
@@ -176,8 +185,34 @@ class Nesting:
 
         With `exact`, it keeps only those whose depth is exactly `depth`.
         """
-        root = _Marked(None, False, frozenset(), depth, exact and depth > 0)
-        start = self._enter(root, self.grammar.start, False, 0)
+        return self._below(_Marked(None, False, frozenset(), depth, exact and depth > 0))
+
+    def between(self, least: int, most: int | None) -> Grammar:
+        """Return a grammar of the parses whose depth is at least `least` and at most `most`.
+
+        The empty string has depth 0. `most` is None for no upper limit.
+        """
+        top = _Marked(None, False, frozenset(), least, exact=least > 0, may_exceed=most is None)
+        if most is None:
+            roots = [top]
+        elif least:
+            roots = [top._replace(cap=depth) for depth in range(least, most + 1)]
+        else:
+            roots = [top._replace(cap=most)]
+        rules: dict[Symbol, list[Rule]] = {top: []}
+        for root in roots if least else [*roots, roots[0]._replace(empty=True)]:
+            part, known = self._below(root), set(rules)
+            rules[top].append(Rule(top, (part.start,)))
+            for rule in part.rules:
+                if rule.left not in known:
+                    rules.setdefault(rule.left, []).append(rule)
+            if sum(map(len, rules.values())) > MAX_RULES:
+                raise DepthTooCostly
+        return Grammar(top, tuple(productive(list(chain(*rules.values())))), self.grammar.tokens)
+
+    def _below(self, root: _Marked) -> Grammar:
+        """Return the grammar of the parses that the annotation `root` allows."""
+        start = self._enter(root, self.grammar.start, root.empty, 0)
         unlisted = self._marked_rules(start) if start else {}
         rules, stack = [], [unlisted.pop(start)] if start else []
         while stack:  # depth first: the order of the rules decides what a seed draws

@@ -17,12 +17,16 @@ def _spelled(symbol: Symbol) -> str:
     return symbol.token.join(next(pair for pair in _QUOTES if pair[1] not in symbol.token))
 
 
+def format_rule(left: Symbol, right: tuple[Symbol, ...]) -> str:
+    """Return a rule without its weight, such as S -> 'a' S."""
+    return " ".join([str(left), "->", *map(_spelled, right)])
+
+
 def format_grammar(grammar: Grammar) -> str:
     """Return the start symbol, one rule to a line, and the tokens in the order of their numbers."""
     lines = [f"%start {grammar.start}"]
     lines += [
-        " ".join([str(left), "->", *map(_spelled, right), f"[{weight:.12g}]"])
-        for left, right, weight in grammar.rules
+        f"{format_rule(left, right)} [{weight:.12g}]" for left, right, weight in grammar.rules
     ]
     if grammar.tokens:
         alphabet = (_spelled(Terminal(token)) for token in grammar.tokens)

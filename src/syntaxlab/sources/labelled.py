@@ -63,8 +63,8 @@ def _without_header(grid: Grid) -> Table | None:
 def _no_header(source: object) -> InputError:
     return InputError(
         f"{source}, line 1: expected a header with the columns string and label, or just those "
-        "two columns with a label of 1 or 0 on every line. For sentences with no labels, set "
-        "`read_as: sentences`."
+        "two columns with a label of 1 or 0 on every line. For sentences with no labels, "
+        "set `read_as: sentences`."
     )
 
 

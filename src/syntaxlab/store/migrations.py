@@ -28,6 +28,7 @@ _SAMPLER_SETTINGS = {
     "deep_length": None,
     "curriculum_power": 0.0,
 }
+_WITHHOLDING = {"min_depth": 0, "max_depth": None, "without_rules": [], "using_rules": []}
 
 
 def _negatives(near: float, kinds: list[str]) -> str:
@@ -45,7 +46,10 @@ def _task_settings(settings: Record, longest: int) -> Record:
     data = {**settings["data"], "longest": longest}
     if settings["task"] == "membership" and settings["source"]["kind"] != "rhm":
         data = {**_SIDE_LOSSES, **data}
-    if settings["source"]["kind"] == "corpus":
+    task, kind = settings["task"], settings["source"]["kind"]
+    if task in ("membership", "next_token") and kind in ("grammar", "program"):
+        data = {**_WITHHOLDING, **data}
+    if kind == "corpus":
         data.pop("once", None)
         data["repeats"] = "keep"
     if "near" in data:

@@ -1,8 +1,12 @@
 """Base classes and settings that the specs of several tasks share."""
 
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
+
+from pydantic import Field
 
 from syntaxlab.errors import InputError
+from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.rule_names import standard_rule_names
 from syntaxlab.sources.hierarchy import held_out_size, shape_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus, ListedStrings, Rhm, corpus_length
@@ -13,6 +17,7 @@ from syntaxlab.spec.settings import UNSTORED, Derived, Length, setting
 
 ONE_BY_ONE, IN_ARRAYS = 4e-6, 1e-7  # seconds to make a token in a Python loop, and with NumPy
 
+Depth = Annotated[int, Field(ge=0, le=64)]
 HeldOut = Annotated[
     int,
     setting(
@@ -42,6 +47,47 @@ class Sampled(Task):
 
     def cost(self) -> Cost:
         return tokens_cost((self.size + 2 * self.held_out) * self.longest, self.seconds_a_token)
+
+
+class Withholds(Sampled):
+    """A task that can leave some of a grammar's depths or rules out of its strings."""
+
+    min_depth: Annotated[
+        Depth, setting("The least [depth](own-grammar.md#depth) of a grammar's legal strings.")
+    ] = 0
+    max_depth: Annotated[
+        Depth | None,
+        setting(
+            "The greatest [depth](own-grammar.md#depth) of a grammar's legal strings. By default "
+            "there is no limit."
+        ),
+    ] = None
+    without_rules: Annotated[
+        tuple[str, ...],
+        setting(
+            "A list of rules or non-terminals to [withhold](withholding.md). Each legal string "
+            "has a parse that uses none of them. The list is one value, and is not swept."
+        ),
+    ] = ()
+    using_rules: Annotated[
+        tuple[str, ...],
+        setting(
+            "A list of rules or non-terminals, at least one of which each legal string "
+            "[needs](withholding.md). The list is one value, and is not swept."
+        ),
+    ] = ()
+
+    def resolved(self, recipe: Recipe | None) -> Self:
+        if self.max_depth is not None and self.min_depth > self.max_depth:
+            raise InputError(f"min_depth = {self.min_depth} is above max_depth = {self.max_depth}.")
+        task, language = super().resolved(recipe), language_of(self.source)
+        for name in ("without_rules", "using_rules") if isinstance(language, Language) else ():
+            try:
+                rules = standard_rule_names(getattr(self, name), language.grammar)
+            except InputError as error:
+                raise InputError(f"in {name}, {error}") from None
+            task = task.replace(**{name: rules})
+        return task
 
 
 #: Early stopping, for the tasks whose learning curves are drawn against a small, reread sample.

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from random import Random
 
 import numpy as np
 import pyarrow as pa
@@ -19,9 +18,9 @@ from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.store import Record
 from syntaxlab.store.schema import from_rows, schema
-from syntaxlab.tasks.next_token.from_language import members
+from syntaxlab.tasks.next_token.from_language import exact_sampler
 from syntaxlab.tasks.next_token.objective import divergences
-from syntaxlab.tasks.next_token.sampler import oracle_of
+from syntaxlab.tasks.next_token.sampler import Sentences, oracle_of
 from syntaxlab.training.run import Run
 
 SCHEMA = schema(
@@ -93,10 +92,12 @@ def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray
     return [{"by": "depth", "value": d, **mean_scores(groups[d])} for d in sorted(groups)]
 
 
-def _scores_on_longer_strings(run: Run, count: int) -> list[np.ndarray]:
-    """Score strings of up to twice the training length, against the grammar with no length cap."""
-    model, language, cap = run.on_strings(), run.language, run.task.longest
+def _scores_on_longer_strings(run: Run, language: Language, count: int) -> list[np.ndarray]:
+    """Score strings of up to twice the training length, against `language` with no length cap."""
+    model, cap = run.on_strings(), run.task.longest
     random, most = scalar_rng(run.seed, "longer"), int(min(2 * cap, MAX_LENGTH, model.max_length))
+    if not Sentences(language, most, False, random).has_truth:
+        return []
     lengths = list(filter(language.has_length, range(cap + 1, most + 1)))
     strings = [language.sample(random.choice(lengths), random) for _ in range(count) if lengths]
     truth = oracle_of(language).next_tokens
@@ -116,18 +117,17 @@ def _shares_of_test_set(run: Run, strings: list[Tokens]) -> Record:
 def measure(run: Run, spec: LanguageModel) -> pa.Table:
     """Return a row for the whole test set, and then one for each position and each depth."""
     model, strings = run.on_strings(), run.data.splits["test"].strings()
-    if has_truth := CHART in run.task.source.offers:
-        truth = members(run.language, run.task, Random()).truth
-        scores = scores_against_truth(model, run.language, strings, truth)
+    if sampler := exact_sampler(run.task):
+        scores = scores_against_truth(model, run.language, strings, sampler.truth)
     else:
         scores = scores_without_truth(model, list(map(run.words, strings)))
     overall = {"by": "all", **mean_scores(scores), **_shares_of_test_set(run, strings)}
     if {CHART, SAMPLE} & run.task.source.offers and spec.own_samples:
         overall |= sample_scores(run, spec.own_samples, list(map(len, strings)))
     rows = [overall, *_by_position("position", scores)]
-    if has_truth and run.language.nesting.pivots:
+    if CHART in run.task.source.offers and run.language.nesting.pivots:
         rows += _by_depth(run.language, strings, scores)
-    if has_truth and not run.task.even_lengths:
-        longer = _scores_on_longer_strings(run, spec.longer)
+    if sampler and not run.task.even_lengths:
+        longer = _scores_on_longer_strings(run, sampler.language, spec.longer)
         rows += _by_position("position in longer strings", longer)
     return from_rows(rows, SCHEMA)

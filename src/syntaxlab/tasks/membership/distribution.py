@@ -16,6 +16,9 @@ class StringDistribution:
     deep_length: int | None = None
     sampler: str = "by_length"
     negatives: str = "hard"
+    min_depth: int = 0
+    without_rules: tuple[str, ...] = ()
+    using_rules: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, task: object) -> Self:

@@ -107,7 +107,7 @@ class Negatives:
         return self._delete(string, ())
 
     def edited(self, string: Tokens) -> Tokens:
-        """Return the string after one or more insertions, deletions or substitutions, as in FLaRe."""
+        """Return the string after some insertions, deletions or substitutions, as in FLaRe."""
         string = self.rng.choice([self.substitution, self.indel, self.indel])(string)
         return self.edited(string) if string and self.rng.random() < 0.5 else string
 

@@ -1,11 +1,13 @@
 """Draws the legal strings for training: by default a length, then a depth, then a member."""
 
+from dataclasses import replace
 from random import Random
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.depth import DepthTooCostly
 from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.withholding import Withholding, withheld
 from syntaxlab.tasks.membership.distribution import StringDistribution
 
 DEEP = (2, 3, 4)  # the depths of the paper's deep augmentation
@@ -30,6 +32,9 @@ class Positives:
     def __init__(
         self, language: Language, distribution: StringDistribution, random: Random
     ) -> None:
+        limits = Withholding.of(distribution)
+        # `max_depth` is applied below, because `deep` strings may exceed it.
+        language = withheld(language, replace(limits, max_depth=None))
         self.language, self.distribution, self.random = language, distribution, random
         longest = distribution.max_length
         lengths = [n for n in range(distribution.min_length, longest + 1) if language.has_length(n)]
@@ -39,19 +44,13 @@ class Positives:
             }
             self.lengths = [n for n in lengths if n in self.depths or not n]
         except DepthTooCostly:
-            if distribution.deep or distribution.max_depth is not None:
+            if distribution.deep or distribution.min_depth or distribution.max_depth is not None:
                 raise
             self.depths, self.lengths = {}, lengths  # the grammar's probabilities set the depth
         if not self.lengths:
-            depth = (
-                ""
-                if distribution.max_depth is None
-                else f" and depth at most {distribution.max_depth}"
-            )
-            raise InputError(
-                f"the language has no string of {distribution.min_length} to {longest} tokens{depth}. "
-                "Raise max_length."
-            )
+            sizes = f"{distribution.min_length} to {longest} tokens"
+            limited = f" with {limits}" if limits else ""
+            raise InputError(f"the language has no string of {sizes}{limited}. Raise max_length.")
         self.deep = (
             self._deep_shapes(distribution.deep_length or longest) if distribution.deep else []
         )

@@ -4,7 +4,7 @@ import functools
 from random import Random
 from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator
 
 from syntaxlab.errors import InputError
 from syntaxlab.sources.hierarchy import shape_of
@@ -17,7 +17,7 @@ from syntaxlab.spec.settings import UNSTORED, Derived, Length, Share, setting
 from syntaxlab.tasks.membership.balanced import draw_balanced
 from syntaxlab.tasks.membership.distribution import StringDistribution
 from syntaxlab.tasks.membership.mixture import read_mixture, tidied
-from syntaxlab.tasks.specs import ONE_BY_ONE, HeldOut, OnListedStrings, OnRhm, Sampled
+from syntaxlab.tasks.specs import ONE_BY_ONE, HeldOut, OnListedStrings, OnRhm, Withholds
 
 MAX_GRAMMAR_LENGTH = 128
 NegativesSetting = Annotated[
@@ -68,7 +68,7 @@ class Membership(Task):
         super().check()
 
 
-class GrammarMembership(Membership, Sampled):
+class GrammarMembership(Membership, Withholds):
     """Membership in a grammar or a program, whose legal and illegal strings we generate."""
 
     name = "membership"
@@ -82,13 +82,6 @@ class GrammarMembership(Membership, Sampled):
     min_length: Annotated[
         int, setting("The length of the shortest legal training string.", ge=0, le=4096)
     ] = 1
-    max_depth: Annotated[
-        Annotated[int, Field(ge=0, le=64)] | None,
-        setting(
-            "The greatest [depth](own-grammar.md#depth) of a legal training string. By default "
-            "there is no limit."
-        ),
-    ] = None
     nesting: Annotated[
         float,
         setting(
@@ -143,6 +136,11 @@ class GrammarMembership(Membership, Sampled):
     def check(self) -> None:
         if not self.max_length or self.longest > MAX_GRAMMAR_LENGTH:
             raise InputError(f"max_length must be from 1 to {MAX_GRAMMAR_LENGTH} for a grammar.")
+        if self.next_symbol_loss and self.without_rules:
+            raise InputError(
+                "next_symbol_loss teaches the full grammar's next tokens, so it would give away "
+                "the rules in without_rules."
+            )
         _try_drawing(self.source, StringDistribution.of(self))
         super().check()
 

@@ -3,7 +3,6 @@
 import functools
 import math
 from collections.abc import Iterator, Sequence
-from random import Random
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,11 @@ from torch import Tensor, nn
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.numerics.devices import device_of
-from syntaxlab.sources.languages import language_of
-from syntaxlab.spec.abilities import CHART
 from syntaxlab.store import Record
 from syntaxlab.tasks.classification import same_lengths
 from syntaxlab.tasks.examples import Dataset, Examples
-from syntaxlab.tasks.next_token.from_language import members
-from syntaxlab.tasks.next_token.specs import LanguageModelling, NextToken
+from syntaxlab.tasks.next_token.from_language import exact_sampler
+from syntaxlab.tasks.next_token.specs import LanguageModelling
 
 NO_TARGET = -100
 KL_STRINGS = 200  # validation strings on which training measures the KL from the true distribution
@@ -97,9 +94,8 @@ class Prediction:
         # The token `<unk>` is charged for a uniform choice among the words that it stands for.
         self._unknown = list(data.vocabulary).index("<unk>") if data.unknown_words else None
         self._unknown_charge = math.log(data.unknown_words or 1)
-        self._truth = None
-        if isinstance(task, NextToken) and CHART in task.source.offers:
-            self._truth = functools.cache(members(language_of(task.source), task, Random()).truth)
+        sampler = exact_sampler(task)
+        self._truth = functools.cache(sampler.truth) if sampler else None
 
     def check(self, model: nn.Module) -> None:
         require_causal(model, self._padding, self._task.longest, self.data.outputs)

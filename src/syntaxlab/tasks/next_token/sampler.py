@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from syntaxlab.errors import InputError
+from syntaxlab.errors import InputError, NotApplicable
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.oracle import ANY_LENGTH, Lengths, Oracle
+from syntaxlab.grammar.withholding import Sublanguage
 
 NEGLIGIBLE = 1e-10  # a cap on length that cuts off less probability than this is ignored
 
 
-@functools.lru_cache(maxsize=4)
+@functools.lru_cache(maxsize=8)
 def oracle_of(language: Language) -> Oracle:
     """Return the language's oracle of exact probabilities, which is built only once."""
     return Oracle(language.grammar)
@@ -47,22 +48,36 @@ class Sentences:
     def __init__(self, language: Any, longest: int, even_lengths: bool, random: Random) -> None:
         """With `even_lengths`, every length that has members is equally likely."""
         self.language, self.random, self._even = language, random, even_lengths
-        self.has_truth, self._lengths = isinstance(language, Language), range(longest + 1)
+        self._lengths = range(longest + 1)
         if self._even:
             shares = np.array([n > 0 and language.has_length(n) for n in self._lengths], float)
         else:
             logs = oracle_of(language).log_totals(longest)
             shares = np.exp(logs - max(logs.max(), -1e300))
         if not shares[1:].any():
+            limited = f" with {language.limits}" if isinstance(language, Sublanguage) else ""
             raise InputError(
-                f"the language has no string of 1 to {longest} tokens. Raise max_length."
+                f"the language has no string of 1 to {longest} tokens{limited}. Raise max_length."
             )
         self.shares = shares / shares.sum()
         self._bounds = self.shares.cumsum().tolist()
 
+    def _length(self) -> int:
+        return self.random.choices(self._lengths, cum_weights=self._bounds)[0]
+
     def __call__(self) -> Tokens:
-        (length,) = self.random.choices(self._lengths, cum_weights=self._bounds)
-        return tuple(self.language.sample(length, self.random))
+        language = self.language
+        if isinstance(language, Sublanguage) and not self._even:
+            # A rejected string's length is drawn again too, or its length would be too common.
+            return language.first_accepted(lambda: language.propose(self._length(), self.random))
+        return tuple(language.sample(self._length(), self.random))
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether the exact distribution of the strings is known, so that `truth` can give it."""
+        if isinstance(self.language, Sublanguage):
+            return self.language.never_rejects(self._lengths[-1])
+        return isinstance(self.language, Language)
 
     @functools.cached_property
     def weights(self) -> Lengths:
@@ -82,4 +97,6 @@ class Sentences:
 
     def truth(self, string: Tokens) -> np.ndarray:
         """Return the exact log-probabilities [1 + length, token or end] after each prefix."""
+        if not self.has_truth:
+            raise NotApplicable("the exact distribution of these strings is not known")
         return oracle_of(self.language).next_tokens(string, self.weights)

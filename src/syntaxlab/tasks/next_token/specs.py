@@ -5,6 +5,7 @@ from random import Random
 from typing import Annotated, ClassVar, Literal, Self
 
 from syntaxlab.errors import InputError
+from syntaxlab.grammar.withholding import Withholding, withheld
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus, Rhm, SentenceFile
@@ -12,7 +13,7 @@ from syntaxlab.spec.abilities import CHART, POSITION_LOGITS, SAMPLE, SENTENCES, 
 from syntaxlab.spec.base import Cost, ExampleCount, Size, Source, Task
 from syntaxlab.spec.recipe import LARGEST_AUTO_BATCH, Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, Length, setting
-from syntaxlab.tasks.next_token.sampler import Sentences, usual_cap
+from syntaxlab.tasks.next_token.sampler import Sentences, oracle_of, usual_cap
 from syntaxlab.tasks.next_token.windows import PARTS, window_starts
 from syntaxlab.tasks.specs import (
     IN_ARRAYS,
@@ -21,6 +22,7 @@ from syntaxlab.tasks.specs import (
     OnCorpus,
     OnListedStrings,
     Sampled,
+    Withholds,
     tokens_cost,
 )
 
@@ -29,8 +31,9 @@ USUAL_WINDOW, SHORTEST_WINDOW = 64, 2  # tokens
 MaxVocabulary = Annotated[
     int,
     setting(
-        "For `next_token` on words or sentences: the largest size of the vocabulary. It holds the commonest "
-        "words that occur at least twice in the training text, and `<unk>` for all others.",
+        "For `next_token` on words or sentences: the largest size of the vocabulary. It holds the "
+        "commonest words that occur at least twice in the training text, and `<unk>` for all "
+        "others.",
         ge=2,
         le=32_000,
     ),
@@ -61,15 +64,18 @@ class NextToken(LanguageModelling, Sampled):
 
 
 @functools.cache
-def _checked_sampler(source: Source, longest: int, even_lengths: bool) -> Sentences:
+def _checked_sampler(
+    source: Source, longest: int, even_lengths: bool, limits: Withholding
+) -> Sentences:
     """Return a source's sampler, having tried it once so that its faults show in planning."""
-    sentences = Sentences(language_of(source), longest, even_lengths, Random(0))
-    if sentences.has_truth:
-        sentences.truth(sentences())
+    sentences = Sentences(withheld(language_of(source), limits), longest, even_lengths, Random(0))
+    string = sentences()
+    if CHART in source.offers:
+        oracle_of(sentences.language).next_tokens(string, sentences.weights)
     return sentences
 
 
-class LanguageNextToken(NextToken):
+class LanguageNextToken(NextToken, Withholds):
     """Language modelling on strings drawn from a grammar or a program."""
 
     name = "next_token"
@@ -95,9 +101,16 @@ class LanguageNextToken(NextToken):
     def longest_example(self) -> int:
         return self.max_length or 0
 
+    def _sampler(self) -> Sentences:
+        return _checked_sampler(self.source, self.longest, self.even_lengths, Withholding.of(self))
+
+    @property
+    def grammar_rules(self) -> int:
+        return len(self._sampler().language.form.binary) if CHART in self.source.offers else 0
+
     @property
     def usual_length(self) -> int:
-        shares = _checked_sampler(self.source, self.longest, self.even_lengths).shares
+        shares = self._sampler().shares
         return min(self.longest, round(2 * shares @ range(len(shares))))
 
     def resolved(self, recipe: Recipe | None) -> Self:
@@ -105,14 +118,15 @@ class LanguageNextToken(NextToken):
         if self.sampler == "recursive" and not has_grammar:
             raise InputError("sampler: recursive needs a grammar.")
         sampler = self.sampler or ("recursive" if has_grammar else "by_length")
-        longest = self.max_length or (usual_cap(language_of(self.source)) if has_grammar else 64)
         task = super().resolved(recipe)
+        language = withheld(language_of(self.source), Withholding.of(task))
+        longest = self.max_length or (usual_cap(language) if has_grammar else 64)
         return task.replace(
             sampler=sampler, max_length=longest, even_lengths=sampler == "by_length"
         )
 
     def check(self) -> None:
-        _checked_sampler(self.source, self.longest, self.even_lengths)
+        self._sampler()
         super().check()
 
     def cost(self) -> Cost:

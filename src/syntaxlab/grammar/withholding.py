@@ -1,0 +1,226 @@
+"""The part of a grammar's language that is left when some depths or rules are withheld.
+
+`max_depth` and `without_rules` keep a string if some parse obeys them, and `min_depth` and
+`using_rules` keep it only if every parse does. So a limit and its opposite share no string.
+
+A derived grammar holds the parses that obey all the limits, with their original weights. A string
+that it gives is then rejected if another of its parses breaks `min_depth` or `using_rules`, which
+can happen only in an ambiguous grammar.
+"""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, fields, replace
+from random import Random
+from typing import Any, NamedTuple, Self
+
+from syntaxlab.errors import InputError
+from syntaxlab.grammar import chart
+from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal, Tokens, productive
+from syntaxlab.grammar.depth import unmarked
+from syntaxlab.grammar.language import ATTEMPTS, Language
+from syntaxlab.grammar.normal import normal_form
+from syntaxlab.grammar.sampling import Sampler
+from syntaxlab.grammar.standard import format_rule
+
+MOST_REJECTIONS = 20_000
+AMBIGUITY_TRIALS = 1000  # strings of each of two kinds that are searched for a second parse
+SHORT_LENGTHS = 12  # how many of the shortest lengths the second kind has
+
+
+@dataclass(frozen=True)
+class Withholding:
+    """Limits on a grammar's strings. Each field is the setting of the same name.
+
+    A rule is named as `format_rule` writes it, and a non-terminal stands for all its rules.
+    """
+
+    min_depth: int = 0
+    max_depth: int | None = None
+    without_rules: tuple[str, ...] = ()
+    using_rules: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, settings: object) -> Self:
+        """Return the limits that a task's settings give. Some tasks have no such settings."""
+        return cls(**{f.name: getattr(settings, f.name, f.default) for f in fields(cls)})
+
+    def __bool__(self) -> bool:
+        return self != Withholding()
+
+    def __str__(self) -> str:
+        values = ((f.name, getattr(self, f.name), f.default) for f in fields(self))
+        given = ((name, value) for name, value, default in values if value != default)
+        return " and ".join(f"{k}: {list(v) if isinstance(v, tuple) else v}" for k, v in given)
+
+
+class _Tracked(NamedTuple):
+    """A non-terminal whose subtree must use one of the named rules, or must not."""
+
+    symbol: Symbol
+    uses: bool
+
+
+def _is_named(rule: Rule, names: Collection[str]) -> bool:
+    """Return whether a rule, which may be annotated with its depth, is one of those named."""
+    if not names or (left := unmarked(rule.left)) is None:
+        return False
+    return str(left) in names or format_rule(left, tuple(map(unmarked, rule.right))) in names
+
+
+def _without(grammar: Grammar, names: Collection[str]) -> Grammar:
+    """Return the grammar of the parses that use none of the named rules."""
+    kept = productive([rule for rule in grammar.rules if not _is_named(rule, names)])
+    return replace(grammar, rules=tuple(kept))
+
+
+def _using(grammar: Grammar, names: Collection[str]) -> Grammar:
+    """Return the grammar of the parses that use at least one of the named rules.
+
+    Each rule picks the first of its children that uses one, so that no parse is counted twice.
+    """
+    rules = list(grammar.rules)
+    for rule in grammar.rules:
+        left, right, weight = rule
+        if _is_named(rule, names):
+            rules.append(Rule(_Tracked(left, True), right, weight))
+            continue
+        avoiding = tuple(s if isinstance(s, Terminal) else _Tracked(s, False) for s in right)
+        rules.append(Rule(_Tracked(left, False), avoiding, weight))
+        for k, child in enumerate(right):
+            if not isinstance(child, Terminal):
+                body = (*avoiding[:k], _Tracked(child, True), *right[k + 1 :])
+                rules.append(Rule(_Tracked(left, True), body, weight))
+    return Grammar(_Tracked(grammar.start, True), tuple(productive(rules)), grammar.tokens)
+
+
+def _reachable_part(grammar: Grammar) -> Grammar:
+    """Return the grammar without the rules that its start symbol cannot reach."""
+    unreached = defaultdict(list)
+    for rule in grammar.rules:
+        unreached[rule.left].append(rule)
+    rules = unreached.pop(grammar.start, [])
+    for rule in rules:  # the list grows as it is read
+        rules += [below for child in rule.right for below in unreached.pop(child, [])]
+    return replace(grammar, rules=tuple(rules))
+
+
+def _obeying_rules(grammar: Grammar, limits: Withholding) -> Grammar:
+    """Return the grammar of the parses that obey `without_rules` and `using_rules`."""
+    kept = _without(grammar, set(limits.without_rules))
+    return _reachable_part(_using(kept, set(limits.using_rules)) if limits.using_rules else kept)
+
+
+class Sublanguage(Language):
+    """The strings of the language `full` that obey some limits.
+
+    Its `grammar` holds the parses that obey them. Depth is measured as in the full grammar.
+    """
+
+    def __init__(self, full: Language, limits: Withholding) -> None:
+        grammar, least, most = full.grammar, limits.min_depth, limits.max_depth
+        if least or most is not None:
+            grammar = full.nesting.between(least, most)
+        super().__init__(_obeying_rules(grammar, limits))
+        if not self.grammar.rules:
+            raise InputError(f"the grammar has no string with {limits}.")
+        self.full, self.limits, self.nesting = full, limits, full.nesting
+        forbidden = [full.nesting.between(0, least - 1)] if least else []
+        forbidden += [_without(full.grammar, set(limits.using_rules))] if limits.using_rules else []
+        #: A string that one of these derives is rejected, as it does not need the depth or rules.
+        self._forbidden = [normal_form(each) for each in forbidden if each.rules]
+        self._has_length = functools.cache(self._can_draw)
+        self.never_rejects = functools.cache(self._never_rejects)
+
+    def is_rejected(self, string: Sequence[int]) -> bool:
+        """Return whether a string has a parse that is too shallow or avoids `using_rules`."""
+        return any(chart.accepts(form, string) for form in self._forbidden)
+
+    def accepts(self, string: Sequence[int]) -> bool:
+        return super().accepts(string) and not self.is_rejected(string)
+
+    def propose(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
+        """Draw the string of a parse that obeys the limits. It may yet be rejected."""
+        return self._sampler.sample(length, random, evenly)
+
+    def first_accepted(self, propose: Callable[[], Tokens | None]) -> Tokens:
+        """Return the first string from `propose` that is neither None nor rejected."""
+        for _ in range(MOST_REJECTIONS):
+            if (string := propose()) is not None and not self.is_rejected(string):
+                return string
+        raise InputError(
+            f"no string with {self.limits} was found. The grammar is ambiguous, and each of "
+            f"{MOST_REJECTIONS:,} strings also had a parse that is shallower or avoids those rules."
+        )
+
+    def _are_common(self, propose: Callable[[Random], Tokens | None]) -> bool:
+        """Return whether enough strings from `propose` escape rejection for them to be drawn."""
+        random, found = Random(0), 0
+        for _ in range(3 * ATTEMPTS):
+            if (string := propose(random)) is None:
+                return False
+            if (found := found + (not self.is_rejected(string))) == 3:
+                return True
+        return False
+
+    def _can_draw(self, length: int) -> bool:
+        if not self._sampler.has_length(length):
+            return False
+        return not self._forbidden or self._are_common(functools.partial(self.propose, length))
+
+    def has_length(self, length: int) -> bool:
+        return self._has_length(length)
+
+    def sample(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
+        return self.first_accepted(lambda: self.propose(length, random, evenly))
+
+    def _never_rejects(self, longest: int) -> bool:
+        """Return whether no rejection is found among strings of up to `longest` tokens.
+
+        Only then is `grammar` the exact distribution of what is drawn. Ambiguity is undecidable, so
+        this searches strings of the usual lengths, and short ones in which rare rules are common.
+        """
+        lengths = [n for n in range(longest + 1) if self._sampler.has_length(n)]
+        if not self._forbidden or not any(lengths):
+            return True
+        random, usual = Random(0), super().up_to(longest)
+        for k in range(AMBIGUITY_TRIALS):
+            length = lengths[k % min(len(lengths), SHORT_LENGTHS)]
+            if any(map(self.is_rejected, [self.propose(length, random, 1.0), usual(random)])):
+                return False
+        return True
+
+    def _restrict(self, depth: int, exact: bool) -> Sampler | None:
+        least, most = max(self.limits.min_depth, depth * exact), self.limits.max_depth
+        grammar = self.nesting.between(least, depth if most is None else min(depth, most))
+        return Sampler(normal_form(_obeying_rules(grammar, self.limits)))
+
+    def _has_depth(self, length: int, depth: int) -> bool:
+        return self._are_common(functools.partial(super().sample_at_depth, length, depth))
+
+    def sample_at_depth(
+        self, length: int, depth: int, random: Random, evenly: float = 0.0
+    ) -> Tokens | None:
+        if not self.has_depth(length, depth):
+            return None
+        propose = functools.partial(super().sample_at_depth, length, depth, random, evenly)
+        return self.first_accepted(propose)
+
+    def up_to(self, length: int, depth: int | None = None) -> Callable[[Random], Tokens]:
+        propose = super().up_to(length, depth)
+        return lambda random: self.first_accepted(lambda: propose(random))
+
+    def sample_flat(self, length: int, random: Random) -> Tokens:
+        propose = functools.partial(super().sample_flat, length, random)
+        return self.first_accepted(propose)
+
+
+@functools.lru_cache(maxsize=16)
+def withheld(language: Any, limits: Withholding) -> Any:
+    """Return the part of a language that obeys the limits. With no limit, that is all of it."""
+    if not limits:
+        return language
+    if not isinstance(language, Language):
+        raise InputError(f"{limits} needs a grammar, and this language is a program.")
+    return Sublanguage(language, limits)
