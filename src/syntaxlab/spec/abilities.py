@@ -19,10 +19,11 @@ class Ability(StrEnum):
     TEXT = "a corpus"
     LABELS = "labelled strings"
     SENTENCES = "a file of sentences"
+    NORMAL_ORDER = "strings in their normal word order"
 
 
 VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, *_OF_SOURCES = Ability
-SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES = _OF_SOURCES
+SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES, NORMAL_ORDER = _OF_SOURCES
 OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION}
 #: A user's model offers each of these abilities by having the method of that name.
 METHODS = {

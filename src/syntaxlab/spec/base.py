@@ -9,7 +9,15 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from syntaxlab.errors import InputError
-from syntaxlab.spec.abilities import CHART, GRID, LOGITS, OF_MODELS, POSITION_LOGITS, Ability
+from syntaxlab.spec.abilities import (
+    CHART,
+    GRID,
+    LOGITS,
+    NORMAL_ORDER,
+    OF_MODELS,
+    POSITION_LOGITS,
+    Ability,
+)
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Count, Derived, Seed, Spec, Swept, setting
 from syntaxlab.store import Record
@@ -107,6 +115,11 @@ class Task(Spec):
     def by_position(self) -> bool:
         """Whether the task has a loss at each position, which needs a causal model."""
         return POSITION_LOGITS in self.needs
+
+    @property
+    def is_reordered(self) -> bool:
+        """Whether the task's strings have another word order than the source's."""
+        return False
 
     @property
     def size(self) -> int:
@@ -272,6 +285,8 @@ class Measure(Spec):
     @classmethod
     def missing(cls, run: RunSpec) -> set[Ability]:
         """Return the abilities that this measure needs and the run's source and model lack."""
+        if run.task.is_reordered and not cls.of_source and cls.needs - OF_MODELS:
+            return {NORMAL_ORDER}  # the source's grammar or trees no longer describe the strings
         return cls.needs - run.task.source.offers - (run.model.offers if run.model else set())
 
     @classmethod

@@ -49,6 +49,8 @@ def _task_settings(settings: Record, longest: int) -> Record:
     task, kind = settings["task"], settings["source"]["kind"]
     if task in ("membership", "next_token") and kind in ("grammar", "program"):
         data = {**_WITHHOLDING, **data}
+    if task == "next_token" and kind != "rhm":
+        data = {"word_order": "normal", **data}
     if kind == "corpus":
         data.pop("once", None)
         data["repeats"] = "keep"

@@ -15,10 +15,10 @@ from syntaxlab.measures.language_model.own_samples import sample_scores
 from syntaxlab.measures.language_model.specs import LanguageModel
 from syntaxlab.models.interface import END, StringModel, Words
 from syntaxlab.numerics.rng import scalar_rng
-from syntaxlab.spec.abilities import CHART, SAMPLE
+from syntaxlab.spec.abilities import CHART
 from syntaxlab.store import Record
 from syntaxlab.store.schema import from_rows, schema
-from syntaxlab.tasks.next_token.from_language import exact_sampler
+from syntaxlab.tasks.next_token.from_language import exact_sampler, ordered_language
 from syntaxlab.tasks.next_token.objective import divergences
 from syntaxlab.tasks.next_token.sampler import Sentences, oracle_of
 from syntaxlab.training.run import Run
@@ -117,16 +117,17 @@ def _shares_of_test_set(run: Run, strings: list[Tokens]) -> Record:
 def measure(run: Run, spec: LanguageModel) -> pa.Table:
     """Return a row for the whole test set, and then one for each position and each depth."""
     model, strings = run.on_strings(), run.data.splits["test"].strings()
+    language = ordered_language(run.task)
     if sampler := exact_sampler(run.task):
-        scores = scores_against_truth(model, run.language, strings, sampler.truth)
+        scores = scores_against_truth(model, sampler.language, strings, sampler.truth)
     else:
         scores = scores_without_truth(model, list(map(run.words, strings)))
     overall = {"by": "all", **mean_scores(scores), **_shares_of_test_set(run, strings)}
-    if {CHART, SAMPLE} & run.task.source.offers and spec.own_samples:
-        overall |= sample_scores(run, spec.own_samples, list(map(len, strings)))
+    if language and spec.own_samples:
+        overall |= sample_scores(run, language, spec.own_samples, list(map(len, strings)))
     rows = [overall, *_by_position("position", scores)]
-    if CHART in run.task.source.offers and run.language.nesting.pivots:
-        rows += _by_depth(run.language, strings, scores)
+    if language and CHART in run.task.source.offers and language.nesting.pivots:
+        rows += _by_depth(language, strings, scores)
     if sampler and not run.task.even_lengths:
         longer = _scores_on_longer_strings(run, sampler.language, spec.longer)
         rows += _by_position("position in longer strings", longer)

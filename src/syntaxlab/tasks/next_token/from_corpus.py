@@ -6,11 +6,12 @@ import numpy as np
 
 from syntaxlab.numerics.rng import array_rng
 from syntaxlab.sources.corpus import Corpus
+from syntaxlab.sources.word_order import NORMAL, reorder_corpus
 from syntaxlab.sources.words import count_words, read_words
 from syntaxlab.tasks.examples import Dataset
 from syntaxlab.tasks.next_token.specs import CorpusNextToken
 from syntaxlab.tasks.next_token.splits import unlabelled
-from syntaxlab.tasks.next_token.windows import training_tokens, window_starts
+from syntaxlab.tasks.next_token.windows import held_out_starts, training_tokens, window_starts
 
 
 def of_corpus(task: CorpusNextToken, root: Path) -> Dataset:
@@ -25,6 +26,9 @@ def of_corpus(task: CorpusNextToken, root: Path) -> Dataset:
     else:
         text = np.concatenate([piece.astype(np.int16) for piece in corpus.pieces()])
         vocabulary, unknown_words = corpus.vocabulary, 0
+    if task.word_order != NORMAL:
+        cuts = held_out_starts(len(text))
+        reorder_corpus(text, "".join(corpus.text()), task.word_order, task.unit == "word", cuts)
     starts = window_starts(len(text), task.longest)
     chosen = {
         "train": array_rng(task.sample_seed, "windows").permutation(starts["train"])[: int(task.P)],

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.sources.stored_sentences import stored_sentences
+from syntaxlab.sources.word_order import reordered
 from syntaxlab.sources.words import choose_vocabulary
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.next_token.specs import SentenceNextToken
@@ -28,5 +29,6 @@ def of_sentences(task: SentenceNextToken, root: Path) -> Dataset:
         if name == "train":
             scalar_rng(task.sample_seed, "train").shuffle(part)
             part = part[: int(task.P)]
-        splits[name] = Examples.from_strings(list(map(vocabulary.encode, part)), [0] * len(part))
+        strings = [vocabulary.encode(reordered(words, task.word_order)) for words in part]
+        splits[name] = Examples.from_strings(strings, [0] * len(strings))
     return Dataset(splits, vocabulary.words, len(vocabulary.words) + 1, vocabulary.unknown_words)

@@ -1,14 +1,19 @@
 """The settings of the task `next_token`, for each kind of source."""
 
 import functools
+from pathlib import Path
 from random import Random
 from typing import Annotated, ClassVar, Literal, Self
 
+from pydantic import AfterValidator
+
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.withholding import Withholding, withheld
+from syntaxlab.readers.textfile import stream_text
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus, Rhm, SentenceFile
+from syntaxlab.sources.word_order import NORMAL, checked_order, has_sentences
 from syntaxlab.spec.abilities import CHART, POSITION_LOGITS, SAMPLE, SENTENCES, TEXT, TREE
 from syntaxlab.spec.base import Cost, ExampleCount, Size, Source, Task
 from syntaxlab.spec.recipe import LARGEST_AUTO_BATCH, Recipe
@@ -50,6 +55,23 @@ class LanguageModelling(Task):
         return "syntaxlab.tasks.next_token.objective:Prediction"
 
 
+class Reorders(Task):
+    """A language model's task whose sentences can be given a counterfactual word order."""
+
+    word_order: Annotated[
+        str,
+        AfterValidator(checked_order),
+        setting(
+            "For `next_token`: the [order of each sentence's words](withholding.md#word-order). It "
+            "is `normal`, `reversed`, `shuffled`, or `shuffled_within_3` for windows of 3 words."
+        ),
+    ] = NORMAL
+
+    @property
+    def is_reordered(self) -> bool:
+        return self.word_order != NORMAL
+
+
 class NextToken(LanguageModelling, Sampled):
     """The task `next_token` on a source from which it draws its own held-out examples."""
 
@@ -75,7 +97,7 @@ def _checked_sampler(
     return sentences
 
 
-class LanguageNextToken(NextToken, Withholds):
+class LanguageNextToken(NextToken, Withholds, Reorders):
     """Language modelling on strings drawn from a grammar or a program."""
 
     name = "next_token"
@@ -149,7 +171,13 @@ class RhmNextToken(NextToken):
         return shape_of(self.source).length
 
 
-class CorpusNextToken(NextToken, OnCorpus):
+@functools.cache
+def _is_prose(path: Path) -> bool:
+    """Return whether the start of a corpus is made of sentences whose words can be reordered."""
+    return has_sentences(next(stream_text(path)))
+
+
+class CorpusNextToken(NextToken, OnCorpus, Reorders):
     """Language modelling on windows of a corpus, by characters or by words."""
 
     name = "next_token"
@@ -205,8 +233,22 @@ class CorpusNextToken(NextToken, OnCorpus):
         batch = LARGEST_AUTO_BATCH if recipe.batch == "auto" else recipe.batch
         return task.replace(P=min(task.size, recipe.steps * batch))
 
+    def check(self) -> None:
+        if self.is_reordered and self.source.original and not _is_prose(self.source.original):
+            raise InputError(
+                f"word_order: {self.word_order} moves words within sentences, and most of this "
+                "text has no spaces between words or no ends of sentences. Put one sentence on "
+                "each line, and set `read_as: sentences`."
+            )
+        super().check()
 
-class SentenceNextToken(LanguageModelling, OnListedStrings):
+    def cost(self) -> Cost:
+        seconds, megabytes = super().cost()
+        moved = self.source.size * self.is_reordered
+        return Cost(seconds + 6e-7 * moved, megabytes + 8e-6 * moved)
+
+
+class SentenceNextToken(LanguageModelling, OnListedStrings, Reorders):
     """Language modelling on a user's sentences, each of which is read whole."""
 
     name = "next_token"

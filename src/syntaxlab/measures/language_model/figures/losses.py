@@ -78,7 +78,7 @@ def language_model(results: Results) -> Captioned:
     figure, axes = panels(len(sources) * across, across, (2.9, 2.5), sharey="row")
     for k, (title, panel) in enumerate(sources):
         rows, (first, *rest) = panel.rows, axes[k * across : (k + 1) * across]
-        y = "kl" if rows["entropy"].notna().any() else "loss"
+        y = "kl" if rows["entropy"].notna().all() else "loss"
         _draw_training(first, results, panel, y)
         label = "KL" if y == "kl" else "Loss"
         first.set(ylabel=f"{label} (nats a token)", yscale="log" if y == "kl" else "linear")
@@ -99,7 +99,8 @@ def language_model(results: Results) -> Captioned:
     return Captioned(
         figure,
         "How far each model's next-token distribution is from the exact one, at the largest P. The "
-        "optimum has a KL of 0. Where the truth is unknown, the loss is shown. Depth counts levels "
+        "optimum has a KL of 0. Where the truth is unknown for any run, the loss is shown. Depth "
+        "counts levels "
         f"of centre-embedding. Points with under {FEWEST_TOKENS} tokens are left out. {_BANDS}",
     )
 
