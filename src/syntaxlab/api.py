@@ -1,10 +1,11 @@
 """The Python interface. `docs/python.md` describes it."""
 
 import functools
+import logging
 import math
 import unicodedata
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,8 +14,10 @@ import numpy as np
 from syntaxlab.errors import InputError, suggestion
 from syntaxlab.grammar import files
 from syntaxlab.grammar.cfg import Grammar
+from syntaxlab.grammar.derivations import Derivation, Derivations
 from syntaxlab.grammar.language import Language
 from syntaxlab.grammar.oracle import ANY_LENGTH, Oracle
+from syntaxlab.grammar.sampling import MAX_LENGTH
 from syntaxlab.grammar.trees import Parser
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.readers.textfile import read_text
@@ -44,7 +47,8 @@ class TextGrammar:
     is defined by a program has no grammar, and supports only `accepts` and `sample`.
     """
 
-    def __init__(self, language: Any) -> None:
+    def __init__(self, language: Any, name: str = "grammar") -> None:
+        self._name = name
         self._language, self.tokens = language, language.tokens
         self._numbers = {token: number for number, token in enumerate(self.tokens)}
 
@@ -140,11 +144,63 @@ class TextGrammar:
             raise InputError(f"{' '.join(words(string))!r:.80} is not in the language.")
         return tree
 
-    def sample(self, length: int, count: int = 1, seed: int = 0) -> list[str]:
-        """Draw members of exactly this length, with the language's probabilities at that length."""
+    @functools.cached_property
+    def _derivations(self) -> Derivations:
+        return Derivations(self._grammar)
+
+    def _draw(
+        self, length: int | None, count: int, seed: int, longest: int
+    ) -> Iterator[Derivation]:
+        """Yield derivations of this length, or else of any length up to `longest`."""
+        random, abandoned = scalar_rng(seed, "sample"), 0
+        for _ in range(count):
+            if length is None:
+                derivation, longer = self._derivations.draw(random, longest)
+                abandoned += longer
+                yield derivation
+            else:
+                yield self._derivations.draw_of_length(random, length)
+        if abandoned:
+            message = "warning: %d of %d draws had over %d tokens, and were drawn again."
+            logging.getLogger(__name__).warning(message, abandoned, abandoned + count, longest)
+
+    def sample(
+        self,
+        length: int | None = None,
+        count: int = 1,
+        seed: int = 0,
+        *,
+        trees: bool = False,
+        max_length: int = MAX_LENGTH,
+    ) -> list[str]:
+        """Draw members with the grammar's own probabilities, given that their derivations halt.
+
+        They have exactly `length` tokens if that is set, and else at most `max_length`. With
+        `trees`, return the derivations of the same strings, as `nltk.Tree.fromstring` reads them.
+        """
+        if isinstance(self._language, Language):
+            drawn = self._draw(length, count, seed, max_length)
+            return [each.tree if trees else " ".join(each.words) for each in drawn]
+        if trees or length is None:
+            raise InputError("this language has no grammar, so it needs a length and has no trees.")
         random = scalar_rng(seed, "sample")
         strings = (self._language.sample(length, random) for _ in range(count))
         return [" ".join(self.tokens[number] for number in string) for string in strings]
+
+    def pairs(
+        self, count: int = 1000, seed: int = 0, *, max_length: int | None = None
+    ) -> list[dict[str, Any]]:
+        """Generate minimal pairs, each as a record with BLiMP's keys, such as `sentence_good`.
+
+        The bad sentence differs in one token and is illegal, although all its trigrams are legal.
+        A small language may give fewer than `count` pairs, with a warning.
+        """
+        from syntaxlab.measures.language_model.blimp_export import blimp_pairs
+
+        pairs = blimp_pairs(self._parsed, self._name, count, max_length, scalar_rng(seed, "pairs"))
+        if len(pairs) < count:
+            logging.getLogger(__name__).warning("warning: only %d pairs were found.", len(pairs))
+        return pairs
 
 
 def load_grammar(source: str | Path) -> TextGrammar:
@@ -154,7 +210,7 @@ def load_grammar(source: str | Path) -> TextGrammar:
         return TextGrammar(generated.from_text(read_text(path), str(source)))
     if source in LANGUAGES and not path.is_file():
         return TextGrammar(generated.ProgramLanguage(LANGUAGES[str(source)], str(source)))
-    return TextGrammar(Language(files.load_grammar(source, also_known=LANGUAGES)))
+    return TextGrammar(Language(files.load_grammar(source, also_known=LANGUAGES)), path.stem)
 
 
 def load_table(name: str, results: str | Path = "results") -> "pd.DataFrame":

@@ -1,6 +1,7 @@
 """Commands that ask a grammar about strings."""
 
 import csv
+import json
 import logging
 import math
 import sys
@@ -15,6 +16,7 @@ from syntaxlab.errors import InputError
 from syntaxlab.readers.textfile import decode, read_text, split_lines
 
 GrammarName = Annotated[str, Argument(help="A built-in name, such as arithmetic, or a file.")]
+Seed = Annotated[int, Option(help="The seed of the random generator.")]
 StringFile = Annotated[
     str,
     Argument(
@@ -60,16 +62,45 @@ def accepts(grammar: GrammarName, file: StringFile) -> None:
 
 def sample(
     grammar: GrammarName,
-    length: Annotated[int, Option(min=0, help="The number of tokens in each string.")],
+    length: Annotated[
+        int | None,
+        Option(min=0, help="The number of tokens in each string. By default the grammar decides."),
+    ] = None,
     count: Annotated[int, Option(min=1, max=10**7, help="The number of strings.")] = 1,
-    seed: Annotated[int, Option(help="The seed of the random generator.")] = 0,
+    seed: Seed = 0,
+    trees: Annotated[
+        bool, Option("--trees", help="Print each string's derivation, in Penn's brackets.")
+    ] = False,
+    max_length: Annotated[
+        int, Option(min=0, help="Without --length, a longer string than this is drawn again.")
+    ] = 4096,
 ) -> None:
-    """Print random strings of the language that have exactly the given length."""
+    """Print random strings of the language, drawn with the grammar's probabilities."""
     from syntaxlab.api import load_grammar
 
     loaded = load_grammar(grammar)
     try:
-        print(*loaded.sample(length, count, seed), sep="\n")
+        print(*loaded.sample(length, count, seed, trees=trees, max_length=max_length), sep="\n")
+    except InputError as error:
+        raise InputError(f"{grammar}: {error}") from None
+
+
+def pairs(
+    grammar: GrammarName,
+    count: Annotated[int, Option(min=1, max=10**6, help="The number of pairs.")] = 1000,
+    seed: Seed = 0,
+    max_length: Annotated[
+        int | None,
+        Option(min=1, max=2048, help="The most tokens in a sentence. It is usually 64 by default."),
+    ] = None,
+) -> None:
+    """Print minimal pairs of a legal and an illegal sentence, as BLiMP's JSON Lines."""
+    from syntaxlab.api import load_grammar
+
+    loaded = load_grammar(grammar)
+    try:
+        for pair in loaded.pairs(count, seed, max_length=max_length):
+            print(json.dumps(pair, ensure_ascii=False))
     except InputError as error:
         raise InputError(f"{grammar}: {error}") from None
 

@@ -18,7 +18,7 @@ from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal, productive
 from syntaxlab.grammar.normal import binarised
 from syntaxlab.grammar.oracle import Oracle
 
-_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
+BRACKET_ESCAPES = str.maketrans({"(": "-LRB-", ")": "-RRB-"})
 
 
 class _Frame(NamedTuple):
@@ -41,7 +41,7 @@ def _node(symbol: Symbol, weight: float) -> _Frame:
     """
     if isinstance(symbol, tuple):
         return _Frame(math.log(weight))
-    return _Frame(math.log(weight), f" ({str(symbol).translate(_ESCAPES)}", ")")
+    return _Frame(math.log(weight), f" ({str(symbol).translate(BRACKET_ESCAPES)}", ")")
 
 
 def _empty_trees(rules: list[Rule]) -> dict[Symbol, _Frame]:
@@ -70,7 +70,7 @@ class Parser:
         self._bodies: dict[Symbol, list[tuple[object, _Frame]]] = defaultdict(list)
         for token, number in grammar.numbers.items():
             self._bodies[Terminal(token)].append(
-                (number, _Frame(0, f" {token.translate(_ESCAPES)}"))
+                (number, _Frame(0, f" {token.translate(BRACKET_ESCAPES)}"))
             )
         for rule in rules:
             self._add(rule)
