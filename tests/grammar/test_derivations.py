@@ -10,7 +10,6 @@ from oracles import earley
 
 import syntaxlab
 from syntaxlab.errors import InputError
-from syntaxlab.grammar.builtin import builtin_text
 
 #: It is ambiguous, and has an empty rule, a unit rule and a long rule.
 TEXT = """S -> A S A [0.2] | A [0.5] | 'x' 'y' [0.3]
@@ -59,7 +58,8 @@ def test_the_command_prints_trees_whose_brackets_nltk_can_read(command):
 
 def test_the_command_prints_distinct_minimal_pairs(command):
     status, text, _ = command("pairs", "dyck2", "--count", 15, "--max-length", 10)
-    pairs, accepts = list(map(json.loads, text.splitlines())), earley(builtin_text("dyck2"))
+    pairs = list(map(json.loads, text.splitlines()))
+    accepts = earley("S -> '(' S ')' S | '[' S ']' S |")
     sentences = {(pair["sentence_good"], pair["sentence_bad"]) for pair in pairs}
     assert (status, len(sentences), pairs[-1]["pairID"], pairs[0]["UID"]) == (0, 15, "14", "dyck2")
     for good, bad in (map(str.split, each) for each in sentences):

@@ -40,6 +40,7 @@ measures:
         ("docs/own-grammar.md", "results/figures/mine/proto_cky.png"),
         ("docs/own-model.md", "results/figures/by_length.png"),
         ("docs/own-data.md", "results/figures/mine/text_prose.png"),
+        ("docs/withholding.md", "results/figures/mine/language_model.png"),
         ("docs/language-models.md", "results/figures/mine/language_model.png"),
         ("docs/comparison.md", "comparison.tex"),
         ("docs/python.md", "grid.gif"),

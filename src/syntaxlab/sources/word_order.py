@@ -44,7 +44,7 @@ def _permutation(order: str, length: int) -> tuple[int, ...]:
         return tuple(place for window in windows for place in reordered(window, SHUFFLED))
     if order == SHUFFLED:
         random = scalar_rng(0, "word order", length)
-        while length > 1 and places == sorted(places):  # a shuffle must move some word
+        while length > 1 and any(k == place for k, place in enumerate(places)):  # every word moves
             random.shuffle(places)
     return tuple(places[::-1] if order == REVERSED else places)
 
