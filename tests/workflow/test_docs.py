@@ -19,7 +19,7 @@ from syntaxlab.config.keys import OfStudy
 from syntaxlab.plan.build import build_plan
 
 SMALL = """
-studies: {mine: {steps: 3, max_seeds: 1}}
+studies: {mine: {steps: 3, max_seeds: 1}, pretraining: {steps: 3, makes: runs}}
 measures:
   length: {length: [5], strings: 3}
   near_misses: {length: [5], strings: 3}
@@ -42,6 +42,7 @@ measures:
         ("docs/own-data.md", "results/figures/mine/text_prose.png"),
         ("docs/withholding.md", "results/figures/mine/language_model.png"),
         ("docs/language-models.md", "results/figures/mine/language_model.png"),
+        ("docs/fine-tuning.md", "results/figures/mine/fine_tuning.png"),
         ("docs/comparison.md", "comparison.tex"),
         ("docs/python.md", "grid.gif"),
         ("docs/beyond.md", "nested.png"),

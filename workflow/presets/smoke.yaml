@@ -61,6 +61,9 @@ studies:
       language_model: {own_samples: 10, longer: 2}
       minimal_pairs: {members: 60, pairs: 5}
       probes: {strings: 20}
+  smoke_fine_tuning:
+    {source: dyck1, task: next_token, model: lstm, steps: 10, batch: 16, held_out: 20,
+     init_from: smoke_language_models, makes: [fine_tuning]}
   smoke_data_steps:
     {<<: *curves, source: rhm, L: 2, v: 4, m: 2, task: next_token, model: lstm, batch: 16,
      makes: [data_steps], measures: *of_language_models}

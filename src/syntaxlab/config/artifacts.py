@@ -15,6 +15,7 @@ from syntaxlab.spec.artifacts import as_measured
 _MODULES = recognition, language_model, grid, wei2026, cagnetta2024, probing, statistics, general
 
 FIGURES = {name: figure for module in _MODULES for name, figure in module.FIGURES.items()}
+FIGURES = {"fine_tuning": FIGURES["fine_tuning"], **FIGURES}  # it leads a study that has it
 TABLES = {name: table for module in _MODULES for name, table in module.TABLES.items()}
 # A measure's rows are published under its own name, unless its family gives them another name.
 TABLES |= {

@@ -42,6 +42,7 @@ class OfStudy(Spec):
     source: Text
     read_as: Literal["grammar", "text", "sentences", "labelled"]
     model: Text
+    init_from: Text | None
     seeds: Seed
     max_seeds: Count
     device: Device

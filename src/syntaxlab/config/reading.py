@@ -10,6 +10,7 @@ from typing import Any
 from syntaxlab.config import sources
 from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.document import Document, Key
+from syntaxlab.config.init_from import init_from_axes, with_parents
 from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.keys import OfEntry, OfRunMeasure, OfStudy, TopLevel
 from syntaxlab.config.study import Axes, Axis, MeasureChoice, ModelChoice, Study, UserFigure
@@ -71,7 +72,7 @@ class Config:
         defined = self._names("studies")
         selected = self._axis(("run",), top.get("run", "all"), [TopLevel]).values
         self._check_among(("run",), selected, ["all", *defined], "study")
-        self._chosen = sorted(defined if "all" in selected else selected)
+        self._chosen = with_parents(document, defined if "all" in selected else selected, defined)
         self.studies = [self._study(name) for name in self._chosen]
         if not self.studies:
             document.refuse(("studies",), "there is no study to run.")
@@ -255,7 +256,7 @@ class Config:
             sources=self._sources((*key, "source"), listed("source"), single("read_as")),
             models=models,
             seeds=seeds[: single("max_seeds")],
-            axes=axes,
+            axes=axes | init_from_axes(document, name, listed("makes")),
             measures=measures,
             makes=self._makes(listed("makes")) or None,
             choose=sorted(listed("choose")),

@@ -144,4 +144,5 @@ def read_user_code(path: Path, name: str, section: str, inputs: Inputs) -> UserC
         required=frozenset(argument for argument in optional if not optional[argument]) - supplied,
         abilities=frozenset(shown),
         assumed_abilities=frozenset(assumed),
+        has_fit=any("fit" in _methods(defined.get(c)) for c in _lineage(name, defined, set())),
     )

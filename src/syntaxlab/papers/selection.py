@@ -158,6 +158,8 @@ class Selector:
             settings = each.settings
             if not all(_allows(v, settings.get(k)) for k, v in selection.where.items()):
                 continue
+            if settings.get("init_from"):  # the papers train every model from scratch
+                continue
             given = settings.get("given", {})
             read = {k: given.get(k, settings.get(k, v)) for k, v in selection.open.items()}
             reading = {k: v for k, v in read.items() if v != selection.open[k]}

@@ -9,6 +9,7 @@ from syntaxlab.config.reading import Config, results_folder, top_level
 from syntaxlab.plan import sweep
 from syntaxlab.plan.code import Code
 from syntaxlab.plan.outputs import Outputs, StudyOutputs
+from syntaxlab.plan.parents import Parents
 from syntaxlab.plan.publications import Publication, publications
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.store.frozen import LAST_PLAN, is_of_older_format
@@ -43,6 +44,22 @@ def _older_results(root: Path) -> list[str]:
     ]
 
 
+def _study_outputs(config: Config, units: Units) -> list[StudyOutputs]:
+    """Return each study's outputs. A study is planned after those that it starts from."""
+    studies = {study.name: study for study in config.studies}
+    planned: dict[str, StudyOutputs] = {}
+
+    def plan(name: str) -> StudyOutputs:
+        if name not in planned:
+            starts = studies[name].axes.get("init_from")
+            for parent in filter(studies.__contains__, starts.values if starts else ()):
+                plan(parent)
+            planned[name] = StudyOutputs(studies[name], config.document, units)
+        return planned[name]
+
+    return list(map(plan, studies))
+
+
 def build_plan(document: Document) -> Plan:
     """Return the plan of a config, or raise `InputError` for a mistake. It writes nothing."""
     root, inputs = results_folder(document), Inputs()
@@ -54,10 +71,10 @@ def build_plan(document: Document) -> Plan:
         largest = max(config.studies, key=sweep.size)
         cause = f"the sweep has {total:,} runs, and the limit is {sweep.MAX_RUNS:,}."
         document.refuse(("studies", largest.name), cause)
-    units = Units(root, code)
-    found = [StudyOutputs(study, document, units) for study in config.studies]
+    units = Units(root, code, parents := Parents(document, inputs))
+    found = _study_outputs(config, units)
     outputs = {each.study.name: dict(each.by_measure) for each in found}
-    notes = list(config.notes)
+    notes = [*config.notes, *parents.notes]
     if pinned:
         edited = f" Edited since: {', '.join(sorted(code.drifted))}." if code.drifted else ""
         notes.append(

@@ -130,6 +130,8 @@ def _run_spec(
     if model and not recipe and task.P in ("fresh", "auto"):  # it counts what the networks read
         reading = max(beside, key=lambda each: each.steps * int(each.batch), default=None)
         reading = reading or Recipe.of({**task.recipe.changes(), **shared})
+    if reading and not reading.steps:  # a data set is never empty, even if nothing reads it
+        reading = reading.replace(steps=1)
     try:
         source.check()
         task = (task if model else task.replace(P=0)).resolved(reading)
@@ -158,6 +160,8 @@ def _point(
         settings |= run_spec.recipe.stored() if run_spec.recipe else {}
         if settings.get("parameter_budget"):
             del settings["width"]
+        if "init_from" in given:
+            settings["init_from"] = given["init_from"]
     else:
         del settings["P"]
     listed = [column_of(name, model) for name, axis in _axes(study, model).items() if axis.listed]

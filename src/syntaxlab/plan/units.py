@@ -9,6 +9,7 @@ from syntaxlab.config.study import Study
 from syntaxlab.errors import InputError
 from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.code import Code
+from syntaxlab.plan.parents import Parents
 from syntaxlab.plan.sweep import Point
 from syntaxlab.plan.variants import Variant
 from syntaxlab.spec.base import Cost, Task
@@ -76,8 +77,9 @@ def _source_identity(task: Task) -> Record:
 class Units:
     """Every unit that a plan needs. Studies that ask for the same one share it."""
 
-    def __init__(self, root: Path, code: Code) -> None:
+    def __init__(self, root: Path, code: Code, parents: Parents) -> None:
         self.root, self.code, self.opened = root, code, OpenedFiles(root)
+        self._parents = parents
         self.all: dict[str, Unit] = {}
         self._folders: dict[str, dict[str, str]] = {}
         self._dumps: dict[tuple[type, str], Record] = {}
@@ -139,6 +141,14 @@ class Units:
         where, cost = point.coordinates, model.cost(task, recipe)
         shown = [f"{key}{where[key]}" for key in ("width", "P", "seed") if key in where]
         identity = [data.key, code, model.name, stored, of_recipe]
+        after = [data]
+        parent = self._parents.of(study, point, settings)
+        settings["init_from"] = parent.record() if parent else None
+        if parent and parent.unit:
+            after.append(self.all[parent.unit])
+            identity.append(after[-1].key)
+        elif parent:
+            identity.append(parent.record())  # the paths of its copies hold their contents' hashes
         path = self._folder("runs", _slug(task.source.label, model.name, *shown), identity)
         brief = cost.seconds < BRIEF and not isinstance(model, UserSpec)  # whose cost is a guess
         family = "brief" if brief else _slug(task.source.label, model.name)
@@ -146,8 +156,9 @@ class Units:
             "cpu" if study.device == "auto" and model.best_on_cpu else study.device,
             study.threads,
         )
-        after = (data,)
-        return self._add(Unit("train", path, TRAIN, settings, code, cost, family, after, *hardware))
+        self._parents.add(study, point, settings, path)
+        unit = Unit("train", path, TRAIN, settings, code, cost, family, tuple(after), *hardware)
+        return self._add(unit)
 
     def measure(self, point: Point, run: Unit | None, variant: Variant) -> Unit:
         """Add and return the unit that measures `run`, or the point's source if `run` is None."""

@@ -10,6 +10,9 @@ TABLES = {
     ),
 }
 FIGURES = {
+    "fine_tuning": ArtifactSpec(
+        "syntaxlab.report.figures.fine_tuning:fine_tuning", ("summary", "log"), against="init_from"
+    ),
     "learning_curves": ArtifactSpec(
         "syntaxlab.report.figures.curves:learning_curves",
         ("summary", "bayes_floor", "rhm_theory"),

@@ -23,7 +23,9 @@ class Recipe(Spec):
         "muon": "syntaxlab.training.muon:optimizers",
     }
 
-    steps: Annotated[Count, setting("The largest number of weight updates")] = 2000
+    steps: Annotated[
+        Step, setting("The largest number of weight updates. With 0, the model is only measured.")
+    ] = 2000
     batch: Annotated[
         Annotated[int, Field(ge=1, le=2**20)] | Literal["auto"],
         setting("The number of examples in a step. `auto` is P/32, kept between 32 and 512."),

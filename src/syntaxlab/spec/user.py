@@ -27,6 +27,7 @@ class UserCode:
     #: Those that it may have too, as it returns or extends a class that the source does not show.
     #: The job that needs such an ability checks the built model for it.
     assumed_abilities: frozenset[Ability]
+    has_fit: bool  # its source shows the method `fit`, which takes the place of training steps
 
 
 class UserSpec(Spec):

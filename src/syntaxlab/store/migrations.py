@@ -85,6 +85,8 @@ def _from_format_1(metadata: Record) -> Record:
     if (model := settings.get("model")) and model["target"].startswith("syntaxlab."):
         implied = _implied_model_settings(model["kind"], settings["task"])
         settings["model"] = {**model, "settings": {**implied, **model["settings"]}}
+    if "model" in settings:
+        settings["init_from"] = None
     if settings.get("recipe"):
         settings["recipe"] = {**_RECIPE_SETTINGS, **settings["recipe"]}
     return {**metadata, "settings": settings}

@@ -4,8 +4,9 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -20,8 +21,10 @@ from syntaxlab.store.summary import LOG, SUMMARY
 from syntaxlab.tasks.examples import Dataset
 from syntaxlab.tasks.registry import stored_task
 from syntaxlab.training.budget import within_budget
+from syntaxlab.training.fine_tuning import start_from_parent
 from syntaxlab.training.loop import Objective, Trainer
 from syntaxlab.training.progress import Reporter
+from syntaxlab.training.seen import seen_examples
 from syntaxlab.training.weights import build_model, read_tensors, weights_file, write_tensors
 from syntaxlab.usercode.global_random import seed_globals
 from syntaxlab.usercode.loading import call, load
@@ -71,14 +74,24 @@ def _optimise(trainer: Trainer, folder: Path, metadata: Record, started: float) 
             reporter.after_step()
 
 
-def _scores(model: Any, objective: Objective) -> Record:
-    """Return the summary's columns on the validation set and on the whole test set."""
+def _objective(settings: Record, data: Dataset) -> Objective:
+    arguments = {"data": data, "task": stored_task(settings)}
+    return cast(Objective, call(load(settings["objective"]), arguments, {}))
+
+
+def _scores(model: Any, objective: Objective, settings: Record, root: Path) -> Record:
+    """Return the summary's columns on the validation set and on the whole test set.
+
+    The test set is compared with all that the model was trained on, including any pre-training.
+    """
+    splits = {**objective.data.splits, "train": seen_examples(root, settings, objective.data)}
+    testing = _objective(settings, replace(objective.data, splits=splits))
     validation, test = objective.data.splits["validation"], objective.data.splits["test"]
     return {
         "validation_loss": objective.score(model, validation)["loss"],
         "test_examples": len(test),
         "test_set": test.digest(),
-        **(objective.test_summary(model) if len(test) else {}),
+        **(testing.test_summary(model) if len(test) else {}),
     }
 
 
@@ -91,8 +104,10 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
     settings, started = metadata["settings"], time.monotonic()
     task, recipe = stored_task(settings), Recipe(**settings["recipe"])
     data = Dataset.read(root / settings["examples"])
-    objective: Objective = call(load(settings["objective"]), {"data": data, "task": task}, {})
+    objective = _objective(settings, data)
     context = int(np.diff(data.splits["train"].offsets).max())
+    if not recipe.steps:  # its few training examples say little of the lengths that it will meet
+        context = max(context, task.longest)
     shape = {
         "vocabulary": len(data.vocabulary),
         "outputs": data.outputs,
@@ -108,7 +123,10 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
     built: dict[str, Any] = {"device": device, "shape": shape, "vocabulary": list(data.vocabulary)}
     built["unknown_words"] = data.unknown_words
     metadata = {**metadata, **built, "settings": settings}
-    model: Any = build_model(settings["model"], offered, recipe.weight_seed, root).to(device)
+    model: Any = build_model(settings["model"], offered, recipe.weight_seed, root)
+    if settings["init_from"]:
+        start_from_parent(model, settings, offered, root)
+    model.to(device)
     summary["parameters"] = sum(p.numel() for p in model.parameters())
     log = []
     if hasattr(model, "fit"):
@@ -127,7 +145,7 @@ def train(root: Path, folder: Path, metadata: Record) -> None:
         if trainer.progress.diverged:
             summary["status"] = "diverged"
     if summary["status"] == "trained":
-        summary |= _scores(model, objective)
+        summary |= _scores(model, objective, settings, root)
     summary["seconds"] = time.monotonic() - started
     write_tensors(weights_file(folder), model.state_dict(), metadata)
     write_table(folder / "log.parquet", from_rows(log, LOG), metadata)

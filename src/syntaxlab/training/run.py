@@ -21,6 +21,7 @@ from syntaxlab.tasks.classification import NO_VERDICT, choices, predict
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.next_token.objective import log_predictions
 from syntaxlab.tasks.registry import stored_task
+from syntaxlab.training.seen import seen_examples
 from syntaxlab.training.string_model import ModuleOnStrings
 from syntaxlab.training.untrained import with_fresh_weights
 from syntaxlab.training.weights import build_model, read_tensors, weights_file
@@ -91,6 +92,11 @@ class Run:
         return Dataset.read(self._root / self.settings["examples"])
 
     @cached_property
+    def seen(self) -> Examples:
+        """The examples that the model was trained on, including those of any pre-training."""
+        return seen_examples(self._root, self.settings, self.data)
+
+    @cached_property
     def _numbers(self) -> dict[str, int]:
         return {token: number for number, token in enumerate(self.vocabulary)}
 
@@ -110,8 +116,8 @@ class Run:
         return " ".join(self.words(string))
 
     def seen_in_training(self, strings: Iterable[Sequence[int]]) -> set[Tokens]:
-        """Return those of the strings that are also among the run's training examples."""
-        return self.data.splits["train"].among(strings)
+        """Return those of the strings that the model was trained or pre-trained on."""
+        return self.seen.among(strings)
 
     def too_long(self, string: Sequence[int]) -> bool:
         return len(string) > getattr(self.model, "max_length", len(string))

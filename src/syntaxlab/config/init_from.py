@@ -1,0 +1,46 @@
+"""Reading the study key `init_from`, which names studies or the folders of runs."""
+
+from collections.abc import Collection, Iterable
+
+from syntaxlab.config.document import Document
+from syntaxlab.config.keys import OfStudy
+from syntaxlab.config.study import Axes, Axis
+from syntaxlab.config.values import parse_axis
+
+
+def _given(document: Document, study: str) -> list[str | None]:
+    """Return the values of a study's `init_from`, where None stands for training from scratch."""
+    key = "studies", study, "init_from"
+    with document.blaming(key):
+        return parse_axis("init_from", document.mapping(key[:2]).get("init_from"), [OfStudy])
+
+
+def init_from_axes(document: Document, study: str, makes: Collection[str]) -> Axes:
+    """Return the axis `init_from` of a study that fine-tunes, or else no axis.
+
+    If the study gets the figure `fine_tuning`, the axis includes training from scratch.
+    """
+    if not any(values := _given(document, study)):
+        return {}
+    if None not in values and (not makes or "fine_tuning" in makes):
+        values.append(None)
+    return {"init_from": Axis(values, ("studies", study, "init_from"), listed=True)}
+
+
+def with_parents(document: Document, chosen: Iterable[str], defined: Collection[str]) -> list[str]:
+    """Return the chosen studies and all that they start from, with parents after their children."""
+    generation: dict[str, int] = {}
+
+    def visit(line: list[str]) -> None:
+        generation[line[-1]] = max(len(line), generation.get(line[-1], 0))
+        for parent in _given(document, line[-1]):
+            if parent in line:
+                circle = ", which starts from ".join(line[line.index(parent) :])
+                cause = f"the studies form a circle: {line[-1]} starts from {circle}."
+                document.refuse(("studies", line[-1], "init_from"), cause)
+            if parent and parent in defined:
+                visit([*line, parent])
+
+    for study in chosen:
+        visit([study])
+    return sorted(generation, key=lambda study: (generation[study], study))

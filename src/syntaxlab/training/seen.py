@@ -1,0 +1,36 @@
+"""The examples that a run's model has been trained on, including those of pre-training."""
+
+from pathlib import Path
+
+import numpy as np
+
+from syntaxlab.store import Record
+from syntaxlab.tasks.examples import Dataset, Examples
+
+FOREIGN = -1  # the number of a token of pre-training that the run's own vocabulary lacks
+
+
+def _renumbered(path: Path, data: Dataset, task: str) -> Examples:
+    """Return the training examples in a file, with the token numbers of `data`."""
+    earlier, number = Dataset.read(path), {token: k for k, token in enumerate(data.vocabulary)}
+    ours = np.array([number.get(token, FOREIGN) for token in earlier.vocabulary], np.int32)
+    train = earlier.splits["train"]
+    labels_are_tokens = task == "last_token" and earlier.outputs == len(ours)
+    labels = ours[train.labels] if labels_are_tokens else train.labels
+    return Examples(ours[train.flat], train.offsets, labels)
+
+
+def seen_examples(root: Path, settings: Record, data: Dataset) -> Examples:
+    """Return the training examples of the run with these settings, and of the runs before it.
+
+    A run with `steps: 0` has read none of its own.
+    """
+    own = data.splits["train"]
+    own = own.first(0) if settings["recipe"].get("steps") == 0 else own
+    if not settings["init_from"]:
+        return own
+    files = settings["init_from"]["examples"]
+    parts = [own, *(_renumbered(root / file, data, settings["task"]) for file in files)]
+    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+    flat = np.concatenate([part.flat for part in parts])
+    return Examples(flat, lengths.cumsum(), np.concatenate([part.labels for part in parts]))
