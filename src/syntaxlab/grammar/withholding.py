@@ -44,7 +44,8 @@ class Withholding:
     @classmethod
     def of(cls, settings: object) -> Self:
         """Return the limits that a task's settings give. Some tasks have no such settings."""
-        return cls(**{f.name: getattr(settings, f.name, f.default) for f in fields(cls)})
+        names = (field.name for field in fields(cls))
+        return cls(**{name: getattr(settings, name) for name in names if hasattr(settings, name)})
 
     def __bool__(self) -> bool:
         return self != Withholding()

@@ -28,7 +28,7 @@ _SAMPLER_SETTINGS = {
     "deep_length": None,
     "curriculum_power": 0.0,
 }
-_WITHHOLDING = {"min_depth": 0, "max_depth": None, "without_rules": [], "using_rules": []}
+_WITHHOLDING: Record = {"min_depth": 0, "max_depth": None, "without_rules": [], "using_rules": []}
 
 
 def _negatives(near: float, kinds: list[str]) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from random import Random
+from typing import Any
 
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import Tokens
 from syntaxlab.grammar.language import Language
 from syntaxlab.measures.language_model.twins import Swaps
-from syntaxlab.store import Record
 from syntaxlab.tasks.next_token.sampler import Sentences, usual_cap
 
 DRAWS_FOR_A_PAIR, FEWEST_DRAWS = 20, 2000  # how many members are searched before giving up
@@ -25,7 +25,7 @@ def _distinct(strings: Iterable[Tokens]) -> Iterator[Tokens]:
 
 def blimp_pairs(
     language: Language, name: str, count: int, max_length: int | None, random: Random
-) -> list[Record]:
+) -> list[dict[str, Any]]:
     """Return `count` distinct pairs of a member and its illegal twin, or as many as were found.
 
     Members are drawn as a language model's training strings are. `name` is each pair's `UID`.
