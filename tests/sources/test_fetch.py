@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from syntaxlab.sources.corpora import CORPORA, Download
+from syntaxlab.sources.corpora import CORPORA, Download, collection_files
 
 
 @pytest.fixture
@@ -49,3 +49,31 @@ def test_a_bad_download_leaves_the_old_file_alone(served, command, name, cause):
     status, _, errors = command("fetch", "tiny-shakespeare", "--mirror", address)
     assert (status, cause in errors) == (2, True)
     assert [path.read_text() for path in corpora.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("last", ["second", "altered"])
+def test_a_collection_is_saved_whole_or_not_at_all(served, command, monkeypatch, last):
+    folder, address = served
+    target = folder.parent / "corpora/blimp"
+    files = {
+        target / name: Download(f"{address}/{name}", hashlib.sha256(name.encode()).hexdigest())
+        for name in ("first", "second")
+    }
+    monkeypatch.setattr("syntaxlab.cli.tools.collection_files", lambda _: files)
+    (folder / "first").write_text("first")
+    (folder / "second").write_text(last)
+    status = command("fetch", "blimp")[0]
+    saved = sorted(path.read_text() for path in target.iterdir())
+    assert (status, saved) == ((0, ["first", "second"]) if last == "second" else (2, []))
+
+
+def test_the_pinned_checksums_are_those_of_the_published_suites(served, command, shared):
+    folder, address = served
+    for path in shared.glob("suites/syntaxgym/*.json"):
+        (folder / path.name).symlink_to(path)
+    assert command("fetch", "syntaxgym", "--mirror", address)[0] == 0
+    assert len(list(folder.parent.glob("corpora/syntaxgym/*"))) == 34
+    blimp = {path.name: each.sha256 for path, each in collection_files("blimp").items()}
+    assert len(blimp) == 67
+    for path in shared.glob("suites/blimp/*.jsonl"):
+        assert hashlib.sha256(path.read_bytes()).hexdigest() == blimp[path.name]

@@ -43,6 +43,7 @@ measures:
         ("docs/withholding.md", "results/figures/mine/language_model.png"),
         ("docs/language-models.md", "results/figures/mine/language_model.png"),
         ("docs/fine-tuning.md", "results/figures/mine/fine_tuning.png"),
+        ("docs/test-sets.md", "results/figures/mine/tests.png"),
         ("docs/comparison.md", "comparison.tex"),
         ("docs/python.md", "grid.gif"),
         ("docs/beyond.md", "nested.png"),

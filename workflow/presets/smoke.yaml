@@ -64,6 +64,9 @@ studies:
   smoke_fine_tuning:
     {source: dyck1, task: next_token, model: lstm, steps: 10, batch: 16, held_out: 20,
      init_from: smoke_language_models, makes: [fine_tuning]}
+  smoke_tests:
+    {source: anbn, task: next_token, model: lstm, steps: 4, batch: 16, held_out: 10, snapshots: [0, 2],
+     tests: {deep: {depth: 1..2}, pairs: anbn_pairs.csv}, makes: [tests]}
   smoke_data_steps:
     {<<: *curves, source: rhm, L: 2, v: 4, m: 2, task: next_token, model: lstm, batch: 16,
      makes: [data_steps], measures: *of_language_models}

@@ -8,7 +8,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from syntaxlab.errors import InputError, suggestion
-from syntaxlab.sources.corpora import CORPORA, FALLBACK, corpus_path, fallback_text
+from syntaxlab.sources.corpora import (
+    COLLECTIONS,
+    CORPORA,
+    FALLBACK,
+    collection_files,
+    corpora_folder,
+    corpus_path,
+    fallback_text,
+)
 
 
 def correlations(
@@ -36,20 +44,27 @@ def correlations(
 
 
 def fetch(
-    corpus: Annotated[str, Argument(help="The corpus: tiny-shakespeare or wikitext-103.")],
+    name: Annotated[str, Argument(help="tiny-shakespeare, wikitext-103, blimp or syntaxgym.")],
     mirror: Annotated[
-        str | None, Option(help="The URL of another folder to download the same files from.")
+        str | None, Option(help="The address of a folder that holds the same files.")
     ] = None,
 ) -> None:
-    """Download a corpus into SYNTAXLAB_CORPORA (by default ./corpora), and print its path."""
+    """Download a corpus or a collection of test suites, and print its path.
+
+    It goes into the folder SYNTAXLAB_CORPORA, which by default is ./corpora.
+    """
     from syntaxlab.sources.fetch import fetch as download
 
-    if not (source := CORPORA.get(corpus)):
-        known = [name for name in CORPORA if CORPORA[name]]
-        hint = suggestion(corpus, known) or f" Choose {' or '.join(known)}."
-        raise InputError(f"there is no download named {corpus!r}.{hint}")
-    download(source, corpus_path(corpus), mirror)
-    print(corpus_path(corpus))
+    if name in COLLECTIONS:
+        download(collection_files(name), mirror)
+        print(corpora_folder() / name)
+    elif source := CORPORA.get(name):
+        download({corpus_path(name): source}, mirror)
+        print(corpus_path(name))
+    else:
+        known = [*filter(CORPORA.get, CORPORA), *COLLECTIONS]
+        hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
+        raise InputError(f"there is no download named {name!r}.{hint}")
 
 
 def bench(

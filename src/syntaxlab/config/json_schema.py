@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from syntaxlab.config.keys import OfRunMeasure, OfStudy, TopLevel
+from syntaxlab.config.keys import OfRunMeasure, OfStudy, OfTest, TopLevel
 from syntaxlab.measures.registry import MEASURES
 from syntaxlab.measures.run_keys import RUN_SPECS
 from syntaxlab.spec.settings import Spec
@@ -50,7 +50,9 @@ def config_schema() -> Schema:
         name: _mapping(_settings([*specs, OfRunMeasure])) for name, specs in MEASURES.items()
     }
     of_measures, of_run = {"$ref": "#/definitions/measures"}, {"$ref": "#/definitions/run"}
-    study = _mapping({**_settings([OfStudy]), "measures": of_measures}, True)
+    test = {"anyOf": [_TEXT, {"allOf": [of_run, _mapping(_settings([OfTest]), True)]}]}
+    tests = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}, _mapping({}, test)]}
+    study = _mapping({**_settings([OfStudy]), "measures": of_measures, "tests": tests}, True)
     sections = {
         "models": _mapping({}, {"allOf": [of_run, _mapping(kind, True)]}),
         "measures": of_measures,

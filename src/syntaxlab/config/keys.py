@@ -57,6 +57,22 @@ class OfEntry(Spec):
     kind: Text
 
 
+class OfTest(Spec):
+    """The keys of an entry under a study's `tests`, other than the settings of its strings."""
+
+    source: Annotated[
+        Text,
+        setting("A file, a pattern of files or a built-in source. By default it is the study's."),
+    ]
+    read_as: Annotated[
+        Literal["grammar", "text", "sentences", "labelled"],
+        setting("What the test's file holds, whatever its ending"),
+    ]
+    depth: Annotated[
+        int, setting("The depth of every string. A list gives a test for each.", ge=0, le=64)
+    ]
+
+
 class OfRunMeasure(Spec):
     """The key that every measure of a run takes: the training step whose snapshot it reads."""
 

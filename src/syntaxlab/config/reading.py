@@ -14,6 +14,7 @@ from syntaxlab.config.init_from import init_from_axes, with_parents
 from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.keys import OfEntry, OfRunMeasure, OfStudy, TopLevel
 from syntaxlab.config.study import Axes, Axis, MeasureChoice, ModelChoice, Study, UserFigure
+from syntaxlab.config.test_sets import TestReader
 from syntaxlab.config.user_code import read_user_code
 from syntaxlab.config.values import Specs, is_whole_list, parse_axis, parse_value
 from syntaxlab.errors import InputError, suggestion
@@ -61,6 +62,7 @@ class Config:
         self.warnings: dict[str, None] = {}
         self.user_code: dict[tuple[Path, str, str], UserCode] = {}
         self._source = functools.cache(functools.partial(sources.resolve, inputs=inputs))
+        self._tests = TestReader(document, inputs, self._axes, self.warnings)
         top = document.mapping((), (*TopLevel.settings(), *SECTIONS))
         self._seeds = self._axis(("seeds",), top.get("seeds", 0), [TopLevel]).values
         self._hardware = {name: top_level(document, name) for name in ("device", "threads")}
@@ -238,7 +240,7 @@ class Config:
 
         models = [self._study_model((*key, "model"), model) for model in listed("model")]
         arguments = {each for model in models if model.user for each in model.user.parameters}
-        axes = self._axes(key, RUN_SPECS, {*OfStudy.settings(), "measures"}, arguments)
+        axes = self._axes(key, RUN_SPECS, {*OfStudy.settings(), "measures", "tests"}, arguments)
         seeds = listed("seeds") or self._seeds
         if not listed("source"):
             document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
@@ -251,6 +253,10 @@ class Config:
         measures = dict(self.measures)
         for measure in document.mapping((*key, "measures"), self.measures):
             measures[measure] = self._with_axes((*key, "measures", measure), measures[measure])
+        tests, makes = self._tests.read((*key, "tests")), self._makes(listed("makes"))
+        if tests and (measures["tests"].user or not models):
+            cause = "rename your measure tests." if models else "the study needs a model to test."
+            document.refuse((*key, "tests"), cause)
         return Study(
             name=name,
             sources=self._sources((*key, "source"), listed("source"), single("read_as")),
@@ -258,8 +264,9 @@ class Config:
             seeds=seeds[: single("max_seeds")],
             axes=axes | init_from_axes(document, name, listed("makes")),
             measures=measures,
-            makes=self._makes(listed("makes")) or None,
+            makes=sorted({*makes, "tests"}) if makes and tests else makes or None,
             choose=sorted(listed("choose")),
+            tests=tests,
             device=single("device", self._hardware["device"]),
             threads=single("threads", self._hardware["threads"]),
         )

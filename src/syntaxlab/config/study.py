@@ -5,6 +5,7 @@ from typing import Any
 
 from syntaxlab.config.document import Key
 from syntaxlab.measures.run_keys import RUN_KEYS
+from syntaxlab.sources.suites.contents import Contents
 from syntaxlab.spec.base import Measure, Model, Source
 from syntaxlab.spec.user import UserCode
 
@@ -54,6 +55,25 @@ class UserFigure:
     arguments: dict[str, Any]  # the function's other arguments are tables
 
 
+@dataclass(frozen=True, eq=False)
+class TestFile:
+    """The parsed contents of a test file, and where the plan stores them for its jobs."""
+
+    contents: Contents
+    path: str  # under the results folder
+
+
+@dataclass(frozen=True, eq=False)
+class TestChoice:
+    """One of a study's `tests`: a file, or a source to draw strings from with some settings."""
+
+    name: str
+    key: Key  # where in the config it was set
+    collection: str | None = None  # the name of the pattern that it is one file of
+    origin: TestFile | Source | None = None  # None stands for each run's own source
+    axes: Axes = field(default_factory=dict)
+
+
 @dataclass(frozen=True)
 class Study:
     """A named sweep over sources, models, seeds and settings, with the measures to take."""
@@ -66,5 +86,6 @@ class Study:
     measures: dict[str, MeasureChoice]
     makes: list[str] | None  # the figures, tables and measures wanted; None for all that apply
     choose: list[str]  # the swept settings whose best value is chosen by validation loss
+    tests: list[TestChoice]
     device: str
     threads: int

@@ -53,6 +53,6 @@ def measure_run(root: Path, folder: Path, metadata: Record) -> None:
         if is_users(settings["target"]):
             return call(function, {"run": run}, settings["measure"])
         _require_methods(run, spec := stored_measure(settings))
-        return call(function, {"run": run, "spec": spec}, {})
+        return call(function, {"run": run, "spec": spec, "root": root}, {})
 
     record(measure, folder, {**metadata, "device": device})

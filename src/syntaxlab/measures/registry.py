@@ -5,12 +5,13 @@ from syntaxlab.measures.language_model import specs as language_model
 from syntaxlab.measures.probing import specs as probing
 from syntaxlab.measures.recognition import specs as recognition
 from syntaxlab.measures.statistics import specs as statistics
+from syntaxlab.measures.test_sets import specs as test_sets
 from syntaxlab.spec.base import Measure
 from syntaxlab.spec.settings import declared
 from syntaxlab.store import Record
 
 MEASURES: dict[str, list[type[Measure]]] = {}
-for _family in recognition, language_model, grid, probing, statistics:
+for _family in test_sets, recognition, language_model, grid, probing, statistics:
     for _kind in declared(vars(_family), Measure):
         MEASURES.setdefault(_kind.name, []).append(_kind)
 

@@ -44,7 +44,7 @@ def _older_results(root: Path) -> list[str]:
     ]
 
 
-def _study_outputs(config: Config, units: Units) -> list[StudyOutputs]:
+def _study_outputs(config: Config, units: Units, inputs: Inputs) -> list[StudyOutputs]:
     """Return each study's outputs. A study is planned after those that it starts from."""
     studies = {study.name: study for study in config.studies}
     planned: dict[str, StudyOutputs] = {}
@@ -54,7 +54,7 @@ def _study_outputs(config: Config, units: Units) -> list[StudyOutputs]:
             starts = studies[name].axes.get("init_from")
             for parent in filter(studies.__contains__, starts.values if starts else ()):
                 plan(parent)
-            planned[name] = StudyOutputs(studies[name], config.document, units)
+            planned[name] = StudyOutputs(studies[name], config.document, units, inputs)
         return planned[name]
 
     return list(map(plan, studies))
@@ -72,7 +72,7 @@ def build_plan(document: Document) -> Plan:
         cause = f"the sweep has {total:,} runs, and the limit is {sweep.MAX_RUNS:,}."
         document.refuse(("studies", largest.name), cause)
     units = Units(root, code, parents := Parents(document, inputs))
-    found = _study_outputs(config, units)
+    found = _study_outputs(config, units, inputs)
     outputs = {each.study.name: dict(each.by_measure) for each in found}
     notes = [*config.notes, *parents.notes]
     if pinned:

@@ -7,14 +7,14 @@ from syntaxlab.plan.outputs import Output, Outputs
 from syntaxlab.store import Record
 from syntaxlab.store.columns import in_words
 
-_COORDINATES = "source", "model", "seed", "L", "s", "v", "m"
+_COORDINATES = "source", "model", "test", "seed", "L", "s", "v", "m"
 _OF_BLOCKS = "first", "count", "above", "seed"  # these only cut a measure into units
 _INTERNAL = "in_order", "kind", "builtin_source", "builtin_model", "given"
 
 
 def _settings(measure: str, output: Output) -> Record:
     """Return the settings behind one output. A measure's own are named 'measure.setting'."""
-    own = output.unit.settings.get("measure", {})
+    own = {} if measure == "tests" else output.unit.settings.get("measure", {})
     return {
         **{name: value for name, value in output.coordinates.items() if name in _COORDINATES},
         **(output.settings if measure in RUN_FILES else {}),

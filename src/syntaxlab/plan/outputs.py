@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.document import Document
+from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.study import MeasureChoice, Study
 from syntaxlab.measures.registry import RUN_FILES
+from syntaxlab.measures.test_sets.specs import NamedTest
 from syntaxlab.plan.sweep import Point, expand
+from syntaxlab.plan.test_sets import TestPlanner
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import taken_from_task, variants
 from syntaxlab.spec.abilities import CHART, OF_MODELS, SAMPLE, Ability
@@ -52,7 +55,10 @@ def _wanted(study: Study) -> list[MeasureChoice]:
     """Return the measures to try on each run: those behind `makes`, or else all the usual ones."""
     behind = {measure for name in study.makes or [] for measure in _measures_behind(name, study)}
     usual = {name for name, m in study.measures.items() if m.axes or not m.specs[0].on_request}
-    return [study.measures[name] for name in sorted((behind or usual) - {*RUN_FILES})]
+    planned_apart = [] if study.measures[NamedTest.name].user else [NamedTest.name]
+    return [
+        study.measures[name] for name in sorted((behind or usual) - {*RUN_FILES, *planned_apart})
+    ]
 
 
 def _source_coordinates(kind: type[Measure], point: Point) -> Record:
@@ -67,8 +73,9 @@ def _source_coordinates(kind: type[Measure], point: Point) -> Record:
 class StudyOutputs:
     """The outputs of one study, by measure. Making it adds the study's units to `units`."""
 
-    def __init__(self, study: Study, document: Document, units: Units) -> None:
+    def __init__(self, study: Study, document: Document, units: Units, inputs: Inputs) -> None:
         self.study, self._units = study, units
+        self._tests = TestPlanner(study, document, units, inputs)
         self.by_measure: dict[str, list[Output]] = defaultdict(list)
         self._lacking: dict[str, set[Ability]] = {}
         self._requested = _requested(study)
@@ -81,6 +88,8 @@ class StudyOutputs:
                 run = self._add_run(point) if point.model else None
                 for measure in measures:
                     self._add_measure(point, measure, run)
+            if run:
+                self._add_tests(point, run)
         for name in study.makes or []:
             if _measures_behind(name, study)[0] not in self.by_measure:
                 reasons = list(self._skipped.get(_measures_behind(name, study)[0], ()))
@@ -104,6 +113,12 @@ class StudyOutputs:
         self.by_measure["summary"].append(Output(run, summary, where, {**point.settings, **traits}))
         self.by_measure["log"].append(Output(run, log, where, {}))
         return run
+
+    def _add_tests(self, point: Point, run: Unit) -> None:
+        """Add the units and outputs that score a run on each of the study's test sets."""
+        for unit, columns in self._tests.units_for(point, run):
+            where = {**point.coordinates, "run": run.path, **columns}
+            self.by_measure[NamedTest.name].append(Output(unit, unit.files[0], where, {}))
 
     def _suited_spec(self, point: Point, measure: MeasureChoice) -> type[Measure] | None:
         """Return the measure's spec that suits a point, or note why none does and return None."""

@@ -160,8 +160,11 @@ class Units:
         unit = Unit("train", path, TRAIN, settings, code, cost, family, tuple(after), *hardware)
         return self._add(unit)
 
-    def measure(self, point: Point, run: Unit | None, variant: Variant) -> Unit:
-        """Add and return the unit that measures `run`, or the point's source if `run` is None."""
+    def measure(self, point: Point, run: Unit | None, variant: Variant, *data: Unit) -> Unit:
+        """Add and return the unit that measures `run`, or the point's source if `run` is None.
+
+        It also waits for the `data` sets, whose paths the variant's spec must hold.
+        """
         spec, task = variant.spec, point.run_spec.task
         settings: dict[str, object] = {"kind": spec.name, "target": spec.target}
         settings["measure"] = values = self._values(spec)
@@ -177,6 +180,6 @@ class Units:
         identity = [target, code, subject, variant.at, values]
         path = self._folder(f"measures/{spec.name}", name, identity)
         cost, hardware = spec.cost(point.run_spec), (run.device, run.threads) if run else ("cpu", 1)
-        after = (run,) if run else ()
+        after = (run, *data) if run else data
         unit = Unit("measure", path, maker, settings, code, cost, family, after, *hardware)
         return self._add(unit)

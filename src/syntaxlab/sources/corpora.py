@@ -1,4 +1,4 @@
-"""The named corpora: where their files are kept, and where they are downloaded from."""
+"""The named corpora and test suites: where they are kept, and where they come from."""
 
 import os
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Download:
-    """Where a corpus is downloaded from, and the checksum that the download must have."""
+    """Where a file is downloaded from, and the checksum that the download must have."""
 
     url: str
     sha256: str
@@ -29,11 +29,37 @@ CORPORA: dict[str, Download | None] = {
     ),
     "wikitext-2-valid": None,
 }
+#: For each collection of test suites, the address of its folder at a pinned commit.
+#: `suites/<name>.sha256` lists its files with their checksums.
+COLLECTIONS = {
+    "blimp": (
+        "https://raw.githubusercontent.com/alexwarstadt/blimp/"
+        "3e56b06fcabca9b30822fc66435fca6b1aa40bb1/data"
+    ),
+    "syntaxgym": (
+        "https://raw.githubusercontent.com/cpllab/syntactic-generalization/"
+        "43f1f86b746254406dafc89bd17b9d4976607ef6/test_suites/json"
+    ),
+}
+
+
+def corpora_folder() -> Path:
+    """Return the folder that holds the downloaded corpora and test suites."""
+    return Path(os.environ.get("SYNTAXLAB_CORPORA") or "corpora").expanduser()
 
 
 def corpus_path(name: str) -> Path:
     """Return where the file of a named corpus is kept, whether or not it exists."""
-    return Path(os.environ.get("SYNTAXLAB_CORPORA") or "corpora").expanduser() / f"{name}.txt"
+    return corpora_folder() / f"{name}.txt"
+
+
+def collection_files(name: str) -> dict[Path, Download]:
+    """Return where each file of a collection of test suites is kept, with its download."""
+    listing = (Path(__file__).parent / "suites" / f"{name}.sha256").read_text(encoding="utf-8")
+    return {
+        corpora_folder() / name / file: Download(f"{COLLECTIONS[name]}/{file}", sha256)
+        for sha256, file in map(str.split, listing.splitlines())
+    }
 
 
 def fallback_text() -> str:

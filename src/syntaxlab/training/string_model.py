@@ -48,7 +48,9 @@ class ModuleOnStrings:
 
     def _encode(self, words: Sequence[str | None]) -> Tokens:
         numbers = self._numbers
-        if self.unknown_words:
+        if END in words and END not in numbers:
+            raise InputError("the model does not predict the end of a string.")
+        if UNKNOWN in numbers:
             return tuple(numbers.get(word, numbers[UNKNOWN]) for word in words)
         if absent := [word for word in words if word not in numbers]:
             raise InputError(f"the token {absent[0]!r} is not in the model's vocabulary.")

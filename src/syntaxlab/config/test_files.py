@@ -1,0 +1,83 @@
+"""Reading a file that a study's `tests` names, whichever of the known kinds it is."""
+
+import unicodedata
+from pathlib import Path
+
+from syntaxlab.config.file_kinds import LABELLED_ENDINGS, TEXT_ENDINGS, file_kind
+from syntaxlab.errors import InputError
+from syntaxlab.grammar import rule_table
+from syntaxlab.grammar.files import TABLE_ENDINGS
+from syntaxlab.readers.sheets import has_header, read_tables
+from syntaxlab.readers.textfile import read_text, suffix_of
+from syntaxlab.sources.labelled import read_labelled
+from syntaxlab.sources.sentences import TREEBANK_ENDINGS, read_sentences
+from syntaxlab.sources.string_columns import HEADINGS
+from syntaxlab.sources.suites.contents import Contents, Strings
+from syntaxlab.sources.suites.pairs import read_pairs
+from syntaxlab.sources.suites.syntaxgym import is_suite, read_suite
+
+_TABLES = (*LABELLED_ENDINGS, ".json")
+
+
+def _labelled(path: Path) -> Strings:
+    """Return a file's labelled strings: those of its test split, or all if it has none."""
+    entries = read_labelled(path)
+    if not (entries := [each for each in entries if each.split == "test"] or entries):
+        raise InputError(f"{path}: the file holds no string.")
+    return Strings(strings=[e.tokens for e in entries], labels=[e.label for e in entries])
+
+
+def _sentences(path: Path, read_as: str | None) -> Strings:
+    """Return a file's sentences: those of its test split, or all if it has none."""
+    sentences = read_sentences(path, read_as)
+    sentences = [each for each in sentences if each.split == "test"] or sentences
+    return Strings(strings=[each.tokens for each in sentences])
+
+
+def plain_text(text: str) -> Strings:
+    """Return the lines of a text that are not blank, and the text as a whole."""
+    lines = unicodedata.normalize("NFC", text).split("\n")
+    return Strings(strings=list(filter(None, (tuple(s.split()) for s in lines))), running_text=text)
+
+
+def _kind(path: Path) -> str:
+    """Return what a test file holds, given that it is neither minimal pairs nor a suite.
+
+    Unlike a source, a treebank stands for its own sentences, and a table needs no splits.
+    """
+    if (ending := suffix_of(path)) in TREEBANK_ENDINGS:
+        return "sentences"
+    if ending in TABLE_ENDINGS and has_header(path, rule_table.COLUMNS):
+        return "grammar"
+    if ending in _TABLES and (tables := read_tables(path, HEADINGS, ["string"])):
+        return "labelled" if "label" in tables[0].names else "sentences"
+    return "labelled" if ending in _TABLES else file_kind(path)
+
+
+def read_test_file(path: Path, read_as: str | None = None) -> Contents | None:
+    """Return a test file's contents, or None for a grammar or a program, which generates them."""
+    ending = suffix_of(path)
+    if not read_as and path.is_file():
+        if ending == ".json" and is_suite(read_text(path)):
+            return read_suite(path)
+        if ending in (*_TABLES, *TEXT_ENDINGS) and (pairs := read_pairs(path)):
+            return pairs
+    match read_as or _kind(path):
+        case "labelled":
+            try:
+                return _labelled(path)
+            except InputError as error:
+                if "expected a header" not in str(error):
+                    raise
+                raise InputError(
+                    f"{path}, line 1: expected a header with the columns good and bad for minimal "
+                    "pairs, string and label for labelled strings, or sentence for sentences."
+                ) from None
+        case "sentences":
+            return _sentences(path, read_as)
+        case "text":
+            if not (contents := plain_text(read_text(path))).strings:
+                raise InputError(f"{path}: the file holds no sentence.")
+            return contents
+        case _:
+            return None

@@ -1,0 +1,160 @@
+"""Reading a study's `tests`. Every file is parsed and checked here, before any job starts."""
+
+import functools
+import glob
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from syntaxlab.config import sources
+from syntaxlab.config.document import Document, Key
+from syntaxlab.config.inputs import Inputs
+from syntaxlab.config.keys import OfTest
+from syntaxlab.config.study import Axes, TestChoice, TestFile
+from syntaxlab.config.test_files import plain_text, read_test_file
+from syntaxlab.config.values import Specs, parse_value
+from syntaxlab.errors import InputError
+from syntaxlab.numerics.digests import digest
+from syntaxlab.readers.textfile import read_text, unzipped_name
+from syntaxlab.sources.corpora import (
+    COLLECTIONS,
+    collection_files,
+    corpora_folder,
+    fallback_text,
+)
+from syntaxlab.sources.specs import SOURCES, Corpus
+from syntaxlab.sources.suites.contents import Contents, Suite
+from syntaxlab.spec.base import Source
+from syntaxlab.tasks.registry import TASKS
+
+_SETTINGS: Specs = OfTest, *SOURCES.values(), *TASKS
+
+
+def _stem(path: Path) -> str:
+    return unzipped_name(path).stem
+
+
+def _listed_name(written: str) -> str:
+    """Return the name of a test that is given in a list: its file's stem, or a pattern's folder."""
+    path = Path(written)
+    return path.parent.name or "tests" if glob.has_magic(path.name) else _stem(path)
+
+
+class TestReader:
+    """The reader of every study's `tests`, which parses each file only once."""
+
+    def __init__(
+        self,
+        document: Document,
+        inputs: Inputs,
+        read_axes: Callable[[Key, Specs, Collection[str]], Axes],
+        warnings: dict[str, None],
+    ) -> None:
+        """`read_axes` reads the settings at a key, and `warnings` collects those about files."""
+        self._document, self._inputs = document, inputs
+        self._read_axes, self._warnings = read_axes, warnings
+        self._origin = functools.cache(self._resolve)
+
+    def _stored(self, contents: Contents) -> TestFile:
+        """Register parsed contents for the jobs, under a name that depends on nothing else."""
+        text = contents.model_dump_json()
+        return TestFile(contents, self._inputs.add_text(digest(text), "test.json", text))
+
+    def _resolve(self, name: str, path: Path, read_as: str | None) -> TestFile | Source:
+        """Return the file at `path`, or the source of this name, which generates test strings."""
+        if path.exists() and (contents := read_test_file(path, read_as)):
+            if isinstance(contents, Suite) and len(contents.predictions) > 1:
+                note = (
+                    f"{path.name} has {len(contents.predictions)} predictions. Its accuracy is "
+                    "that of the first, and the column all_predictions is for all together."
+                )
+                self._warnings[note] = None
+            return self._stored(contents)
+        # A corpus is stored as a test file, so the copy that a source would have is not needed.
+        if not (source := sources.resolve(name, path, Inputs(), read_as)):
+            raise InputError(f"{name} is not in the folder of corpora (SYNTAXLAB_CORPORA).")
+        if isinstance(source, Corpus):
+            text = read_text(source.original) if source.original else fallback_text()
+            return self._stored(plain_text(text))
+        self._warnings |= dict.fromkeys(source.warnings())
+        return source
+
+    def _files_of(self, key: Key, written: str) -> list[Path] | None:
+        """Return the files of a pattern or a fetched collection, or None for any other name."""
+        if written in COLLECTIONS:
+            if not all(path.is_file() for path in collection_files(written)):
+                folder = corpora_folder() / written
+                raise InputError(
+                    f"{folder} does not hold all of {written}. Run `syntaxlab fetch {written}`, "
+                    f"or name your own files with a pattern such as {written}/*.json*."
+                )
+            return list(collection_files(written))
+        if not glob.has_magic(written) or self._document.locate(key, written).exists():
+            return None
+        pattern = str(Path(written).expanduser())
+        for folder in Path(), self._document.folders.get(key, Path()):
+            matches = sorted(glob.glob(pattern, root_dir=folder, recursive=True))
+            if files := [folder / match for match in matches if (folder / match).is_file()]:
+                return files
+        raise InputError(f"no file matches {written}.")
+
+    def _from(
+        self, test: TestChoice, key: Key, written: Any, read_as: str | None = None
+    ) -> list[TestChoice]:
+        """Return `test` with the source that is written at `key`, once for each file it names."""
+        with self._document.blaming(key):
+            name = parse_value("source", written, [OfTest])
+            if (files := self._files_of(key, name)) is None:
+                path = self._document.locate(key, name)
+                if not path.exists() and (corpora_folder() / name).is_file():
+                    path = corpora_folder() / name
+                return [replace(test, origin=self._origin(name, path, read_as))]
+            origins = [self._origin(str(path), path, read_as) for path in files]
+        return [
+            replace(test, name=_stem(path), collection=test.name, origin=origin)
+            for path, origin in zip(files, origins, strict=True)
+        ]
+
+    def _entry(self, key: Key, value: Any) -> list[TestChoice]:
+        """Return the tests of one named entry, which is a source or a mapping of settings."""
+        if not re.fullmatch(r"\w[\w.-]{0,63}", key[-1]):
+            cause = "a name has up to 64 characters, which are letters, digits, _, . or -."
+            self._document.refuse(key, cause)
+        if not isinstance(value, dict):
+            return self._from(TestChoice(key[-1], key), key, value)
+        test = TestChoice(key[-1], key, axes=self._read_axes(key, _SETTINGS, ["source", "read_as"]))
+        with self._document.blaming((*key, "read_as")):
+            read_as = value.get("read_as") and parse_value("read_as", value["read_as"], [OfTest])
+            if read_as and not value.get("source"):
+                raise InputError("read_as needs the test's own source.")
+        if not value.get("source"):
+            return [test]
+        return self._from(test, (*key, "source"), value["source"], read_as)
+
+    def _tests(self, key: Key) -> Iterator[TestChoice]:
+        value = self._document.mapping(key[:-1]).get(key[-1])
+        if isinstance(value, dict):
+            for name in (name for name in value if value[name] is not None):
+                yield from self._entry((*key, name), value[name])
+        elif value is not None:
+            for written in value if isinstance(value, list) else [value]:
+                yield from self._from(TestChoice(_listed_name(str(written)), key), key, written)
+
+    def read(self, key: Key) -> list[TestChoice]:
+        """Return the tests at `key`. Files of one name in two patterns are called pattern/name."""
+        tests = list(self._tests(key))
+        counts = Counter(test.name for test in tests)
+        tests = [
+            replace(test, name=f"{test.collection}/{test.name}")
+            if test.collection and counts[test.name] > 1
+            else test
+            for test in tests
+        ]
+        for name, count in Counter(test.name for test in tests).items():
+            if count > 1:
+                cause = f"{count} tests are called {name}. Name each, as in {{first: a.txt}}."
+                self._document.refuse(key, cause)
+        return tests

@@ -1,0 +1,218 @@
+"""The figure `tests`: each run's score on each test, at its final weights and over training."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from syntaxlab.measures.test_sets import tables
+from syntaxlab.report.figures.panels import panel_legend
+from syntaxlab.report.figures.series import Series, mean_and_range, series, series_by
+from syntaxlab.report.figures.style import (
+    GREY,
+    MOST_PANELS,
+    Captioned,
+    accuracy_axis,
+    error_bars,
+    legend,
+    literal,
+    panels,
+)
+from syntaxlab.report.results import Results
+from syntaxlab.store.columns import OF_MEASURE
+
+#: A collection of more tests than this is shown by phenomenon.
+MOST_TESTS = 12
+#: The most tests that one panel lists, and the most that it follows over training.
+MOST_ROWS, MOST_LINES = 40, 16
+_DEPTH = OF_MEASURE + "depth"
+_LABELS = {
+    "accuracy": "Accuracy",
+    "kl": "KL (nats per token)",
+    "loss": "Loss (nats per token)",
+}
+Panel = Callable[[Axes], None]
+
+
+def _swept(rows: pd.DataFrame) -> list[str]:
+    """Return the columns of the tests' own settings that these rows have values for."""
+    return [name for name in rows if name.startswith(OF_MEASURE) and rows[name].notna().any()]
+
+
+def _by_phenomenon(results: Results, scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the scores with each large collection of pairs or suites replaced by its phenomena."""
+    if "collection" not in scores:
+        return scores
+    judged = scores[scores["ties"].notna()]
+    sizes = judged.groupby("collection")["test"].nunique()
+    if (large := sizes.index[sizes > MOST_TESTS]).empty:
+        return scores
+    phenomena = tables.phenomena(results).loc[lambda rows: rows["collection"].isin(large)]
+    phenomena = phenomena.assign(test=phenomena["phenomenon"]).sort_values("test", kind="stable")
+    others = scores.drop(judged.index[judged["collection"].isin(large)])
+    return pd.concat([others, phenomena.assign(is_phenomenon=True)], ignore_index=True)
+
+
+def _named(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the scores with a `name` for each test, which includes its swept settings."""
+    names = scores["test"].astype(object)
+    for column in _swept(scores):
+        values = f", {column.removeprefix(OF_MEASURE)} " + scores[column].astype("string")
+        names = names + values.fillna("").astype(object)
+    return scores.assign(name=names)
+
+
+def _score_axis(ax: Axes, metric: str) -> None:
+    """Label the y axis for a metric. A KL starts at 0, which is the grammar's own."""
+    if metric == "accuracy":
+        accuracy_axis(ax, _LABELS[metric])
+    else:
+        ax.set_ylabel(_LABELS[metric])
+        ax.set_ylim(bottom=0 if metric == "kl" else None)
+
+
+def _chance_line(ax: Axes, rows: pd.DataFrame) -> None:
+    if rows["chance"].nunique() == 1:
+        ax.axhline(rows["chance"].max(), color="black", linestyle=":", lw=0.9, label="chance")
+
+
+def _draw_sweep(ax: Axes, every: list[Series], rows: pd.DataFrame, results: Results) -> None:
+    """Draw one test's score against the numeric setting that it sweeps, such as the depth."""
+    (column,), metric = _swept(rows), rows["metric"].iloc[0]
+    for each in (each.within(rows) for each in every):
+        if len(each.rows):
+            mean_and_range(ax, each.rows, column, metric, label=each.label, **each.look)
+    runs = results.runs[results.runs["run"].isin(rows["run"])]
+    limits = runs.get("max_depth", pd.Series([None]))
+    if column == _DEPTH and limits.notna().all() and limits.nunique() == 1:
+        edge = float(limits.iloc[0]) + 0.5
+        ax.axvline(edge, color=GREY, linewidth=0.8, linestyle="-.", label="limit of training")
+    _chance_line(ax, rows)
+    _score_axis(ax, metric)
+    ax.set_xlabel(column.removeprefix(OF_MEASURE).replace("_", " ").capitalize())
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _draw_dots(ax: Axes, every: list[Series], rows: pd.DataFrame) -> None:
+    """List tests down the y axis, with a dot and an interval for each run, and the chance level."""
+    metric, order = rows["metric"].iloc[0], list(rows["name"].unique())
+    for each in (each.within(rows) for each in every):
+        for name, part in each.rows.groupby("name"):
+            spread = np.linspace(-0.3, 0.3, len(part) + 2)[1:-1] * each.share
+            y, bars = order.index(name) + 0.7 * each.place + spread, error_bars(part, metric)
+            look = {"ls": "", "elinewidth": 0.8, "label": each.label, **each.look}
+            ax.errorbar(part[metric], y, xerr=bars, **look)
+            if (tied := part["ties"].fillna(0).astype(float) / part["examples"]).any():
+                ends = part[metric], part[metric] + tied
+                ax.hlines(y, *ends, "#DDDDDD", linewidth=4, label="tied items", zorder=0)
+    if metric == "accuracy":
+        chance = rows.groupby("name")["chance"].mean()[order]
+        tops = np.arange(len(order)) - 0.45
+        ax.vlines(chance, tops, tops + 0.9, "black", ":", linewidth=0.9, label="chance", zorder=0)
+        ax.set_xlim(-0.03, 1.03)
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+    elif metric == "kl":
+        ax.set_xlim(left=0)
+    ax.set_yticks(range(len(order)), [literal(f"{name:.48}") for name in order])
+    ax.set(xlabel=_LABELS[metric], ylim=(len(order) - 0.4, -0.6))
+
+
+def _draw_training(ax: Axes, rows: pd.DataFrame) -> None:
+    """Draw one series' score on each test against the training step."""
+    metric = rows["metric"].iloc[0]
+    for test in series_by(rows, rows["name"])[:MOST_LINES]:
+        mean_and_range(ax, test.rows, "at", metric, label=test.label, **test.look)
+    _chance_line(ax, rows)
+    _score_axis(ax, metric)
+    if (steps := rows["at"][rows["at"] > 0].astype(float)).max() >= 30 * steps.min():
+        ax.set_xscale("symlog", linthresh=steps.min(), linscale=0.5)
+        ax.set_xlim(-0.15 * steps.min(), 1.2 * steps.max())
+        ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.set_xlabel("Training step")
+    panel_legend(ax, loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def _groups(scores: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, bool]]:
+    """Yield the title and rows of each panel of tests, and whether they sweep one number."""
+    for (name, _), rows in scores.groupby(["test", "metric"], sort=False):
+        swept = rows[_swept(rows)]
+        if swept.shape[1] == 1 and swept.dtypes.iloc[0].kind in "if" and swept.nunique().max() > 1:
+            yield str(name), rows, True
+            scores = scores.drop(rows.index)
+    titles = scores.get("collection", pd.Series("", scores.index)).fillna("")
+    for place, rows in scores.groupby(titles + "/" + scores["metric"], sort=False):
+        yield (
+            str(place).partition("/")[0],
+            rows[rows["name"].isin(rows["name"].unique()[:MOST_ROWS])],
+            False,
+        )
+
+
+def _caption(scores: pd.DataFrame, shown: int, has_lines: bool, has_dots: bool) -> str:
+    """Return the caption for these scores, of which the figure shows `shown` tests."""
+    tests, unknown = scores["name"].nunique(), scores["unknown_share"].max()
+    sentences = ["Each model's score on the study's test sets."]
+    if has_dots:
+        sentences.append("Each dot is one seed, with its 95% interval over the test's items.")
+    if has_lines:
+        sentences.append("Lines are means over seeds, and bands their range.")
+    if scores["metric"].eq("kl").any():
+        sentences.append(
+            "The KL is from the grammar's own next-token distribution, so a perfect model scores 0."
+        )
+    if "is_phenomenon" in scores:
+        sentences.append(f"A collection of over {MOST_TESTS} tests is shown by phenomenon.")
+    if scores["ties"].sum():
+        sentences.append(
+            "A tie counts as wrong. The grey bar beside a dot is the share of items that are tied, "
+            "as when unknown words make two sentences alike."
+        )
+    if unknown:
+        sentences.append(f"Up to {unknown:.1%} of a test's tokens are unknown to the model.")
+    if scores["no_verdict"].sum():
+        sentences.append(
+            "Some items have no verdict, as when they are too long for the model. They count as "
+            "wrong, and their test has no loss or KL."
+        )
+    if shown < tests:
+        sentences.append(f"The figure shows {shown} of {tests} tests, and the table has all.")
+    return " ".join(sentences)
+
+
+def tests(results: Results) -> Captioned:
+    """Draw a panel for each group of tests, and then panels that follow them over the snapshots."""
+    scores = _named(_by_phenomenon(results, tables.tests(results)))
+    scores["at"] = scores.get("at", np.nan)
+    every = series(results, scores, ["test", "collection", "at", *_swept(scores)])
+    final: list[tuple[str, pd.DataFrame, Panel]] = []
+    training: list[tuple[str, pd.DataFrame, Panel]] = []
+    listed, has_sweep = [], False
+    for title, rows, is_sweep in _groups(scores):
+        last, snapshots = rows[rows["at"].isna()], rows[rows["at"].notna()]
+        has_sweep |= is_sweep
+        if len(last) and is_sweep:
+            final.append(
+                (title, last, partial(_draw_sweep, every=every, rows=last, results=results))
+            )
+        elif len(last):
+            final.append((title, last, partial(_draw_dots, every=every, rows=last)))
+            listed.append(last["name"].nunique())
+        for each in every:
+            if len(part := each.within(snapshots).rows):
+                training.append((each.label, part, partial(_draw_training, rows=part)))
+    drawn = [*final, *training][:MOST_PANELS]
+    a_test = min(0.6, 0.16 + 0.05 * scores["run"].nunique())
+    height = max([2.8 if has_sweep or training else 1.6, *(0.9 + a_test * n for n in listed)])
+    figure, axes = panels(len(drawn), 2, (6.0 if listed or training else 4.2, height))
+    for ax, (title, _, draw) in zip(axes, drawn, strict=True):
+        draw(ax)
+        ax.set_title(literal(title), loc="left", weight="bold")
+    for ax in axes[len(final) :]:  # these have their own legends, of tests and not of models
+        for line in ax.lines:
+            line.set_label("")
+    legend(figure)
+    shown = len({name for _, rows, _ in drawn for name in rows["name"]})
+    return Captioned(figure, _caption(scores, shown, has_sweep or bool(training), bool(listed)))

@@ -1,0 +1,51 @@
+"""The measure, tables and figure of a study's `tests`."""
+
+from typing import Annotated, ClassVar, Literal
+
+from syntaxlab.spec.artifacts import ArtifactSpec
+from syntaxlab.spec.base import Cost, Measure, RunSpec
+from syntaxlab.spec.settings import UNSTORED, Derived
+
+#: How a test's text becomes a model's tokens. `tokenising.py` explains each way.
+Tokenising = Literal["spaces", "words", "characters"]
+
+
+class NamedTest(Measure):
+    """A run's score on each item of one test set. The study key `tests` asks for it."""
+
+    name = "tests"
+    target = "syntaxlab.measures.test_sets.of_run:measure"
+    tasks: ClassVar = {"membership", "next_token"}
+    on_request = True
+
+    #: Under the results folder: a test file's parsed contents, or a data set's examples.
+    path: Annotated[str, Derived()]
+    is_drawn: Annotated[bool, Derived()] = False  # the test is the test split of a data set
+    has_truth: Annotated[bool, Derived()] = (
+        False  # its grammar gives exact next-token distributions
+    )
+    tokenising: Annotated[Tokenising, Derived()] = "spaces"
+    #: The tokens in a training example, for a model that was trained on windows of a corpus.
+    window: Annotated[int | None, Derived()] = None
+
+    strings: Annotated[int, Derived(), UNSTORED] = 0
+    mean_length: Annotated[int, Derived(), UNSTORED] = 0
+    oracle_seconds: Annotated[float, Derived(), UNSTORED] = 0.0
+
+    def loaded_targets(self, run: RunSpec) -> list[str]:
+        return []  # the code that draws a test is in its data set's hash, which `path` holds
+
+    def cost(self, run: RunSpec) -> Cost:
+        tokens = self.strings * self.mean_length
+        scoring = run.verdict_seconds(self.strings, self.mean_length)
+        scoring += 2e-8 * tokens * run.task.alphabet * run.task.by_position
+        memory = 200 + run.task.cost().megabytes + 2e-4 * tokens
+        return Cost(0.5 + scoring + self.oracle_seconds, memory)
+
+
+TABLES = {
+    "tests": ArtifactSpec("syntaxlab.measures.test_sets.tables:tests", ("tests",)),
+    "test_phenomena": ArtifactSpec("syntaxlab.measures.test_sets.tables:phenomena", ("tests",)),
+    "test_items": ArtifactSpec("syntaxlab.measures.test_sets.tables:items", ("tests",)),
+}
+FIGURES = {"tests": ArtifactSpec("syntaxlab.measures.test_sets.figure:tests", ("tests",))}

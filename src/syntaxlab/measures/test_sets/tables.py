@@ -1,0 +1,84 @@
+"""The tables of a study's `tests`: by test, by phenomenon and by item."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.numerics.intervals import proportion
+from syntaxlab.report.results import Results
+
+
+def _weighted_mean(items: pd.DataFrame, column: str) -> tuple[float, float]:
+    """Return a score's mean over tokens, and the half-width of its 95% interval over items.
+
+    A recogniser's items count equally. The mean is NaN if any item lacks the score, since a mean
+    over the others would flatter the model.
+    """
+    values, weights = items[column].to_numpy(float), items["tokens"].fillna(1).to_numpy(float)
+    with np.errstate(invalid="ignore"):  # a loss may be infinite
+        mean = float(values @ weights / weights.sum())
+        error = float(np.linalg.norm((values - mean) * weights) / weights.sum())
+    return mean, 1.96 * error if len(items) > 1 else np.nan
+
+
+def _scores(items: pd.DataFrame) -> dict[str, Any]:
+    """Return one row of scores for some items. `low` and `high` bound the score `metric`."""
+    (loss, loss_margin), (kl, kl_margin) = (_weighted_mean(items, name) for name in ("loss", "kl"))
+    accuracy = np.nan
+    if items["correct"].notna().any():
+        metric, (accuracy, low, high, _) = "accuracy", proportion(items["correct"].to_numpy(bool))
+    elif items["kl"].notna().any():
+        metric, low, high = "kl", np.maximum(0, kl - kl_margin), kl + kl_margin
+    else:
+        metric, low, high = "loss", loss - loss_margin, loss + loss_margin
+    return {
+        "examples": len(items),
+        "metric": metric,
+        "accuracy": accuracy,
+        "kl": kl,
+        "loss": loss,
+        "low": low,
+        "high": high,
+        "chance": items["chance"].mean(),
+        "ties": items["tie"].astype(float).sum(min_count=1),
+        "all_predictions": items["all_predictions"].astype(float).mean(),
+        "oracle_loss": _weighted_mean(items, "oracle_loss")[0],
+        "perplexity": np.exp(loss) if items["tokens"].notna().any() else np.nan,
+        "unknown_share": items["unknown_words"].sum() / max(1, items["words"].sum()),
+        "seen_in_training": items["seen_in_training"].astype(float).mean(),
+        "no_verdict": int(items["no_verdict"].sum()),
+    }
+
+
+def _table(groups: Iterable[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFrame:
+    return pd.DataFrame(where | _scores(rows) for where, rows in groups).astype({"ties": "Int64"})
+
+
+def items(results: Results) -> pd.DataFrame:
+    """Return a row for each run, test and item. A pair with no phenomenon takes its test's name."""
+    rows = results["tests"]
+    is_judged = rows["tie"].notna()  # only pairs and suites have phenomena
+    rows["phenomenon"] = rows["phenomenon"].where(rows["phenomenon"].notna(), rows["test"])
+    rows["phenomenon"] = rows["phenomenon"].where(is_judged)
+    flags = "correct", "all_predictions", "tie", "seen_in_training"
+    return rows.astype(dict.fromkeys(flags, "boolean") | {"label": "Int64", "tokens": "Int64"})
+
+
+def tests(results: Results) -> pd.DataFrame:
+    """Return a row of scores for each run and test, at each snapshot and at the final weights."""
+    return _table(results.each(items(results)))
+
+
+def phenomena(results: Results) -> pd.DataFrame:
+    """Return a row of scores for each run and phenomenon, over the items of a whole collection.
+
+    A test that is not one file of a pattern is a collection of its own.
+    """
+    rows = items(results).dropna(subset="phenomenon")
+    if rows.empty:
+        raise NotApplicable("no test has minimal pairs or a suite")
+    rows["collection"] = rows.get("collection", rows["test"]).fillna(rows["test"])
+    return _table(results.each(rows, "collection", "phenomenon", without=["test"]))

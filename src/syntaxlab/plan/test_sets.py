@@ -1,0 +1,211 @@
+"""Planning the units that score a run on its study's `tests`, and refusing unsuitable tests."""
+
+import functools
+from collections.abc import Collection, Iterator
+
+from syntaxlab.config.document import Document
+from syntaxlab.config.inputs import Inputs
+from syntaxlab.config.study import Study, TestChoice, TestFile
+from syntaxlab.errors import InputError
+from syntaxlab.measures.test_sets.specs import NamedTest, Tokenising
+from syntaxlab.models.interface import UNKNOWN
+from syntaxlab.plan.sweep import Point, combinations
+from syntaxlab.plan.units import Unit, Units
+from syntaxlab.plan.variants import Variant
+from syntaxlab.plan.vocabulary import Vocabularies, generates_strings, reads_characters
+from syntaxlab.sources.languages import language_of
+from syntaxlab.sources.suites.contents import Pairs, Strings
+from syntaxlab.spec.abilities import CHART, TEXT, VERDICT
+from syntaxlab.spec.base import Source, Task
+from syntaxlab.store import Record
+from syntaxlab.store.columns import OF_MEASURE
+from syntaxlab.tasks.registry import TASKS
+
+#: Settings that say how a model is trained or what its tokens are. A test cannot have them.
+_OF_TRAINING = (
+    "P", "curriculum", "curriculum_power", "language_model_loss", "next_symbol_loss", "unit",
+    "max_vocabulary",
+)  # fmt: skip
+#: Settings that choose among a language's strings. A test does not take them from its study.
+_WITHHOLDING = "min_depth", "max_depth", "without_rules", "using_rules", "deep", "deep_length"
+#: The data set of a generated test has a fixed seed, and as few training examples as can be.
+_TEST_ONLY = {"P": 2, "sample_seed": 0}
+_MOST_NAMED = 8
+
+
+def _with_depth(settings: Record) -> Record:
+    """Return a test's settings with the shorthand `depth` written as its two limits."""
+    if "depth" not in settings:
+        return settings
+    if "min_depth" in settings or "max_depth" in settings:
+        raise InputError("give depth, or min_depth and max_depth, but not both.")
+    limits = dict.fromkeys(("min_depth", "max_depth"), settings["depth"])
+    return {name: value for name, value in settings.items() if name != "depth"} | limits
+
+
+def _drawing_task(trained: Task, source: Source, inherited: Record, settings: Record) -> Task:
+    """Return the checked task whose test split is a test, for a run of the task `trained`."""
+    if not (kind := next((t for t in TASKS if t.name == trained.name and t.suits(source)), None)):
+        raise InputError(f"{source.label} has no task {trained.name}, which the study trains.")
+    given = _with_depth(settings)
+    for name in given:
+        if name in _OF_TRAINING:
+            advice = " Its size is held_out." if name == "P" else ""
+            raise InputError(f"{name} is a setting of training, and not of a test.{advice}")
+        if name not in (*kind.settings(), *source.settings()):
+            written = name if name in settings else "depth"
+            raise InputError(f"{trained.name} on {source.label} has no setting {written}.")
+    source = source.replace(**{name: given[name] for name in source.settings() if name in given})
+    source.check()
+    task = kind.of({**inherited, **given}, source=source).resolved(None)
+    task = task.replace(longest=task.longest_example())
+    task.check()
+    return task
+
+
+def _check_form(file: TestFile, task: Task) -> None:
+    """Refuse a test file that the task's models cannot be scored on."""
+    contents, is_recogniser = file.contents, VERDICT in task.needs
+    is_labelled = isinstance(contents, Strings) and contents.labels is not None
+    if is_labelled and not is_recogniser:
+        raise InputError(
+            f"labelled strings test a recogniser, and the task is {task.name}. To score every "
+            "string with a language model, give the test `read_as: sentences`."
+        )
+    if is_recogniser and not (is_labelled or isinstance(contents, Pairs)):
+        holds = "sentences with no labels" if isinstance(contents, Strings) else "a SyntaxGym suite"
+        raise InputError(
+            f"the file holds {holds}, which only a language model can be scored on. The task "
+            f"{task.name} needs labelled strings, minimal pairs or a grammar."
+        )
+
+
+def _check_tokens(tokens: Collection[str], vocabulary: frozenset[str], source: Source) -> None:
+    """Refuse a test with tokens that the model has never seen, unless the model has `<unk>`."""
+    if UNKNOWN not in vocabulary and (unseen := [t for t in tokens if t not in vocabulary]):
+        more = f" and {len(unseen) - _MOST_NAMED:,} more" if len(unseen) > _MOST_NAMED else ""
+        raise InputError(
+            f"a model of {source.label} has no {UNKNOWN}, and has never seen these tokens of the "
+            f"test: {', '.join(f'{token!r:.30}' for token in unseen[:_MOST_NAMED])}{more}."
+        )
+
+
+def _survey(file: TestFile, characters: bool, running: bool) -> tuple[list[str], int, int]:
+    """Return a file's distinct tokens in order, its number of strings, and their mean length."""
+    contents = file.contents
+    whole = contents.running_text if running and isinstance(contents, Strings) else None
+    texts = [whole] if whole else contents.texts()
+    tokens = [token for text in texts for token in (text if characters else text.split())]
+    if isinstance(contents, Strings) and not characters:
+        tokens = [token for string in contents.strings for token in string]
+    strings = len(contents.texts())
+    return list(dict.fromkeys(tokens)), strings, len(tokens) // strings + 1
+
+
+class TestPlanner:
+    """The maker of the units of one study's tests."""
+
+    def __init__(self, study: Study, document: Document, units: Units, inputs: Inputs) -> None:
+        self._study, self._document, self._units = study, document, units
+        self._vocabularies = Vocabularies(inputs)
+        self._survey = functools.cache(_survey)
+        #: What a generated test takes from its study. A swept setting keeps its default there, so
+        #: that every run faces the same strings.
+        self._inherited = {
+            name: axis.values[0]
+            for name, axis in study.axes.items()
+            if len(axis.values) == 1 and name not in (*_OF_TRAINING, *_WITHHOLDING)
+        } | _TEST_ONLY
+
+    def _of_file(self, file: TestFile, trained: Task, vocabulary: frozenset[str]) -> NamedTest:
+        """Return the checked measure of a run on a test file."""
+        _check_form(file, trained)
+        characters, on_windows = reads_characters(trained), TEXT in trained.source.offers
+        tokens, strings, mean_length = self._survey(file, characters, on_windows)
+        _check_tokens(tokens, vocabulary, trained.source)
+        by_word: Tokenising = "words" if UNKNOWN in vocabulary else "spaces"
+        return NamedTest(
+            path=file.path,
+            tokenising="characters" if characters else by_word,
+            window=trained.longest if on_windows else None,
+            strings=strings,
+            mean_length=mean_length,
+        )
+
+    def _drawn(
+        self, source: Source, settings: Record, trained: Task, vocabulary: frozenset[str]
+    ) -> tuple[NamedTest, Unit]:
+        """Return the checked measure of a run on a source's test split, and that data set."""
+        characters, on_windows = False, TEXT in trained.source.offers
+        if generates_strings(source):
+            task = _drawing_task(trained, source, self._inherited, settings)
+            tokens = list(language_of(task.source).tokens)
+            characters = reads_characters(trained)
+            spelled = dict.fromkeys(" ".join(tokens)) if characters else tokens
+            _check_tokens(spelled, vocabulary, trained.source)
+        else:  # the run's own file, which must keep its splits and its vocabulary
+            task = _drawing_task(trained, source, vars(trained), settings)
+        strings = getattr(task, "held_out", task.size)
+        # A model of windows does not predict the end of a string, which the KL includes.
+        has_truth = CHART in source.offers and VERDICT not in task.needs and not on_windows
+        data = self._units.data(task)
+        spec = NamedTest(
+            path=data.files[0],
+            is_drawn=True,
+            has_truth=has_truth,
+            tokenising="characters" if characters else "spaces",
+            window=trained.longest if on_windows else None,
+            strings=strings,
+            mean_length=task.longest // 2,
+            oracle_seconds=task.oracle_seconds(strings, task.longest // 2 + 1) * has_truth,
+        )
+        return spec, data
+
+    def _measures(
+        self, test: TestChoice, trained: Task
+    ) -> Iterator[tuple[NamedTest, list[Unit], Record]]:
+        """Yield the measure, data sets and columns for each combination of a test's settings."""
+        if not NamedTest.on_task(trained):
+            raise InputError(
+                f"tests need the task membership or next_token, and that of "
+                f"{trained.source.label} is {trained.name}. Set task."
+            )
+        vocabulary = self._vocabularies.of(trained)
+        named = {"collection": test.collection} if test.collection else {}
+        named["test"] = test.name
+        if isinstance(test.origin, TestFile):
+            if test.axes:
+                raise InputError(f"a test file is used whole, and has no setting {min(test.axes)}.")
+            yield self._of_file(test.origin, trained, vocabulary), [], named
+            return
+        for settings in combinations(test.axes):
+            spec, data = self._drawn(test.origin or trained.source, settings, trained, vocabulary)
+            swept = {OF_MEASURE + k: v for k, v in settings.items() if test.axes[k].listed}
+            swept |= {OF_MEASURE + "depth": settings["depth"]} if "depth" in settings else {}
+            yield spec, [data], named | swept
+
+    def _steps(self, point: Point) -> list[int | None]:
+        """Return the snapshots at which a run is tested, and then None for its final weights."""
+        recipe = point.run_spec.recipe
+        snapshots = recipe.snapshots if recipe else ()
+        if not (chosen := self._study.measures[NamedTest.name].axes.get("at")):
+            return [*snapshots, None]
+        if absent := [step for step in chosen.values if step not in (*snapshots, None)]:
+            self._document.refuse(chosen.key, f"step {absent[0]} is not among the run's snapshots.")
+        return chosen.values
+
+    def units_for(self, point: Point, run: Unit) -> Iterator[tuple[Unit, Record]]:
+        """Add and yield the unit of each test and snapshot of a run, with the columns it adds."""
+        measures: list[tuple[NamedTest, list[Unit], Record]] = []
+        for test in self._study.tests:
+            with self._document.blaming(test.key):
+                try:
+                    measures += self._measures(test, point.run_spec.task)
+                except InputError as error:
+                    is_one_of_many = test.name != test.key[-1]
+                    raise InputError(f"{test.name}: {error}" if is_one_of_many else error) from None
+        steps = self._steps(point) if measures else []
+        for at in steps:  # a job keeps one snapshot loaded, so its tests come together
+            for spec, data, columns in measures:
+                unit = self._units.measure(point, run, Variant(spec, at, {}), *data)
+                yield unit, {**columns, **({} if steps == [None] else {"at": at})}

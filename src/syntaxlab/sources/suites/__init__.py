@@ -1,0 +1,1 @@
+"""The files that a model can be tested on, among them BLiMP's and SyntaxGym's."""
