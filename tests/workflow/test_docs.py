@@ -19,7 +19,10 @@ from syntaxlab.config.keys import OfStudy
 from syntaxlab.plan.build import build_plan
 
 SMALL = """
-studies: {mine: {steps: 3, max_seeds: 1}, pretraining: {steps: 3, makes: runs}}
+studies:
+  mine: {steps: 3, max_seeds: 1}
+  pretraining: {steps: 3, makes: runs}
+  depths: {steps: 3, held_out: 10}
 measures:
   length: {length: [5], strings: 3}
   near_misses: {length: [5], strings: 3}
@@ -43,7 +46,7 @@ measures:
         ("docs/withholding.md", "results/figures/mine/language_model.png"),
         ("docs/language-models.md", "results/figures/mine/language_model.png"),
         ("docs/fine-tuning.md", "results/figures/mine/fine_tuning.png"),
-        ("docs/test-sets.md", "results/figures/mine/tests.png"),
+        ("docs/test-sets.md", "results/figures/tests.png"),
         ("docs/comparison.md", "comparison.tex"),
         ("docs/python.md", "grid.gif"),
         ("docs/beyond.md", "nested.png"),

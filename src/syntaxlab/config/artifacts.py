@@ -19,7 +19,7 @@ _MODULES = (
 )  # fmt: skip
 
 FIGURES = {name: figure for module in _MODULES for name, figure in module.FIGURES.items()}
-FIGURES = {"fine_tuning": FIGURES["fine_tuning"], **FIGURES}  # it leads a study that has it
+FIGURES = {name: FIGURES[name] for name in ("tests", "fine_tuning")} | FIGURES  # these go first
 TABLES = {name: table for module in _MODULES for name, table in module.TABLES.items()}
 # A measure's rows are published under its own name, unless its family gives them another name.
 TABLES |= {

@@ -14,11 +14,13 @@ from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import Variant
 from syntaxlab.plan.vocabulary import Vocabularies, generates_strings, reads_characters
 from syntaxlab.sources.languages import language_of
-from syntaxlab.sources.suites.contents import Pairs, Strings
+from syntaxlab.sources.suites.contents import Pairs, Strings, Suite
+from syntaxlab.sources.word_order import NORMAL
 from syntaxlab.spec.abilities import CHART, TEXT, VERDICT
 from syntaxlab.spec.base import Source, Task
 from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
+from syntaxlab.tasks.next_token.from_language import ordered_language, word_order_of
 from syntaxlab.tasks.registry import TASKS
 
 #: Settings that say how a model is trained or what its tokens are. A test cannot have them.
@@ -117,9 +119,19 @@ class TestPlanner:
             if len(axis.values) == 1 and name not in (*_OF_TRAINING, *_WITHHOLDING)
         } | _TEST_ONLY
 
-    def _of_file(self, file: TestFile, trained: Task, vocabulary: frozenset[str]) -> NamedTest:
+    def _of_file(
+        self, file: TestFile, settings: Record, trained: Task, vocabulary: frozenset[str]
+    ) -> NamedTest:
         """Return the checked measure of a run on a test file."""
         _check_form(file, trained)
+        if unused := settings.keys() - {"word_order"}.intersection(trained.settings()):
+            raise InputError(f"a test file is used whole, and has no setting {min(unused)}.")
+        order = settings.get("word_order", word_order_of(trained))
+        if order != NORMAL and isinstance(file.contents, Suite):
+            raise InputError(
+                f"a suite's regions cannot be put in the word order {order}. To score it as it is "
+                "written, give the test `word_order: normal`."
+            )
         characters, on_windows = reads_characters(trained), TEXT in trained.source.offers
         tokens, strings, mean_length = self._survey(file, characters, on_windows)
         _check_tokens(tokens, vocabulary, trained.source)
@@ -127,6 +139,7 @@ class TestPlanner:
         return NamedTest(
             path=file.path,
             tokenising="characters" if characters else by_word,
+            word_order=order,
             window=trained.longest if on_windows else None,
             strings=strings,
             mean_length=mean_length,
@@ -138,7 +151,8 @@ class TestPlanner:
         """Return the checked measure of a run on a source's test split, and that data set."""
         characters, on_windows = False, TEXT in trained.source.offers
         if generates_strings(source):
-            task = _drawing_task(trained, source, self._inherited, settings)
+            inherited = {**self._inherited, "word_order": word_order_of(trained)}
+            task = _drawing_task(trained, source, inherited, settings)
             tokens = list(language_of(task.source).tokens)
             characters = reads_characters(trained)
             spelled = dict.fromkeys(" ".join(tokens)) if characters else tokens
@@ -148,6 +162,7 @@ class TestPlanner:
         strings = getattr(task, "held_out", task.size)
         # A model of windows does not predict the end of a string, which the KL includes.
         has_truth = CHART in source.offers and VERDICT not in task.needs and not on_windows
+        has_truth = has_truth and ordered_language(task) is not None
         data = self._units.data(task)
         spec = NamedTest(
             path=data.files[0],
@@ -173,16 +188,14 @@ class TestPlanner:
         vocabulary = self._vocabularies.of(trained)
         named = {"collection": test.collection} if test.collection else {}
         named["test"] = test.name
-        if isinstance(test.origin, TestFile):
-            if test.axes:
-                raise InputError(f"a test file is used whole, and has no setting {min(test.axes)}.")
-            yield self._of_file(test.origin, trained, vocabulary), [], named
-            return
         for settings in combinations(test.axes):
-            spec, data = self._drawn(test.origin or trained.source, settings, trained, vocabulary)
-            swept = {OF_MEASURE + k: v for k, v in settings.items() if test.axes[k].listed}
-            swept |= {OF_MEASURE + "depth": settings["depth"]} if "depth" in settings else {}
-            yield spec, [data], named | swept
+            shown = (name for name in settings if test.axes[name].listed or name == "depth")
+            columns = named | {OF_MEASURE + name: settings[name] for name in shown}
+            if isinstance(origin := test.origin or trained.source, TestFile):
+                yield self._of_file(origin, settings, trained, vocabulary), [], columns
+            else:
+                spec, data = self._drawn(origin, settings, trained, vocabulary)
+                yield spec, [data], columns
 
     def _steps(self, point: Point) -> list[int | None]:
         """Return the snapshots at which a run is tested, and then None for its final weights."""

@@ -137,6 +137,19 @@ def test_a_character_model_reads_characters_and_cuts_a_text_into_windows(plan, t
     assert list(tables.tests(results)["loss"]) == pytest.approx([math.log(4)] * 3)
 
 
+def test_a_run_is_tested_in_its_own_word_order(plan):
+    tests = {
+        "own": {},
+        "lines": "lines.txt",
+        "kept": {"source": "lines.txt", "word_order": "normal"},
+    }
+    items = tables.items(compute(plan(tests=tests, word_order=["normal", "reversed"])))
+    first = items.query("item == 0").set_index(["word_order", "test"])
+    assert first.loc["reversed", "text"].str[0].to_dict() == {"own": "b", "lines": "b", "kept": "a"}
+    kl = items.query("test == 'own'").groupby("word_order")["kl"].mean()
+    assert kl["reversed"] == pytest.approx(kl["normal"])  # the reversal only swaps a and b
+
+
 def test_a_string_that_is_too_long_leaves_its_test_with_no_loss(plan):
     model = {"model": "transformer", "position_encoding": "learned", "positions": 12, "width": 8}
     table = scores(plan(**model, max_length=8, tests="lines.txt"))
@@ -198,6 +211,7 @@ def test_the_report_opens_with_the_tests_at_every_snapshot(plan):
         ({"tests": {"t": {"dept": 2}}}, "Did you mean 'depth'"),
         ({"tests": {"t": {"depth": 9, "max_length": 6}}}, "tests.t: .*max_length"),
         ({"tests": {"t": {"source": "pairs.csv", "depth": 2}}}, "used whole"),
+        ({"tests": "suite.json", "word_order": "reversed"}, "regions cannot be put"),
         ({"tests": "none/*.jsonl"}, "no file matches"),
         ({"tests": "blimp"}, "syntaxlab fetch blimp"),
         ({"tests": ["pairs.csv", "pairs.csv"]}, "2 tests are called pairs"),

@@ -186,6 +186,8 @@ def tests(results: Results) -> Captioned:
     """Draw a panel for each group of tests, and then panels that follow them over the snapshots."""
     scores = _named(_by_phenomenon(results, tables.tests(results)))
     scores["at"] = scores.get("at", np.nan)
+    for column in "at", *_swept(scores):  # numbers beside gaps have no numeric type yet
+        scores[column] = scores[column].convert_dtypes()
     every = series(results, scores, ["test", "collection", "at", *_swept(scores)])
     final: list[tuple[str, pd.DataFrame, Panel]] = []
     training: list[tuple[str, pd.DataFrame, Panel]] = []

@@ -14,13 +14,14 @@ from syntaxlab.measures.test_sets.tokenising import (
     word_tokeniser,
 )
 from syntaxlab.models.interface import UNKNOWN, Words
-from syntaxlab.sources.languages import language_of
-from syntaxlab.sources.specs import stored_source
 from syntaxlab.sources.suites.contents import Contents, Pairs, Strings, Suite, contents_from_json
+from syntaxlab.sources.word_order import NORMAL, reorder_corpus, reordered
 from syntaxlab.store.parquet import read_metadata
 from syntaxlab.store.schema import from_rows, schema
 from syntaxlab.tasks.examples import Dataset
+from syntaxlab.tasks.next_token.from_language import ordered_language
 from syntaxlab.tasks.next_token.sampler import oracle_of
+from syntaxlab.tasks.registry import stored_task
 from syntaxlab.training.run import Run
 
 SCHEMA = schema(
@@ -42,25 +43,42 @@ def _contents(run: Run, spec: NamedTest, root: Path) -> Contents:
 
 def _truth(path: Path) -> scoring.Truth:
     """Return the distribution of a data set's grammar, with no limit on length, depth or rules."""
-    language = language_of(stored_source(read_metadata(path)["settings"]["source"]))
+    language = ordered_language(stored_task(read_metadata(path)["settings"]))
+    assert language is not None
     return scoring.Truth(language.tokens, oracle_of(language).next_tokens)
+
+
+def _spelled(words: Words, spec: NamedTest) -> Words:
+    """Return a sentence's words in the test's word order, as characters if the model reads them."""
+    words = reordered(words, spec.word_order)
+    return by_characters(" ".join(words)) if spec.tokenising == "characters" else words
 
 
 def _tokeniser(run: Run, spec: NamedTest) -> Tokeniser:
     """Return the function that cuts the raw sentences of a pair or a suite into tokens."""
-    if spec.tokenising != "words":
-        return by_characters if spec.tokenising == "characters" else by_spaces
-    counts = np.bincount(run.data.splits["train"].flat, minlength=len(run.vocabulary))
-    return word_tokeniser(dict(zip(run.vocabulary, counts.tolist(), strict=True)))
+    if spec.tokenising == "characters" and spec.word_order == NORMAL:
+        return by_characters  # which keeps the space that begins a region
+    cut: Tokeniser = by_spaces
+    if spec.tokenising == "words":
+        counts = np.bincount(run.data.splits["train"].flat, minlength=len(run.vocabulary))
+        cut = word_tokeniser(dict(zip(run.vocabulary, counts.tolist(), strict=True)))
+    return lambda text: _spelled(cut(text), spec)
+
+
+def _windows(text: str, size: int, spec: NamedTest) -> list[Words]:
+    """Return a running text in windows of `size` tokens, of which the last may be shorter."""
+    by_word = spec.tokenising != "characters"
+    tokens = np.array(by_spaces(text) if by_word else by_characters(text), object)
+    if spec.word_order != NORMAL:
+        reorder_corpus(tokens, text, spec.word_order, by_word, cuts=[])
+    return [tuple(tokens[start : start + size]) for start in range(0, len(tokens), size)]
 
 
 def _strings(contents: Strings, spec: NamedTest) -> list[Words]:
     """Return the strings that the model reads: the test's own, or windows of its running text."""
-    characters = spec.tokenising == "characters"
     if spec.window and contents.running_text:
-        text = (by_characters if characters else by_spaces)(contents.running_text)
-        return [text[start : start + spec.window] for start in range(0, len(text), spec.window)]
-    return list(map(by_characters, contents.texts())) if characters else contents.strings
+        return _windows(contents.running_text, spec.window, spec)
+    return [_spelled(words, spec) for words in contents.strings]
 
 
 def _seen_in_training(run: Run, strings: list[Words]) -> list[bool]:

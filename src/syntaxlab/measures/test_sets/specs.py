@@ -25,6 +25,7 @@ class NamedTest(Measure):
         False  # its grammar gives exact next-token distributions
     )
     tokenising: Annotated[Tokenising, Derived()] = "spaces"
+    word_order: Annotated[str, Derived()] = "normal"  # that a file's sentences are put in
     #: The tokens in a training example, for a model that was trained on windows of a corpus.
     window: Annotated[int | None, Derived()] = None
 
