@@ -116,6 +116,11 @@ def test_pairs_are_found_by_their_headings(tmp_path, name, text):
     assert read_test_file(tmp_path / name).pairs == [("No, I am.", "No, I is.", None)]
 
 
+def test_prose_that_mentions_good_and_bad_is_not_a_table(tmp_path):
+    (tmp_path / "p.txt").write_text("It is big, good, bad, or ugly\nand so, it, goes, on\n")
+    assert len(read_test_file(tmp_path / "p.txt").strings) == 2
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [

@@ -27,6 +27,17 @@ def _labelled(path: Path) -> Strings:
     return Strings(strings=[e.tokens for e in entries], labels=[e.label for e in entries])
 
 
+def _headerless(path: Path) -> Strings:
+    """Return the contents of a table with no known headings, which must be strings and labels."""
+    try:
+        return _labelled(path)
+    except InputError:
+        raise InputError(
+            f"{path}, line 1: expected a header with the columns good and bad for minimal pairs, "
+            "string and label for labelled strings, or sentence for sentences."
+        ) from None
+
+
 def _sentences(path: Path, read_as: str | None) -> Strings:
     """Return a file's sentences: those of its test split, or all if it has none."""
     sentences = read_sentences(path, read_as)
@@ -51,7 +62,7 @@ def _kind(path: Path) -> str:
         return "grammar"
     if ending in _TABLES and (tables := read_tables(path, HEADINGS, ["string"])):
         return "labelled" if "label" in tables[0].names else "sentences"
-    return "labelled" if ending in _TABLES else file_kind(path)
+    return "headerless" if ending in _TABLES else file_kind(path)
 
 
 def read_test_file(path: Path, read_as: str | None = None) -> Contents | None:
@@ -60,19 +71,15 @@ def read_test_file(path: Path, read_as: str | None = None) -> Contents | None:
     if not read_as and path.is_file():
         if ending == ".json" and is_suite(read_text(path)):
             return read_suite(path)
-        if ending in (*_TABLES, *TEXT_ENDINGS) and (pairs := read_pairs(path)):
+        # A spreadsheet saves a table as text with tabs. Prose could pass for one with commas.
+        has_tabs = ending in TEXT_ENDINGS and "\t" in read_text(path)
+        if (ending in _TABLES or has_tabs) and (pairs := read_pairs(path)):
             return pairs
     match read_as or _kind(path):
         case "labelled":
-            try:
-                return _labelled(path)
-            except InputError as error:
-                if "expected a header" not in str(error):
-                    raise
-                raise InputError(
-                    f"{path}, line 1: expected a header with the columns good and bad for minimal "
-                    "pairs, string and label for labelled strings, or sentence for sentences."
-                ) from None
+            return _labelled(path)
+        case "headerless":
+            return _headerless(path)
         case "sentences":
             return _sentences(path, read_as)
         case "text":
