@@ -23,4 +23,5 @@ dependencies:
   - scikit-learn >=1.6
   - scipy >=1.15
   - seaborn >=0.13
+  - threadpoolctl >=3.1
   - typer >=0.16

@@ -3,12 +3,23 @@
 from typing import Annotated, ClassVar, Literal, Self
 
 from syntaxlab.errors import InputError
-from syntaxlab.spec.abilities import ATTENTION, GRID, LOGITS, POSITION_LOGITS, STATES, VERDICT
+from syntaxlab.sources.hierarchy import shape_of
+from syntaxlab.spec.abilities import (
+    ATTENTION,
+    GRID,
+    GROUPS,
+    LOGITS,
+    POSITION_LOGITS,
+    STATES,
+    TREE,
+    VERDICT,
+)
 from syntaxlab.spec.base import MULTIPLY_ADD, Cost, Model, Task
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import Derived, Length, declared, setting
 from syntaxlab.store import Record
-from syntaxlab.tasks.last_token.specs import LastToken
+from syntaxlab.tasks.last_token.specs import LastToken, RhmLastToken
+from syntaxlab.theory.closed_forms import sample_complexity
 
 MAX_NCA_LENGTH = 128  # the longest training string, since memory grows as the cube of the length
 
@@ -362,6 +373,44 @@ class NGram(Model):
 
     def resolved(self, task: Task) -> Self:
         return self.replace(every_position=POSITION_LOGITS in task.needs)
+
+
+class Grouping(Model):
+    """The learner of Cagnetta & Wyart's §4.1, which groups tuples by their correlations."""
+
+    name = "grouping"
+    target = "syntaxlab.models.grouping:Grouping"
+    offers: ClassVar = {LOGITS, GROUPS}
+    recipe = None
+
+    def check(self, task: Task) -> None:
+        if TREE not in task.source.offers:
+            raise InputError(f"grouping cannot learn {task.source.label}. It needs {TREE}.")
+        if not isinstance(task, RhmLastToken):
+            raise InputError(f"grouping cannot learn the task {task.name}. Set task: last_token.")
+        v, s = task.source.v, task.source.s
+        if v >= 1 << 15 or (v + 1) ** s >= 1 << 63:
+            raise InputError(
+                f"v = {v} and s = {s} are past grouping's limits: v < 2^15, (v + 1)^s < 2^63."
+            )
+
+    def cost(self, task: Task, recipe: Recipe | None) -> Cost:
+        """Estimate the cost of counting, and of k-means on each level's table of counts."""
+        assert isinstance(task, RhmLastToken)
+        shape = shape_of(task.source)
+        v, s, m = shape.v, shape.s, shape.m
+        seconds, megabytes = (
+            0.2 + 4e-7 * task.size * task.longest,
+            super().cost(task, recipe).megabytes,
+        )
+        for level in (level for level in range(1, shape.L) if 2 * s**level <= task.longest + 1):
+            # Mistakes in the level below multiply the number of distinct tuples.
+            is_noisy = level > 1 and task.size < sample_complexity(shape, level)
+            tuples = min(v**s, v * m ** (s + 1)) if is_noisy else v * m
+            counts = min(tuples, task.size * (s - 1)) * (s - 1) * v
+            seconds += 0.15 + 5e-8 * counts * v
+            megabytes += 5e-5 * counts
+        return Cost(seconds, megabytes)
 
 
 MODELS = {kind.name: kind for kind in declared(globals(), Model)}

@@ -12,6 +12,7 @@ class Ability(StrEnum):
     STATES = "a model with states()"
     GRID = "a model with grids()"
     ATTENTION = "a model with attention()"
+    GROUPS = "a model that groups tuples into symbols"
 
     SAMPLE = "a language with strings of many lengths"
     CHART = "a grammar's chart"
@@ -22,9 +23,9 @@ class Ability(StrEnum):
     NORMAL_ORDER = "strings in their normal word order"
 
 
-VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, *_OF_SOURCES = Ability
+VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS, *_OF_SOURCES = Ability
 SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES, NORMAL_ORDER = _OF_SOURCES
-OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION}
+OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS}
 #: A user's model offers each of these abilities by having the method of that name.
 METHODS = {
     "position_logits": POSITION_LOGITS,
