@@ -73,6 +73,9 @@ studies:
   smoke_root:
     {source: rhm, task: root, v: 4, m: 2, model: mlp, steps: 60, held_out: 32, P: [2, 256],
      makes: [sample_complexity]}
+  smoke_grouping:
+    {source: rhm, v: 4, m: 2, model: grouping, held_out: 32, P: [16, 256], makes: [symbol_recovery],
+     measures: {symbol_recovery: {strings: 64}}}
   smoke_parsing:
     source: dyck1
     model: [nca, lstm]

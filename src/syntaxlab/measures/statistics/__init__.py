@@ -1,1 +1,1 @@
-"""Measures of a source alone, such as its token correlations. They need no trained model."""
+"""A source's statistics, such as its token correlations, and the symbols that they reveal."""

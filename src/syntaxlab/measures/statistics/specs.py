@@ -2,7 +2,8 @@
 
 from typing import Annotated, ClassVar
 
-from syntaxlab.spec.abilities import SAMPLE, TEXT, TREE
+from syntaxlab.measures.specs import Strings
+from syntaxlab.spec.abilities import GROUPS, SAMPLE, TEXT, TREE
 from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
 from syntaxlab.spec.settings import Filled, Length, Swept, setting
@@ -106,6 +107,30 @@ class BayesFloor(_Theory):
     t: Filled = 0
 
 
+class SymbolRecovery(Measure):
+    """How well a model's groups of tuples match each level's true hidden symbols."""
+
+    name = "symbol_recovery"
+    target = "syntaxlab.measures.statistics.symbol_recovery:measure"
+    needs: ClassVar = {TREE, GROUPS}
+    tasks: ClassVar = {"last_token"}
+
+    strings: Strings = 16384
+
+    @classmethod
+    def suits(cls, run: RunSpec) -> bool:
+        """Return whether the run groups tuples, and has a whole tuple in its context."""
+        return super().suits(run) and run.task.longest >= 2 * getattr(run.task.source, "s", 2) - 1
+
+    def cost(self, run: RunSpec) -> Cost:
+        tokens = self.strings * getattr(run.task.source, "s", 2) ** getattr(run.task.source, "L", 1)
+        loading = 1e-7 * run.task.size * run.task.longest  # the model's counts are rebuilt
+        matching = 2e-6 * run.task.alphabet**2
+        return Cost(
+            0.1 + loading + 1e-7 * tokens + matching, run.task.cost().megabytes + 3e-5 * tokens
+        )
+
+
 TABLES = {
     "correlation_decay": ArtifactSpec(
         "syntaxlab.measures.statistics.tables:correlation_decay",
@@ -115,5 +140,10 @@ TABLES = {
 FIGURES = {
     "correlations": ArtifactSpec(
         "syntaxlab.measures.statistics.figures:token_correlations", ("token_correlations",)
+    ),
+    "symbol_recovery": ArtifactSpec(
+        "syntaxlab.measures.statistics.recovery_figure:symbol_recovery",
+        ("symbol_recovery",),
+        against="P",
     ),
 }

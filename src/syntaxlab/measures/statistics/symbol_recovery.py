@@ -1,0 +1,63 @@
+"""How well a model's groups of tuples match the hidden symbols of a Random Hierarchy Model."""
+
+import numpy as np
+import pyarrow as pa
+from scipy.optimize import linear_sum_assignment
+
+from syntaxlab.measures.statistics.specs import SymbolRecovery
+from syntaxlab.numerics.rng import array_rng
+from syntaxlab.sources.hierarchy import rhm_of
+from syntaxlab.store.schema import from_rows, schema
+from syntaxlab.theory.closed_forms import sample_complexity
+from syntaxlab.training.run import Run
+
+SCHEMA = schema("level:int accuracy:float chance:float ungrouped_share:float P_predicted:float")
+SHUFFLES = 20  # the number of random groupings that `chance` is the mean of
+
+
+def best_matches(groups: np.ndarray, symbols: np.ndarray, v: int) -> int:
+    """Return how many of `groups` [n] equal `symbols` [n] under the best one-to-one relabelling."""
+    table = np.bincount(groups * v + symbols, minlength=v * v).reshape(v, v)
+    return int(table[linear_sum_assignment(table, maximize=True)].sum())
+
+
+def chance_matches(
+    tuples: np.ndarray, groups: np.ndarray, symbols: np.ndarray, v: int, random: np.random.Generator
+) -> float:
+    """Return the mean of `best_matches` when the groups are shuffled among the distinct `tuples`.
+
+    Each array is [n]. Tuples are shuffled, and not examples, because a tuple determines its true
+    symbol, so that even a random grouping of tuples matches far more than one example in v.
+    """
+    _, first, rows = np.unique(tuples, return_index=True, return_inverse=True)
+    shuffled = (random.permutation(groups[first])[rows] for _ in range(SHUFFLES))
+    return float(np.mean([best_matches(each, symbols, v) for each in shuffled]))
+
+
+def measure(run: Run, spec: SymbolRecovery) -> pa.Table:
+    """Return for each level how often its second-to-last symbol is recovered in new sentences.
+
+    A tuple that has no group counts as wrong. A symbol of level l meets the last token at level
+    l + 1, so the sample size that Eq. 12 predicts for it is P_(l+1).
+    """
+    rhm, random = rhm_of(run.task.source), array_rng(run.seed, "symbol_recovery")
+    shape, model, rows = rhm.shape, run.model, []
+    tree = rhm.sample(spec.strings, random)
+    has_prediction = not run.task.source.zipf and shape.m < shape.v ** (shape.s - 1)
+    for level in range(1, model.top_level + 1):
+        size = shape.s**level
+        tokens = tree[0][:, -2 * size : -size]
+        groups = model.symbols(tokens, level)[:, 0]
+        grouped = groups != model.ungrouped
+        tuples = model.tuple_keys(tokens, level)[grouped, 0]
+        groups, symbols = groups[grouped], tree[level][grouped, -2]
+        rows.append(
+            {
+                "level": level,
+                "accuracy": best_matches(groups, symbols, shape.v) / spec.strings,
+                "chance": chance_matches(tuples, groups, symbols, shape.v, random) / spec.strings,
+                "ungrouped_share": 1 - grouped.mean(),
+                "P_predicted": sample_complexity(shape, level + 1) if has_prediction else None,
+            }
+        )
+    return from_rows(rows, SCHEMA)
