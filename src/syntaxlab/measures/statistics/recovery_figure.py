@@ -34,7 +34,8 @@ def symbol_recovery(results: Results) -> Captioned:
         condition = f"\n{each.label}" if len(shown) > len(sources) else ""
         ax.set(xlabel="Training examples, P", title=source_title(source.where) + condition)
     axes[-1].plot([], "--", color=GREY, linewidth=0.9, label="chance")
-    axes[-1].plot([], ":", color=GREY, linewidth=1, label="predicted P (Eq. 12)")
+    if results["symbol_recovery"]["P_predicted"].notna().any():
+        axes[-1].plot([], ":", color=GREY, linewidth=1, label="predicted P (Eq. 12)")
     legend(figure)
     return Captioned(
         figure,
