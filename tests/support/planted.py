@@ -78,6 +78,14 @@ def _columns(measure, where):
             "accuracy", "untrained", "window", "majority", "ceiling", target="depth",
             layer=["layer 1", "layer 2"],
         ),
+        "brackets": _scores(
+            "f1", "untrained", "right_branching", "left_branching", "ceiling",
+            layer=["layer 1", "layer 2"],
+        ),
+        "kl_by_rule": {
+            "step": [0, 0, 8, 8], "rule": ["S -> A", "A -> 'a'"] * 2, "nonterminal": ["S", "A"] * 2,
+            "lexical": [False, True] * 2, "uses": 4, "kl": float,
+        },
         "grids": {**cells, "iteration": 1, "channel0": float, "in_chart": bool},
         "variance": _scores("variance"),
         "alignment": _scores(

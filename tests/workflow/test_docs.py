@@ -32,6 +32,7 @@ measures:
   alignment_controls: {strings: 5}
   whole_test: {strings: 5}
   probes: {strings: 10}
+  brackets: {strings: 10}
   minimal_pairs: {members: 100}
   language_model: {own_samples: 5, longer: 2}
 """

@@ -56,11 +56,13 @@ studies:
     steps: 10
     batch: 16
     held_out: 20
-    makes: [language_model, minimal_pairs, probes, training_curves]
+    makes: [language_model, minimal_pairs, probes, brackets, kl_by_rule, training_curves]
     measures: &of_language_models
       language_model: {own_samples: 10, longer: 2}
       minimal_pairs: {members: 60, pairs: 5}
       probes: {strings: 20}
+      brackets: {strings: 20}
+      kl_by_rule: {strings: 20}
   smoke_fine_tuning:
     {source: dyck1, task: next_token, model: lstm, steps: 10, batch: 16, held_out: 20,
      init_from: smoke_language_models, makes: [fine_tuning]}

@@ -70,7 +70,7 @@ class Derivations:
         self._rules: dict[Symbol, list[Rule]] = defaultdict(list)
         for rule in self._grammar.rules:
             self._rules[rule.left].append(rule)
-        self._options = functools.lru_cache(1 << 10)(self._options_at_length)
+        self._options = functools.lru_cache(1 << 13)(self._options_at_length)
         self._original = grammar
 
     @functools.cached_property
@@ -131,14 +131,15 @@ class Derivations:
         weights = np.exp(logs - logs.max())
         return (weights[weights > 0].cumsum() / weights.sum())[:-1], np.argwhere(weights > 0)
 
+    def children_of_length(self, random: Random, symbol: Symbol, length: Any) -> list[Goal]:
+        """Draw a right side of at most two symbols that derives `length` tokens, with its parts."""
+        bounds, ways = self._options(symbol, length)
+        rule, first = ways[bounds.searchsorted(random.random(), "right")].tolist()
+        return list(zip(self._rules[symbol][rule].right, (first, length - first), strict=False))
+
     def draw_of_length(self, random: Random, length: int) -> Derivation:
         """Draw a derivation of exactly `length` tokens."""
         if not self._sampler.has_length(length):
             raise InputError(f"no string of length {length} exists in the language.")
-
-        def children(symbol: Symbol, size: Any) -> list[Goal]:
-            bounds, ways = self._options(symbol, size)
-            rule, first = ways[bounds.searchsorted(random.random(), "right")].tolist()
-            return list(zip(self._rules[symbol][rule].right, (first, size - first), strict=False))
-
+        children = functools.partial(self.children_of_length, random)
         return _expand((self._grammar.start, length), children, length)[0]

@@ -1,7 +1,7 @@
 """Grammars whose tokens carry a label about their place in the parse tree, for probing.
 
-Each has the weights of the grammar that it comes from. The sampler therefore gives strings with
-their true labels, and the oracle gives the best prediction of a label from a prefix.
+Each has the weights of the grammar that it comes from. Its oracle therefore gives the best
+prediction of a label from a prefix, which is the ceiling of a probe.
 """
 
 from collections import defaultdict
@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal, productive
-from syntaxlab.grammar.depth import LEFT, MAX_RULES, RIGHT
-from syntaxlab.grammar.language import Language
+from syntaxlab.grammar.depth import LEFT, MAX_RULES, RIGHT, Nesting
 from syntaxlab.grammar.normal import binarised, empty_weights, without_empty
 
 DEEPEST = 3  # deeper tokens get this depth
@@ -38,13 +37,13 @@ class Labelled(NamedTuple):
     labels: list[str]
 
 
-def facts(language: Language) -> dict[str, Fact]:
+def facts(nesting: Nesting) -> dict[str, Fact]:
     """Return the properties of a token that probes can predict, by name.
 
     "nonterminal" is the smallest phrase around the token, "boundary" is the largest phrase that
     ends with it, and "depth" is its depth of centre-embedding, up to `DEEPEST`.
     """
-    rules, nesting = language.grammar.rules, language.nesting
+    rules = nesting.grammar.rules
     phrases = {left for left, right, _ in rules if list(map(type, right)) != [Terminal]}
 
     def ending(above: Symbol | None, symbol: Symbol, sides: int) -> Symbol | None:

@@ -57,7 +57,7 @@ def _difference(parent: Parent, point: Point, settings: Record) -> str | None:
     """Return in words how a parent's architecture differs from that of a run, or None."""
     any_length = point.model is not None and VERDICT in point.model.spec.offers
     theirs, ours = (_architecture(each, any_length) for each in (parent.settings, settings))
-    for name in theirs | ours:
+    for name in {**theirs, **ours}:
         if theirs.get(name) != ours.get(name):
             there, here = (each.get(name, "not set") for each in (theirs, ours))
             return f"{name} is {there} there, and {here} here"

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from syntaxlab.config.document import Document
@@ -144,11 +145,22 @@ def _run_spec(
     return RunSpec(task, model, recipe.for_sample(task.size, fresh) if recipe else None)
 
 
+def _with_snapshots(study: Study, run_spec: RunSpec) -> RunSpec:
+    """Return the run with snapshots if the study asks for a measure that follows its training."""
+    for name, measure in study.measures.items():
+        is_asked = name in study.makes if study.makes else bool(measure.axes)
+        follows = any(kind.over_training and kind.suits(run_spec) for kind in measure.specs)
+        if is_asked and follows and run_spec.recipe:
+            return replace(run_spec, recipe=run_spec.recipe.with_snapshots(run_spec.task.size))
+    return run_spec
+
+
 def _point(
     study: Study, source: Source, model: ModelChoice | None, seed: int, given: Record
 ) -> Point:
     """Return the point of a study's sweep that has this source, model, seed and settings."""
     run_spec = _run_spec(source, model, seed, given, _network_recipes(study, source, seed, given))
+    run_spec = _with_snapshots(study, run_spec)
     settings = {"task": run_spec.task.name}
     if source.settings():
         settings |= run_spec.task.source.stored()

@@ -50,6 +50,8 @@ def variants(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> I
     always = set(kind.settings()) - set(kind.marked(SampleSize))
     for given in combinations(axes):
         at = given.get("at")
+        if at is not None and kind.over_training:
+            raise InputError(f"{choice.name} reads every snapshot. Set snapshots, and not at.")
         if at is not None and at not in (run_spec.recipe.snapshots if run_spec.recipe else ()):
             raise InputError(f"{choice.name}: step {at} is not among the run's snapshots.")
         settings = {name: value for name, value in given.items() if name != "at"}

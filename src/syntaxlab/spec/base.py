@@ -281,6 +281,7 @@ class Measure(Spec):
     tasks: ClassVar[set[str] | None] = None  # the names of the tasks that it suits, or None for all
     of_source: ClassVar[bool] = False  # it measures a source, and needs no trained run
     on_request: ClassVar[bool] = False  # taken only if `makes` needs it or it is configured
+    over_training: ClassVar[bool] = False  # it reads every snapshot, so its runs save some
 
     @classmethod
     def missing(cls, run: RunSpec) -> set[Ability]:

@@ -90,7 +90,10 @@ class Recipe(Spec):
     snapshots: Annotated[
         tuple[Step, ...],
         AfterValidator(lambda steps: tuple(sorted(set(steps)))),
-        setting("The steps at which one run saves a checkpoint of its weights. It is not swept."),
+        setting(
+            "The steps at which one run saves a checkpoint of its weights. It is not swept. By "
+            "default there are none, unless the study asks for `kl_by_rule`."
+        ),
     ] = ()
     parameter_budget: Annotated[
         Count | None,
@@ -111,6 +114,17 @@ class Recipe(Spec):
     def steps_on(self, size: int) -> int:
         """Return the most steps taken on `size` examples, which run out if they are read once."""
         return min(self.steps, math.ceil(size / int(self.batch))) if self.in_order else self.steps
+
+    def with_snapshots(self, size: int) -> Self:
+        """Return this recipe with snapshots, which by default span its training on `size` examples.
+
+        They are then at step 0, at step 8 and 50% further each time, and at the last step.
+        """
+        steps, last = [0], self.steps_on(size)
+        while steps[-1] < last:
+            step = max(8, round(1.5 * steps[-1]))
+            steps.append(step if 1.2 * step < last else last)
+        return self.replace(snapshots=self.snapshots or tuple(steps))
 
     def for_sample(self, size: int, fresh: bool) -> Self:
         """Return this recipe with `auto` resolved for `size` examples, read once if `fresh`."""

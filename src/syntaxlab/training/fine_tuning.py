@@ -48,7 +48,7 @@ def _logits(model: Any, layout: Layout, strings: list[list[str]], by_position: b
             logits = model.position_logits(tokens)
         else:
             logits = model(tokens, torch.full((len(tokens),), tokens.shape[1]))
-    return logits.reshape(len(tokens), -1, len(layout.outputs))  # type: ignore[no-any-return]
+    return logits.reshape(len(tokens), -1, len(layout.outputs))
 
 
 def _check_rows(
@@ -88,7 +88,7 @@ def _load_parent(model: nn.Module, settings: Record, shape: Record, root: Path) 
             "outputs": len(layout.outputs),
             "context": len(layout.positions),
         }
-        return build_model(settings["model"], shape | sizes, 0, root)
+        return build_model(settings["model"], {**shape, **sizes}, 0, root)
 
     parent = settings["init_from"]
     if parent["summary"]:

@@ -6,6 +6,7 @@ So it works for a user's model too, and an axis whose size only happens to be eq
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Axis(NamedTuple):
         named = getattr(layout, self.field)
         extra = (("extra", k) for k in range(size // self.blocks - len(named)))
         block = [*named, *extra]
-        return [(number, name) for number in range(self.blocks) for name in block][:size]
+        return [*islice(product(range(self.blocks), block), size)]
 
 
 Build = Callable[[Layout], nn.Module]

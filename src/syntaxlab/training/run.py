@@ -1,6 +1,6 @@
 """A trained run: a folder of Parquet files that holds all that is needed to use the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -53,18 +53,24 @@ class Run:
         self.source: Record = self.settings["source"]
         self.seed: int = self.settings["data"]["sample_seed"]
         self.is_users = is_users(self.settings["model"]["target"])
-        self._root, self._device = self.folder.resolve().parents[1], device
+        self.root, self._device = self.folder.resolve().parents[1], device
         self.model: Any = self._build(0).to(device).eval()
         self.model.load_state_dict(tensors)
 
     def _build(self, seed: int) -> nn.Module:
         offered = {**self._metadata["shape"], "tokens": self.vocabulary}
-        return build_model(self.settings["model"], offered, seed, self._root)
+        return build_model(self.settings["model"], offered, seed, self.root)
 
     def untrained(self, seed: int) -> Any:
         """Return the same architecture with fresh weights, or raise `NotApplicable`."""
         model = with_fresh_weights(self._build, seed) if self.is_users else self._build(seed)
         return model.to(self._device).eval()
+
+    def snapshots(self) -> Iterator[tuple[int, "Run"]]:
+        """Yield the step of each snapshot that training reached, with the run as it was then."""
+        for step in self.settings["recipe"].get("snapshots", ()):
+            if weights_file(self.folder, step).exists():
+                yield step, Run(self.folder, step, self._device)
 
     def on_strings(self, module: nn.Module | None = None) -> StringModel:
         """Return the run's model, or another with its vocabulary, as a `StringModel`."""
@@ -89,12 +95,12 @@ class Run:
     @cached_property
     def data(self) -> Dataset:
         """The run's training, validation and test examples."""
-        return Dataset.read(self._root / self.settings["examples"])
+        return Dataset.read(self.root / self.settings["examples"])
 
     @cached_property
     def seen(self) -> Examples:
         """The examples that the model was trained on, including those of any pre-training."""
-        return seen_examples(self._root, self.settings, self.data)
+        return seen_examples(self.root, self.settings, self.data)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -7,7 +7,8 @@ import numpy as np
 from syntaxlab.store import Record
 from syntaxlab.tasks.examples import Dataset, Examples
 
-FOREIGN = -1  # the number of a token of pre-training that the run's own vocabulary lacks
+#: The number of a pre-training token that the run lacks. Test sets use -1 for an unknown token.
+FOREIGN = -2
 
 
 def _renumbered(path: Path, data: Dataset, task: str) -> Examples:

@@ -103,7 +103,7 @@ def test_labels_are_those_of_the_tree(tmp_path):
     language, found = run_of(tmp_path, source=ENGLISH).language, {}
     wanted = language.grammar.encode(["the", "dog", "that", "the", "cats", "see", "sleeps"])
     kinds = [language.chart((token,))[:, 0, 0].argmax() for token in range(len(language.tokens))]
-    for target, fact in facts(language).items():
+    for target, fact in facts(language.nesting).items():
         marked, random = labelled(language.grammar, fact), Random(0)
         sampler = Sampler(normal_form(marked.grammar))
         while target not in found:

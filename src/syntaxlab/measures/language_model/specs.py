@@ -2,10 +2,12 @@
 
 from typing import Annotated, ClassVar, Self
 
-from syntaxlab.spec.abilities import CHART
+from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
 from syntaxlab.spec.base import Cost, Measure, RunSpec, Task
 from syntaxlab.spec.settings import SampleSize, setting
+
+MOST_RULES = 2000  # binary ones, in a grammar whose KL is given by rule
 
 
 def _within(most: int, budget: float, task: Task) -> int:
@@ -81,6 +83,40 @@ class MinimalPairs(Measure):
         return Cost(drawing + run.verdict_seconds(10 * self.pairs, run.task.longest))
 
 
+class KlByRule(Measure):
+    """A language model's KL from the exact distribution, by rule, at each of its snapshots."""
+
+    name = "kl_by_rule"
+    target = "syntaxlab.measures.language_model.kl_by_rule:measure"
+    needs: ClassVar = {SAMPLE, CHART}
+    tasks: ClassVar = {"next_token"}
+    on_request = over_training = True
+
+    strings: Annotated[
+        int,
+        SampleSize(),
+        setting(
+            "The number of derivations to score. Fewer are drawn where strings are long.",
+            ge=20,
+            le=100_000,
+        ),
+    ] = 1000
+
+    @classmethod
+    def suits(cls, run: RunSpec) -> bool:
+        is_trained = run.recipe is not None
+        return super().suits(run) and is_trained and run.task.grammar_rules <= MOST_RULES
+
+    def resolved(self, task: Task) -> Self:
+        return self.replace(strings=_within(self.strings, 2000 * self.strings, task))
+
+    def cost(self, run: RunSpec) -> Cost:
+        task, snapshots = run.task, len(run.recipe.snapshots) if run.recipe else 0
+        matching = 4e-6 * self.strings * task.usual_length * (10 + task.grammar_rules)
+        scoring = run.verdict_seconds(self.strings, task.usual_length // 2) + 2e-4 * self.strings
+        return Cost(2 + matching + task.oracle_seconds(self.strings) + snapshots * scoring, 300)
+
+
 TABLES = {
     "language_model": ArtifactSpec(
         "syntaxlab.measures.language_model.tables:language_model", ("language_model",)
@@ -97,6 +133,9 @@ TABLES = {
     ),
 }
 FIGURES = {
+    "kl_by_rule": ArtifactSpec(
+        "syntaxlab.measures.language_model.figures.rules:kl_by_rule", ("kl_by_rule",)
+    ),
     "language_model": ArtifactSpec(
         "syntaxlab.measures.language_model.figures.losses:language_model", ("language_model", "log")
     ),

@@ -4,7 +4,7 @@ from typing import Annotated, ClassVar
 
 from syntaxlab.grammar.depth import MAX_RULES
 from syntaxlab.measures.specs import Example, Strings
-from syntaxlab.spec.abilities import ATTENTION, CHART, SAMPLE, STATES, TREE
+from syntaxlab.spec.abilities import ATTENTION, CHART, SAMPLE, SENTENCES, STATES, TREE
 from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
 from syntaxlab.spec.settings import SampleSize, setting
@@ -32,11 +32,9 @@ class Sensitivity(Measure):
     strings: Strings = 2048
 
 
-class Probes(Measure):
-    """Linear probes that read a token's place in the parse tree from each layer."""
+class _OfTrees(Measure):
+    """A probe that is fitted on some true trees of a grammar, and tested on others."""
 
-    name = "probes"
-    target = "syntaxlab.measures.probing.probes:measure"
     needs: ClassVar = {SAMPLE, CHART, STATES}
     tasks: ClassVar = {"membership", "next_token"}
 
@@ -49,6 +47,29 @@ class Probes(Measure):
             le=100_000,
         ),
     ] = 600
+
+    def _states_seconds(self, run: RunSpec) -> float:
+        """Estimate the time to get the trees, and their states from the model and its control."""
+        drawing = 4e-5 * self.strings * run.task.usual_length + 4e-4 * run.task.grammar_rules
+        return drawing + 2 * run.verdict_seconds(self.strings, run.task.usual_length)
+
+
+class _OnTreebank(Measure):
+    """A measure that takes its trees from a treebank's own sentences."""
+
+    needs: ClassVar = {SENTENCES, STATES}
+
+    @classmethod
+    def suits(cls, run: RunSpec) -> bool:
+        return super().suits(run) and bool(getattr(run.task.source, "trees", None))
+
+
+class Probes(_OfTrees):
+    """Linear probes that read a token's place in the parse tree from each layer."""
+
+    name = "probes"
+    target = "syntaxlab.measures.probing.probes:measure"
+
     context_tokens: Annotated[
         int,
         setting(
@@ -62,7 +83,30 @@ class Probes(Measure):
         # Each of three labels has a grammar about three times as large, unless that is too large.
         can_label = 3 * run.task.grammar_rules <= MAX_RULES
         oracle = 3 * 3 * run.task.oracle_seconds(self.strings) * can_label
-        return Cost(5 + 6 * run.verdict_seconds(self.strings, run.task.usual_length) + oracle, 500)
+        fitting = 5 if run.task.alphabet < 200 else 20  # a treebank also has many labels
+        return Cost(fitting + self._states_seconds(run) + oracle, 500)
+
+
+class TreebankProbes(_OnTreebank, Probes):
+    """Linear probes that read a word's place in its treebank's tree from each layer."""
+
+    name = "probes"
+
+
+class Brackets(_OfTrees):
+    """The unlabelled bracket F1 of trees that a linear probe reads from each layer."""
+
+    name = "brackets"
+    target = "syntaxlab.measures.probing.brackets:measure"
+
+    def cost(self, run: RunSpec) -> Cost:
+        return Cost(2 + self._states_seconds(run), 500)
+
+
+class TreebankBrackets(_OnTreebank, Brackets):
+    """The unlabelled bracket F1 of a linear probe, against a treebank's own trees."""
+
+    name = "brackets"
 
 
 class RhmProbes(Measure):
@@ -97,4 +141,5 @@ FIGURES = {
         "syntaxlab.measures.probing.figures.sensitivity:sensitivity", ("sensitivity", "rhm_theory")
     ),
     "probes": ArtifactSpec("syntaxlab.measures.probing.figures.probes:probes", ("probes",)),
+    "brackets": ArtifactSpec("syntaxlab.measures.probing.figures.brackets:brackets", ("brackets",)),
 }

@@ -4,13 +4,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from syntaxlab.report.figures.panels import (
-    by_source,
-)
-from syntaxlab.report.figures.series import (
-    Facet,
-    seed_mean,
-)
+from syntaxlab.report.figures.panels import by_source
+from syntaxlab.report.figures.series import Series, seed_mean
 from syntaxlab.report.figures.style import (
     COLOURS,
     GREY,
@@ -28,23 +23,25 @@ _LINES: dict[str, dict[str, Any]] = {
     "window": {"label": "window of raw tokens", "color": COLOURS[1], "linestyle": "--"},
     "majority": {"label": "commonest label", "color": GREY, "linestyle": ":"},
 }
-_DOTS: dict[str, dict[str, Any]] = {
-    "accuracy": {"label": "trained", "color": COLOURS[0]},
-    "untrained": {"label": "untrained", "color": GREY, "markerfacecolor": "white"},
-}
+_TRAINED: dict[str, Any] = {"label": "trained", "color": COLOURS[0]}
+_UNTRAINED: dict[str, Any] = {"label": "untrained", "color": GREY, "markerfacecolor": "white"}
 
 
-def _draw_target(ax: Axes, panel: Facet, target: str) -> None:
-    """Draw one target's probes and controls, with a column for each series and layer."""
+def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any]) -> None:
+    """Draw the column `score` beside its untrained control, for each series and layer.
+
+    `lines` gives the style of each other control, by the name of its column.
+    """
     columns = [
         ("\n".join([*each.label.split(", "), literal(layer)]), rows)
-        for each in panel.series
-        for layer, rows in each.rows[each.rows["target"] == target].groupby("layer", sort=False)
+        for each in series
+        for layer, rows in each.rows.groupby("layer", sort=False)
     ]
     for x, (_, rows) in enumerate(columns):
-        for column, look in _LINES.items():
-            ax.hlines(seed_mean(rows, column), x - 0.5, x + 0.5, linewidth=1, **look)
-        for shift, (column, look) in zip((0.1, -0.1), _DOTS.items(), strict=True):
+        for column, look in lines.items():
+            if rows[column].notna().any():
+                ax.hlines(seed_mean(rows, column), x - 0.5, x + 0.5, linewidth=1, **look)
+        for shift, column, look in (0.1, score, _TRAINED), (-0.1, "untrained", _UNTRAINED):
             ax.plot([x + shift] * len(rows), rows[column], "o", markersize=4, **look)
     ax.set_xticks(range(len(columns)), [name for name, _ in columns], fontsize=8)
 
@@ -59,7 +56,8 @@ def probes(results: Results) -> Captioned:
     for k, (title, panel) in enumerate(sources):
         row, targets = axes[k * across : (k + 1) * across], panel.rows["target"].unique()
         for ax, target in zip(row, targets, strict=False):
-            _draw_target(ax, panel, target)
+            rows = panel.rows[panel.rows["target"] == target]
+            draw_layers(ax, [each.within(rows) for each in panel.series], "accuracy", _LINES)
             ax.set_title(f"{title}: {target}")
         accuracy_axis(row[0], "Accuracy of the probe")
         for spare in row[len(targets) :]:

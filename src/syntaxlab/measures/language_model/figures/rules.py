@@ -1,0 +1,73 @@
+"""The figure `kl_by_rule`: the order in which a model learns a grammar's rules."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.image import AxesImage
+
+from syntaxlab.report.figures.panels import by_source
+from syntaxlab.report.figures.series import Series, each_seed, over_seeds
+from syntaxlab.report.figures.style import MOST_PANELS, Captioned, literal, panels
+from syntaxlab.report.results import Results
+from syntaxlab.report.tables.curves import largest_sample
+
+LEARNED = 0.05  # nats for each use of a rule
+MOST_RULES, MOST_CHARACTERS = 30, 40
+
+
+def _names(rows: pd.DataFrame) -> pd.Series:
+    """Return each row's rule, or one name for all of a non-terminal's rules for single tokens."""
+    siblings = rows["rule"].where(rows["lexical"]).groupby(rows["nonterminal"]).transform("nunique")
+    names = rows["rule"].mask(rows["lexical"] & (siblings > 1), rows["nonterminal"] + " -> a token")
+    return names.str.replace(" -> ", " → ", n=1)
+
+
+def _curves(each: Series) -> pd.DataFrame:
+    """Return [rule, step]: the commonest rules' KL for each use, as a mean over seeds."""
+    rows = each.rows.assign(name=_names(each.rows), total=each.rows["kl"] * each.rows["uses"])
+    rows = each_seed(rows, "name", "step")[["total", "uses"]].sum(skipna=False)
+    rows["kl"] = rows["total"] / rows["uses"]
+    commonest = rows.groupby("name")["uses"].sum().nlargest(MOST_RULES).index
+    means = {n: over_seeds(rows[rows["name"] == n], "step", "kl")["mean"] for n in commonest}
+    return pd.DataFrame(means).T
+
+
+def _draw(ax: Axes, curves: pd.DataFrame) -> AxesImage:
+    """Draw a row for each rule, in the order of the snapshot from which each stays learned."""
+    values, columns = curves.to_numpy(float), curves.shape[1]
+    learned_at = columns - np.logical_and.accumulate(values[:, ::-1] < LEARNED, axis=1).sum(1)
+    order = np.lexsort([values.sum(1), learned_at])
+    shown, learned_at = values[order].clip(min=1e-9), learned_at[order]
+    image = ax.imshow(shown, aspect="auto", cmap="viridis_r", norm=LogNorm(1e-3, 10))
+    rows = np.flatnonzero(learned_at < columns)
+    ax.plot(learned_at[rows], rows, "o", color="white", markeredgecolor="black", markersize=4)
+    names = curves.index[order]
+    short = (n if len(n) <= MOST_CHARACTERS else n[: MOST_CHARACTERS - 1] + "…" for n in names)
+    ax.set_yticks(range(len(order)), map(literal, short), fontsize=7.5)
+    ticks = np.unique(np.linspace(0, columns - 1, 7).round().astype(int))
+    ax.set_xticks(ticks, [f"{curves.columns[k]:,}" for k in ticks], fontsize=7.5)
+    ax.set_xlabel("Training step")
+    return image
+
+
+def kl_by_rule(results: Results) -> Captioned:
+    """Draw each rule's KL at each snapshot, with a panel for each source and model."""
+    sources = by_source(results, largest_sample(results, results["kl_by_rule"]))
+    shown = [(f"{title}: {each.label}", each) for title, panel in sources for each in panel.series]
+    curves = [(title, _curves(each)) for title, each in shown[:MOST_PANELS]]
+    height = 1.2 + 0.14 * max(len(each) for _, each in curves)
+    figure, axes = panels(len(curves), 2, (5.8, height))
+    for ax, (title, each) in zip(axes, curves, strict=True):
+        image = _draw(ax, each)
+        ax.set_title(title)
+        bar = ax.inset_axes((1.03, 0, 0.04, 1), label="<colorbar>")
+        figure.colorbar(image, cax=bar, label="KL for each use (nats)", extend="both")
+    return Captioned(
+        figure,
+        "The order in which rules are learned, with the earliest at the top. Colour is the KL from "
+        "the true distribution that is charged to one use of a rule, as a mean over seeds at the "
+        f"largest P. A dot marks the snapshot from which it stays under {LEARNED} nats. A "
+        f"non-terminal's rules for single tokens share a row, and the {MOST_RULES} most used rows "
+        "are shown.",
+    )
