@@ -11,6 +11,7 @@ from oracles import strings_up_to
 
 from syntaxlab import InputError, load_grammar
 from syntaxlab.sources.flare import LANGUAGES
+from syntaxlab.sources.generated import from_text
 
 OWN = """
 TOKENS = ["a", "b", "c"]
@@ -111,3 +112,9 @@ def test_a_program_that_uses_a_global_generator_follows_the_seed(tmp_path, impor
     assert first != load_grammar(path).sample(30, 3, seed=101)
     start()
     assert callers_draws() == after
+
+
+def test_an_alphabet_given_as_a_set_is_numbered_in_sorted_order():
+    """A set's own order changes from one process to the next, and so would the numbers."""
+    text = OWN.replace('TOKENS = ["a", "b", "c"]', 'TOKENS = set("abcdefghijklmnop")')
+    assert from_text(text, "abc.py").tokens == tuple("abcdefghijklmnop")

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from random import Random
 from types import ModuleType
 from typing import Any
@@ -30,7 +30,9 @@ class ProgramLanguage(AnyLanguage):
 
     def __init__(self, definition: Any, name: str) -> None:
         self._definition, self._name = definition, name
-        self.tokens = tuple(getattr(definition, "tokens", None) or definition.TOKENS)
+        tokens = getattr(definition, "tokens", None) or definition.TOKENS
+        # A set's order differs between processes, and every job must number the tokens alike.
+        self.tokens = tuple(sorted(tokens, key=str) if isinstance(tokens, Set) else tokens)
         words = [
             token for token in self.tokens if isinstance(token, str) and token.split() == [token]
         ]
