@@ -270,3 +270,9 @@ def test_using_a_run_on_a_gpu_leaves_torchs_flags_alone(tmp_path):
     run.predict(["id"])
     assert seen == [False]
     assert before == (torch.backends.cudnn.allow_tf32, torch.are_deterministic_algorithms_enabled())
+
+
+def test_a_constructors_first_argument_is_no_setting_whatever_its_name(tmp_path):
+    net(path := tmp_path / "net.py")
+    path.write_text(path.read_text().replace("self", "this"))
+    assert publish(plan_of(tmp_path, **QUICK, model="net.py:Net"), "runs")["status"][0] == "trained"

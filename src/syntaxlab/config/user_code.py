@@ -16,10 +16,10 @@ from syntaxlab.usercode.loading import RESERVED
 from syntaxlab.usercode.python_source import imports
 
 #: By the config's section: the arguments that the workflow supplies, which are not settings.
-SUPPLIED = {
-    "models": {"self", "vocabulary", "tokens", "outputs", "context", "task", "branching"},
-    "measures": {"self", "run"},
-    "figures": {"self"},
+SUPPLIED: dict[str, set[str]] = {
+    "models": {"vocabulary", "tokens", "outputs", "context", "task", "branching"},
+    "measures": {"run"},
+    "figures": set(),
 }
 #: Base classes that are known to have none of the methods that give a model an ability.
 _PLAIN_BASES = {"Module", "Sequential", "object", "ABC"}
@@ -100,9 +100,11 @@ def _has_default(name: str, defined: dict[str, Definition]) -> dict[str, bool]:
     if not function:
         return {}
     arguments = function.args
-    first_default = len(arguments.args) - len(arguments.defaults)
+    places = [*arguments.posonlyargs, *arguments.args]
+    places = places if function is node else places[1:]  # a constructor is given the object first
+    first_default = len(places) - len(arguments.defaults)
     keywords = zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True)
-    by_place = {each.arg: k >= first_default for k, each in enumerate(arguments.args)}
+    by_place = {each.arg: k >= first_default for k, each in enumerate(places)}
     return by_place | {each.arg: default is not None for each, default in keywords}
 
 
