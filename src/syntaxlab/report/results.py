@@ -222,6 +222,16 @@ class Results(Sweep):
             frame.loc[mine.index[mine.duplicated(rivals)], "chosen"] = False
         return frame
 
+    @property
+    def training_lengths(self) -> pd.Series:
+        """Return the greatest length that each of `runs` was trained on, or NaN if it has none.
+
+        This is `max_length`, unless a recogniser's longest labelled string is shorter.
+        """
+        runs = self.runs.reindex(columns=["task", "max_length", "longest"])
+        longest = runs["longest"].astype(float).where(runs["task"] == "membership")
+        return pd.concat([runs["max_length"].astype(float), longest], axis=1).min(axis=1)
+
     def get(self, measure: str) -> pd.DataFrame:
         """Return a measure's rows, or an empty frame. Runs that `choose` rejected are left out."""
         frame = self.runs if measure == "summary" else self._read(measure)[0]

@@ -135,3 +135,21 @@ def test_a_figure_takes_the_plain_cut_of_a_font_that_has_its_characters(tmp_path
     save(draw, [tmp_path / "f.png"])
     with Image.open(tmp_path / "f.png") as image:
         assert image.info["Description"] == "Tokens." and added == [str(plain)]
+
+
+@pytest.mark.parametrize("limit", [{}, {"max_length": 30}])
+def test_labelled_strings_are_within_the_training_length_up_to_the_longest_one(tmp_path, limit):
+    lengths = {"train": [1, 2, 3, 4], "validation": [2], "test": [3, 4, 12, 13, 14, 15]}
+    rows = [
+        f"{first}{' c' * (n - 1)}{' d' * (split != 'train')},{int(first == 'a')},{split}"
+        for split, each in lengths.items()
+        for n in each
+        for first in "ab"
+    ]
+    (tmp_path / "strings.csv").write_text("\n".join(["string,label,split", *rows]))
+    model = {"model": "transformer", "width": 4, "position_encoding": "learned", "positions": 8}
+    plan = plan_of(tmp_path, source="strings.csv", **model, **limit, steps=1, makes=["comparison"])
+    row, strings = publish(plan, "comparison").iloc[0], publish(plan, "whole_test_strings")
+    right = strings["accepted"].eq(strings["legal"]).fillna(False)
+    assert row["within_training_length"] == right[strings["tokens"] <= 4].mean() > 0
+    assert row["beyond_training_length"] == right[strings["tokens"] > 4].mean()

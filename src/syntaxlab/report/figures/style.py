@@ -79,8 +79,7 @@ def accuracy_axis(ax: Axes, label: str = "Balanced accuracy") -> None:
 
 def mark_training_length(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
     """Draw a vertical line at the longest training length of the runs in `rows`."""
-    runs = results.runs[results.runs["run"].isin(rows["run"])]
-    for length in set(runs.get("max_length", pd.Series()).dropna()):
+    for length in set(results.training_lengths[results.runs["run"].isin(rows["run"])].dropna()):
         look = {"color": GREY, "linewidth": 0.8, "linestyle": "-.", "zorder": 0}
         ax.axvline(length, label="longest in training", **look)  # type: ignore[arg-type]
 

@@ -22,8 +22,8 @@ def scored_strings(results: Results) -> pd.DataFrame:
     `trained_to`.
     """
     strings, keys = with_baselines(results["whole_test"]), ["study", "run"]
-    runs = results.runs.reindex(columns=[*keys, "max_length", "parameters"]).drop_duplicates(keys)
-    strings = strings.merge(runs.rename(columns={"max_length": "trained_to"}), on=keys)
+    runs = results.runs[[*keys, "parameters"]].assign(trained_to=results.training_lengths)
+    strings = strings.merge(runs.drop_duplicates(keys), on=keys)
     return strings.assign(right=is_right(strings).astype(float))
 
 
