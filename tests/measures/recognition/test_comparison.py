@@ -19,7 +19,7 @@ from syntaxlab.measures.recognition.tables.comparison import comparison, paired_
 from syntaxlab.numerics.significance import crossed_p_value, holm
 from syntaxlab.report import export
 from syntaxlab.report.figures.style import Captioned
-from syntaxlab.report.figures.writer import save
+from syntaxlab.report.figures.writer import _draw, save
 
 STUDY = """
 seeds: [0, 1]
@@ -153,3 +153,12 @@ def test_labelled_strings_are_within_the_training_length_up_to_the_longest_one(t
     right = strings["accepted"].eq(strings["legal"]).fillna(False)
     assert row["within_training_length"] == right[strings["tokens"] <= 4].mean() > 0
     assert row["beyond_training_length"] == right[strings["tokens"] > 4].mean()
+
+
+def test_a_notice_fits_above_a_narrow_figure(monkeypatch):
+    notice = "In whole_test, 84 strings have no verdict, and count as wrong."
+    monkeypatch.setattr("syntaxlab.report.figures.writer.gaps", lambda results: [notice])
+    figure, _ = _draw(lambda: Captioned(Figure((3, 2), layout="constrained"), ""), None)
+    figure.draw_without_rendering()
+    box = figure.texts[0].get_window_extent()
+    assert 0 <= box.x0 < box.x1 <= figure.bbox.width

@@ -28,7 +28,7 @@ def _draw(make: Callable[[], Captioned], results: Results) -> Captioned:
         figure, caption = Figure((6, 1), layout="constrained"), f"Nothing to show: {reason}."
         figure.text(0.5, 0.4, literal(caption), ha="center", va="center", wrap=True)
     if notices := list(gaps(results)):
-        figure.suptitle("\n".join([figure.get_suptitle(), *notices]).strip())
+        figure.suptitle("\n".join([figure.get_suptitle(), *notices]).strip(), wrap=True)
     caption = " ".join([caption, *notices])
     return Captioned(figure, caption)
 
