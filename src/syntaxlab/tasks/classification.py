@@ -74,7 +74,7 @@ class Classification:
     """The training loop's `Objective` for a model that gives one label to each string."""
 
     def __init__(self, data: Dataset, label_outputs: int | None = None) -> None:
-        """`verdicts` says how many of the first outputs give the label. By default all do."""
+        """`label_outputs` says how many of the first outputs give the label. By default all do."""
         self.data, self._padding = data, len(data.vocabulary)
         self._label_outputs = label_outputs or data.outputs
 
@@ -95,23 +95,17 @@ class Classification:
         tokens, lengths, labels = (torch.from_numpy(part).to(device) for part in batch)
         if own_loss := getattr(model, "loss", None):
             return own_loss(tokens, lengths, labels), 1  # it is a mean already
-        logits = _checked_logits(model, tokens, lengths, self.data.outputs)[
-            :, : self._label_outputs
-        ]
-        return losses(logits, labels).sum(), len(rows)
+        logits = _checked_logits(model, tokens, lengths, self.data.outputs)
+        return losses(logits[:, : self._label_outputs], labels).sum(), len(rows)
 
     def _judge(self, model: nn.Module, examples: Examples) -> tuple[dict[str, float], np.ndarray]:
         """Return the scores that `score` describes, and a mask [n] of the correct verdicts."""
         lengths = np.diff(examples.offsets)
         limit = getattr(model, "max_length", lengths.max())
-        fitting, logits = (
-            examples.up_to(limit),
-            torch.full((len(examples), self._label_outputs), math.nan),
-        )
-        if len(fitting):
-            found = predict(model, fitting, self._padding, self.data.outputs)[
-                :, : self._label_outputs
-            ]
+        logits = torch.full((len(examples), self._label_outputs), math.nan)
+        if len(fitting := examples.up_to(limit)):
+            found = predict(model, fitting, self._padding, self.data.outputs)
+            found = found[:, : self._label_outputs]
             logits = logits.to(found.dtype).index_put_((torch.tensor(lengths <= limit),), found)
         labels, chosen = torch.tensor(examples.labels, dtype=torch.long), choices(logits)
         each, correct = losses(logits, labels).double(), (chosen == labels).numpy()
