@@ -27,6 +27,7 @@ AXES = {
     "depth": {"depth": [2], "inputs": ["pure"]},
     "alignment_controls": {"sample": ["nested"], "channel": [0]},
     "verdict_steps": {"length": [9], "depth": [2]},
+    "tests": {"test": ["pairs"]},
     "token_correlations": {"samples": [64, 256]},
 }
 
@@ -85,6 +86,16 @@ def _columns(measure, where):
         "kl_by_rule": {
             "step": [0, 0, 8, 8], "rule": ["S -> A", "A -> 'a'"] * 2, "nonterminal": ["S", "A"] * 2,
             "lexical": [False, True] * 2, "uses": 4, "kl": float,
+        },
+        "tests": {
+            "item": list(range(24)), "phenomenon": "agreement", "label": None, "chance": 0.5,
+            **dict.fromkeys(["correct", "all_predictions", "seen_in_training"], bool),
+            **dict.fromkeys(["score", "loss", "oracle_loss", "kl"], float),
+            "tie": False, "tokens": 5, "words": 5, "unknown_words": 0, "no_verdict": False,
+        },
+        "symbol_recovery": {
+            "level": [1, 2], "accuracy": float, "chance": float, "ungrouped_share": float,
+            "P_predicted": [20.0, 40.0],
         },
         "grids": {**cells, "iteration": 1, "channel0": float, "in_chart": bool},
         "variance": _scores("variance"),

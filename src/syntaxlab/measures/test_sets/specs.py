@@ -21,9 +21,7 @@ class NamedTest(Measure):
     #: Under the results folder: a test file's parsed contents, or a data set's examples.
     path: Annotated[str, Derived()]
     is_drawn: Annotated[bool, Derived()] = False  # the test is the test split of a data set
-    has_truth: Annotated[bool, Derived()] = (
-        False  # its grammar gives exact next-token distributions
-    )
+    has_truth: Annotated[bool, Derived()] = False  # its next-token distributions are known
     tokenising: Annotated[Tokenising, Derived()] = "spaces"
     word_order: Annotated[str, Derived()] = "normal"  # that a file's sentences are put in
     #: The tokens in a training example, for a model that was trained on windows of a corpus.
