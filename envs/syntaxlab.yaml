@@ -1,5 +1,6 @@
-# conda env create -f envs/syntaxlab.yaml && conda activate syntaxlab && pip install .
-# That last step adds Snakemake and its SLURM plugin from PyPI, as conda-forge has neither.
+# The environment in which `snakemake --sdm conda` runs every job. To work in it yourself:
+#   conda env create -f envs/syntaxlab.yaml && conda activate syntaxlab && pip install .
+# The last step adds Snakemake and its SLURM plugin from PyPI, because conda-forge has neither.
 name: syntaxlab
 channels: [conda-forge, nodefaults]
 dependencies:

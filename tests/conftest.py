@@ -76,3 +76,17 @@ def command(capsys, monkeypatch):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """Return a function that puts mock programs on the PATH, given a shell script for each name."""
+    (folder := tmp_path / "mock programs").mkdir()
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+
+    def install(**scripts):
+        for name, script in scripts.items():
+            (path := folder / name).write_text(f"#!/bin/sh\n{script}\n")
+            path.chmod(0o755)
+
+    return install
