@@ -36,7 +36,7 @@ class Recurrent(nn.Module):
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """Return the logits [B, outputs] after the last real token of each string."""
-        return self.output(self._top_layer(tokens)[torch.arange(len(tokens)).to(lengths), lengths])
+        return self.output(self._top_layer(tokens)[torch.arange(len(tokens)), lengths])
 
     def position_logits(self, tokens: Tensor) -> Tensor:
         """Return the logits [B, 1 + T, outputs] after each prefix of `tokens` [B, T]."""

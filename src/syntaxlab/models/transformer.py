@@ -122,7 +122,7 @@ class Transformer(nn.Module):
         """Return the logits [B, outputs] of each whole string, by pooling over its positions."""
         lengths = (lengths + self.causal).clamp(min=1)  # the empty string is one padding token
         places = torch.arange(tokens.shape[1] + self.causal, device=tokens.device)
-        is_padding = places >= lengths[:, None]
+        is_padding = places >= lengths.to(tokens.device)[:, None]
         *_, hidden = self._hidden(tokens, is_padding if is_padding.any() else None)
         return self.output(POOLINGS[self.pooling](self.norm(hidden), is_padding[..., None]))
 

@@ -1,4 +1,4 @@
-"""Where torch computes, and how precisely. Runs and their measures hash this file."""
+"""Choose where torch computes, and how precisely. This file is in the hash of every run."""
 
 import functools
 import os
@@ -11,6 +11,7 @@ from syntaxlab.errors import InputError
 
 
 def device_of(model: nn.Module) -> torch.device:
+    """Return the device of the model's first parameter or buffer, or the CPU if it has none."""
     return next((t.device for t in (*model.parameters(), *model.buffers())), torch.device("cpu"))
 
 
@@ -29,11 +30,16 @@ def prepare_process(device: str, threads: int) -> str:
         )
     torch.backends.cudnn.allow_tf32 = False
     torch.use_deterministic_algorithms(True, warn_only=True)
+    # With warn_only, the fused attention kernels still sum their gradients in no fixed order.
+    # Without it, any operation that has no deterministic form would raise. So use plain attention.
+    torch.backends.cuda.enable_flash_sdp(False)
+    torch.backends.cuda.enable_mem_efficient_sdp(False)
+    torch.backends.cuda.enable_cudnn_sdp(False)
     return "cuda"
 
 
 def as_in_jobs(device: str) -> AbstractContextManager[None]:
-    """A job's precision for one block, in a process that belongs to the user."""
+    """Return a context in which a user's own process computes with the precision of a job."""
     if torch.device(device).type != "cuda":
         return nullcontext()
     return torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)

@@ -19,6 +19,15 @@ TOKENS_AT_ONCE = 1 << 14
 NO_VERDICT = -1
 
 
+def _as_tensors(batch: tuple[np.ndarray, ...], device: torch.device) -> tuple[Tensor, ...]:
+    """Return a batch's tokens and labels on `device`, and between them its lengths on the CPU.
+
+    That is where torch's `pack_padded_sequence` needs the lengths.
+    """
+    tokens, lengths, labels = map(torch.from_numpy, batch)
+    return tokens.to(device), lengths, labels.to(device)
+
+
 def _checked_logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: int) -> Tensor:
     """Return the model's logits as [batch, outputs], or raise `InputError` for another shape.
 
@@ -64,7 +73,7 @@ def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) ->
     model.eval()
     order, parts, device = [], [], device_of(model)
     for rows in same_lengths(examples):
-        tokens, lengths, _ = (torch.from_numpy(a).to(device) for a in examples.batch(rows, padding))
+        tokens, lengths, _ = _as_tensors(examples.batch(rows, padding), device)
         order.append(rows)
         parts.append(_checked_logits(model, tokens, lengths, outputs).cpu())
     return torch.cat(parts)[np.argsort(np.concatenate(order))]
@@ -92,7 +101,7 @@ class Classification:
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
         """Return the summed loss on these training examples, and the count to divide it by."""
         batch = self.data.splits["train"].batch(rows, self._padding)
-        tokens, lengths, labels = (torch.from_numpy(part).to(device) for part in batch)
+        tokens, lengths, labels = _as_tensors(batch, device)
         if own_loss := getattr(model, "loss", None):
             return own_loss(tokens, lengths, labels), 1  # it is a mean already
         logits = _checked_logits(model, tokens, lengths, self.data.outputs)

@@ -20,7 +20,7 @@ from syntaxlab.usercode.loading import call
 def batch_states(model: Any, strings: np.ndarray) -> dict[str, Tensor]:
     """Return the model's named states, each [batch, …], for token numbers [batch, length]."""
     tokens = torch.tensor(strings.astype(np.int64), device=device_of(model))
-    lengths = {"lengths": tokens.new_full((len(tokens),), tokens.shape[1])}
+    lengths = {"lengths": torch.full((len(tokens),), tokens.shape[1])}  # on the CPU, as always
     states = call(functools.partial(model.states, tokens), lengths, {})
     if not isinstance(states, Mapping):
         layers = [states] if isinstance(states, Tensor) else states

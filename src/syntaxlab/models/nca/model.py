@@ -85,7 +85,7 @@ class NCA(nn.Module):
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
         """Return the mean cross-entropy of a batch `tokens` [B, L], after random rollouts."""
-        lengths = lengths.clamp(min=1)
+        lengths = lengths.clamp(min=1).to(tokens.device)
         compute = self.kernel.loss if self.kernel else loss
         steps = self.draw_steps(lengths)
         noise = draw_noise(self.noise, *tokens.shape) if self.noise else None

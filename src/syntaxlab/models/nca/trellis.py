@@ -90,7 +90,7 @@ class Trellis(nn.Module):
 
     def forward(self, tokens: Tensor, lengths: Tensor, noise: Noise | None = None) -> Tensor:
         """Return the logit [B] that each string of `tokens` [B, L] is legal."""
-        lengths = lengths.clamp(min=1)
+        lengths = lengths.clamp(min=1).to(tokens.device)
         real = torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None]
         firsts, verdicts = lengths.cumsum(0) - lengths, self.head.bias.new_zeros(len(tokens))
         for length, (starts, logits) in enumerate(self.sweep(tokens[real], lengths, noise), 1):
