@@ -45,8 +45,8 @@ def test_auto_keeps_the_kernel_and_measures_follow_their_run(tmp_path):
 def test_progress_gives_the_loss_and_the_time_left(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(progress, "FIRST_SECONDS", 0)
     with caplog.at_level(logging.INFO, "syntaxlab"):
-        loss = compute(plan_of(tmp_path, **TINY | {"steps": 1}))["log"]["train_loss"][0]
-    assert f"step 1 of 1, loss {loss:.4g}, about 0 s left" in caplog.text
+        loss = compute(plan_of(tmp_path, **TINY | {"steps": 2}))["log"]["train_loss"].iloc[-1]
+    assert f"step 2 of 2, loss {loss:.4g}, about 0 s left" in caplog.text
 
 
 def test_requests_cover_the_correlations_of_a_large_alphabet(tmp_path):

@@ -7,7 +7,7 @@ from statistics import fmean
 from syntaxlab.numerics.durations import in_words
 from syntaxlab.training.loop import Trainer
 
-FIRST_SECONDS, LATER_SECONDS = 10, 30
+FIRST_SECONDS, LATER_SECONDS = 5, 10
 _log = logging.getLogger(__name__)
 
 
@@ -16,20 +16,24 @@ class Reporter:
 
     def __init__(self, name: str, trainer: Trainer) -> None:
         self._name, self._trainer = name, trainer
-        self._time, self._step = time.monotonic(), trainer.progress.step
-        self._due = self._time + FIRST_SECONDS
-        if self._step:
-            _log.info("%s: resuming at step %d", name, self._step)
+        #: The time and the step from which the speed is measured, once a first step has ended.
+        self._since: tuple[float, int] | None = None
+        self._due = 0.0
+        if trainer.progress.step:
+            _log.info("%s: resuming at step %d", name, trainer.progress.step)
 
     def after_step(self) -> None:
         """Log a line of progress if one is due."""
         progress, steps, now = self._trainer.progress, self._trainer.last_step, time.monotonic()
-        if now < self._due or progress.step == self._step:
+        if self._since is None:  # the first step may compile a kernel, so it is not timed
+            self._since, self._due = (now, progress.step), now + FIRST_SECONDS
+        then, step = self._since
+        if now < self._due or progress.step == step:
             return
-        left = (now - self._time) / (progress.step - self._step) * (steps - progress.step)
+        left = (now - then) / (progress.step - step) * (steps - progress.step)
         loss = fmean(progress.recent[-50:] or [progress.log[-1]["train_loss"]])
         _log.info(
             f"{self._name}: step {progress.step} of {steps}, loss {loss:.4g}, "
             f"{'at most' if self._trainer.recipe.patience else 'about'} {in_words(left)} left"
         )
-        self._time, self._step, self._due = now, progress.step, now + LATER_SECONDS
+        self._since, self._due = (now, progress.step), now + LATER_SECONDS
