@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -54,7 +55,7 @@ studies:
     measures: {length: {length: 4, strings: 2}}
 """
 FRAGILE_MODEL = """
-import ctypes, pathlib, sys, time
+import ctypes, pathlib, subprocess, sys, time
 import torch
 
 class Fragile(torch.nn.Module):
@@ -72,7 +73,7 @@ class Fragile(torch.nn.Module):
                 "exit": sys.exit,
                 "hang": lambda: time.sleep(600),
                 "slow": lambda: time.sleep(0.2),
-            }[path.read_text().strip()]()
+            }[subprocess.getoutput(f"cat {path}")]()  # to open it would make it an input of the run
         return self.embedding(tokens).mean((1, 2))
 
     def fail(self):
@@ -97,6 +98,17 @@ RESULT_FILES = [
 SLURM = TOP / ".ci/one-node-slurm"
 
 
+def job_counts(output):
+    """Return the number of jobs of each rule that a dry run lists."""
+    counts = {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.M)}
+    return {rule: count for rule, count in counts.items() if rule not in ("all", "total")}
+
+
+def commands(output, kind):
+    """Return the shell commands that `-p` prints for our jobs of one kind, such as `train`."""
+    return re.findall(rf"^Shell command: .* syntaxlab\.jobs \S+ {kind}/.*", output, re.M)
+
+
 class Project:
     """A folder with its own copy of the package, the workflow and a config.
 
@@ -104,8 +116,9 @@ class Project:
     this process: they hash the copy's code, and so notice edits to it, but they run the original.
     """
 
-    def __init__(self, folder):
-        self.folder, self.results = folder, folder / "results"
+    def __init__(self, folder, clone=None):
+        """`clone` is where the package and the workflow are, if they are not in `folder`."""
+        self.folder, self.results, self.clone = folder, folder / "results", clone or folder
 
     @classmethod
     def create(cls, folder, config=CONFIG):
@@ -143,7 +156,7 @@ class Project:
 
     def start(self, *arguments, under=(), module="syntaxlab", **options):
         """Start `python -m MODULE …` in the folder, behind the command `under` if one is given."""
-        environment = os.environ | {"PYTHONPATH": str(self.folder / "src")}
+        environment = os.environ | {"PYTHONPATH": str(self.clone / "src")}
         command = [*under, sys.executable, "-m", module, *arguments]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, **options}
         return subprocess.Popen(command, cwd=self.folder, env=environment, **options)
@@ -190,11 +203,11 @@ class Project:
     @contextmanager
     def entered(self):
         """Work in the folder, and have plans read its config.yaml and hash its copy of the code."""
-        package = mock.patch("syntaxlab.plan.code.PACKAGE", self.folder / "src/syntaxlab")
+        package = mock.patch("syntaxlab.plan.code.PACKAGE", self.clone / "src/syntaxlab")
         with (
             chdir(self.folder),
             package,
-            mock.patch("syntaxlab.cli.housekeeping.HOME", self.folder),
+            mock.patch("syntaxlab.cli.housekeeping.HOME", self.clone),
         ):
             yield
 
@@ -228,7 +241,7 @@ class Project:
         """Call Snakemake in this process, with arguments that start no job. Return its output."""
         from snakemake.cli import main
 
-        with self.entered(), mock.patch("syntaxlab.schedule.launch.HOME", self.folder):
+        with self.entered(), mock.patch("syntaxlab.schedule.launch.HOME", self.clone):
             command, environment = launch.snakemake(arguments)
             with (
                 mock.patch.dict(os.environ, environment),

@@ -102,7 +102,7 @@ def test_what_gpu_jobs_ask_for_under_a_copied_profile(tmp_path, gres):
     shutil.copytree(tmp_path / "profiles/slurm", tmp_path / "site")
     wishes = "train:slurm_partition=urgent", *["train:gres=gpu:1"] * gres
     settings = "--config", "device=cuda", "threads=200", "max_hours=0.1"
-    flags = "-n", "--profile", "site", "--quiet", "host", "--set-resources", *wishes, *settings
+    flags = "-n", "--profile", "site", "-p", "--set-resources", *wishes, *settings
     blocks = project.dry_run(*flags).split("\nrule ")
     asked = {block.partition(":")[0]: block.partition("\n\n")[0] for block in blocks}
     for rule in "train", "measure":

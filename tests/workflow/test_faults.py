@@ -1,6 +1,7 @@
 """Real launches of the workflow, in which failures are reported and contained."""
 
 import os
+import re
 import signal
 
 import psutil
@@ -54,6 +55,23 @@ def test_runs_that_raise_crash_or_exit_are_named_with_their_logs(troubled):
     assert "RuleException" not in troubled.output
     log = troubled.output.partition("  log: ")[2].splitlines()[0]
     assert "no luck" in (troubled.folder / log).read_text()
+
+
+def test_a_pipe_gets_plain_lines_and_a_summary(troubled):
+    starts = (
+        "Using workflow",
+        "Estimated",
+        "progress: ",
+        "error: ",
+        "  log: ",
+        "Made ",
+        "The report",
+    )
+    lines = troubled.output.splitlines()
+    assert [line for line in lines if not line.startswith(starts)] == []
+    assert re.fullmatch(r"Made \d data sets?, 2 runs, 1 measurement and \d tables in .*", lines[-3])
+    assert lines[-2].startswith("error: 6 data sets, runs or measures are missing")
+    assert lines[-1] == "The report is results/report.html"
 
 
 def test_other_runs_go_on_with_the_code_and_config_that_were_planned(troubled):

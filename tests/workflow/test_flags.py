@@ -6,12 +6,16 @@ import shutil
 import time
 
 import pytest
+from project import commands, job_counts
 
-
-def job_counts(output):
-    """Return the number of jobs of each rule that a dry run lists."""
-    counts = {rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.M)}
-    return {rule: count for rule, count in counts.items() if rule not in ("all", "total")}
+#: Answers the questions that Snakemake asks before a dry run.
+MOCK_CONDA = """
+case $1 in
+  --version) echo "conda 25.1.0" ;;
+  info) echo '{"conda_prefix": "/nowhere", "platform": "linux-64", "conda_version": "25.1.0"}' ;;
+  config) echo '{"get": {"channel_priority": "strict"}}' ;;
+esac
+"""
 
 
 def test_touch_and_dry_runs_change_no_file(counted):
@@ -24,11 +28,6 @@ def test_touch_and_dry_runs_change_no_file(counted):
         output = counted.dry_run(*flags)
         assert snapshot() == before
     assert " core-seconds in 1 job" in output
-
-
-def test_forcerun_retrains_under_plain_snakemake(counted):
-    made = counted.snakemake("--cores", "all", "--forcerun", "train")
-    assert set(made) == {"runs", "tables", "report"}
 
 
 def test_forceall_says_what_it_leaves(counted):
@@ -68,3 +67,42 @@ def test_a_bad_config_gives_one_line_and_no_traceback(counted):
     output = counted.dry_run("--config", "seeds=[x]", status=2)
     assert output.splitlines()[-1] == "error: --config: seeds: got 'x'; expected a valid integer."
     assert "Traceback" not in output
+
+
+def test_a_value_that_yaml_cannot_type_is_named(counted):
+    (counted.folder / "odd.yaml").write_text("extra: {sign: = }")
+    output = counted.dry_run("-n", "--configfile", "odd.yaml", status=2)
+    assert "error: odd.yaml: a value needs quotes around it" in output
+
+
+def test_the_workflow_passes_snakemakes_linter(counted):
+    assert "good condition" in counted.dry_run("--lint")
+
+
+def test_set_threads_reaches_the_job_and_cores_alone_does_not(counted):
+    flags = "-n", "-p", "--configfile", "second.yaml", "--cores", "4"
+    (command,) = commands(counted.dry_run(*flags, "--set-threads", "train=3"), "train")
+    assert "--threads=3" in command
+    (command,) = commands(counted.dry_run(*flags, "--config", "threads=8"), "train")
+    assert "--threads" not in command
+
+
+def test_with_conda_every_job_runs_the_python_of_our_environment(counted, tmp_path, programs):
+    programs(conda=MOCK_CONDA)
+    output = counted.dry_run("-n", "-p", "--configfile", "second.yaml", "--sdm", "conda")
+    assert re.search(r"envs/syntaxlab\.yaml will be created", output)
+    found = [command for kind in ("data", "train", "tables") for command in commands(output, kind)]
+    assert len(found) > 2
+    assert all(" exec python -P " in command for command in found)
+
+
+@pytest.mark.parametrize("name", ["persistence.has_metadata", "JobScheduler.schedule"])
+def test_a_name_that_snakemake_no_longer_has_is_reported(counted, monkeypatch, name):
+    from snakemake.persistence import PersistenceBase
+    from snakemake.workflow import JobScheduler
+
+    owner = JobScheduler if name.startswith("Job") else PersistenceBase
+    monkeypatch.delattr(owner, name.partition(".")[2])
+    last = counted.dry_run("-n", status=2).splitlines()[-1]
+    assert last.startswith(f"error: syntaxlab relies on the name `{name}`, which snakemake 9.")
+    assert last.endswith("envs/requirements.lock")

@@ -1,5 +1,5 @@
 rule data:
-    """Examples for one or more runs."""
+    """Sample a pack of data sets, each of which serves one or more runs."""
     input:
         lambda wildcards: plan.after(f"data/{wildcards.name}"),
     output:
@@ -10,5 +10,9 @@ rule data:
     resources:
         **plan.resources("data"),
     priority: plan.each("data", lambda job: job.priority)
+    params:
+        command=plan.command("data/{name}"),
+    conda:
+        "../../envs/syntaxlab.yaml"
     shell:
-        plan.command("data/{wildcards.name:q}")
+        "{params.command} >> {log:q} 2>&1"

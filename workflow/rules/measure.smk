@@ -1,5 +1,5 @@
 rule measure:
-    """Measures of runs or of sources, split by length and block of strings."""
+    """Compute a pack of measurements, of trained runs or of sources."""
     input:
         lambda wildcards: plan.after(f"measure/{wildcards.name}"),
     output:
@@ -10,5 +10,9 @@ rule measure:
     resources:
         **plan.resources("measure"),
     priority: plan.each("measure", lambda job: job.priority)
+    params:
+        command=plan.command("measure/{name}"),
+    conda:
+        "../../envs/syntaxlab.yaml"
     shell:
-        plan.command("measure/{wildcards.name:q}")
+        "{params.command} >> {log:q} 2>&1"

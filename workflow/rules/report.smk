@@ -1,4 +1,5 @@
-# Results under stable names. They take seconds, so they run where Snakemake does, and run first.
+# Tables, figures and the report take seconds each. So they run on the machine that runs Snakemake,
+# and go ahead of other jobs as soon as their inputs are ready.
 
 
 rule table:
@@ -12,8 +13,12 @@ rule table:
         name=plan.names("table"),
     localrule: True
     priority: 10
+    params:
+        command=plan.command("tables/{name}"),
+    conda:
+        "../../envs/syntaxlab.yaml"
     shell:
-        plan.command("tables/{wildcards.name:q}")
+        "{params.command} >> {log:q} 2>&1"
 
 
 rule figure:
@@ -27,8 +32,12 @@ rule figure:
         name=plan.names("figure"),
     localrule: True
     priority: 10
+    params:
+        command=plan.command("figures/{name}"),
+    conda:
+        "../../envs/syntaxlab.yaml"
     shell:
-        plan.command("figures/{wildcards.name:q}")
+        "{params.command} >> {log:q} 2>&1"
 
 
 rule report:
@@ -39,5 +48,9 @@ rule report:
     log:
         plan.path("logs/published/report.log"),
     localrule: True
+    params:
+        command=plan.command("report"),
+    conda:
+        "../../envs/syntaxlab.yaml"
     shell:
-        plan.command("report")
+        "{params.command} >> {log:q} 2>&1"

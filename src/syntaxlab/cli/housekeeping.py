@@ -28,14 +28,31 @@ def _plan(overlays: list[str], results: Path | None) -> "Plan":
     return build_plan(read_document(files, {"results": str(results)} if results else {}))
 
 
+def _last_plan(results: Path | None) -> "Plan":
+    """Print the name of the config that last ran in the working folder, and return its plan."""
+    from syntaxlab.plan.build import build_plan
+    from syntaxlab.schedule.configuring import last_config
+    from syntaxlab.schedule.ledger import config_in_words
+
+    layers = last_config()
+    if results:
+        layers = layers._replace(values={**layers.values, "results": str(results)})
+    plan = build_plan(layers.read(HOME / "config.yaml"))
+    print(f"The config is {config_in_words(*layers)}, and its results are in {plan.root}.")
+    return plan
+
+
 def status(configfile: Overlays = None, results: Results = None) -> None:
-    """Count each study's data sets, runs and measures by state, and give the logs of failures."""
+    """Count each study's data sets, runs and measures by state, and give the logs of failures.
+
+    With no --configfile, this shows the config that last ran in this folder.
+    """
     from rich.console import Console
     from rich.table import Table
 
     from syntaxlab.schedule import progress, state
 
-    plan = _plan(configfile or [], results)
+    plan = _plan(configfile, results) if configfile else _last_plan(results)
     counts, begun = progress.survey(plan)
     table = Table("study", *progress.STATES, box=None)
     for study, count in counts.items():

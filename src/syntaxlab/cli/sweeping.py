@@ -42,7 +42,7 @@ def _run(arguments: list[str], quiet: bool) -> None:
         try:
             for line in process.stdout or []:
                 lines.append(line)
-                if not quiet and re.match(r"Estimated|note:|\d+ of \d+ steps", line):
+                if not quiet and re.match(r"Estimated|note:|warning:|progress:|Made ", line):
                     print(line, end="")
         except BaseException:
             process.terminate()

@@ -1,4 +1,4 @@
-"""`syntaxlab run`."""
+"""The command `syntaxlab run`, which hands over to Snakemake."""
 
 import os
 import sys
@@ -9,5 +9,5 @@ from syntaxlab.schedule.launch import snakemake
 
 
 def run(context: typer.Context) -> None:
-    """Run the workflow in this folder. Takes Snakemake's arguments."""
+    """Run the workflow in this folder. It takes Snakemake's arguments."""
     os.execve(sys.executable, *snakemake(context.args))

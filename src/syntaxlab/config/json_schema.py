@@ -58,6 +58,7 @@ def config_schema() -> Schema:
         "measures": of_measures,
         "figures": _mapping({}, {"anyOf": [_TEXT, _mapping(kind, True)]}),
         "studies": _mapping({}, {"allOf": [of_run, study]}),
+        "extra": {"description": "Settings that syntaxlab leaves to your own Snakemake rules"},
     }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -25,6 +25,9 @@ class TopLevel(Spec):
         Threads,
         setting("The threads for each run, whatever `--cores` is. The NCA kernel uses one."),
     ] = 1
+    runs_per_gpu: Annotated[
+        Count, setting("The most small runs that may [share one GPU](cluster.md#gpus) at a time")
+    ] = 4
     max_hours: Annotated[
         float, setting("The most hours that a job [asks for](cluster.md#what-jobs-ask-for)", gt=0)
     ] = 24

@@ -63,7 +63,7 @@ class Config:
         self.user_code: dict[tuple[Path, str, str], UserCode] = {}
         self._source = functools.cache(functools.partial(sources.resolve, inputs=inputs))
         self._tests = TestReader(document, inputs, self._axes, self.warnings)
-        top = document.mapping((), (*TopLevel.settings(), *SECTIONS))
+        top = document.mapping((), (*TopLevel.settings(), *SECTIONS, "extra"))
         self._seeds = self._axis(("seeds",), top.get("seeds", 0), [TopLevel]).values
         self._hardware = {name: top_level(document, name) for name in ("device", "threads")}
         self.models = {name: ModelChoice(name, spec) for name, spec in MODELS.items()}

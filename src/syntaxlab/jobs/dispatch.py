@@ -1,20 +1,67 @@
 """Run a job of any kind, given its name in a frozen plan."""
 
+import dataclasses
+import faulthandler
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+from syntaxlab.jobs.gpu_sharing import hide_unallocated_gpus, sharing_gpu
 from syntaxlab.jobs.pack import record_error, run_pack
 from syntaxlab.jobs.publish import publish
 from syntaxlab.jobs.supervisor import UnitStates
+from syntaxlab.schedule.gpus import VISIBLE
+from syntaxlab.schedule.job_logs import LOG_FORMAT
 from syntaxlab.schedule.records import Pack, read_jobs
 from syntaxlab.store import attempts
 
 
-def run_job(folder: Path, name: str, states: UnitStates | None = None) -> int:
+class Hardware(NamedTuple):
+    """What the workflow has granted a job."""
+
+    threads: int | None = None  # in place of the config's
+    gpus: Sequence[str] = ()  # the GPUs of this machine, one of which the job may share
+    slots: int = 1  # how much of that GPU it takes
+    slots_per_gpu: int = 1
+
+
+def start_logging() -> None:
+    """Send this process's messages, and the traceback of any crash, to standard error."""
+    faulthandler.enable()
+    logging.raiseExceptions = False
+    logging.basicConfig(format=LOG_FORMAT, datefmt="%H:%M:%S")
+    logging.getLogger("syntaxlab").setLevel(logging.INFO)
+
+
+@contextmanager
+def _on_hardware(pack: Pack, hardware: Hardware | None, whole_gpu: bool) -> Iterator[Pack]:
+    """Let this process see only the GPU that it may use, and give the pack with its threads."""
+    if hardware is None:
+        yield pack
+        return
+    pack = dataclasses.replace(pack, threads=hardware.threads or pack.threads)
+    if not hardware.gpus:
+        hide_unallocated_gpus(pack.device)
+        yield pack
+        return
+    slots = hardware.slots_per_gpu if whole_gpu else hardware.slots
+    with sharing_gpu(hardware.gpus, slots, hardware.slots_per_gpu) as gpu:
+        os.environ[VISIBLE] = gpu
+        yield pack
+
+
+def run_job(
+    folder: Path, name: str, states: UnitStates | None = None, hardware: Hardware | None = None
+) -> int:
     """Run the named job of the frozen plan in `folder`, and return its exit status."""
-    root = folder.parents[1]
+    root, states = folder.parents[1], states or UnitStates()
     try:
         if isinstance(job := read_jobs(folder, [name])[name], Pack):
-            run_pack(root, job, states)
+            with _on_hardware(job, hardware, states.needs_whole_gpu) as pack:
+                run_pack(root, pack, states)
             return int(not (root / attempts.manifest(name)).exists())
         with attempts.attempting(root, name, name):
             publish(folder, job)

@@ -8,7 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from syntaxlab.errors import InputError, in_short
-from syntaxlab.jobs.supervisor import BEGUN, ENDED, WAITING, WORTH_RETRYING, UnitStates
+from syntaxlab.jobs.claims import claiming
+from syntaxlab.jobs.gpu_sharing import is_out_of_gpu_memory
+from syntaxlab.jobs.supervisor import (
+    BEGUN,
+    ENDED,
+    OUT_OF_GPU_MEMORY,
+    WAITING,
+    WORTH_RETRYING,
+    UnitStates,
+)
 from syntaxlab.jobs.user_code import tracking_user_code
 from syntaxlab.schedule.records import Pack, PackedUnit
 from syntaxlab.store import attempts
@@ -22,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def _record_failure(root: Path, name: str, job: str, cause: str) -> None:
-    _log.error("error: %s: %s", name, cause)
+    _log.error("%s: %s", name, cause)
     with suppress(OSError):
         attempts.record_failure(root, name, job, cause)
 
@@ -35,16 +44,24 @@ def record_error(root: Path, name: str, job: str, error: Exception) -> None:
     _record_failure(root, name, job, in_short(error))
 
 
+def _make(root: Path, pack: Pack, unit: PackedUnit) -> None:
+    tracking = tracking_user_code(root, unit.path.rpartition("-")[2], unit.settings)
+    with attempts.attempting(root, unit.path, pack.name), tracking:
+        about = {"settings": unit.settings, "code_hash": unit.code, **environment()}
+        hardware = {"device": pack.device, "threads": pack.threads}
+        load(unit.maker)(root, root / unit.path, about | hardware)
+
+
 def _compute(root: Path, pack: Pack, unit: PackedUnit) -> int:
-    """Compute one unit, and return its new state: ENDED or WORTH_RETRYING."""
+    """Compute one unit, unless another job finishes it first, and return its new state."""
     try:
-        tracking = tracking_user_code(root, unit.path.rpartition("-")[2], unit.settings)
-        with attempts.attempting(root, unit.path, pack.name), tracking:
-            about = {"settings": unit.settings, "code_hash": unit.code, **environment()}
-            hardware = {"device": pack.device, "threads": pack.threads}
-            load(unit.maker)(root, root / unit.path, about | hardware)
+        with claiming(root, unit.path):
+            if not unit.is_done(root):
+                _make(root, pack, unit)
     except Exception as error:
         record_error(root, unit.path, pack.name, error)
+        if is_out_of_gpu_memory(error):
+            return OUT_OF_GPU_MEMORY
         return WORTH_RETRYING if isinstance(error, MemoryError | OSError) else ENDED
     return ENDED
 
@@ -81,7 +98,7 @@ def run_pack(root: Path, pack: Pack, states: UnitStates | None = None) -> bool:
         if time.monotonic() - reported > REPORT_SECONDS or number == len(units):
             _log.info("%s: %d of %d", pack.name, number, len(units))
             reported = time.monotonic()
-    if states.find(WORTH_RETRYING) is None:
+    if states.find(WORTH_RETRYING) is None and states.find(OUT_OF_GPU_MEMORY) is None:
         timing = {"cpu_seconds": time.process_time(), **environment()}
         write_manifest(root, pack.name, seconds, timing)
     return all(unit.is_done(root) for unit in units)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 GRACE_SECONDS = 5  # from a request to stop until SIGKILL, which is enough to write a checkpoint
-WAITING, BEGUN, ENDED, WORTH_RETRYING = range(4)
+WAITING, BEGUN, ENDED, WORTH_RETRYING, OUT_OF_GPU_MEMORY = range(5)
 _STOP_SIGNALS = {signal.SIGTERM, signal.SIGINT}
 _MOST_UNITS = 1 << 20
 
@@ -23,6 +23,7 @@ class UnitStates:
     def __init__(self) -> None:
         self._shared = mmap.mmap(-1, _MOST_UNITS)
         self.crash = 0  # how the last child ended: its exit status, or minus a signal's number
+        self.needs_whole_gpu = False
 
     def __getitem__(self, index: int) -> int:
         return self._shared[index]
@@ -33,6 +34,14 @@ class UnitStates:
     def find(self, state: int) -> int | None:
         """Return the index of the first unit in this state, or None if there is none."""
         return index if (index := self._shared.find(bytes([state]), 0)) >= 0 else None
+
+    def retry_on_whole_gpu(self) -> bool:
+        """Requeue the units that ran out of GPU memory, once, and return whether any did."""
+        if self.needs_whole_gpu:
+            return False
+        while (index := self.find(OUT_OF_GPU_MEMORY)) is not None:
+            self[index], self.needs_whole_gpu = WAITING, True
+        return self.needs_whole_gpu
 
     @property
     def cause(self) -> str:
@@ -53,7 +62,8 @@ def _work_and_exit(work: Callable[[UnitStates], int], states: UnitStates) -> NoR
 def supervise(work: Callable[[UnitStates], int]) -> int:
     """Call `work` in a child process, and return its exit status.
 
-    If the child dies in the middle of a unit, a new child takes over the remaining units.
+    If the child dies in the middle of a unit, a new child takes over the remaining units. If units
+    ran out of GPU memory, a new child tries them again with a GPU to itself.
     """
     states, child, stopping = UnitStates(), 0, False
 
@@ -73,6 +83,6 @@ def supervise(work: Callable[[UnitStates], int]) -> int:
             signal.signal(kind, forward_signal)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        if stopping or states.find(BEGUN) is None:
+        if stopping or (states.find(BEGUN) is None and not states.retry_on_whole_gpu()):
             return status if status >= 0 else 128 - status
         states.crash = status

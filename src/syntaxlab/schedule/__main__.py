@@ -1,4 +1,4 @@
-"""Snakemake's own command line, with a quicker start."""
+"""Run Snakemake's own command line, with less garbage collection so that it starts sooner."""
 
 from syntaxlab.numerics.garbage import relax_gc
 

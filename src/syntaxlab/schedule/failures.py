@@ -1,136 +1,129 @@
-"""What follows a job that fails: a message, perhaps another try, and the rest of the sweep."""
+"""Report each failure of our jobs, decide whether to try again, and let the other jobs go on."""
 
 import functools
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.plan.build import Plan
 from syntaxlab.plan.descriptions import units_in_words
+from syntaxlab.schedule import patches
 from syntaxlab.schedule.records import Job, Pack, PackedUnit
 from syntaxlab.schedule.slurm import INTERRUPTIONS, TIMED_OUT, Queue
 from syntaxlab.store import attempts
 from syntaxlab.store.frozen import write_manifest
 from syntaxlab.store.parquet import read_metadata
 
-MOST_TOLD = 5  # failures of one job
+MOST_REPORTED = 5  # failures in one job
 _REFUSAL = re.compile(
     r"The error message was '(.*?)'\.\n|submission failed with exception: (.*)", re.S
 )
 
 
-class Failures:
-    """Stands between Snakemake's executors and its scheduler."""
+def job_behind(jobs_by_log: Mapping[str, Job], snakemake_job: Any) -> Job | None:
+    """Return our record of one of Snakemake's jobs, or None if it is of a user's own rule."""
+    return next(
+        (jobs_by_log[log] for log in map(str, snakemake_job.log) if log in jobs_by_log), None
+    )
 
-    def __init__(self, plan: Plan, jobs: dict[str, Job]) -> None:
-        self.plan, self.root, self.jobs = plan, plan.root, jobs
-        self.stopping = False
-        self._told: set[str] = set()
+
+class Failures:
+    """The handler of our jobs' failures. Those of a user's own rules are left to Snakemake."""
+
+    def __init__(self, plan: Plan, jobs_by_log: Mapping[str, Job], queue: Queue | None) -> None:
+        self._plan, self._root, self._jobs_by_log, self._queue = plan, plan.root, jobs_by_log, queue
+        self.stopping = False  # whether the user has asked the workflow to stop
+        self._printed: set[str] = set()
+        #: For each pack that was interrupted: how many units, and training steps, it had done.
         self._reached: dict[str, tuple[int, int]] = defaultdict(lambda: (0, 0))
-        self._by_log = {str(self.root / attempts.log_of(name)): job for name, job in jobs.items()}
 
     @functools.cached_property
     def _words(self) -> dict[str, str]:
-        return units_in_words(self.plan.outputs)
+        return units_in_words(self._plan.outputs)
 
-    def tell(self, message: str) -> None:
-        if message not in self._told:
-            self._told.add(message)
+    def _print_once(self, message: str) -> None:
+        if message not in self._printed:
+            self._printed.add(message)
             print(message, file=sys.stderr, flush=True)
 
-    def _undone(self, job: Job) -> list[PackedUnit]:
+    def undone(self, job: Job) -> list[PackedUnit]:
+        """Return the job's units that have no result."""
         units = job.units if isinstance(job, Pack) else []
-        return [unit for unit in units if not unit.is_done(self.root)]
+        return [unit for unit in units if not unit.is_done(self._root)]
 
     def _failed(self, job: Job) -> Iterator[tuple[str, attempts.Attempt]]:
-        for name in job.name, *(unit.path for unit in self._undone(job)):
-            if (
-                attempt := attempts.last_attempt(self.root, name)
-            ) and attempt.state == attempts.FAILED:
+        """Yield the name and the last attempt of the job, and of each unit, if it failed."""
+        for name in job.name, *(unit.path for unit in self.undone(job)):
+            attempt = attempts.last_attempt(self._root, name)
+            if attempt and attempt.state == attempts.FAILED:
                 yield name, attempt
 
-    def _tell_of(self, job: Job) -> bool:
-        """Whether it had a failure to tell of."""
+    def report(self, job: Job) -> bool:
+        """Print the failures that the job has recorded, and return whether there were any."""
         failed = list(self._failed(job))
-        for name, attempt in failed[:MOST_TOLD]:
-            what, log = self._words.get(name, name), self.root / attempt.log
-            self.tell(f"error: {what} failed: {attempt.cause}\n  log: {log}")
-        if len(failed) > MOST_TOLD:
-            self.tell(f"error: {len(failed) - MOST_TOLD} more failed in the job {job.name}.")
+        for name, attempt in failed[:MOST_REPORTED]:
+            what, log = self._words.get(name, name), self._root / attempt.log
+            self._print_once(f"error: {what} failed: {attempt.cause}\n  log: {log}")
+        if more := len(failed[MOST_REPORTED:]):
+            self._print_once(f"error: {more} more failed in the job {job.name}.")
         return bool(failed)
 
-    def _advanced(self, job: Pack) -> bool:
-        """Whether it has done more units, or more steps, since this was last asked."""
-        undone = self._undone(job)
-        checkpoints = (self.root / unit.path / "checkpoint.parquet" for unit in undone)
+    def _has_advanced(self, pack: Pack) -> bool:
+        """Return whether the pack has done more units or steps since this was last called."""
+        undone = self.undone(pack)
+        checkpoints = (self._root / unit.path / "checkpoint.parquet" for unit in undone)
         steps = sum(read_metadata(p)["progress"]["step"] for p in checkpoints if p.exists())
-        before, self._reached[job.name] = (
-            self._reached[job.name],
-            (len(job.units) - len(undone), steps),
-        )
-        return self._reached[job.name] > before
+        before = self._reached[pack.name]
+        self._reached[pack.name] = len(pack.units) - len(undone), steps
+        return self._reached[pack.name] > before
 
-    def _give_up(self, job: Job, cause: str) -> None:
-        """Let what waits for this pack go on, with the results that it has."""
-        failed = dict(self._failed(job))
-        for unit in self._undone(job):
-            if unit.path not in failed and unit.is_ready(self.root):
-                attempts.record_failure(self.root, unit.path, job.name, f"its job {cause}")
-        write_manifest(self.root, job.name, {}, {})
-        self._tell_of(job)
+    def _give_up(self, pack: Pack, cause: str) -> None:
+        """Mark the pack's remaining units as failed, and write its manifest in its place."""
+        failed = dict(self._failed(pack))
+        for unit in self.undone(pack):
+            if unit.path not in failed and unit.is_ready(self._root):
+                attempts.record_failure(self._root, unit.path, pack.name, f"its job {cause}")
+        write_manifest(self._root, pack.name, {}, {})
 
-    def _goes_on_without(self, job: Job, attempt: Any, ending: str | None) -> bool:
-        """`attempt` is Snakemake's job. An interruption after some progress uses up no try."""
-        last = attempt.attempt > attempt.restart_times
-        if isinstance(job, Pack) and ending in INTERRUPTIONS:
-            needs_longer = ending == TIMED_OUT and job.minutes(attempt.attempt) < job.most_minutes
-            if (last or not needs_longer) and self._advanced(job):
-                attempt.attempt, last = attempt.attempt - 1, False
-        is_pack, log = job.name not in self.plan.publications, self.root / attempts.log_of(job.name)
-        if last and is_pack:
-            self._give_up(job, ending or "stopped with an error")
-        elif not self._tell_of(job) or ending:
-            start, end = ("error", "") if last else ("note", " It goes on in a new job.")
-            first = next((self._words.get(u.path, u.path) for u in self._undone(job)), job.name)
-            self.tell(f"{start}: the job with {first} {ending or 'failed'}.{end}\n  log: {log}")
-        return last and is_pack
+    def _handle(self, job: Job, snakemake_job: Any, ending: str | None) -> bool:
+        """Report a failed job, and return whether it is a pack that has now been given up.
 
-    def watch(self, executor: Any, queue: Queue | None = None) -> None:
-        succeed, fail = executor.report_job_success, executor.report_job_error
+        An interruption that follows some progress uses up no retry, unless it is a time-out and the
+        next retry would ask for more time.
+        """
+        last = patches.is_last_attempt(snakemake_job)
+        if isinstance(job, Pack):
+            can_ask_for_longer = not last and job.minutes(snakemake_job.attempt) < job.most_minutes
+            needs_retry = ending == TIMED_OUT and can_ask_for_longer
+            if ending in INTERRUPTIONS and not needs_retry and self._has_advanced(job):
+                patches.refund_attempt(snakemake_job)
+                last = False
+            if last:
+                self._give_up(job, ending or "stopped with an error")
+                return True
+        if not self.report(job) or ending:
+            level, sequel = ("error", "") if last else ("note", " It goes on in a new job.")
+            first = next((self._words.get(u.path, u.path) for u in self.undone(job)), job.name)
+            what, log = ending or "failed", self._root / attempts.log_of(job.name)
+            self._print_once(f"{level}: the job with {first} {what}.{sequel}\n  log: {log}")
+        return False
 
-        def on_success(info: Any) -> None:
-            for log in info.job.log:
-                self._tell_of(self._by_log[str(log)])
-            succeed(info)
+    def forgives(self, info: Any, message: str) -> bool:
+        """Handle an executor's report of a failed job, and return whether to count it a success.
 
-        def on_error(info: Any, msg: str | None = None, **more: Any) -> None:
-            try:
-                if refusal := _REFUSAL.search(msg or ""):
-                    self.tell(f"error: SLURM refused a job. {refusal[1] or refusal[2]}")
-                elif not self.stopping and info.job.log:
-                    ending = queue.ending(info.external_jobid) if queue else None
-                    if self._goes_on_without(self._by_log[str(info.job.log[0])], info.job, ending):
-                        return succeed(info)
-            except (InputError, OSError) as error:
-                self.tell(f"error: {in_short(error)}")
-            return fail(info, msg, **more)
-
-        executor.report_job_success, executor.report_job_error = on_success, on_error
-
-    def sum_up(self) -> int:
-        """Tell of all that failed, and count the units that are still to do."""
-        if self.stopping:
-            self.tell("Stopped. Run the same command to go on from the checkpoints.")
-            return 0
-        for job in self.jobs.values():
-            self._tell_of(job)
-        undone = sum(len(self._undone(job)) for job in self.jobs.values())
-        if undone:
-            self.tell(
-                f"error: {undone} data sets, runs or measures are missing, and `syntaxlab status` "
-                "says why. Run the same command to try them again."
-            )
-        return undone
+        That is so for a pack with no retry left, so that what waits for it can use what it did.
+        """
+        if self.stopping or not (job := job_behind(self._jobs_by_log, info.job)):
+            return False
+        if refusal := _REFUSAL.search(message):
+            self._print_once(f"error: SLURM refused a job. {refusal[1] or refusal[2]}")
+            return False
+        try:
+            ending = self._queue.ending(info.external_jobid) if self._queue else None
+            return self._handle(job, info.job, ending)
+        except (InputError, OSError) as error:
+            self._print_once(f"error: {in_short(error)}")
+            return False

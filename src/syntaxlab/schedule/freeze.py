@@ -5,17 +5,28 @@ from pathlib import Path
 
 from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.build import Plan
+from syntaxlab.schedule.context import FrozenContext, write_context
 from syntaxlab.schedule.records import Job, packs_among, write_jobs
+from syntaxlab.store import Record
 from syntaxlab.store.atomic import replacing
 from syntaxlab.store.frozen import OUTPUTS, LastPlan, write_last_plan, write_records
 
 
-def plan_folder(plan: Plan, jobs: Mapping[str, Job]) -> Path:
+def context_of(plan: Plan, config: Record) -> FrozenContext:
+    """Return what a node will need to know of this plan and its `config`."""
+    runs = {}
+    for study, by_measure in plan.outputs.items():
+        paths = dict.fromkeys(output.unit.path for output in by_measure.get("summary", []))
+        runs[study] = [path.removeprefix("runs/") for path in paths]
+    return FrozenContext(f"plans/{code_folder(plan).name}", config, runs)
+
+
+def plan_folder(plan: Plan, jobs: Mapping[str, Job], config: Record | None = None) -> Path:
     """Return the folder for the frozen plan, which is named by a hash of its content."""
     order = {name: job.after for name, job in jobs.items()}
     hardware = [[pack.device, pack.threads, pack.most_minutes] for pack in packs_among(jobs)]
-    report = plan.publications["report"].stamp
-    key = digest([plan.code.version, report, order, hardware, sorted(plan.inputs.writers)])
+    report, inputs = plan.publications["report"].stamp, sorted(plan.inputs.writers)
+    key = digest([plan.code.version, report, order, hardware, inputs, repr(config)])
     return plan.root / "plans" / key
 
 
@@ -24,7 +35,7 @@ def code_folder(plan: Plan) -> Path:
     return plan.root / "plans" / f"code-{plan.code.version}"
 
 
-def freeze(plan: Plan, jobs: Mapping[str, Job], folder: Path) -> None:
+def freeze(plan: Plan, jobs: Mapping[str, Job], folder: Path, config: Record | None = None) -> None:
     """Write the jobs to `folder`, copy the code and inputs, and record this as the last plan."""
     for name, data in plan.code.files.items():
         if not (path := code_folder(plan) / "syntaxlab" / name).exists():
@@ -32,6 +43,7 @@ def freeze(plan: Plan, jobs: Mapping[str, Job], folder: Path) -> None:
                 partial.write_bytes(data)
     plan.inputs.write(plan.root)
     write_jobs(folder, jobs)
+    write_context(folder, context_of(plan, config or {}))
     outputs = {
         f"{study}/{measure}": [(each.file, each.coordinates, each.settings) for each in listed]
         for study, by_measure in plan.outputs.items()

@@ -1,4 +1,4 @@
-"""The command that runs the workflow from any folder."""
+"""Build the Snakemake command behind `syntaxlab run`, which works from any folder."""
 
 import json
 import os
@@ -9,28 +9,31 @@ from syntaxlab.errors import InputError
 from syntaxlab.schedule import ORIGIN, OVERLAYS
 from syntaxlab.store.home import HOME, bundled
 
-MOST_THREADS = 256  # that a config may give a run
+MOST_THREADS = 256  # the most that a config may give a run
 
 
-def _overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The files of every --configfile (Snakemake would keep only the last), and the rest."""
+def _split_overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Return the files of every `--configfile`, and the other arguments.
+
+    Snakemake would keep only the last `--configfile`, and take a target after it for a file.
+    """
     overlays: list[str] = []
-    rest, waiting = list(arguments), []
-    while rest:
-        flag, equals, value = (argument := rest.pop(0)).partition("=")
+    unread, others = list(arguments), []
+    while unread:
+        flag, equals, value = (argument := unread.pop(0)).partition("=")
         if flag not in ("--configfile", "--configfiles"):
-            waiting.append(argument)
-        elif not (equals or rest):
+            others.append(argument)
+        elif not (equals or unread):
             raise InputError("--configfile needs the name of a file.")
         else:
-            overlays.append(value if equals else rest.pop(0))
-            while rest and rest[0].endswith((".yaml", ".yml", ".json")):
-                overlays.append(rest.pop(0))
-    return list(map(bundled, overlays)), list(map(bundled, waiting))
+            overlays.append(value if equals else unread.pop(0))
+            while unread and unread[0].endswith((".yaml", ".yml", ".json")):
+                overlays.append(unread.pop(0))
+    return list(map(bundled, overlays)), list(map(bundled, others))
 
 
-def _cores(arguments: list[str]) -> list[str]:
-    """All of this machine's, unless a profile names them. On a cluster they must cap no job."""
+def _default_cores(arguments: list[str]) -> list[str]:
+    """Return a `--cores` argument: this machine's cores, or on a cluster enough to cap no job."""
     hints = "--profile", "--workflow-profile", "--executor", "-e"
     if "SNAKEMAKE_PROFILE" not in os.environ and not any(a.startswith(hints) for a in arguments):
         return ["--cores", "all"]
@@ -42,8 +45,15 @@ def _cores(arguments: list[str]) -> list[str]:
 
 
 def snakemake(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The command and its environment. Overlays bypass Snakemake, which explains mistakes badly."""
-    overlays, rest = _overlays(arguments)
-    rest = ["--snakefile", str(HOME / "Snakefile"), *rest]
-    command = [sys.executable, "-m", "syntaxlab.schedule", *_cores(rest), *rest]
+    """Return the command and the environment that run the workflow with these arguments.
+
+    Overlays travel in the environment, because Snakemake would explain a mistake in them badly.
+    But a user's own Snakefile may read `config`, so then Snakemake is given them.
+    """
+    overlays, others = _split_overlays(arguments)
+    if any(argument.partition("=")[0] in ("--snakefile", "-s") for argument in others):
+        overlays, others = [], [*others, *["--configfile"] * bool(overlays), *overlays]
+    else:
+        others = ["--snakefile", str(HOME / "Snakefile"), *others]
+    command = [sys.executable, "-m", "syntaxlab.schedule", *_default_cores(others), *others]
     return command, {**os.environ, OVERLAYS: json.dumps(overlays), ORIGIN: os.getcwd()}

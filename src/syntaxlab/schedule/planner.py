@@ -1,45 +1,42 @@
-"""The main process: it makes the plan, gives Snakemake's flags their meaning, and runs it."""
+"""The plan in Snakemake's main process: it reads the config, and gives the flags their meaning."""
 
 import functools
 import gc
-import json
-import logging
 import os
 import re
-import signal
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-import psutil
-
-from syntaxlab.config.document import read_document
+from syntaxlab.config.reading import top_level
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.plan.build import build_plan
-from syntaxlab.plan.skipped import skipped_measures
-from syntaxlab.schedule import CODE, ORIGIN, OVERLAYS, PLAN, ledger, slurm, state
-from syntaxlab.schedule.failures import Failures
-from syntaxlab.schedule.freeze import code_folder
+from syntaxlab.schedule import CODE, PLAN, configuring, gpus, ledger, patches, state
+from syntaxlab.schedule.events import Events, print_notes
+from syntaxlab.schedule.freeze import context_of, plan_folder
 from syntaxlab.schedule.packs import STAGES, schedule
 from syntaxlab.schedule.preparing import prepare
-from syntaxlab.schedule.records import Job, Pack, packs_among
+from syntaxlab.schedule.records import Job, Pack, PublicationJob, packs_among
 from syntaxlab.schedule.resources import estimate
+from syntaxlab.schedule.running import Execution
+from syntaxlab.schedule.warm_start import warm_server
 from syntaxlab.schedule.wiring import NodeContext
 from syntaxlab.store import attempts
 
-_GRAPHS = re.compile(r"--(dag|d3dag|rulegraph|filegraph)(=.*)?")
-#: Snakemake's own lines that say nothing, or say at length what `Failures` says in short.
-_NOISE = re.compile(
-    r"Select jobs to execute|Execute \d+ jobs|Trying to restart job"
-    r"|RuleException:\s+CalledProcessError"
+_GRAPH_FLAG = re.compile(r"--(dag|d3dag|rulegraph|filegraph)(=.*)?")
+_ON_TOUCH = "--touch has nothing to do, because hashes decide what runs again. See pin_code."
+_ON_FORCEALL = (
+    "--forceall makes tables, figures and the report again, and leaves finished data sets, runs "
+    "and measures alone. For those, use --forcerun data, train or measure."
 )
 
 
 @contextmanager
-def plainly() -> Iterator[None]:
-    """Snakemake would bury a user's mistake in a traceback."""
+def short_errors() -> Iterator[None]:
+    """End the process with one line on a user's mistake, which Snakemake would show as a crash."""
     try:
         yield
     except (InputError, OSError) as error:
@@ -47,37 +44,43 @@ def plainly() -> Iterator[None]:
         os._exit(2)
 
 
-def _note(notes: Iterable[str]) -> None:
-    for note in notes:
-        print(f"note: {note}", file=sys.stderr, flush=True)
-
-
-def _overlays(workflow: Any) -> list[Path]:
-    """As Snakemake does, take them from the folder of the command, and not of `--directory`."""
-    names = json.loads(os.environ.get(OVERLAYS, "[]"))
-    found = [
-        p if (p := Path(os.environ.get(ORIGIN, ""), name)).exists() else name for name in names
-    ]
-    return [Path(os.path.relpath(p)) for p in (*found, *workflow.config_settings.configfiles)]
-
-
 class Planner(NodeContext):
-    def __init__(self, workflow: Any, defaults: Path) -> None:
-        settings, overlays = workflow.config_settings, _overlays(workflow)
-        document = read_document([Path(os.path.relpath(defaults)), *overlays], settings.config)
+    """The paths, inputs, resources and commands of the rules, from a plan that is made here."""
+
+    def __init__(self, workflow: Any, config: dict[str, Any], home: Path) -> None:
+        """`config` is the Snakefile's variable, and `home` is the folder of our Snakefile."""
+        self._layers = configuring.config_layers(workflow, config)
+        document = self._layers.read(defaults := home / "config.yaml")
         gc.disable()  # a large plan would be scanned many times over, and none of it is garbage
         self.plan = build_plan(document)
         gc.freeze()
         gc.enable()
-        self._config = ledger.config_in_words(overlays, settings.config)
         super().__init__(workflow, self.plan.root)
-        settings.configfiles, settings.config_args = [], None  # so that nodes do not read them
-        slurm.poll_from_the_start()
-        _note(self.plan.notes)
+        self.context = context_of(self.plan, self._layers.as_snakemake_reads(defaults))
+        self._runs_per_gpu = top_level(document, "runs_per_gpu")
+        self._events = Events(workflow, self.rule_names.values())
+        os.environ[PLAN] = os.environ[CODE] = ""  # `envvars` needs them before they are known
+        if Path(workflow.main_snakefile).resolve() == (home / "Snakefile").resolve():
+            patches.keep_config_from_nodes(workflow)
+        patches.poll_slurm_from_the_start()
+        patches.around_scheduling(workflow, self._execute)
+        print_notes(self.plan.notes)
+
+    def runs(self, study: str) -> list[str]:
+        with short_errors():
+            return super().runs(study)
+
+    def after_run(self, run: str) -> list[str]:
+        if (path := f"runs/{run}") not in self.plan.units and not (self.root / path).exists():
+            with short_errors():
+                raise InputError(
+                    f"a rule needs {self.root / path}, but the config has no such run."
+                )
+        return super().after_run(run)
 
     @functools.cached_property
     def _targets(self) -> list[str]:
-        """The publications that were asked for, or none for all."""
+        """Return the publications that were asked for, or none if the targets are anything else."""
         by_file = {
             os.path.abspath(self.path(file)): name
             for name, publication in self.plan.publications.items()
@@ -88,44 +91,63 @@ class Planner(NodeContext):
 
     @functools.cached_property
     def _forced(self) -> set[str]:
-        return {*STAGES} & {*map(str, self.workflow.dag_settings.forcerun or ())}
+        """Return the stages whose rules `--forcerun` names."""
+        named = set(map(str, self.workflow.dag_settings.forcerun or ()))
+        return {stage for stage in STAGES if self.rule_names[stage] in named}
 
-    def _heed_flags(self, packs: list[Pack]) -> None:
+    def _announce(self, packs: list[Pack]) -> None:
+        """Print the estimated cost, and notes on flags that mean something unusual here."""
         if self.workflow.touch:
-            _note(["--touch has nothing to do, as hashes decide what runs again. See pin_code."])
+            print_notes([_ON_TOUCH])
             os._exit(0)
-        if self.workflow.execution_settings.no_hooks and not self.workflow.dryrun:
-            raise InputError("--no-hooks cannot be used, as a hook writes the plan that jobs read.")
         if self.workflow.dag_settings.forceall and not self._forced:
-            _note(
-                [
-                    "--forceall makes tables, figures and the report again, and leaves finished "
-                    "data sets, runs and measures alone. For those, use --forcerun data, train or "
-                    "measure."
-                ]
-            )
+            print_notes([_ON_FORCEALL])
         if packs or self.workflow.dryrun:
             print(estimate(packs), flush=True)
 
+    def _outdated_files(self, packs: list[Pack]) -> list[str]:
+        """Return the outputs that exist but must be made again."""
+        publications = self.plan.publications.values()
+        files = [f for p in publications if not state.is_current(self.root, p) for f in p.files]
+        files += [attempts.manifest(pack.name) for pack in packs]
+        return [self.path(file) for file in files if (self.root / file).exists()]
+
     @functools.cached_property
     def jobs(self) -> dict[str, Job]:
-        """Made when Snakemake first asks, which is when its targets and flags are known."""
-        drawing = any(map(_GRAPHS.fullmatch, sys.argv))
+        """Return the jobs. They are made on first use, when the targets and flags are known."""
+        drawing = any(map(_GRAPH_FLAG.fullmatch, sys.argv))
         flags = self.workflow.dag_settings
         forcing = bool(flags.forceall or flags.forcetargets or flags.forcerun)
         jobs = schedule(self.plan, self._targets, STAGES if drawing else self._forced, forcing)
-        publications = self.plan.publications
-        packs = packs_among(jobs)
-        if self.workflow.execution_settings and not drawing:
-            with plainly():
-                self._heed_flags(packs)
-        outdated = (p for p in publications.values() if not state.is_current(self.root, p))
-        files = [
-            *(f for p in outdated for f in p.files),
-            *(attempts.manifest(j.name) for j in packs),
-        ]
-        self.workflow.dag.forcefiles.update(self.path(f) for f in files if (self.root / f).exists())
+        with short_errors():
+            if self.workflow.execution_settings and not drawing:
+                self._announce(packs_among(jobs))
+            patches.force_files(self.workflow, self._outdated_files(packs_among(jobs)))
+            patches.ignore_provenance(self.workflow, set(self.rule_names.values()))
+        if self._gpus.ids:
+            self.workflow.register_resource("gpu_slots", len(self._gpus.ids) * self._gpus.slots)
         return jobs
+
+    @functools.cached_property
+    def folder(self) -> Path:
+        return plan_folder(self.plan, self.jobs, self.context.config)
+
+    @functools.cached_property
+    def _gpus(self) -> gpus.Gpus:
+        """Return the GPUs that jobs share, which are none if the jobs go to a cluster."""
+        if self.workflow.local_exec and (self.uses_conda or gpus.torch_has_cuda()):
+            return gpus.local_gpus(self._runs_per_gpu)
+        return gpus.Gpus([], 0, self._runs_per_gpu)
+
+    def gpu_slots(self, pack: Pack) -> int:
+        uses_gpu = pack.device != "cpu" and self._gpus.ids
+        return self._gpus.slots_for(pack.memory(1)) if uses_gpu else 0
+
+    def gpu_options(self, pack: Pack) -> list[str]:
+        if not (slots := self.gpu_slots(pack)):
+            return []
+        ids = ",".join(self._gpus.ids)
+        return [f"--gpus={ids}", f"--slots={slots}", f"--slots-per-gpu={self._gpus.slots}"]
 
     def names(self, stage: str) -> str:
         names = (name for name, each in self.plan.publications.items() if each.stage == stage)
@@ -133,45 +155,31 @@ class Planner(NodeContext):
 
     def everything(self) -> list[str]:
         published = [file for p in self.plan.publications.values() for file in p.files]
-        packs = [
-            attempts.manifest(name) for name in self.jobs if name not in self.plan.publications
-        ]
-        return [self.path(file) for file in (*published, *packs)]
+        manifests = [attempts.manifest(pack.name) for pack in packs_among(self.jobs)]
+        return [self.path(file) for file in (*published, *manifests)]
 
-    def start(self) -> None:
-        """Before the first job of a real run."""
-        logs = {str(log) for job in self.workflow.dag.needrun_jobs() for log in job.log}
-        due = {n: job for n, job in self.jobs.items() if self.path(attempts.log_of(n)) in logs}
-        with plainly():
-            self._lock = state.lock(self.root)
-            folder, notes = prepare(self.plan, self.jobs, due, self._forced, self._config)
-        os.environ[PLAN], os.environ[CODE] = str(folder), str(code_folder(self.plan))
-        _note(notes)
-        scheduler, self._failures = self.workflow.scheduler, Failures(self.plan, due)
-        on_slurm = type(scheduler._executor).__module__ == slurm.PLUGIN
-        self._queue = slurm.Queue(scheduler._executor) if on_slurm else None
-        self._failures.watch(scheduler._executor, self._queue)
-        if scheduler._local_executor:
-            self._failures.watch(scheduler._local_executor)
-        for kind in signal.SIGINT, signal.SIGTERM:
-            signal.signal(kind, self._stop)
-        logging.raiseExceptions = False  # on a full disk
-        logging.getLogger("snakemake.logging").addFilter(lambda r: not _NOISE.match(str(r.msg)))
+    def _warm_server(self, due: dict[str, Job]) -> AbstractContextManager[None]:
+        """Return a context with a server for the due publications, if it would save any time.
 
-    def _stop(self, *_: object) -> None:
-        """On SIGTERM Snakemake would wait for its jobs to end by themselves."""
-        first, self._failures.stopping = not self._failures.stopping, True
-        for child in psutil.Process().children(recursive=True):
-            with suppress(psutil.Error):
-                if "syntaxlab.jobs" in " ".join(child.cmdline()):
-                    child.terminate()
-        if first:
-            if self._queue:
-                self._queue.cancel()
-            raise KeyboardInterrupt
+        It runs outside any conda environment, and only Linux can safely fork after its imports.
+        """
+        jobs = [job for job in due.values() if isinstance(job, PublicationJob)]
+        if len(jobs) < 2 or self.uses_conda or sys.platform != "linux":
+            return nullcontext()
+        modules = {name.partition(":")[0] for job in jobs for name in (job.writer, job.target)}
+        return warm_server(self.folder, self.root / self.context.code, sorted(modules))
 
-    def finish(self) -> None:
-        """After the last job. Snakemake has seen no failure of a unit."""
-        _note(skipped_measures(self.plan))
-        if self._failures.sum_up():
-            sys.exit(1)
+    def _execute(self, run_jobs: Callable[[], bool]) -> bool:
+        """Freeze the plan, call `run_jobs`, and return whether all the work succeeded."""
+        if self.workflow.dryrun:
+            return run_jobs()
+        with short_errors():
+            lock = state.lock(self.root)
+            execution = Execution(self.workflow, self.plan, self.jobs, self._events)
+            name, config = ledger.config_in_words(*self._layers), self.context.config
+            folder, notes = prepare(self.plan, self.jobs, execution.due, self._forced, name, config)
+            configuring.remember(self._layers)
+        os.environ[PLAN], os.environ[CODE] = quote(str(folder)), quote(self.path(self.context.code))
+        print_notes(notes)
+        with lock, self._warm_server(execution.due):
+            return execution.run(run_jobs)

@@ -8,7 +8,7 @@ from syntaxlab.schedule import clearing, ledger
 from syntaxlab.schedule.freeze import code_folder, freeze, plan_folder
 from syntaxlab.schedule.packs import to_redo
 from syntaxlab.schedule.records import Job, packs_among
-from syntaxlab.store import attempts
+from syntaxlab.store import Record, attempts
 
 
 def prepare(
@@ -16,16 +16,18 @@ def prepare(
     jobs: Mapping[str, Job],
     due: Mapping[str, Job],
     forced: Collection[str],
-    config: str,
+    config_name: str,
+    config: Record | None = None,
 ) -> tuple[Path, list[str]]:
     """Freeze the plan, and clear away all that its `due` jobs replace or make out of date.
 
-    `forced` lists the stages to compute again, and `config` names the config for the ledger.
+    `forced` lists the stages to compute again, and `config_name` is for the ledger. `config` is
+    what a user's own rules will see on a cluster node.
     Return the frozen plan's folder, and notes for the user.
     """
-    root, folder = plan.root, plan_folder(plan, jobs)
-    ledger.enter(plan, config, [folder, code_folder(plan)])
-    freeze(plan, jobs, folder)
+    root, folder = plan.root, plan_folder(plan, jobs, config)
+    ledger.enter(plan, config_name, [folder, code_folder(plan)])
+    freeze(plan, jobs, folder, config)
     notes = list(clearing.clear_stable_names(plan, due.keys() & plan.publications.keys()))
     paths = [unit.path for pack in packs_among(due) for unit in pack.units]
     clearing.discard(plan, to_redo(plan, forced, [plan.units[path] for path in paths]))

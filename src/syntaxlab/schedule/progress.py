@@ -8,6 +8,7 @@ from syntaxlab.plan.build import Plan
 from syntaxlab.plan.descriptions import units_in_words
 from syntaxlab.plan.units import Unit
 from syntaxlab.schedule.graph import with_ancestors
+from syntaxlab.schedule.job_logs import last_step
 from syntaxlab.schedule.state import is_done, is_running
 from syntaxlab.store import attempts
 from syntaxlab.store.parquet import read_table
@@ -29,13 +30,6 @@ def _diverged(root: Path, run: Unit) -> bool:
     return bool(summary["status"][0].as_py() == "diverged")
 
 
-def _last_progress(log: Path, name: str) -> str:
-    """Return the latest line of training progress that the log holds for the named run."""
-    text = log.read_text(encoding="utf-8", errors="replace") if log.exists() else ""
-    _, found, rest = text.rpartition(f"{Path(name).name}: step")
-    return "step" + rest.partition("\n")[0] if found else "begun"
-
-
 def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Unfinished]]:
     """Return each study's count of units by state, and the work that is running or has failed.
 
@@ -49,7 +43,8 @@ def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Unfinished]]:
             return "pending"
         what, log = words.get(name, name), root / attempt.log
         if attempt.state == attempts.STARTED and running:
-            begun.append(Unfinished("running", what, _last_progress(log, name), log))
+            step = last_step(log, name)
+            begun.append(Unfinished("running", what, step.text if step else "begun", log))
         elif attempt.state == attempts.AGAIN and running:
             return "pending"
         else:

@@ -1,78 +1,86 @@
-"""Endings of a job that Snakemake's SLURM plugin would wait for without end."""
+"""Notice the endings of SLURM jobs that Snakemake's plugin would wait for without end."""
 
 import asyncio
+import os
 import subprocess
-import sys
 import time
 from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from syntaxlab.schedule import patches
+
 TIMED_OUT, PREEMPTED, VANISHED = "ran out of time", "was pre-empted", "left the queue unseen"
-#: These are no fault of the job's.
+#: The endings that are no fault of the job.
 INTERRUPTIONS = TIMED_OUT, PREEMPTED, VANISHED, "lost its node"
 _ENDINGS = dict(zip(("TIMEOUT", "PREEMPTED", "GONE", "NODE_FAIL"), INTERRUPTIONS, strict=True)) | {
     "CANCELLED": "was cancelled",
     "OUT_OF_MEMORY": "ran out of memory",
     "DEADLINE": "missed its deadline",
 }
-POLLS = 2  # that must agree, since SLURM may be about to requeue a job
-BACK_OFF = 4  # the longest wait between polls, in first waits
-PLUGIN = "snakemake_executor_plugin_slurm"
+#: SLURM may be about to requeue a job in these states, so it is given up only after several polls.
+_DOUBTFUL, POLLS_IN_DOUBT = ("GONE", "PREEMPTED"), 2
+LONGEST_WAIT = 4  # between polls, as a multiple of the first wait
+_CLUSTER_RESOURCES = "cluster", "clusters", "slurm_cluster"
 
-
-def poll_from_the_start() -> None:
-    """Whatever the profile says, the plugin would be blind for its first 40 seconds."""
-    if plugin := sys.modules.get(PLUGIN):
-        plugin.common_settings.init_seconds_before_status_checks = 1
+States = dict[str, str]  # by SLURM's job id
 
 
 class Queue:
-    """Corrects what the plugin learns from each poll."""
+    """A view of SLURM's queue, which corrects what the plugin learns from each poll."""
 
     def __init__(self, executor: Any) -> None:
-        plugin: Any = sys.modules[PLUGIN]
-        self._executor, self._active = executor, list[Any]()
-        self._states: dict[str, str] = {}
-        self._doubts: Counter[str] = Counter()
-        self._query, plugin.query_job_status = plugin.query_job_status, self._poll
-        self._check, executor.check_active_jobs = executor.check_active_jobs, self._check_active
-        plugin.get_min_job_age = lambda: sys.maxsize  # a low one makes it turn to sacct, and hang
-        executor.sleep = self._sleep
-
-    def _check_active(self, active: list[Any]) -> AsyncIterator[Any]:
-        self._active = active
-        return self._check(active)
+        self._executor = executor
+        self._states: States = {}
+        self._polls_in_doubt: Counter[str] = Counter()
+        for name in [name for name in os.environ if name.startswith("SQUEUE_")]:
+            del os.environ[name]  # a user's default, such as SQUEUE_PARTITION, would hide jobs
+        patches.take_over_slurm_polls(executor, self._poll, self._sleep)
 
     async def _sleep(self) -> None:
-        """The plugin's own grows to three minutes, and holds up Ctrl-C for as long."""
+        """Wait for the next poll. The plugin's own wait grows to minutes, and delays Ctrl-C."""
         first = self._executor.workflow.executor_settings.init_seconds_before_status_checks
-        seconds = min(self._executor.next_seconds_between_status_checks, BACK_OFF * first)
+        seconds = min(self._executor.next_seconds_between_status_checks, LONGEST_WAIT * first)
         until = time.monotonic() + seconds
         while self._executor.wait and time.monotonic() < until:
             await asyncio.sleep(0.2)
 
-    async def _poll(self, command: str, logger: Any) -> tuple[dict[str, str], float]:
-        states, seconds = await self._query(command, logger)
-        if states is None:  # on which the plugin would forget every job
+    def _corrected(self, info: Any, state: str) -> str:
+        """Return the state to give the plugin for a job that SLURM shows in `state`."""
+        job = info.external_jobid
+        self._states[job] = state
+        self._polls_in_doubt[job] = self._polls_in_doubt[job] + 1 if state in _DOUBTFUL else 0
+        if self._polls_in_doubt[job] < POLLS_IN_DOUBT:
+            return "PENDING" if state in _DOUBTFUL else state
+        if all(Path(file).exists() for file in info.job.output):
+            return "COMPLETED"
+        self.cancel(job)  # in case it lives on unseen, since it is about to be submitted again
+        return "FAILED"
+
+    async def _poll(
+        self, query: Callable[..., Awaitable[Any]], active: list[Any], command: str, logger: Any
+    ) -> tuple[States, float]:
+        """Return the states of the `active` jobs, and the seconds that the query took."""
+        uses_squeue = command.startswith("squeue")
+        states, seconds = await query(f"{command} --all" if uses_squeue else command, logger)
+        if states is None:  # the query failed, on which the plugin would forget every job
             return {}, 0.0
-        lists_all = command.startswith("squeue") and not self._executor._submitted_job_clusters
-        for info in self._active:
-            if not (state := states.get(job := info.external_jobid, "GONE" if lists_all else "")):
-                continue
-            self._states[job] = state = state.split()[0]  # as in "CANCELLED by 1000"
-            self._doubts[job] = self._doubts[job] + 1 if state in ("GONE", "PREEMPTED") else 0
-            if self._doubts[job] >= POLLS:
-                finished = all(Path(file).exists() for file in info.job.output)
-                state = "COMPLETED" if finished else "FAILED"
-            states[job] = "PENDING" if state in ("GONE", "PREEMPTED") else state
+        for info in active:
+            elsewhere = any(map(info.job.resources.get, _CLUSTER_RESOURCES))
+            absent = "GONE" if uses_squeue and not elsewhere else ""
+            if state := states.get(info.external_jobid, absent):
+                state = state.split()[0]  # sacct writes "CANCELLED by 1000"
+                states[info.external_jobid] = self._corrected(info, state)
         return states, seconds
 
     def ending(self, job: str) -> str | None:
-        """In words; None for a job that failed by itself."""
+        """Return in words how SLURM ended the job, or None if the job failed by itself."""
         return _ENDINGS.get(self._states.get(job, ""))
 
-    def cancel(self) -> None:
-        """By name, since the plugin's list of jobs is empty during a poll."""
-        subprocess.run(["scancel", "--name", self._executor.run_uuid], check=False, timeout=60)
+    def cancel(self, *jobs: str) -> None:
+        """Cancel these jobs of this run of the workflow, or all of its jobs if none is given."""
+        command = ["scancel", "--name", self._executor.run_uuid, *jobs]
+        with suppress(subprocess.TimeoutExpired):
+            subprocess.run(command, check=False, timeout=60, capture_output=True)

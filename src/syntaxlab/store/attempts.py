@@ -38,8 +38,12 @@ def write_mark(path: Path, text: str) -> None:
         partial.write_text(text, encoding="utf-8", errors="replace")
 
 
+def _file_name(name: str) -> str:
+    return name.replace("/", ".")
+
+
 def _mark(root: Path, name: str) -> Path:
-    return root / "logs/attempts" / name.replace("/", ".")
+    return root / "logs/attempts" / _file_name(name)
 
 
 def last_attempt(root: Path, name: str) -> Attempt | None:
@@ -55,11 +59,22 @@ def record_failure(root: Path, name: str, job: str, cause: str) -> None:
     write_mark(_mark(root, name), "\n".join(Attempt(FAILED, log_of(job), cause)))
 
 
+def marks(root: Path) -> set[str]:
+    """Return the file names of all marks, so that a look-up for unmarked work needs no file."""
+    return {path.name for path in (root / "logs/attempts").glob("*")}
+
+
+def is_under_way(root: Path, name: str, marked: set[str]) -> bool:
+    """Return whether the named work has started and not ended. `marked` is from `marks`."""
+    attempt = last_attempt(root, name) if _file_name(name) in marked else None
+    return attempt is not None and attempt.state == STARTED
+
+
 def reopen(root: Path, names: Iterable[str]) -> None:
     """Mark earlier tries at these units as due again, so that old failures are not reported."""
-    marked = set((root / "logs/attempts").glob("*"))
-    for name in names if marked else []:
-        if _mark(root, name) in marked and (attempt := last_attempt(root, name)):
+    marked = marks(root)
+    for name in names:
+        if _file_name(name) in marked and (attempt := last_attempt(root, name)):
             write_mark(_mark(root, name), "\n".join(attempt._replace(state=AGAIN)))
 
 

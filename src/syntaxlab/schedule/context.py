@@ -1,0 +1,31 @@
+"""What a Snakefile needs on a cluster node besides the jobs, as stored with a frozen plan."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from syntaxlab.store import Record
+from syntaxlab.store.frozen import read_records, write_records
+
+_FILE = "context.parquet"
+
+
+class FrozenContext(NamedTuple):
+    """The values that the rules read, other than the jobs."""
+
+    code: str  # the folder with the copy of the package, under the results folder
+    config: Record  # for a user's own rules
+    runs: dict[str, list[str]]  # the names of each study's runs
+
+
+def write_context(folder: Path, context: FrozenContext) -> None:
+    """Store the context in the folder of a frozen plan."""
+    config = yaml.safe_dump(dict(context.config), sort_keys=False)  # JSON would lose YAML's types
+    write_records(folder / _FILE, context._asdict() | {"config": config})
+
+
+def read_context(folder: Path) -> FrozenContext:
+    """Return the context of the frozen plan in `folder`."""
+    stored = read_records(folder / _FILE)
+    return FrozenContext(stored["code"], yaml.safe_load(stored["config"]), stored["runs"])
