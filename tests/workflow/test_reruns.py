@@ -1,9 +1,15 @@
 """What each kind of change makes the workflow do again, checked on plans."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from project import Project
+
+from syntaxlab.config.document import read_document
+from syntaxlab.plan.build import build_plan
+from syntaxlab.schedule.packs import schedule
+from syntaxlab.schedule.preparing import prepare
 
 NCA, MEASURES = "src/syntaxlab/models/nca/", "src/syntaxlab/measures/"
 FIGURE = "results/figures/length_generalization.png"
@@ -134,3 +140,12 @@ def test_prune_deletes_only_when_told_and_only_what_is_not_needed(project, comma
     assert own.exists()
     assert not any((project.folder / line).exists() for line in listed)
     assert project.due() == {}
+
+
+def test_forcing_a_run_discards_even_the_measures_that_only_another_config_has(project):
+    project.edit("config.yaml", "length: [4, 8]", "length: [4]")
+    with project.entered():
+        plan = build_plan(read_document([Path("config.yaml")]))
+        prepare(plan, jobs := schedule(plan, forced=["train"]), jobs, ["train"], "config.yaml")
+    assert len(list(project.results.glob("measures/length/*"))) == 4
+    assert not list(project.results.glob("measures/length/*/table.parquet"))
