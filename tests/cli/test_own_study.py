@@ -47,7 +47,8 @@ def plan(tmp_path_factory):
 
 def test_the_report_leads_with_the_study_and_has_no_claims(plan):
     page = (plan.root / "report.html").read_text(encoding="utf-8")
-    assert re.findall(r'<h2 id="(\w+)', page)[:3] == ["results", "figures", "tables"]
+    assert re.findall(r'<h2 id="(\w+)', page)[:2] == ["results", "figures"]
+    assert 'id="claims"' not in page
     assert re.findall(r'<figure id="(.*?)"', page)[:2] == ["losses", "mine/language_model"]
     assert "My &lt;own&gt; caption." in page and "Nothing to show" not in page
     assert set(re.findall(r'href="#(.*?)"', page)) <= set(re.findall(r' id="(.*?)"', page))

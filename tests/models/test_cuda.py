@@ -45,6 +45,7 @@ MEMBERSHIP = {"source": "dyck2", "max_length": 8}
 LANGUAGE = {"source": "dyck2", "task": "next_token", "P": 20, "max_length": 8}
 RHM = {"source": "rhm", "L": 2, "v": 4, "m": 2, "P": 8}
 ATTENTION = {"attention": {}}
+TESTS = {"longer": {"max_length": 10}, "pairs": "pairs.jsonl"}
 STUDIES = {
     "nca": {**NETWORK, **MEMBERSHIP, "model": "nca", "noise": 1, "measures": ON_STRINGS | ON_GRIDS},
     "trellis": {**NETWORK, **MEMBERSHIP, "model": "trellis", "measures": LENGTH | ON_ONE_GRID},
@@ -68,13 +69,15 @@ STUDIES = {
         **MEMBERSHIP,
         "model": "transformer",
         "optimizer": "muon",
-        "measures": ON_STRINGS | ATTENTION,
+        "tests": TESTS,
+        "measures": ON_STRINGS | ATTENTION | {"tests": {}},
     },
     "language models": {
         **NETWORK,
         **LANGUAGE,
         "model": ["transformer", "lstm", "stack_rnn"],
-        "measures": OF_TEXT,
+        "tests": TESTS,
+        "measures": OF_TEXT | {"tests": {}},
     },
     "ngram": {
         **LANGUAGE,
@@ -87,6 +90,7 @@ STUDIES = {
         "model": ["cnn", "lcn", "mlp"],
         "measures": {"sensitivity": {"strings": 8}, "probes": {"strings": 20}},
     },
+    "grouping": {**RHM, "model": "grouping", "measures": {"symbol_recovery": {}}},
     "last token": {**NETWORK, **RHM, "model": ["attention", "encoder", "lstm"], "measures": {}},
 }
 PACKING_MODEL = """
@@ -108,8 +112,9 @@ class Packed(torch.nn.Module):
 """
 
 
-def plan_on(device, folder, study, **changes):
-    study = {"held_out": 4, "makes": ["runs", *study["measures"]], **study, **changes}
+def plan_on(device, folder, study):
+    (folder / "pairs.jsonl").write_text('{"sentence_good": "( )", "sentence_bad": "( ]"}')
+    study = {"held_out": 4, "makes": ["runs", *study["measures"]], **study}
     return plan_of(folder, **study, device=device)
 
 
