@@ -114,7 +114,8 @@ def test_a_starter_config_plans_and_is_never_overwritten(tmp_path, monkeypatch, 
 
 def test_list_and_version(command):
     listed = command("list")[1]
-    assert all(f"\n  {name} " in listed for name in [*MODELS, *MEASURES, "next_token", "majority"])
+    names = {*MODELS, *MEASURES, "next_token", "majority"}
+    assert names <= set(re.findall(r"^  (\w+)", listed, re.M))
     assert re.fullmatch(r"syntaxlab \d+\.\d+\.\d+\n", command("--version")[1])
 
 

@@ -38,6 +38,8 @@ OF_TEXT = {
     "language_model": {"own_samples": 3, "longer": 2},
     "minimal_pairs": ON_STRINGS["minimal_pairs"],
     "probes": ON_STRINGS["probes"],
+    "brackets": {"strings": 20},
+    "kl_by_rule": {"strings": 20},
 }
 LENGTH = {"length": ON_STRINGS["length"]}
 NETWORK = {"width": 8, "steps": 2, "batch": 4, "optimizer": "sgd", "lr": 0.01}
