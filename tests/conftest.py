@@ -27,7 +27,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--integration",
         action="store_true",
-        help="also run the tests that need a real SLURM, a real browser or root",
+        help="also run the tests that need a real SLURM, a real browser or root, and the longer ones",
     )
     parser.addoption(
         "--slow", action="store_true", help="run every test, with those that take many minutes"
@@ -44,7 +44,7 @@ def _reasons_to_skip(config):
     }
     reasons = {name: f"needs {what}" for name, (what, found) in available.items() if not found}
     if not (slow or config.getoption("--integration")):
-        reasons |= dict.fromkeys(available, "needs --integration")
+        reasons |= dict.fromkeys([*available, "integration"], "needs --integration")
     return reasons if slow else reasons | {"slow": "needs --slow"}
 
 

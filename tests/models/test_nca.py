@@ -270,6 +270,7 @@ def test_the_fallback_is_announced(monkeypatch, caplog):
     assert "Using plain PyTorch" in caplog.text
 
 
+@pytest.mark.integration
 def test_the_kernel_is_right_on_a_cpu_with_no_vector_extensions():
     tests = [
         f"{__file__}::test_kernel_loss_and_gradients_equal_autograds[20-6]",

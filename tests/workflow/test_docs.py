@@ -38,6 +38,7 @@ measures:
 """
 
 
+@pytest.mark.integration
 @pytest.mark.parametrize(
     ("page", "made"),
     [
