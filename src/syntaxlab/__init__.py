@@ -11,7 +11,11 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
-    """Imported on first use, since every job imports this package and most need none of them."""
+    """Import and return one of the package's public functions or classes on its first use.
+
+    The import is delayed because every workflow job imports this package, and most jobs need none
+    of these names.
+    """
     if name not in __all__:
         raise AttributeError(f"module 'syntaxlab' has no attribute {name!r}")
     from importlib import import_module

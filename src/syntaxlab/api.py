@@ -89,7 +89,10 @@ class TextGrammar:
         return self._parsed.chart(self._encode(string))
 
     def depth(self, string: String) -> int:
-        """Return the levels of centre-embedding in a member's shallowest parse."""
+        """Return how many centre-embeddings are nested in the string's shallowest parse.
+
+        The string must be in the language.
+        """
         return self._parsed.depth(self._encode(string))
 
     embedding_depth = depth
@@ -151,7 +154,10 @@ class TextGrammar:
     def _draw(
         self, length: int | None, count: int, seed: int, longest: int
     ) -> Iterator[Derivation]:
-        """Yield derivations of this length, or else of any length up to `longest`."""
+        """Yield `count` random derivations of strings that have exactly `length` tokens.
+
+        If `length` is None, the strings may have any number of tokens up to `longest`.
+        """
         random, abandoned = scalar_rng(seed, "sample"), 0
         for _ in range(count):
             if length is None:
@@ -235,10 +241,11 @@ def load_table(name: str, results: str | Path = "results") -> "pd.DataFrame":
 
 
 def _find_run(folder: Path) -> Path:
-    """Return the folder of a run, whose path may be relative to some results folder.
+    """Return the folder of a run (one trained model), given a path that may be relative.
 
-    A table's column `run` holds such paths, as `runs/NAME`. They are looked for in the folders that
-    `load_table` has read, latest first, and then in `results` and its subfolders.
+    Results tables name a run as `runs/NAME`, relative to their results folder. Such a path is
+    looked for in the results folders that `load_table` has read, latest first, and then in
+    `./results` and its subfolders. Any other path is returned unchanged.
     """
     if folder.exists() or folder.parent != Path("runs"):
         return folder
@@ -252,10 +259,11 @@ def load_run(
     device: str = "cpu",
     results: str | Path | None = None,
 ) -> "Run":
-    """Load a trained run, from its folder or from the value in a table's column `run`.
+    """Load a run (one trained model, with its settings) from its folder.
 
-    `at` selects the checkpoint of that training step. `results` is the results folder that `folder`
-    is relative to, which is otherwise searched for.
+    `folder` may be a value from the column `run` of a results table, such as `runs/NAME`. It is
+    then relative to the folder `results`, which is searched for if it is not given. `at` selects
+    the checkpoint of that training step.
     """
     from syntaxlab.training.run import Run
 

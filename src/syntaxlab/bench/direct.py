@@ -10,7 +10,7 @@ from syntaxlab.models.tree import TreeCNN
 
 
 class DirectCNN(torch.nn.Module):
-    """A copy of a `TreeCNN` that computes its layers with `conv1d`."""
+    """A copy of a tree-shaped CNN that uses plain `conv1d`, as a baseline for tests and timing."""
 
     def __init__(self, model: TreeCNN, s: int) -> None:
         super().__init__()
@@ -31,7 +31,10 @@ class DirectCNN(torch.nn.Module):
 
 
 class DirectAttention(AttentionOnly):
-    """An `AttentionOnly` that computes every layer at every position."""
+    """An attention-only transformer with no optimisations, as a baseline for tests and timing.
+
+    It computes every layer at every position, although only the last position gives the output.
+    """
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         vocabulary = len(self.embedding)

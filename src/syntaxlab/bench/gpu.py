@@ -38,7 +38,7 @@ def _step_and_wait(trainer: Trainer) -> None:
 
 
 def train(kind: str) -> Result:
-    """Time a training step of the model `MODELS[kind]` on the GPU and on one CPU core."""
+    """Time one training step on the GPU and on one CPU core, for the model named `kind`."""
     device = prepare_process("cuda", threads=1)
     torch.manual_seed(0)
     model = MODELS[kind]()

@@ -1,7 +1,7 @@
 """The NCA's rule in optimised PyTorch, as a stronger baseline for the kernel.
 
-The tokens' contribution is hoisted out of the loop over steps, W_s is folded into W_1, tensors are
-channels-last, and strings are not padded.
+The tokens' contribution is hoisted out of the loop over steps, and the projection of the state is
+folded into the first convolution. Tensors are channels-last, and strings are not padded.
 """
 
 import numpy as np
@@ -17,9 +17,10 @@ _LAST = torch.channels_last
 
 
 def _fold(rule: Rule, tokens: Tensor) -> tuple[Tensor, Tensor]:
-    """Return the part of W_1's output that is the same at every step, and its filter on the state.
+    """Precompute the first convolution of an NCA's update rule for `tokens` [batch, length].
 
-    `tokens` [B, L] holds strings of one length.
+    That layer is linear in the tokens and in the cells' state. Return the tokens' contribution,
+    which is the same at every update, and the convolution filter to apply to the state.
     """
     pairs, width = rule.pairs(tokens), rule.project.out_channels
     blank = pairs.new_zeros(len(pairs), CHANNELS, *pairs.shape[2:])
@@ -30,13 +31,21 @@ def _fold(rule: Rule, tokens: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _step(rule: Rule, drive: Tensor, mix: Tensor, state: Tensor) -> Tensor:
-    """Return the next state's logits [B, C, L, L], given the two results of `_fold`."""
+    """Apply an NCA's update rule once, and return logits [batch, channel, length, length].
+
+    Their sigmoid is the cells' next state. `drive` is the tokens' constant contribution to the
+    rule's first layer, and `mix` is that layer's convolution filter on the state.
+    """
     hidden = conv2d(state.contiguous(memory_format=_LAST), mix, padding=1).add_(drive).relu_()
     return rule.head(rule.second(hidden).relu_())
 
 
 class Hoisted(NCA):
-    """An NCA that trains on each length separately, and drops a string when its rollout ends."""
+    """A neural cellular automaton (NCA) in optimised PyTorch, as a baseline for timing training.
+
+    It computes the tokens' contribution once for all updates. It also groups strings by length to
+    avoid padding, and stops updating each string once it has had its number of updates.
+    """
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
         steps, order, verdicts = self.draw_steps(lengths), [], []
@@ -57,7 +66,10 @@ class Hoisted(NCA):
 
 
 class HoistedGrid(PlainGrid):
-    """A `Grid` in PyTorch that computes the tokens' contribution only once."""
+    """An NCA's grid of cells for one string, in optimised PyTorch, as a baseline for timing.
+
+    The tokens' contribution to the update rule is computed once, and reused at every update.
+    """
 
     def __init__(self, rule: Rule, tokens: np.ndarray) -> None:
         super().__init__(rule, tokens)

@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 
 
 def _training_setup(seed: int, steps: int) -> tuple[NCA, Classification, Recipe]:
-    """Return an untrained NCA, and the data and recipe for this many steps on arithmetic."""
+    """Return an untrained NCA, labelled arithmetic strings, and settings to train for `steps`."""
     torch.manual_seed(derive(seed, "weights"))
     task = GrammarMembership(
         source=SOURCE, P=steps * 64, held_out=2, sample_seed=seed, negatives="paper"
@@ -45,7 +45,10 @@ def _training_setup(seed: int, steps: int) -> tuple[NCA, Classification, Recipe]
 
 @cache
 def trained(seed: int, steps: int = 2000) -> NCA:
-    """Train and return an NCA on arithmetic, with the paper's kinds of illegal string."""
+    """Train and return an NCA that tells legal arithmetic expressions from illegal ones.
+
+    The illegal training strings are generated as in Wei (2026).
+    """
     _log.info("training the NCA of seed %d", seed)
     trainer = Trainer(*_training_setup(seed, steps))
     while not trainer.finished:
@@ -60,7 +63,11 @@ def _five_steps(trainer: Trainer) -> None:
 
 
 def train() -> Result:
-    """Time whole training steps, optimiser included, on the same batches and rollout lengths."""
+    """Time an NCA's training step with the compiled kernel, against plain and optimised PyTorch.
+
+    The times include the optimiser. All three versions get the same batches, and apply the NCA's
+    update rule the same number of times.
+    """
     model, data, recipe = _training_setup(0, 100)
     plain, best = copy.deepcopy(model), Hoisted(5)
     plain.wants_kernel = False
@@ -78,7 +85,7 @@ def train() -> Result:
 
 
 class _Inference(NamedTuple):
-    """The mean seconds that one trained NCA takes on a long string, by each method."""
+    """The mean seconds that a trained NCA takes to classify a long string, by implementation."""
 
     verdict: float  # the kernel, when only the verdict is wanted
     settled: float  # the kernel, when the number of steps to convergence is wanted too
@@ -88,7 +95,10 @@ class _Inference(NamedTuple):
 
 
 def _infer(seed: int) -> _Inference:
-    """Time the NCA of this seed on 4 legal and 4 illegal strings of `LENGTH` tokens."""
+    """Train an NCA with this seed, and time how long each implementation takes to classify.
+
+    The test strings are 4 legal and 4 illegal arithmetic expressions of about `LENGTH` tokens.
+    """
     model, language, random = trained(seed), language_of(SOURCE), scalar_rng(seed, "bench")
     member = partial(language.sample_flat, LENGTH, random)
     strings = [string for string, _ in draw_tests(language, member, "paper", range(4), random)]
@@ -110,7 +120,10 @@ def _infer(seed: int) -> _Inference:
 
 
 def infer() -> Result:
-    """Time inference on long strings with several trained NCAs, and report the median speed-up."""
+    """Time how fast trained NCAs classify long strings, with the compiled kernel and in PyTorch.
+
+    Several NCAs are trained, and the result is for the one with the median speed-up.
+    """
     rows = sorted(map(_infer, range(SEEDS)), key=lambda row: row.plain / row.verdict)
     median = rows[SEEDS // 2]
     return compare(
@@ -128,7 +141,11 @@ def infer() -> Result:
 
 
 def dense() -> Result:
-    """Time one step without shortcuts against a matrix product with as many multiply-adds."""
+    """Time one update of an NCA's cells against a matrix product with as many multiply-adds.
+
+    This shows how near the compiled kernel comes to the processor's peak rate. The kernel's
+    skipping of cells that have stopped changing is turned off.
+    """
     grid = NCA(5).grids(shortcuts=False)(np.arange(LENGTH) % 5)
     matrix = np.ones((side := round((MULTIPLY_ADDS * LENGTH**2) ** (1 / 3)), side), np.float32)
     tensor = torch.from_numpy(matrix)

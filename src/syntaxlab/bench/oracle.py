@@ -31,7 +31,10 @@ def for_nltk(grammar: Grammar) -> Any:
 
 
 def _members(grammar: Grammar, length: int | None = None) -> list[Tokens]:
-    """Draw `STRINGS` members of this length, or with the grammar's own distribution of lengths."""
+    """Draw the benchmark's sample of strings from the grammar, each with `length` tokens.
+
+    If `length` is None, the lengths follow the grammar's own distribution.
+    """
     language, random = Language(grammar), scalar_rng(0, "bench")
     draw = language.up_to(usual_cap(language))
     return [language.sample(length, random) if length else draw(random) for _ in range(STRINGS)]
@@ -54,9 +57,10 @@ def probability() -> Result:
 
 
 def next_token(source: str | Path = ENGLISH, length: int | None = None) -> Result:
-    """Time the next-token distributions of all of a string's prefixes, computed in one pass.
+    """Time computing the next-token distribution after every prefix of a string, in one pass.
 
-    The baseline parses each prefix separately, and is timed on only two of the strings.
+    The baseline parses each prefix separately. Strings are drawn from the grammar that `source`
+    names, and have `length` tokens if that is given.
     """
     oracle, strings = Oracle(grammar := load_grammar(source)), _members(grammar, length)
 

@@ -18,7 +18,11 @@ WIDTH, HEADS, BATCH = 512, 16, 128
 
 
 def _compare_training(ours: nn.Module, direct: nn.Module, recipe: Recipe) -> Result:
-    """Time the training steps of two equivalent models, and check that their logits then agree."""
+    """Time a training step of the optimised model `ours` against the plain equivalent `direct`.
+
+    `recipe` holds the training settings. Raise `AssertionError` if the two models' logits disagree
+    after the timed steps.
+    """
     data = last_token(RhmLastToken(source=Rhm(v=32, m=8), P=4096, held_out=64, t=7, longest=7))
     steps = [Trainer(model, Classification(data), recipe).step for model in (ours, direct)]
     fast, plain = in_turn(*steps, rounds=24)
@@ -41,7 +45,7 @@ def cnn() -> Result:
 
 
 def transformer() -> Result:
-    """Time a training step of the attention-only transformer against its direct version."""
+    """Time a training step of the attention-only transformer against an unoptimised equivalent."""
     torch.manual_seed(0)
     settings = 32, 32, 7, True, WIDTH, 3, HEADS, True
     ours, direct = AttentionOnly(*settings), DirectAttention(*settings)

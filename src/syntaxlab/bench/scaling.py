@@ -32,7 +32,7 @@ print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / in_megabyte)
 
 
 def _cost(*arguments: str, folder: str = os.curdir) -> tuple[float, float]:
-    """Run Python with these arguments, and return its CPU seconds and its peak megabytes."""
+    """Run Python with these arguments in `folder`, and return CPU seconds and peak megabytes."""
     command = [sys.executable, "-c", _LAUNCH, sys.executable, *arguments]
     done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
     seconds, megabytes = done.stdout.split()
@@ -40,9 +40,11 @@ def _cost(*arguments: str, folder: str = os.curdir) -> tuple[float, float]:
 
 
 def _result(costs: list[tuple[float, float]], factor: int, note: str) -> Result:
-    """Return a benchmark's result from the costs at a tiny, a small and a large size.
+    """Return a benchmark result that compares the time on a large input with linear growth.
 
-    The large size is `factor` times the small one.
+    `costs` holds (seconds, peak megabytes) for a tiny, a small and a large input. The large input
+    is `factor` times the small one, and the tiny one measures the start-up time. `note` is a
+    description to print with the result.
     """
     (start_up, _), small, large = costs
     return compare(
@@ -74,7 +76,7 @@ def correlations() -> Result:
 
 
 def planning() -> Result:
-    """Time Snakemake's dry run of a sweep of 10,000 runs."""
+    """Time Snakemake's dry run of a workflow that would train 10,000 models."""
     costs, command = [], ["-m", "syntaxlab", "run", "-n", "--configfile", "sweep.yaml"]
     study = {"source": "arithmetic", "model": "nca", "width": [4, 8, 16, 32]}
     study["makes"] = ["length_generalization"]

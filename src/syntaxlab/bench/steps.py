@@ -20,9 +20,11 @@ def train_in_turn(
     turn: Callable[[Trainer], None] = Trainer.step,
     clock: Clock = time.process_time,
 ) -> tuple[list[float], float]:
-    """Return each model's median time for `turn`, and the largest gap between their losses.
+    """Train equivalent models in alternation, and return their median times and loss difference.
 
-    Validation is turned off. A gap above 0.01 raises `AssertionError`.
+    `turn` is the work to time, by default one training step, and it is timed `rounds` times for
+    each model. `recipe` holds the training settings, and validation is turned off. The loss
+    difference is the largest between any two models. Above 0.01 it raises `AssertionError`.
     """
     trainers = [Trainer(model, data, recipe) for model in models]
     for trainer in trainers:

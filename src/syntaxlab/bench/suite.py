@@ -32,9 +32,10 @@ ON_A_GPU = {f"cuda_{kind}": partial(gpu.train, kind) for kind in gpu.MODELS}
 
 
 def run_suite(names: list[str], grammar: Path | None = None) -> Iterator[Result]:
-    """Run the named benchmarks, or all that need no GPU, and yield the result of each.
+    """Run the named benchmarks, and yield the result of each.
 
-    `grammar` replaces the English grammar in the benchmark `next_token`.
+    If `names` is empty, run all that need no GPU. `grammar` is a grammar file for the benchmark
+    `next_token` to use in place of its default, a grammar of English.
     """
     known = BENCHMARKS | ON_A_GPU
     for name in names:

@@ -28,7 +28,10 @@ def in_turn(
 
 
 def compare(ours: float, baseline: float, **more: Any) -> Result:
-    """Return a benchmark's result: the two times in seconds, the speed-up, and `more` fields."""
+    """Return a benchmark's result: our time and the baseline's in seconds, and the speed-up.
+
+    Any further keyword arguments are added to the result as fields.
+    """
     return {"ours_s": ours, "baseline_s": baseline, "speedup": baseline / ours, **more}
 
 

@@ -19,7 +19,11 @@ LENGTH, ROUNDS = 100, 30
 
 
 def sweep() -> Result:
-    """Time computing the final grid in one sweep, against applying the rule `LENGTH` times."""
+    """Time two ways to compute the final state of an NCA whose information flows one way.
+
+    The fast way computes each cell once, after the cells that it depends on. The baseline updates
+    all cells as many times as the string has tokens.
+    """
     grid = Trellis(4, 128, 48).eval().grids()(array_rng(0, "bench").integers(4, size=LENGTH))
     ours, plain = in_turn(grid.fixed_point, lambda: [grid.step() for _ in range(LENGTH)], rounds=3)
     gap = float(np.abs(grid.fixed_point() - grid.read()).max())
@@ -27,9 +31,9 @@ def sweep() -> Result:
 
 
 def train() -> Result:
-    """Time whole training steps with the kernel, against autograd through the sweep.
+    """Time a training step of the one-way NCA with its compiled kernel, against PyTorch autograd.
 
-    There is no `loss_floor`, so every string has a backward pass.
+    The times include the optimiser. Every string has a backward pass, however small its loss.
     """
     task = GrammarMembership(
         source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25, negatives="paper"

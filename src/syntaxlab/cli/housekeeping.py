@@ -20,7 +20,11 @@ Results = Annotated[Path | None, Option(help="The results folder, if not the con
 
 
 def _plan(overlays: list[str], results: Path | None) -> "Plan":
-    """Return the plan of the default config with these overlays, in this results folder."""
+    """Return the plan (all the jobs to run) for the default config merged with `overlays`.
+
+    `overlays` names further config files. `results`, if given, replaces the config's results
+    folder.
+    """
     from syntaxlab.config.document import read_document
     from syntaxlab.plan.build import build_plan
 
@@ -29,7 +33,10 @@ def _plan(overlays: list[str], results: Path | None) -> "Plan":
 
 
 def _last_plan(results: Path | None) -> "Plan":
-    """Print the name of the config that last ran in the working folder, and return its plan."""
+    """Print which config last ran in the working folder, and return its plan (all its jobs).
+
+    `results`, if given, replaces the config's results folder.
+    """
     from syntaxlab.plan.build import build_plan
     from syntaxlab.schedule.configuring import last_config
     from syntaxlab.schedule.ledger import config_in_words
@@ -43,9 +50,10 @@ def _last_plan(results: Path | None) -> "Plan":
 
 
 def status(configfile: Overlays = None, results: Results = None) -> None:
-    """Count each study's data sets, runs and measures by state, and give the logs of failures.
+    """Show the progress of each study (a named experiment), and the logs of jobs that failed.
 
-    With no --configfile, this shows the config that last ran in this folder.
+    Data sets, training runs and measurements are counted by their state. With no --configfile, this
+    shows the config that last ran in this folder.
     """
     from rich.console import Console
     from rich.table import Table
@@ -70,7 +78,11 @@ def prune(
     delete: Annotated[bool, Option("--delete", help="Remove what is listed.")] = False,
     forget: Annotated[bool, Option("--forget", help="Include earlier studies.")] = False,
 ) -> None:
-    """List results not needed by config.yaml, a preset, the overlays given or an earlier study."""
+    """List stored results that no config needs any more, and remove them if --delete is given.
+
+    A result is kept if config.yaml, a bundled preset or a --configfile needs it. The results of
+    studies (named experiments) that ran here earlier are kept too, unless --forget is given.
+    """
     from syntaxlab.schedule import leftovers, state
 
     given = configfile or []

@@ -17,12 +17,16 @@ from syntaxlab.store.parquet import read_table, write_table
 
 
 def _coordinates(table: pd.DataFrame) -> list[str]:
-    """Return a published table's coordinate columns, which are those up to `run`."""
+    """Return the names of the columns that identify a trained model in a results table.
+
+    These are the columns up to and including `run`, such as the study, model and seed. A table with
+    no column `run` has none.
+    """
     return list(table.loc[:, :"run"]) if "run" in table else []
 
 
 def _draw_mechanism(*tables: pd.DataFrame) -> Captioned:
-    """Draw the figure `mechanism` from its three published tables."""
+    """Draw the figure `mechanism`, on how trained NCAs compute, from its three results tables."""
     names = dict.fromkeys(name for table in tables for name in _coordinates(table))
     return draw_mechanism(Sweep(list(names)), *tables)
 
@@ -41,17 +45,20 @@ def _read(path: Path) -> pd.DataFrame:
 
 
 def _better_tested(new: Path, old: Path) -> pd.Index:
-    """Return the claims for which the folder `new` has at least as many readings and seeds as
-    `old`.
+    """Return the papers' claims that are tested at least as often in folder `new` as in `old`.
+
+    One test is a row of `readings.parquet`: one interpretation of the paper, with one seed.
     """
     ours, theirs = (_read(each / "readings.parquet")["claim"].value_counts() for each in (new, old))
     return ours.index[ours >= theirs.reindex(ours.index, fill_value=0)]
 
 
 def merge_tables(tables: list[Path], to: Path, studies: list[str]) -> None:
-    """Merge new tables into those in the folder `to`, and draw the figures that span studies again.
+    """Merge new results tables into those in the folder `to`, and redraw the shared figures.
 
-    The new rows of `studies` replace the old ones. All the rows of a claim come from one run.
+    The new rows of `studies` (named experiments) replace their old rows. The rows on a paper's
+    claim are never mixed: all come from the new tables, unless the old ones test it more often. The
+    shared figures are those that combine several studies.
     """
     won = _better_tested(tables[0].parent, to)
     order = {text: k for k, text in enumerate(_read(to / "claims.parquet")["claim"])}

@@ -18,7 +18,10 @@ LONGEST_SHOWN = 128
 
 
 def _load_membership_run(folder: Path) -> "Run":
-    """Load the run in this folder, or raise `InputError` if its task is not membership."""
+    """Load the trained model in this folder, which must classify strings as legal or illegal.
+
+    Raise `InputError` if it was trained on another task.
+    """
     import torch
 
     from syntaxlab.api import load_run
@@ -53,7 +56,10 @@ def show(
         ),
     ] = Path("grid.png"),
 ) -> None:
-    """Draw an NCA's grid beside the CKY chart, and print the file's name."""
+    """Draw a trained NCA's grid of cells on a string, beside the string's CKY parse chart.
+
+    The name of the image file is printed.
+    """
     from syntaxlab.api import words
     from syntaxlab.measures.grid.figures.growth import save_growth
     from syntaxlab.measures.grid.grids import grid_table

@@ -32,7 +32,10 @@ def compare(
     results: Annotated[Path, Argument(help="A results folder.")] = Path("results"),
     reference: Annotated[Path, Option(help="The folder to compare it with.")] = REFERENCE,
 ) -> None:
-    """Compare the verdicts on the papers' claims with the reference. Exit with 1 if any differ."""
+    """Check whether your results confirm the same published claims as the reference results.
+
+    Each claim is printed with both verdicts. The exit status is 1 if any verdicts differ.
+    """
     from syntaxlab.api import load_table
     from syntaxlab.report.comparison import DIFFERS, compare_claims
 
@@ -51,9 +54,10 @@ def _commit() -> str:
 
 
 def _record(to: Path, studies: list[str], commit: str) -> None:
-    """Record in `to/made.json` the commit and processor with which these studies were run.
+    """Record in `to/made.json` the Git commit and processor that produced the studies' results.
 
-    An empty `studies` means all of them, and replaces the earlier records.
+    `studies` names the experiments that were run. An empty list stands for all of them, and
+    replaces the earlier records.
     """
     from syntaxlab.store.provenance import cpu_name
 
@@ -67,9 +71,11 @@ def _record(to: Path, studies: list[str], commit: str) -> None:
 
 
 def _refresh(part: str, studies: list[str]) -> None:
-    """Run one part's config, or only these `studies` of it, and update its reference results.
+    """Run the config named `part`, and copy its output into the committed reference results.
 
-    Its tables, PNG figures and config are copied. Weights are copied only if none are there yet.
+    `part` names the default config or a bundled preset. If `studies` is not empty, only those
+    experiments are run. Tables, PNG figures and the config are copied. A model's weights are copied
+    only if the reference lacks them.
     """
     from syntaxlab.api import load_table
     from syntaxlab.cli.merging import merge_tables
@@ -112,7 +118,10 @@ def reference(
         Option(help="Run only this study, and keep the others' results. May be repeated."),
     ] = None,
 ) -> None:
-    """Run config.yaml or presets, and replace their parts of results/reference."""
+    """Run bundled configs again, and update the reference results in results/reference.
+
+    Each part of the reference results comes from one config: config.yaml or a preset.
+    """
     if unknown := set(parts or []) - set(PARTS):
         raise InputError(f"there is no part {min(unknown)!r}. Choose from {', '.join(PARTS)}.")
     for part in parts or [DEFAULT, "tradeoff"][: 1 + tradeoff]:

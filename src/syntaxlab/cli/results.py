@@ -23,7 +23,10 @@ _BY_SUFFIX = {".csv": Format.CSV, ".tex": Format.LATEX, ".md": Format.MARKDOWN}
 
 
 def _folder(overlays: list[str] | None, results: Path | None) -> Path:
-    """Return `results` if it is given, and otherwise the results folder that the config names."""
+    """Return `results` if it is given, and otherwise the results folder that the config names.
+
+    The config is the default one, merged with the config files that `overlays` names.
+    """
     from syntaxlab.config.document import read_document
     from syntaxlab.config.reading import results_folder
 

@@ -66,7 +66,7 @@ def init(
         ReadAs | None, Option(help="What the file holds, if its ending does not tell.")
     ] = None,
 ) -> None:
-    """Write a commented starter config for a source, and print how to run it."""
+    """Write a commented starter config for a language or data file, and print how to run it."""
     import shlex
 
     from syntaxlab.config.inputs import Inputs
@@ -108,7 +108,7 @@ def _languages() -> list[list[str]]:
 
 
 def list_parts(kind: Annotated[Kind | None, Argument(help="By default, all.")] = None) -> None:
-    """List the models, tasks, measures and languages, with their settings."""
+    """List the built-in models, tasks, measurements and languages, with their settings."""
     import textwrap
 
     from syntaxlab.config.manual import tables

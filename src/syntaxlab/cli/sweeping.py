@@ -34,7 +34,10 @@ def _as_json(value: object) -> object:
 
 
 def _run(arguments: list[str], quiet: bool) -> None:
-    """Run the workflow, and print its progress from this process so that a notebook shows it."""
+    """Run Snakemake with these arguments, and raise `RuntimeError` if it fails.
+
+    Unless `quiet` is set, its progress is printed from this process, so that a notebook shows it.
+    """
     command, environment = snakemake(arguments)
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     lines = []
@@ -55,9 +58,11 @@ def _run(arguments: list[str], quiet: bool) -> None:
 def sweep(
     config: Mapping[str, Any] | str | Path, cores: int | None = None, quiet: bool = False
 ) -> dict[str, "pd.DataFrame"]:
-    """Run a config over the default one, and return its tables by name.
+    """Run the experiments that a config describes, and return the results tables by name.
 
-    If it defines a study and does not set `run`, only the studies that it names are run.
+    `config` is a mapping or the path of a YAML file, and is merged over the default config. If it
+    defines a new study (a named experiment) and does not list the studies to run under `run`, only
+    its own studies are run. `quiet` turns off the progress messages.
     """
     with tempfile.TemporaryDirectory() as scratch:
         path = (

@@ -76,7 +76,10 @@ def bench(
         Path | None, Option(help="A grammar file for next_token, in place of English.")
     ] = None,
 ) -> None:
-    """Time each fast path beside its baseline on one thread, and check that they agree."""
+    """Time the library's optimised routines against baselines, and check that their outputs agree.
+
+    Each benchmark uses one CPU thread.
+    """
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     from syntaxlab.bench.suite import run_suite
 

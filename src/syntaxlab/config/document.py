@@ -29,7 +29,7 @@ _DEFINING_KEYS = {
 
 @dataclass
 class Document:
-    """The merged config as plain values, with the file and line that set each key."""
+    """The config files merged into one nested mapping, with the file and line that set each key."""
 
     values: dict[str, Any] = field(default_factory=dict)
     places: dict[Key, str] = field(default_factory=dict)  # such as 'a.yaml, line 3'
@@ -53,7 +53,10 @@ class Document:
             self.refuse(key, str(error))
 
     def mapping(self, key: Key, known: Iterable[str] | None = None) -> dict[str, Any]:
-        """Return the mapping at `key`, or {} if there is none. Its keys must be among `known`."""
+        """Return the mapping at the path `key` in the config, or {} if there is none.
+
+        If `known` is given, raise `InputError` for any key of the mapping that is not in it.
+        """
         value: Any = self.values
         for part in key:
             value = (value or {}).get(part)
@@ -65,9 +68,10 @@ class Document:
         return dict(value or {})
 
     def locate(self, key: Key, name: str) -> Path:
-        """Return the path of a file that the setting at `key` names.
+        """Return the path of the file `name`, which the config mentions at `key`.
 
-        It is looked for in the working folder, beside the config file, and among the bundled files.
+        It is looked for in the working folder, then beside the config file that set `key`, and then
+        among the files that come with the package.
         """
         path = Path(name).expanduser()
         beside = self.folders.get(key, Path()) / path
@@ -106,7 +110,11 @@ class Document:
         return merged | own
 
     def _merge(self, overlay: dict[str, Any]) -> None:
-        """Merge an overlay in. An entry with its own source or kind inherits no earlier setting."""
+        """Merge the settings in `overlay` over the config that has been read so far.
+
+        A named entry that gives its own `source` or `kind` replaces any earlier entry of that name,
+        and inherits none of its settings.
+        """
         for section, (noun, defining) in _DEFINING_KEYS.items():
             earlier, entries = self.values.get(section), overlay.get(section)
             if not (isinstance(earlier, dict) and isinstance(entries, dict)):
@@ -139,7 +147,7 @@ class Document:
             self._merge(self._read(node, (), path))
 
     def add_values(self, values: Mapping[str, Any], place: str) -> None:
-        """Merge values over those so far. Error messages say that they came from `place`."""
+        """Merge `values` over the config so far. Error messages name `place` as their origin."""
 
         def mark(mapping: Mapping[str, Any], key: Key) -> dict[str, Any]:
             marked = {}
@@ -161,7 +169,11 @@ def _overlay(base: dict[str, Any], over: dict[str, Any]) -> None:
 
 
 def read_document(files: Iterable[Path], overrides: Mapping[str, Any] | None = None) -> Document:
-    """Merge the default config, which is the first file, with overlays and `--config` values."""
+    """Read and merge config files, so that later files override earlier ones.
+
+    The first file is the default config. `overrides` holds the values of the command line's
+    `--config`, which override all the files.
+    """
     document = Document()
     for number, path in enumerate(files):
         document.add_file(path)

@@ -31,7 +31,11 @@ def _head(path: Path) -> str:
 
 
 def _folder_kind(folder: Path) -> str:
-    """Return `sentences` for a folder of unlabelled files named by split, and else `labelled`."""
+    """Return whether a data folder holds unlabelled or labelled strings, as a word.
+
+    The result is "sentences" if its files are named after splits (such as train and test) and have
+    no labels. Otherwise it is "labelled".
+    """
     if (folder / "main.tok").exists() or not (parts := split_files(folder)):
         return "labelled"
     kinds = {file_kind(part) for part in parts if suffix_of(part) not in TREEBANK_ENDINGS}
@@ -39,7 +43,11 @@ def _folder_kind(folder: Path) -> str:
 
 
 def file_kind(path: Path) -> str:
-    """Return `program` or a value of `read_as`, and refuse a file whose kind would be a guess."""
+    """Return what a user's file holds: "grammar", "program", "text", "sentences" or "labelled".
+
+    A program is Python code that defines a language. Raise `InputError` if the file's ending and
+    contents leave the answer in doubt.
+    """
     ending = suffix_of(path)
     if path.is_dir():
         return _folder_kind(path)

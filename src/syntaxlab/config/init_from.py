@@ -9,16 +9,22 @@ from syntaxlab.config.values import parse_axis
 
 
 def _given(document: Document, study: str) -> list[str | None]:
-    """Return the values of a study's `init_from`, where None stands for training from scratch."""
+    """Return the starting points for training that a study (a named experiment) lists.
+
+    Each is a value of its key `init_from`: another study's name, a trained model's folder, or None
+    for training from scratch.
+    """
     key = "studies", study, "init_from"
     with document.blaming(key):
         return parse_axis("init_from", document.mapping(key[:2]).get("init_from"), [OfStudy])
 
 
 def init_from_axes(document: Document, study: str, makes: Collection[str]) -> Axes:
-    """Return the axis `init_from` of a study that fine-tunes, or else no axis.
+    """Return {"init_from": the starting points to sweep over} for a study that fine-tunes.
 
-    If the study gets the figure `fine_tuning`, the axis includes training from scratch.
+    Return {} for a study (a named experiment) that trains only from scratch. `makes` names the
+    outputs that the study asks for, and is empty for all. If they include the figure `fine_tuning`,
+    training from scratch is added as a baseline.
     """
     if not any(values := _given(document, study)):
         return {}
@@ -28,7 +34,11 @@ def init_from_axes(document: Document, study: str, makes: Collection[str]) -> Ax
 
 
 def with_parents(document: Document, chosen: Iterable[str], defined: Collection[str]) -> list[str]:
-    """Return the chosen studies and all that they start from, with parents after their children."""
+    """Return the `chosen` studies (named experiments), and all whose models they fine-tune.
+
+    A parent, which supplies the initial weights, comes after the studies that start from it.
+    `defined` names all the studies in the config. A cycle raises `InputError`.
+    """
     generation: dict[str, int] = {}
 
     def visit(line: list[str]) -> None:

@@ -12,18 +12,27 @@ Writer = Callable[[Path], None]
 
 
 class Inputs:
-    """The files that a plan will put under `inputs/`. Nothing is written until `write`."""
+    """The input files to store under `inputs/` in the results folder, for workflow jobs to read.
+
+    Files are only registered at first. Nothing is written until `write` is called.
+    """
 
     def __init__(self) -> None:
         self.writers: dict[str, Writer] = {}  # by path under the results folder
 
     def add(self, key: str, name: str, write: Writer) -> str:
-        """Register a function that writes inputs/<key>/<name>, and return that path."""
+        """Register `write` to create the file inputs/<key>/<name> later, and return that path.
+
+        `key` is a hash of the contents, and the path is relative to the results folder.
+        """
         self.writers[path := f"inputs/{key}/{name}"] = write
         return path
 
     def add_text(self, key: str, name: str, text: str) -> str:
-        """Register a text to be written as inputs/<key>/<name>, and return that path."""
+        """Register `text` to be written later to inputs/<key>/<name>, and return that path.
+
+        `key` is a hash of the contents, and the path is relative to the results folder.
+        """
 
         def write(path: Path) -> None:
             with replacing(path) as partial:
@@ -32,7 +41,11 @@ class Inputs:
         return self.add(key, name, write)
 
     def add_file(self, original: Path, name: str) -> str:
-        """Register a file to be copied to inputs/<its digest>/<name>, and return that path."""
+        """Register a file to be copied later to inputs/<hash>/<name>, and return that path.
+
+        The hash is computed from the file's contents, and the path is relative to the results
+        folder.
+        """
         key = file_digest(original)
 
         def copy(path: Path) -> None:

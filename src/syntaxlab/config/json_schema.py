@@ -17,7 +17,10 @@ _NUMBERS = {"type": "string", "pattern": r"^[-+0-9][-+0-9eE_.^ ]*$"}
 
 
 def _settings(specs: Iterable[type[Spec]]) -> Schema:
-    """Return the schema of each setting of these specs, which allows one value or a list."""
+    """Return a JSON schema for each setting that the classes in `specs` declare, by its name.
+
+    Each schema allows one value or a list of values.
+    """
     options: dict[str, list[Schema]] = {}
     about: dict[str, str] = {}
     for spec in specs:
@@ -44,7 +47,11 @@ def _mapping(known: Schema, others: Schema | bool = False) -> Schema:
 
 
 def config_schema() -> Schema:
-    """Return the whole schema. It lets a study or a model have a user's arguments as keys."""
+    """Return the JSON schema of a config file.
+
+    Entries under `studies` and `models` may have unknown keys, since those may be arguments of a
+    user's own model.
+    """
     kind = {"kind": {**_TEXT, "description": "A built-in name, or file.py:Name"}}
     measures = {
         name: _mapping(_settings([*specs, OfRunMeasure])) for name, specs in MEASURES.items()

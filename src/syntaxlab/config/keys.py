@@ -40,7 +40,10 @@ class TopLevel(Spec):
 
 
 class OfStudy(Spec):
-    """The keys of a study, other than the settings of its runs and its measures."""
+    """The config keys that set up a study (a named experiment), such as its models and seeds.
+
+    The settings for training and for measurements are declared elsewhere.
+    """
 
     source: Text
     read_as: Literal["grammar", "text", "sentences", "labelled"]
@@ -55,13 +58,16 @@ class OfStudy(Spec):
 
 
 class OfEntry(Spec):
-    """The key that says what an entry under `models`, `measures` or `figures` is."""
+    """The config key `kind`, which selects the code for a named model, measurement or figure."""
 
     kind: Text
 
 
 class OfTest(Spec):
-    """The keys of an entry under a study's `tests`, other than the settings of its strings."""
+    """The config keys that say where a test set's strings come from, and how deeply they nest.
+
+    They belong to an entry under `tests` in a study (a named experiment).
+    """
 
     source: Annotated[
         Text,
@@ -77,6 +83,9 @@ class OfTest(Spec):
 
 
 class OfRunMeasure(Spec):
-    """The key that every measure of a run takes: the training step whose snapshot it reads."""
+    """The config key `at`, which every measurement of a trained model accepts.
+
+    It selects the training step whose checkpoint is measured.
+    """
 
     at: Step | None

@@ -43,19 +43,26 @@ def _abilities_cell(abilities: Iterable[Ability]) -> str:
 
 
 def _defaults(spec: type[Spec]) -> dict[str, object]:
-    """Return the default of each setting, which is a list if it is swept by default."""
+    """Return the default of each setting that the class `spec` declares, by the setting's name.
+
+    For a setting that is swept over several values by default, the result lists those values.
+    """
     swept = {name: mark.values for name, mark in spec.marked(Swept).items()}
     return {name: swept.get(name, spec.model_fields[name].default) for name in spec.settings()}
 
 
 def _source_names(spec: type[Spec]) -> list[str]:
-    """Return the kinds of source that a task or a measure can use."""
+    """Return the kinds of data source, such as a corpus, that a task or measurement can use."""
     needs = spec.needs - OF_MODELS if issubclass(spec, Task | Measure) else set()
     return [name for name, source in SOURCES.items() if needs <= source.offers]
 
 
 def _parts_cell(chosen: Specs, among: Specs) -> str:
-    """Name the `chosen` specs, with their sources where others `among` them share the name."""
+    """Return a table cell that names the `chosen` components, such as tasks or measurements.
+
+    `among` lists all the components. If only some of those that share a name are chosen, the name
+    is followed by the kinds of data source that the chosen ones use.
+    """
     parts = []
     for name in dict.fromkeys(spec.name for spec in chosen):
         named = [spec for spec in chosen if spec.name == name]
@@ -66,7 +73,7 @@ def _parts_cell(chosen: Specs, among: Specs) -> str:
 
 
 def _keys_table(spec: type[Spec]) -> Table:
-    """Return a row for each setting of one spec, with its default and its meaning."""
+    """Return a table of the settings that the class `spec` declares, with defaults and meanings."""
     rows = (
         [f"`{name}`", _as_yaml(default), spec.model_fields[name].description or ""]
         for name, default in _defaults(spec).items()
@@ -75,7 +82,11 @@ def _keys_table(spec: type[Spec]) -> Table:
 
 
 def _meanings_table(specs: Specs) -> Table:
-    """Return a row for each meaning of each setting. One with several says where each applies."""
+    """Return a table of the settings that the classes in `specs` declare, with their meanings.
+
+    A setting whose meaning differs between classes has one row for each meaning, which names the
+    classes that it applies to.
+    """
     meanings: dict[str, dict[str, list[type[Spec]]]] = defaultdict(lambda: defaultdict(list))
     for spec in specs:
         for name in spec.settings():
@@ -89,7 +100,11 @@ def _meanings_table(specs: Specs) -> Table:
 
 
 def _parts_table(specs: Specs, abilities: str) -> Table:
-    """Return a row for each spec, with its settings. `abilities` is 'offers' or 'needs'."""
+    """Return a table of components, such as models or tasks, with their default settings.
+
+    `abilities` selects the middle column: "offers" lists the capabilities that each component
+    provides, and "needs" lists those that it requires of others.
+    """
     rows = (
         [
             f"`{spec.name}`",
@@ -102,7 +117,10 @@ def _parts_table(specs: Specs, abilities: str) -> Table:
 
 
 def _training_changes(task: type[Task]) -> dict[str, list[str]]:
-    """Return the networks that can learn a task, grouped by how their recipes depart from usual."""
+    """Return the names of the networks that can learn a task, grouped by their training defaults.
+
+    Each key is text that lists the settings that differ from the general defaults, or is "None".
+    """
     usual, networks = vars(Recipe()), defaultdict(list)
     for name, model in MODELS.items():
         if model.recipe and task.needs & OF_MODELS <= model.offers:
@@ -113,7 +131,7 @@ def _training_changes(task: type[Task]) -> dict[str, list[str]]:
 
 
 def _training_table() -> Table:
-    """Return the training defaults of every task with every network, as planning resolves them."""
+    """Return a table of how each task and network changes the default training settings."""
     tasks: dict[tuple[str, str], list[type[Task]]] = defaultdict(list)
     for task in TASKS:
         for changes, models in _training_changes(task).items():
@@ -123,7 +141,7 @@ def _training_table() -> Table:
 
 
 def tables() -> dict[str, list[Table]]:
-    """Return the tables of each section of the reference, by the section's name."""
+    """Return the tables that document the config's settings, by section, such as "models"."""
     sources, models = list(SOURCES.values()), list(MODELS.values())
     measures = [spec for specs in MEASURES.values() for spec in specs]
     return {
@@ -142,7 +160,11 @@ def markdown(table: Table) -> str:
 
 
 def refreshed(page: str) -> str:
-    """Return the page with each section's tables between <!-- its name --> and <!-- end -->."""
+    """Return the Markdown text `page` with its tables of config settings generated afresh.
+
+    Each section's tables replace the text between the markers <!-- NAME --> and <!-- end -->, where
+    NAME is the section's name.
+    """
     text = {name: "\n\n".join(map(markdown, each)) for name, each in tables().items()}
     pattern = r"<!-- (\w+) -->.*?<!-- end -->"
     return re.sub(

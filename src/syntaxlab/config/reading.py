@@ -50,9 +50,9 @@ def results_folder(document: Document) -> Path:
 
 
 class Config:
-    """The checked config: its models, measures and figures by name, and the studies to run.
+    """The validated config: its models, measurements and figures, and the experiments to run.
 
-    A name that the config defines shadows a built-in one.
+    A model or measurement that the config defines replaces a built-in one of the same name.
     """
 
     def __init__(self, document: Document, inputs: Inputs) -> None:
@@ -80,7 +80,10 @@ class Config:
             document.refuse(("studies",), "there is no study to run.")
 
     def _names(self, section: str) -> list[str]:
-        """Return the checked names in a section, without those that an overlay set to null."""
+        """Return the names of the entries in a config section, such as `models`.
+
+        Entries that are set to null are left out, and an invalid name raises `InputError`.
+        """
         entries = self.document.mapping((section,))
         names = [name for name, value in entries.items() if value is not None]
         for name in names:
@@ -98,9 +101,10 @@ class Config:
     def _axes(
         self, key: Key, specs: Specs, other: Collection[str] = (), arguments: Collection[str] = ()
     ) -> Axes:
-        """Return the values at `key` for the settings of `specs` and a user's `arguments`.
+        """Parse the config's mapping at `key`, and return each setting's values to sweep over.
 
-        The `other` keys are allowed there too, and are left out.
+        The allowed settings are those that the classes in `specs` declare, and the `arguments` of a
+        user's own code. Keys in `other` are allowed too, but are left out of the result.
         """
         known = sorted({*arguments, *(name for spec in specs for name in spec.settings())})
         given, axes = self.document.mapping(key, [*known, *other]), {}
@@ -114,14 +118,21 @@ class Config:
         return axes
 
     def _check_among(self, key: Key, names: list[str], known: Collection[str], what: str) -> None:
-        """Refuse the first of `names` that is not `known`, calling it a `what` in the message."""
+        """Raise `InputError` for the config entry at `key` if any of `names` is not in `known`.
+
+        `what` is the noun that the message uses for such a name, such as "model".
+        """
         for name in names:
             if name not in known:
                 hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
                 self.document.refuse(key, f"there is no {what} {name!r}.{hint}")
 
     def _user_code(self, key: Key, target: str, section: str) -> UserCode | None:
-        """Return the code that 'file.py:Name' names, or None if `target` has another form."""
+        """Return a description of the user's class or function that `target` names.
+
+        Return None unless `target` has the form 'file.py:Name'. `key` is where the config gives it,
+        and `section` is `models`, `measures` or `figures`.
+        """
         file, _, name = target.rpartition(":")
         if target.endswith(".py"):
             self.document.refuse(key, f"name the class or function too, as in {target}:MyModel.")
@@ -134,13 +145,16 @@ class Config:
         return self.user_code[place]
 
     def _kind(self, key: Key) -> str:
-        """Return the `kind` of the entry at `key`, which by default is the entry's name."""
+        """Return which built-in or user's code the config entry at `key` selects.
+
+        This is the value of its key `kind`, or the entry's own name if it has no such key.
+        """
         with self.document.blaming((*key, "kind")):
             kind = self.document.mapping(key).get("kind", key[-1])
             return str(parse_value("kind", kind, [OfEntry]))
 
     def _model(self, name: str) -> ModelChoice:
-        """Read the entry of this name under `models`."""
+        """Return the model that the config defines under `models: <name>`, with its settings."""
         key = "models", name
         if not (user := self._user_code((*key, "kind"), kind := self._kind(key), "models")):
             self._check_among((*key, "kind"), [kind], MODELS, "kind of model")
@@ -149,14 +163,17 @@ class Config:
         return replace(model, axes=self._axes(key, RUN_SPECS, ["kind"], arguments))
 
     def _with_axes(self, key: Key, measure: MeasureChoice, *other: str) -> MeasureChoice:
-        """Return the measure with the settings at `key` added, leaving out the `other` keys."""
+        """Return a copy of a measurement's config, updated with the settings given at `key`.
+
+        Keys in `other` are allowed there too, but are ignored.
+        """
         specs: Specs = (
             measure.specs if measure.specs[0].of_source else [*measure.specs, OfRunMeasure]
         )
         return replace(measure, axes=measure.axes | self._axes(key, specs, other))
 
     def _measure(self, name: str) -> MeasureChoice:
-        """Read the entry of this name under `measures`."""
+        """Return the measurement that the config sets up under `measures: <name>`."""
         key = "measures", name
         if user := self._user_code((*key, "kind"), self._kind(key), "measures"):
             if name in RESERVED_TABLES:
@@ -170,7 +187,7 @@ class Config:
         return self._with_axes(key, self.measures[name])
 
     def _figure(self, name: str) -> UserFigure:
-        """Read the entry of this name under `figures`."""
+        """Return the user's plotting function and its arguments, from `figures: <name>`."""
         key, value = ("figures", name), self.document.mapping(("figures",))[name]
         target = value if isinstance(value, str) else self._kind(key)
         if not (user := self._user_code(key, target, "figures")):
@@ -181,7 +198,12 @@ class Config:
         return UserFigure(user, {k: parse_value(k, v, []) for k, v in given.items() if k != "kind"})
 
     def _sources(self, key: Key, names: list[str], read_as: str | None = None) -> list[Source]:
-        """Read a study's sources. A corpus that was not fetched is left out, with a note."""
+        """Load the named data sources, such as grammars or corpora, that the config lists at `key`.
+
+        `read_as` says what their files hold, in place of a guess from the endings. A corpus that
+        has not been downloaded is left out with a note. If nothing remains, the text of Python's
+        documentation is used.
+        """
         with self.document.blaming(key):
             resolved = {
                 name: self._source(name, self.document.locate(key, name), read_as=read_as)
@@ -203,15 +225,19 @@ class Config:
         return found or self._sources(key, [sources.FALLBACK])
 
     def _listed(self, study: str, setting: str) -> list[Any]:
-        """Return the values of one of a study's own keys, or [] if the study does not set it."""
+        """Return the values that a study (a named experiment) gives a setting such as `seeds`.
+
+        Return [] if the study does not give that setting.
+        """
         key = "studies", study, setting
         value = self.document.mapping(key[:2]).get(setting)
         return [] if value is None else self._axis(key, value, [OfStudy]).values
 
     def _study_model(self, key: Key, name: str) -> ModelChoice:
-        """Return the model that a study names.
+        """Return the model that the config selects by `name` at `key`.
 
-        'file.py:Name' is called Name in tables, unless another model in the config is too.
+        A user's model 'file.py:Name' is labelled Name in results tables. It keeps its full name if
+        that label would be shared with another model.
         """
         if not (user := self._user_code(key, name, "models")):
             self._check_among(key, [name], self.models, "model")
@@ -221,7 +247,10 @@ class Config:
         return ModelChoice(name if shared else user.name, user_model_spec(user), user=user)
 
     def _makes(self, names: list[str]) -> list[str]:
-        """Return the names in `makes`, with each user's figure replaced by the tables it reads."""
+        """Return the names of requested outputs, with each user's figure replaced by its tables.
+
+        A figure's tables are the results tables that its plotting function takes as arguments.
+        """
         tables = {*TABLES, *self.measures}
         each = (
             self.figures[n].code.parameters & tables if n in self.figures else {n} for n in names
@@ -229,7 +258,7 @@ class Config:
         return sorted(set().union(*each))
 
     def _study(self, name: str) -> Study:
-        """Read the entry of this name under `studies`."""
+        """Return the study (a named experiment) that the config defines under `studies: <name>`."""
         key, document = ("studies", name), self.document
         listed = functools.partial(self._listed, name)
 

@@ -65,7 +65,7 @@ def _corpus(label: str, path: Path, inputs: Inputs) -> Source:
 
 
 def _lengths(entries: Entries) -> dict[str, dict[int, int]]:
-    """Return, for each split, how many strings have each length."""
+    """Return, for each data split such as train or test, the number of strings of each length."""
     return {s: dict(Counter(len(e.tokens) for e in entries if e.split == s)) for s in SPLITS}
 
 
@@ -128,10 +128,11 @@ def _from_file(path: Path, inputs: Inputs, read_as: str | None) -> Source:
 
 
 def resolve(name: str, path: Path, inputs: Inputs, read_as: str | None = None) -> Source | None:
-    """Return the source of this name, or None for a named corpus that has not been fetched.
+    """Return the data source (such as a grammar or corpus) that a built-in name or a file gives.
 
-    `path` is where the name leads if it is that of a file. `read_as` overrides the file's ending,
-    and has no effect on a built-in source.
+    Return None for a known corpus that has not been downloaded. `path` is the file to read if
+    `name` is not built in, and `read_as` says what that file holds, whatever its ending. Any copy
+    that workflow jobs will need is registered in `inputs`.
     """
     if name == Rhm.name:
         return Rhm(label=name, builtin=name)

@@ -12,7 +12,7 @@ from syntaxlab.spec.user import UserCode
 
 @dataclass(frozen=True)
 class Axis:
-    """The values that the config gives one setting. A single value is an axis of length 1."""
+    """The values of one config setting to sweep over. There may be only one."""
 
     values: list[Any]
     key: Key  # where in the config it was set
@@ -33,13 +33,16 @@ class ModelChoice:
 
     @property
     def own_keys(self) -> frozenset[str]:
-        """Return the arguments of a user's model that are not also settings of a run."""
+        """Return the argument names of a user's model class, except syntaxlab's own settings.
+
+        The result is empty for a built-in model.
+        """
         return self.user.parameters - RUN_KEYS if self.user else frozenset()
 
 
 @dataclass(frozen=True)
 class MeasureChoice:
-    """A built-in or a user's measure, with the settings that the config gives it."""
+    """A measurement to take, built in or written by a user, with its settings from the config."""
 
     name: str
     specs: list[type[Measure]]  # a run gets the one that suits it
@@ -57,7 +60,7 @@ class UserFigure:
 
 @dataclass(frozen=True, eq=False)
 class TestFile:
-    """The parsed contents of a test file, and where the plan stores them for its jobs."""
+    """A parsed file of test data, with the path of the stored copy that workflow jobs read."""
 
     contents: Contents
     path: str  # under the results folder
@@ -65,7 +68,7 @@ class TestFile:
 
 @dataclass(frozen=True, eq=False)
 class TestChoice:
-    """One of a study's `tests`: a file, or a source to draw strings from with some settings."""
+    """A test set that the config asks for: a file, or a language to draw test strings from."""
 
     name: str
     key: Key  # where in the config it was set
@@ -76,7 +79,11 @@ class TestChoice:
 
 @dataclass(frozen=True)
 class Study:
-    """A named sweep over sources, models, seeds and settings, with the measures to take."""
+    """A named experiment, which trains models and takes measurements of them.
+
+    It covers the combinations of its data sources (such as grammars or corpora), models, seeds and
+    swept settings.
+    """
 
     name: str
     sources: list[Source]

@@ -28,7 +28,7 @@ def _labelled(path: Path) -> Strings:
 
 
 def _headerless(path: Path) -> Strings:
-    """Return the contents of a table with no known headings, which must be strings and labels."""
+    """Read a table with no recognised header as strings and labels, or raise `InputError`."""
     try:
         return _labelled(path)
     except InputError:
@@ -52,9 +52,10 @@ def plain_text(text: str) -> Strings:
 
 
 def _kind(path: Path) -> str:
-    """Return what a test file holds, given that it is neither minimal pairs nor a suite.
+    """Return what a file of test data holds, such as "sentences", "labelled" or "grammar".
 
-    Unlike a source, a treebank stands for its own sentences, and a table needs no splits.
+    The caller has ruled out minimal pairs and SyntaxGym suites. A treebank counts as "sentences",
+    and a table with no recognised header is "headerless".
     """
     if (ending := suffix_of(path)) in TREEBANK_ENDINGS:
         return "sentences"

@@ -38,13 +38,16 @@ def _stem(path: Path) -> str:
 
 
 def _listed_name(written: str) -> str:
-    """Return the name of a test that is given in a list: its file's stem, or a pattern's folder."""
+    """Return a default name for a test set, from the path or glob pattern in the config.
+
+    This is the file's stem, or the name of the pattern's folder, or else "tests".
+    """
     path = Path(written)
     return path.parent.name or "tests" if glob.has_magic(path.name) else _stem(path)
 
 
 class TestReader:
-    """The reader of every study's `tests`, which parses each file only once."""
+    """A reader of the test sets that the config lists under `tests`. It parses each file once."""
 
     def __init__(
         self,
@@ -53,18 +56,26 @@ class TestReader:
         read_axes: Callable[[Key, Specs, Collection[str]], Axes],
         warnings: dict[str, None],
     ) -> None:
-        """`read_axes` reads the settings at a key, and `warnings` collects those about files."""
+        """Prepare to read the test sets in the config `document`.
+
+        Parsed files are registered in `inputs`, for workflow jobs to read. `read_axes` parses the
+        settings at a config key, and warnings about files are added as keys of `warnings`.
+        """
         self._document, self._inputs = document, inputs
         self._read_axes, self._warnings = read_axes, warnings
         self._origin = functools.cache(self._resolve)
 
     def _stored(self, contents: Contents) -> TestFile:
-        """Register parsed contents for the jobs, under a name that depends on nothing else."""
+        """Register parsed test data to be stored for workflow jobs, named by its content hash."""
         text = contents.model_dump_json()
         return TestFile(contents, self._inputs.add_text(digest(text), "test.json", text))
 
     def _resolve(self, name: str, path: Path, read_as: str | None) -> TestFile | Source:
-        """Return the file at `path`, or the source of this name, which generates test strings."""
+        """Return the parsed test data at `path`, or else a language to draw test strings from.
+
+        `name` is the path or built-in name that the config gives. `read_as` says what the file
+        holds, whatever its ending.
+        """
         if path.exists() and (contents := read_test_file(path, read_as)):
             if isinstance(contents, Suite) and len(contents.predictions) > 1:
                 note = (
@@ -83,7 +94,11 @@ class TestReader:
         return source
 
     def _files_of(self, key: Key, written: str) -> list[Path] | None:
-        """Return the files of a pattern or a fetched collection, or None for any other name."""
+        """Return the files that `written` names, if it is a glob pattern or a downloaded suite.
+
+        Return None for any other name. `key` is where the config gives it, since a pattern may be
+        relative to the config file.
+        """
         if written in COLLECTIONS:
             if not all(path.is_file() for path in collection_files(written)):
                 folder = corpora_folder() / written
@@ -104,7 +119,11 @@ class TestReader:
     def _from(
         self, test: TestChoice, key: Key, written: Any, read_as: str | None = None
     ) -> list[TestChoice]:
-        """Return `test` with the source that is written at `key`, once for each file it names."""
+        """Return copies of the test set `test` that take their strings from `written`.
+
+        `written` is the config's value at `key`: a file, a built-in name or a glob pattern. A name
+        for several files gives a copy for each. `read_as` says what the files hold.
+        """
         with self._document.blaming(key):
             name = parse_value("source", written, [OfTest])
             if (files := self._files_of(key, name)) is None:
@@ -119,7 +138,10 @@ class TestReader:
         ]
 
     def _entry(self, key: Key, value: Any) -> list[TestChoice]:
-        """Return the tests of one named entry, which is a source or a mapping of settings."""
+        """Return the test sets that one named entry under the config's `tests` defines.
+
+        Its `value` is a file name, a glob pattern, a built-in name or a mapping of settings.
+        """
         if not re.fullmatch(r"\w[\w.-]{0,63}", key[-1]):
             cause = "a name has up to 64 characters, which are letters, digits, _, . or -."
             self._document.refuse(key, cause)
@@ -144,7 +166,11 @@ class TestReader:
                 yield from self._from(TestChoice(_listed_name(str(written)), key), key, written)
 
     def read(self, key: Key) -> list[TestChoice]:
-        """Return the tests at `key`. Files of one name in two patterns are called pattern/name."""
+        """Return the test sets that the config lists at `key`, each with a distinct name.
+
+        If a file from a glob pattern shares its name with another test set, it is renamed to <the
+        pattern's name>/<its own name>. Any other clash raises `InputError`.
+        """
         tests = list(self._tests(key))
         counts = Counter(test.name for test in tests)
         tests = [

@@ -6,5 +6,8 @@ from syntaxlab.store import Record
 
 
 def recipe_of(task: Task, model: Model, given: Record) -> Recipe:
-    """Return a run's recipe. The config's values override the model's, and those the task's."""
+    """Return the training settings for this model on this task.
+
+    The values `given` in the config override the model's defaults, which override the task's.
+    """
     return Recipe.of({**task.recipe.changes(), **model.recipe_for(task), **given})

@@ -60,7 +60,11 @@ def with_imports(entry: Path) -> dict[str, str]:
 
 
 def _lineage(name: str, defined: dict[str, Definition], seen: set[str]) -> Iterator[str]:
-    """Yield the names of a class and its ancestors, or of a function and all that it calls."""
+    """Yield the names of a class and its ancestors, or of a function and all that it calls.
+
+    `defined` holds the syntax trees of the user's classes and functions by name. Names in `seen`
+    are not followed, and each name that is yielded is added to it.
+    """
     seen.add(name)
     yield name
     if isinstance(node := defined.get(name), ast.ClassDef):
@@ -78,7 +82,12 @@ def _methods(node: Definition | None) -> dict[str, ast.FunctionDef]:
 
 
 def _abilities(name: str, defined: dict[str, Definition]) -> tuple[set[Ability], set[Ability]]:
-    """Return the abilities that a model's source shows, and the others that it may have too."""
+    """Infer the capabilities of a user's model, such as exposing attention, from its methods.
+
+    `defined` holds the syntax trees of the user's classes and functions, including the model
+    `name`. Return the capabilities that the code shows, and those that cannot be ruled out, as when
+    the model has an unknown base class.
+    """
     built_in = {spec.target.rpartition(":")[2]: spec.offers for spec in MODELS.values()}
     shown: set[Ability] = set()
     shows_all = isinstance(defined[name], ast.ClassDef)  # a function may return anything
@@ -120,9 +129,11 @@ def _all_classes(source: str) -> dict[str, Definition]:
 
 
 def read_user_code(path: Path, name: str, section: str, inputs: Inputs) -> UserCode:
-    """Describe the class or function `name`, and add copies of its files to `inputs`.
+    """Return the arguments and capabilities of a user's class or function, without running it.
 
-    `section` says what it is used as: `models`, `measures` or `figures`.
+    It is called `name` in the Python file at `path`. That file and the user's files that it imports
+    are registered in `inputs`, to be copied for workflow jobs. `section` says what the code is used
+    as: `models`, `measures` or `figures`.
     """
     sources = with_imports(path)
     file = next(iter(sources))

@@ -60,7 +60,7 @@ def _expand_ranges(value: Any) -> list[Any]:
 
 @functools.cache
 def _adapter(spec: type[Spec], name: str) -> TypeAdapter:
-    """Return the validator of one setting of a spec."""
+    """Return a pydantic validator for the setting `name` that the class `spec` declares."""
     annotation = spec.model_fields[name].rebuild_annotation()
     return TypeAdapter(annotation, config=ConfigDict(allow_inf_nan=False))
 
@@ -70,15 +70,20 @@ def _specs_with(name: str, specs: Specs) -> Specs:
 
 
 def is_whole_list(name: str, specs: Specs) -> bool:
-    """Return whether one value of the setting is a list, as for `snapshots`, and so no sweep."""
+    """Return whether a list given for this setting is one value, and not values to sweep over.
+
+    An example is `snapshots`, a list of training steps. `specs` are the classes that declare
+    settings.
+    """
     fields = (spec.model_fields[name] for spec in _specs_with(name, specs))
     return any(get_origin(field.annotation) is tuple for field in fields)
 
 
 def parse_value(name: str, value: Any, specs: Specs) -> Any:
-    """Return one value of a setting, converted by the first of `specs` that accepts it.
+    """Convert one value from the config to the declared type of the setting `name`.
 
-    If none of them has the setting, it is an argument of a user's code, whose type is guessed.
+    `specs` are the classes that declare settings, and the first that accepts the value is used. If
+    none declares this setting, it is an argument of a user's code, and its type is guessed.
     """
     if not (specs := _specs_with(name, specs)):
         return _map_scalars(value, _untyped)

@@ -17,7 +17,10 @@ Body = tuple[Symbol, ...]
 
 
 class Choices:
-    """A finder of the choices that each token of a language's derivations shows."""
+    """A finder of the tokens that reveal which grammar rules a derivation used.
+
+    A token reveals a choice of rule if it rules out another rule for the same non-terminal.
+    """
 
     def __init__(self, language: Language) -> None:
         self.language, grammar = language, language.grammar
@@ -33,7 +36,11 @@ class Choices:
             self._rule_counts[left] += 1
 
     def by_token(self, derivation: ParsedString) -> list[list[int]]:
-        """Return for each token, and for the end, the indices of the uses whose choice it shows."""
+        """Return, for each token and for the string's end, the rule choices that it reveals.
+
+        Each choice is an index into `derivation.uses`, the rules that were applied. A token reveals
+        a choice if it rules out another rule for the same non-terminal.
+        """
         matcher = _Matcher(self, derivation.tokens)
         shown: list[list[int]] = [[] for _ in range(len(derivation.tokens) + 1)]
         for index, (left, right, (start, *_)) in enumerate(derivation.uses):
@@ -60,11 +67,18 @@ class _Matcher:
                 pass
 
     def bodies_at(self, start: int) -> list[dict[Symbol, list[Body]]]:
-        """Return the right sides, by their left sides, that the token at `start` leaves open."""
+        """Return the right sides of the rules that may match the string from position `start`.
+
+        These begin with the token at `start`, or do not begin with a token. Each of the two groups
+        is a mapping from a left side to its right sides.
+        """
         return [self._choices.bodies[first] for first in (*self._tokens[start : start + 1], None)]
 
     def _extend(self, start: int) -> bool:
-        """Update how far each non-terminal matches from `start`, and return whether any grew."""
+        """Update the longest prefix that each non-terminal can match from position `start`.
+
+        Return whether any match became longer.
+        """
         grew = False
         for group in self.bodies_at(start):
             for left, bodies in reversed(group.items()):
@@ -74,7 +88,11 @@ class _Matcher:
         return grew
 
     def reach(self, body: Body, start: int) -> int:
-        """Return the position of the first token from `start` on that `body` cannot also derive."""
+        """Return the position where a rule's right side `body` stops matching the string.
+
+        Matching begins at `start`. The tokens from there up to the result, exclusive, are the
+        longest run that can begin a string derived from `body`.
+        """
         choices, places, furthest = self._choices, {start}, start
         for symbol in body:
             if isinstance(symbol, Terminal):

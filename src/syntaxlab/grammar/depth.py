@@ -34,7 +34,10 @@ class DepthTooCostly(InputError):
 
 
 class _Marked(NamedTuple):
-    """A non-terminal of a depth-restricted grammar: an original symbol, with its context."""
+    """A non-terminal annotated with the centre-embeddings above it in the parse tree.
+
+    Such symbols make up a grammar whose depth of centre-embedding is restricted.
+    """
 
     symbol: Symbol
     empty: bool  # whether it derives only ε, as opposed to only non-empty strings
@@ -45,7 +48,10 @@ class _Marked(NamedTuple):
 
 
 def unmarked(symbol: Symbol) -> Symbol:
-    """Return the original of a symbol in a depth-restricted grammar, or None for an added start."""
+    """Return a grammar symbol without the annotation that tracks its centre-embedding depth.
+
+    Return None for a start symbol that was added when the grammar's depth was restricted.
+    """
     return symbol.symbol if isinstance(symbol, _Marked) else symbol
 
 
@@ -73,9 +79,10 @@ def _descendants(rules: dict[Symbol, list[Rule]]) -> dict[Symbol, list[int]]:
 
 
 def _likeness_classes(start: Symbol, rules: dict[Symbol, list[Rule]]) -> dict[Symbol, Symbol]:
-    """Return a key for each non-terminal, which is equal for those that count as alike.
+    """Group the non-terminals that count as one category when centre-embeddings are counted.
 
-    The key is its recursion class, and the fewest rules that lead to it from the start symbol.
+    Return a key for each non-terminal. Two have the same key if each derives the other, and the
+    shortest derivations from the start symbol reach both in the same number of steps.
     """
     steps, waiting = {start: 0}, deque([start])
     while waiting:
@@ -106,11 +113,12 @@ class Nesting:
         self._ahead = {a: {b for n, b in pivots if bits >> n & 1} for a, bits in anywhere.items()}
 
     def descend(self, above: Counts, symbol: Symbol, sides: int) -> dict[Symbol, tuple[int, int]]:
-        """Return the embedding counts at the child `symbol`, given the counts `above` at its
-        parent.
+        """Update the counts of centre-embeddings on moving from a parent to its child `symbol`.
 
-        `sides` says on which sides of the child the parent has other tokens. The result maps each
-        class of non-terminals to its count, and the sides seen since its last embedding.
+        `above` holds the parent's counts. `sides` is a bit mask of the sides (left, right) on which
+        the child has siblings that derive tokens. The result maps each class of similar
+        non-terminals to its count, and to the sides on which tokens have appeared since its last
+        embedding.
         """
         counts = {name: (count, seen | sides) for name, count, seen in above}
         if symbol in self.pivots:
@@ -119,7 +127,12 @@ class Nesting:
         return counts
 
     def _enter(self, parent: _Marked, symbol: Symbol, empty: bool, sides: int) -> _Marked | None:
-        """Return `symbol` annotated as a child of `parent`, or None if the depth rules it out."""
+        """Return `symbol`, a child of `parent`, annotated with the centre-embeddings above it.
+
+        Return None if it cannot meet the required depth of embedding. `empty` says that the child
+        derives the empty string, and `sides` is a bit mask of the sides on which its siblings
+        derive tokens.
+        """
         counts, exact = self.descend(parent.counts, symbol, sides), parent.exact
         if symbol in self.pivots:
             exact = exact and counts[self._class_of[symbol]][0] < parent.cap
@@ -136,10 +149,11 @@ class Nesting:
     def _bodies(
         self, node: _Marked, right: tuple[Symbol, ...]
     ) -> Iterator[tuple[Symbol | None, ...]]:
-        """Yield each way to annotate the right side of one of `node`'s rules.
+        """Yield each way to annotate a rule's right side with counts of centre-embeddings.
 
-        A None in the result marks it as impossible. Where the depth must be reached exactly, each
-        way picks the first child that reaches it, so that no parse is counted twice.
+        `node` is the rule's annotated left side. A None in a result marks that way as impossible.
+        Where a depth of embedding must be reached exactly, each way picks the first child that
+        reaches it, so that no parse is counted twice.
         """
         if sum(symbol in self._nullable for symbol in right) > 12:
             raise DepthTooCostly
@@ -211,7 +225,7 @@ class Nesting:
         return Grammar(top, tuple(productive(list(chain(*rules.values())))), self.grammar.tokens)
 
     def _below(self, root: _Marked) -> Grammar:
-        """Return the grammar of the parses that the annotation `root` allows."""
+        """Return a grammar of the parses whose centre-embedding depth is within `root`'s limits."""
         start = self._enter(root, self.grammar.start, root.empty, 0)
         unlisted = self._marked_rules(start) if start else {}
         rules, stack = [], [unlisted.pop(start)] if start else []

@@ -33,9 +33,10 @@ class Derivation(NamedTuple):
 def _expand(
     top: Goal, children: Callable[[Symbol, int | None], Sequence[Goal]], longest: int
 ) -> tuple[Derivation, int]:
-    """Return a derivation of at most `longest` tokens, and how many longer ones were abandoned.
+    """Draw a derivation of at most `longest` tokens from `top`, a pair (symbol, length or None).
 
-    `children` draws the right side of a rule for a symbol and a length.
+    `children` draws a rule's right side for such a pair. An attempt that grows too long is
+    abandoned, and the number of abandoned attempts is returned with the derivation.
     """
     words: list[str] = []
     tree: list[str] = []
@@ -132,7 +133,10 @@ class Derivations:
         return (weights[weights > 0].cumsum() / weights.sum())[:-1], np.argwhere(weights > 0)
 
     def children_of_length(self, random: Random, symbol: Symbol, length: Any) -> list[Goal]:
-        """Draw a right side of at most two symbols that derives `length` tokens, with its parts."""
+        """Draw a rule by which `symbol` derives exactly `length` tokens.
+
+        Return the rule's children, at most two, each with the number of tokens it must derive.
+        """
         bounds, ways = self._options(symbol, length)
         rule, first = ways[bounds.searchsorted(random.random(), "right")].tolist()
         return list(zip(self._rules[symbol][rule].right, (first, length - first), strict=False))

@@ -35,9 +35,9 @@ class Rules(NamedTuple):
 
 
 class Lengths(NamedTuple):
-    """Weights on the length of the whole string, by which the grammar's distribution is changed.
+    """Factors that reweight a grammar's distribution over strings according to their length.
 
-    Both arrays are empty if every length has the weight 1.
+    Both arrays are empty if no length is reweighted.
     """
 
     weights: np.ndarray  # [m]: the factor on the weight of each string of m tokens
@@ -60,7 +60,11 @@ def _add_scaled(total: np.ndarray, scale: float, part: np.ndarray) -> None:
 
 @jit
 def _predict(rules: Rules, outside: np.ndarray) -> None:
-    """Do Earley's prediction step: add the left corners of the expected symbols to `outside`."""
+    """Do Earley's prediction step, updating `outside` in place.
+
+    `outside` holds the log weight with which each non-terminal is expected at this position. Each
+    passes weight on to its left corners, the non-terminals that can begin it.
+    """
     awaited = outside.copy()
     for n in range(len(rules.corners)):
         a, b = rules.corners[n, 0], rules.corners[n, 1]
@@ -72,10 +76,12 @@ def _predict(rules: Rules, outside: np.ndarray) -> None:
 def _predict_fit(
     rules: Rules, shares: np.ndarray, outside: np.ndarray, fit: np.ndarray, k: int
 ) -> None:
-    """Do the prediction step for the table `fit` [symbol, end], at position k.
+    """Do Earley's prediction step after `k` tokens for `fit`, the table that reweights lengths.
 
-    For a rule A -> B C, the end of B lies before the end of A by the length of C. So B's row gains
-    A's row, convolved with the distribution of C's length.
+    fit[A, m] is the mean weight of the whole string's length if non-terminal A ends at position m.
+    `outside` holds the log weight with which each non-terminal is expected here, and `shares` holds
+    each one's distribution of lengths. For a rule A -> B C, B ends earlier than A by the length of
+    C. So B's row gains A's row, convolved with the distribution of C's length.
     """
     heads, lefts, rights = rules.binary.T
     live = np.flatnonzero(outside[heads] > NEVER)
@@ -93,7 +99,12 @@ def _predict_fit(
 def _add_next_tokens(
     rules: Rules, outside: np.ndarray, fit: np.ndarray, k: int, out: np.ndarray
 ) -> None:
-    """Add to `out` [token] the log weight of the strings that have that token after the first k."""
+    """Add to out[token] the log weight of all strings that continue the prefix with that token.
+
+    The prefix has `k` tokens, and `outside` holds the log weight with which each non-terminal is
+    expected after it. Unless `fit` is empty, fit[A, m] is a further factor for the whole string's
+    length, given that A ends at position m.
+    """
     for r in range(len(rules.lexical)):
         a, token = rules.lexical[r, 0], rules.lexical[r, 1]
         if outside[a] > NEVER and k + 1 != fit.shape[1]:
@@ -105,14 +116,15 @@ def _add_next_tokens(
 def sweep(
     rules: Rules, lengths: Lengths, string: np.ndarray, best: bool
 ) -> tuple[np.ndarray, list]:
-    """Parse `string`, and return the log weights of its prefixes' continuations, and its spans.
+    """Run the Earley parser over `string`, and return next-token log weights and parsed spans.
 
-    Entry [k, t] of the array is for all strings that begin with the first k tokens and then token
-    t. The last column is for the string that ends after those k tokens.
+    Entry [k, token] of the array is the log weight of all strings that begin with the first k
+    tokens and then that token. The last column is for the string that ends after those k tokens.
+    `lengths` reweights strings by their length.
 
-    The list is empty unless `best` is set. A span then has the weight of its best derivation, and
-    the list holds (rule, left span, right span) for each span, with -1 for the children of a single
-    token. If the string is a member, the last span is the whole string.
+    The list of spans is empty unless `best` asks for the best parse. It then holds (rule, index of
+    left child, index of right child) for the best derivation of each span, with -1 for the children
+    of a single token. If the string is in the language, the last span is the whole string.
     """
     size, symbols, ends = len(string), len(rules.halting), len(lengths.weights)
     ahead = np.full((size + 1, rules.tokens + 1), NEVER)

@@ -171,7 +171,10 @@ class _Parser:
         return self._group([group, ()]) if opener.text == "[" else group
 
     def _primary(self, depth: int, first: bool) -> Body:
-        """Read one symbol or group. `first` says that it opens its alternative."""
+        """Read one symbol or bracketed group, and return the symbols that stand for it.
+
+        `depth` counts the brackets around it, and `first` says whether it begins an alternative.
+        """
         lexeme = self._advance()
         if lexeme.kind == "name":
             return self._name(lexeme, alone=first and self._ends_sequence())
@@ -201,7 +204,7 @@ class _Parser:
         return self._group([part * n for n in range(int(low or 0), int(high or low) + 1)])
 
     def _repeated(self, part: Body) -> Body:
-        """Return `part` under the postfix operators that follow it."""
+        """Read any *, +, ? or {n,m} after `part`, and return symbols for the repeated part."""
         while self.next.kind == "count" or self._sees("*", "+", "?"):
             operator = self._advance()
             if (
@@ -232,7 +235,10 @@ class _Parser:
         return tuple(body)
 
     def _elided(self, before: list[Body], ellipsis: Lexeme, depth: int) -> list[Body]:
-        """Return the alternatives from the dots onwards, in a list such as 0 | 1 | ... | 9."""
+        """Expand the ellipsis in a list such as 0 | 1 | ... | 9, and return 2 to 9 as alternatives.
+
+        `before` holds the alternatives read so far, and `depth` counts the enclosing brackets.
+        """
         last = self._sequence(depth) if self._take("|") else ()
         for alphabet in (string.digits, string.ascii_lowercase, string.ascii_uppercase):
             bodies: list[Body] = [(Terminal(character),) for character in alphabet]

@@ -91,7 +91,7 @@ def _ambiguous(name: str, lexeme: Lexeme, meaning: str) -> InputError:
 
 
 def _right_sides(lexemes: list[Lexeme]) -> Iterator[list[list[Lexeme]]]:
-    """Yield the alternatives of each rule, in a file of bare tokens."""
+    """Yield each rule's right side, split at "|", for a BNF file whose terminals are unquoted."""
     arrows = [k for k, lexeme in enumerate(lexemes) if lexeme.kind == "arrow"]
     for arrow, next_arrow in zip(arrows, [*arrows[1:], len(lexemes) + 1], strict=False):
         alternatives: list[list[Lexeme]] = [[]]
@@ -104,7 +104,11 @@ def _right_sides(lexemes: list[Lexeme]) -> Iterator[list[list[Lexeme]]]:
 
 
 def _check_right_sides(name: str, lexemes: list[Lexeme]) -> None:
-    """Refuse bare tokens whose place in their rule suggests that they belong to the notation."""
+    """Raise `InputError` if an unquoted terminal in the file `name` may be meant as EBNF syntax.
+
+    Examples are a word for the empty string, a parenthesis that groups alternatives, and a ";" that
+    ends every rule.
+    """
     right_sides = list(_right_sides(lexemes))
     for alternatives in right_sides:
         for k, symbols in enumerate(alternatives):

@@ -30,7 +30,11 @@ MAX_BYTES, MAX_TREEBANK_BYTES = 4_000_000, 50_000_000
 
 
 def _parse_bnf(text: str, name: str) -> Grammar:
-    """Read BNF as NLTK's notation if it has probabilities or directives, which EBNF lacks."""
+    """Parse the text of a BNF file, as NLTK's grammar notation or as EBNF.
+
+    NLTK's notation is chosen if the text has rule probabilities or a directive such as %start.
+    `name` is the file's name, for error messages.
+    """
     rules = re.sub(r"""'[^'\n]*'|"[^"\n]*"|#.*|//.*""", "", text)
     is_nltk = re.search(r"^\s*%\s*(start|tokens)\b|\[\s*([01]?\.|0,|\d+/)\d+\s*\]", rules, re.M)
     return (parse_grammar if is_nltk else parse_ebnf)(text, name)

@@ -14,9 +14,10 @@ _WHOLE, _SUFFIX, _PREFIX, _INFIX = range(4)  # a bit for each side on which toke
 
 
 def _partial_rules(a: object, b: object, c: object) -> list[Rule]:
-    """Return the rules by which A -> B C derives whole strings, suffixes, prefixes and infixes.
+    """Return rules that derive the whole strings, suffixes, prefixes and infixes of `a -> b c`.
 
-    The weights are arbitrary, since only membership is asked of these rules.
+    Their symbols are pairs of an original symbol and one of those four kinds. Their weights are
+    arbitrary, since the rules serve only to test membership.
     """
     bodies = [(part, ((b, part & _SUFFIX), (c, part & _PREFIX))) for part in range(4)]
     alone = [(_SUFFIX, c), (_PREFIX, b), (_INFIX, b), (_INFIX, c)]
@@ -50,7 +51,11 @@ class Infixes:
         return self._start, *string, self._end
 
     def occurs(self, stretch: Sequence[int]) -> bool:
-        """Return whether `stretch`, a substring of a `marked` string, occurs in a marked member."""
+        """Return whether the tokens `stretch` occur consecutively in some string of the language.
+
+        They may include the start and end tokens that `marked` adds, which match only a string's
+        ends.
+        """
         return accepts(self._form, stretch)
 
     def shortest_illegal(self, string: Sequence[int]) -> int | None:

@@ -53,7 +53,11 @@ class Language(AnyLanguage):
         return Nesting(self.grammar)
 
     def _restrict(self, depth: int, exact: bool) -> Sampler | None:
-        """Return a sampler of the parses that `Nesting.restrict` keeps, or None if too costly."""
+        """Return a sampler of the parses whose depth of centre-embedding is at most `depth`.
+
+        With `exact`, the depth must equal `depth`. Return None if the restricted grammar would have
+        too many rules.
+        """
         try:
             return Sampler(normal_form(self.nesting.restrict(depth, exact)))
         except DepthTooCostly:
@@ -92,7 +96,11 @@ class Language(AnyLanguage):
         return self._sampler.has_length(length)
 
     def sample(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
-        """Draw a member of exactly this length. `Sampler.sample` explains `evenly`."""
+        """Draw a string of the language with exactly `length` tokens.
+
+        `evenly` is the probability that each choice of a rule and split point is uniform, and
+        ignores the grammar's weights. Raising it gives trees that branch more.
+        """
         return self._sampler.sample(length, random, evenly)
 
     def up_to(self, length: int, depth: int | None = None) -> Callable[[Random], Tokens]:
@@ -122,15 +130,18 @@ class Language(AnyLanguage):
         return None
 
     def _has_depth(self, length: int, depth: int) -> bool:
-        """Return whether members of this length and depth are common enough to be drawn."""
+        """Return whether strings of this length and centre-embedding depth can be drawn reliably.
+
+        The test is that three trial draws all succeed.
+        """
         random = Random(0)
         return all(self.sample_at_depth(length, depth, random) is not None for _ in range(3))
 
     def sample_flat(self, length: int, random: Random) -> Tokens:
-        """Draw a member with the least depth that is possible at this length.
+        """Draw a string of this length with the least possible depth of centre-embedding.
 
-        If that depth is above `FLAT_SEARCH` or is too costly to find, draw any member of the
-        length.
+        If that depth is above `FLAT_SEARCH` or is too costly to find, draw a string of this length
+        and any depth.
         """
         try:
             for depth in range(FLAT_SEARCH + 1):
