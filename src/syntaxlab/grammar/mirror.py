@@ -20,7 +20,11 @@ def _mirrored_name(name: str) -> str:
 
 
 def mirrored_limits(limits: Withholding) -> Withholding:
-    """Return the same limits for the mirrored grammar. Reversal changes no string's depth."""
+    """Return `limits` with the right side of each rule that they name reversed.
+
+    The limits restrict a grammar's strings by depth and by the rules used, and the result applies
+    to the grammar whose rules are all reversed. Reversal changes no string's depth.
+    """
     return replace(
         limits,
         without_rules=tuple(map(_mirrored_name, limits.without_rules)),

@@ -36,12 +36,15 @@ class NormalForm:
 
     @cached_property
     def by_token(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return the rules A -> token sorted by token, and the row at which each token's begin."""
+        """Return the rules A -> token sorted by token, and the index of each token's first rule."""
         return _grouped(self.lexical, self.tokens)
 
 
 def _grouped(rules: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rules sorted by column 1, and the row at which each of its values begins."""
+    """Sort the rows of `rules` by column 1, and return them with the start index of each group.
+
+    A group is the rows that share a value in that column, from 0 to `groups` - 1.
+    """
     ordered = rules[np.argsort(rules[:, 1], kind="stable")]
     return ordered, np.searchsorted(ordered[:, 1], np.arange(groups + 1))
 
@@ -96,8 +99,10 @@ def without_empty(rules: list[Rule], empty: Weighted) -> list[Rule]:
 
 
 def unit_closure(units: list[Rule]) -> dict[Symbol, Weighted]:
-    """Return, at [A][B], the total weight of all chains of one or more unit rules from A to B.
-    Chains may have cycles, which Kleene's algorithm sums.
+    """Return the total weight of all chains of unit rules from A to B, as `result[A][B]`.
+
+    `units` are the unit rules, such as A -> B. A chain has at least one rule, and Kleene's
+    algorithm sums over any cycles.
     """
     chains: dict[Symbol, Weighted] = defaultdict(lambda: defaultdict(float))
     sources: dict[Symbol, dict[Symbol, None]] = defaultdict(dict)
@@ -136,7 +141,10 @@ def normal_form(grammar: Grammar) -> NormalForm:
                 merged[(head, *body)] += chain * weight
 
     def table(columns: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the sorted rules of this many columns (3 binary, 2 lexical), and their weights."""
+        """Return the sorted rules of one kind as rows of an array, and their weights.
+
+        `columns` is 3 for the rules A -> B C, and 2 for the rules A -> token.
+        """
         keys = sorted(key for key in merged if len(key) == columns)
         weights = np.array([merged[key] for key in keys]).clip(min=1e-300)
         return np.array(keys, np.int64).reshape(-1, columns), weights

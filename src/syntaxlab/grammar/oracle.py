@@ -34,7 +34,8 @@ def _left_corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np
     """Return the pairs (A, B) in which B is a left corner of A, and each pair's log weight.
 
     The weight sums over all chains of left children from A to B. Each rule in a chain is multiplied
-    by the halting weight of its right child.
+    by the halting weight of its right child. `halting` gives that weight for each symbol: the total
+    weight of its finite, non-empty strings.
     """
     steps = zip(form.binary.tolist(), form.binary_weights * halting[form.binary[:, 2]], strict=True)
     chains = unit_closure([Rule(a, (b,), weight) for (a, b, _), weight in steps])
@@ -46,8 +47,9 @@ def _left_corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np
 class Oracle:
     """A calculator of a grammar's exact probabilities, for whole strings and for next tokens.
 
-    `shown[t]` is the number that stands for the grammar's token t in input strings, and is t by
-    default. With it, a grammar of labelled tokens can read strings whose labels are hidden.
+    The optional `shown` maps each of the grammar's token numbers to the number that input strings
+    use for it. Several tokens may share a number, so a grammar whose tokens carry labels can read
+    unlabelled strings.
     """
 
     def __init__(self, grammar: Grammar, shown: Sequence[int] | None = None) -> None:
@@ -74,11 +76,15 @@ class Oracle:
         return Sampler(self.form)
 
     def log_totals(self, longest: int) -> np.ndarray:
-        """Return the log of the total weight of the members of each length from 0 to `longest`."""
+        """Return the log total weight of the strings of each length from 0 to `longest`."""
         return np.r_[self.rules.empty, self._sampler.log_totals(longest)[1:, 0]]
 
     def weighing(self, weights: np.ndarray) -> Lengths:
-        """Return the `Lengths` that multiply the weight of a member of n tokens by weights[n]."""
+        """Return the tables with which the parser reweights strings by their length.
+
+        Given to `next_tokens`, they scale the probability of each string of n tokens in proportion
+        to `weights[n]`.
+        """
         if len(weights) ** 2 * self.form.symbols > MAX_CELLS or len(weights) > MAX_LENGTH + 1:
             most = min(MAX_LENGTH, math.isqrt(MAX_CELLS // self.form.symbols) - 1)
             raise InputError(f"with this grammar, max_length may be at most {most}.")
@@ -88,9 +94,11 @@ class Oracle:
     def sweep(
         self, string: Sequence[int], lengths: Lengths = ANY_LENGTH, best: Rules | None = None
     ) -> tuple[np.ndarray, list]:
-        """Run `earley.sweep` on the string, after checking its length, and return its result.
+        """Run the Earley parser on the string, and return its next-token log weights and spans.
 
-        To find the best parse, pass as `best` the rules with their Viterbi weights.
+        `lengths` reweights strings by their length. To find the best parse, pass as `best` the
+        rules with their Viterbi weights; the spans then describe that parse. A string that is too
+        long raises `InputError`.
         """
         if len(string) > (most := len(lengths.weights) - 1 if len(lengths.weights) else MAX_LENGTH):
             raise InputError(f"the string has {len(string)} tokens, and the limit is {most}.")
@@ -107,11 +115,12 @@ class Oracle:
         return float(self.sweep(string)[0][-1, -1])
 
     def next_tokens(self, string: Sequence[int], lengths: Lengths = ANY_LENGTH) -> np.ndarray:
-        """Return the log-probabilities [len(string) + 1, tokens + 1] of the token after each
-        prefix.
+        """Return the exact log-probabilities of the next token after each prefix of the string.
 
-        Row k follows the first k tokens, and the last column is the end of the string. They are
-        conditioned on the derivation being finite. A row is NaN if no member has that prefix.
+        The shape is [len(string) + 1, tokens + 1]. Row k follows the first k tokens, and the last
+        column is the end of the string. The probabilities are conditioned on the derivation being
+        finite, and `lengths` may reweight strings by their length. A row is NaN if no string of the
+        language has that prefix.
         """
         ahead = self.sweep(string, lengths)[0]
         with np.errstate(invalid="ignore"):

@@ -49,7 +49,7 @@ class _Alternative:
 
 
 def _lexemes(line: str, number: int, tags: set[str], printed: bool) -> Iterator[_Lexeme]:
-    """Yield the lexemes of one line.
+    """Yield the lexemes of one line of a grammar file, whose line number is `number`.
 
     A word in `tags` is a non-terminal although it holds punctuation. `printed` says that NLTK
     printed the file, in which case its tokens are written with Python's escapes.
@@ -74,13 +74,20 @@ def _lexemes(line: str, number: int, tags: set[str], printed: bool) -> Iterator[
 
 
 def _tags(lines: list[str]) -> set[str]:
-    """Return the left sides that hold the notation's own marks, such as #, '' or NP|<DT-JJ>."""
+    """Return the non-terminals of a grammar file whose names hold reserved characters.
+
+    Such names are usually treebank tags, such as #, '' or NP|<DT-JJ>.
+    """
     heads = {head[1] for line in lines if (head := _HEAD.match(line))}
     return {head for head in heads if re.search(r"""[|#'"\[\]\\]|->""", head)}
 
 
 def _statements(text: str, printed: bool) -> Iterator[list[_Lexeme]]:
-    """Yield each rule or directive. A final backslash or a leading bar joins two lines."""
+    """Yield the lexemes of each rule or directive in the text of a grammar file.
+
+    A final backslash or a leading | joins two lines. `printed` says that NLTK printed the file, so
+    that its tokens use Python's escapes.
+    """
     statement: list[_Lexeme] = []
     continued, tags = False, _tags(lines := text.split("\n"))
     for number, line in enumerate(lines, 1):
@@ -106,7 +113,7 @@ def _advice_on_undefined(name: str, defined: Collection[str]) -> str:
 
 
 class _Reader:
-    """Collects the statements of one file, and then builds its grammar."""
+    """A reader that collects the rules and directives of a grammar file, and builds its grammar."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -181,7 +188,10 @@ class _Reader:
                 self.refuse(line, f"{text} has no rule.{_advice_on_undefined(text, defined)}")
 
     def weights(self, group: list[_Alternative]) -> list[float]:
-        """Return probabilities that sum to exactly 1. They are equal if the file gives none."""
+        """Return the probabilities of one non-terminal's alternatives, scaled to sum to exactly 1.
+
+        They are equal if the grammar file gives none.
+        """
         given = [alternative.weight for alternative in group if alternative.weight is not None]
         left, line = group[0].left, group[0].line
         if not given:

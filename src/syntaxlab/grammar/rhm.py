@@ -50,7 +50,7 @@ class Shape:
 
     @property
     def roots(self) -> int:
-        """Return the number of root symbols, which are the classes of the task `root`."""
+        """Return the number of root symbols, which are the labels when sentences are classified."""
         return self.n_c or self.v
 
     @property
@@ -78,28 +78,33 @@ class RHM:
     probabilities: dict[int, np.ndarray]  # by level: [m]
 
     def choose(self, level: int, size: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
-        """Draw an array of this `size` of rule numbers, with the probabilities of this level."""
+        """Draw an array of shape `size` of rule numbers, by this tree level's probabilities."""
         bounds = self.probabilities[level].cumsum()[:-1]
         chosen = np.searchsorted(bounds, random.random(size, np.float32), side="right")
         return chosen.astype(np.min_scalar_type(self.shape.m))
 
     def expand(self, level: int, symbols: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """Apply the rules `chosen` [n, k] to `symbols` [n, k], and return the children [n, k·s]."""
+        """Rewrite each symbol of this tree level by its `chosen` rule, and return the children.
+
+        `symbols` and `chosen` are [trees, width]. The result is [trees, width · children per rule].
+        """
         count, across = symbols.shape
         return self.rules[level][symbols, chosen].reshape(count, across * self.shape.s)
 
     def rule_of(self, level: int, symbols: np.ndarray, children: np.ndarray) -> np.ndarray:
-        """Return the number [n] of the rule that rewrites each of `symbols` [n] as `children`
-        [n, s].
+        """Return the index of the rule that rewrites each symbol of this level as its children.
+
+        `symbols` and the result are [count], and `children` is [count, children per rule].
         """
         return np.asarray((self.rules[level][symbols] == children[:, None]).all(2).argmax(1))
 
     def descend(
         self, level: int, symbols: np.ndarray, random: np.random.Generator
     ) -> list[np.ndarray]:
-        """Draw a subtree below each of `symbols` [n, k], which belong to this `level`.
+        """Draw a subtree below each of `symbols`, and return the subtrees' symbols by level.
 
-        Entry l of the result holds the symbols of level l, [n, k·s^(level - l)].
+        `symbols` is [trees, width], and belongs to `level`. The result has an array of one row per
+        tree for each level, from 0 (the tokens) up to `level`.
         """
         tree = [symbols]
         for at in range(level, 0, -1):
@@ -109,15 +114,17 @@ class RHM:
     def sample(self, count: int, random: np.random.Generator) -> list[np.ndarray]:
         """Draw `count` whole trees with replacement, and return their symbols by level.
 
-        Entry 0 holds the sentences, [count, s^L].
+        Entry 0 holds the sentences, as [count, sentence length], and the last entry holds the
+        roots.
         """
         roots = random.integers(self.shape.roots, size=(count, 1), dtype=self.rules[1].dtype)
         return self.descend(self.shape.L, roots, random)
 
     def numbered(self, numbers: np.ndarray) -> list[np.ndarray]:
-        """Return the trees that have these numbers, by level as `sample` does.
+        """Return the trees that have these indices in an enumeration of all the grammar's trees.
 
-        Each number below `shape.sentences` stands for a different tree.
+        Each number below `shape.sentences` stands for a different tree. The result has an array of
+        symbols for each level, with the sentences first.
         """
         numbers, roots = np.divmod(numbers, self.shape.roots)
         tree = [roots[:, None].astype(self.rules[1].dtype)]
@@ -147,8 +154,8 @@ class RHM:
 def draw_rhm(shape: Shape, seed: int, zipf: float = 0.0, zipf_level: int = 1) -> RHM:
     """Draw the rules of a Random Hierarchy Model from this seed.
 
-    A symbol's rules are equally likely, unless `zipf` is some a other than 0. Rule k of each symbol
-    at `zipf_level` then has a probability proportional to k^-(1+a).
+    A symbol's rules are equally likely by default. If `zipf` is not 0, the k-th rule of each symbol
+    at level `zipf_level` has a probability proportional to k^-(1 + zipf).
     """
     rules, probabilities = {}, {}
     for level in range(1, shape.L + 1):

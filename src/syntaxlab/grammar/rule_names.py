@@ -17,12 +17,15 @@ _LEXEME = re.compile(
 
 
 def _bare(word: str, names: set[str]) -> str:
-    """Return a non-terminal's name without the angle brackets that BNF puts around it."""
+    """Strip BNF's angle brackets from a word, unless the grammar's `names` include them."""
     return word[1:-1] if word not in names and word == f"<{word[1:-1]}>" else word
 
 
 def _right_sides(text: str, names: set[str], grammar: Grammar) -> Iterator[tuple[Symbol, ...]]:
-    """Yield each alternative of a rule's right side. Weights and a token's quotes are optional."""
+    """Parse the right side of a rule that a user wrote, and yield each alternative's symbols.
+
+    `names` are the grammar's non-terminals. Weights are ignored, and tokens need no quotes.
+    """
     right: list[Symbol] = []
     for word in (_bare(word, names) for word in text.split()):
         if word in names:  # a treebank's tag may hold any mark
@@ -42,7 +45,10 @@ def _right_sides(text: str, names: set[str], grammar: Grammar) -> Iterator[tuple
 
 
 def _standard_names(text: str, grammar: Grammar) -> Iterator[str]:
-    """Yield the non-terminal or each rule that one entry names, in standard form."""
+    """Yield the standard spelling of the non-terminal or the rules that a user's `text` names.
+
+    "S -> a | b" gives "S -> 'a'" and "S -> 'b'". A name that the grammar lacks raises `InputError`.
+    """
     names = set(map(str, grammar.nonterminals))
     head, *body = re.split(ARROW, unicodedata.normalize("NFC", text), maxsplit=1)
     if (left := _bare(head.strip(), names)) not in names:
@@ -60,8 +66,9 @@ def _standard_names(text: str, grammar: Grammar) -> Iterator[str]:
 
 
 def standard_rule_names(written: Iterable[str], grammar: Grammar) -> tuple[str, ...]:
-    """Return the named non-terminals and rules, sorted and as `format_rule` writes them.
+    """Return the non-terminals and rules that a user has `written`, respelled and sorted.
 
-    Raise `InputError`, with a suggestion, for one that the grammar does not have.
+    The spelling is as in "S -> 'a' S". Raise `InputError`, with a suggestion, for a name that the
+    grammar does not have.
     """
     return tuple(sorted({name for text in written for name in _standard_names(text, grammar)}))

@@ -34,7 +34,10 @@ class _Row(NamedTuple):
 
 
 def _rows_under_header(table: Table) -> list[_Row]:
-    """Return a table's rows. A right side may continue in the columns right2, right3 and so on."""
+    """Return the weight, left side and right side of each rule in a table that has a header.
+
+    A right side may continue in the columns right2, right3 and so on.
+    """
     weight, left, right = (table.names.index(role) for role in COLUMNS)
     numbered = enumerate(map(_MORE_OF_RIGHT_SIDE.fullmatch, table.names))
     more = [k for _, k in sorted((int(name[1]), k) for k, name in numbered if name)]
@@ -50,7 +53,10 @@ def _rows_under_header(table: Table) -> list[_Row]:
 
 
 def _without_comments(rows: list[_Row]) -> list[_Row]:
-    """Cut a comment from each right side, unless it could as well be symbols of the grammar."""
+    """Return the rules with any trailing # or // comment cut from their right sides.
+
+    Raise `InputError` where the comment could equally be read as symbols of the grammar.
+    """
     parts = [_COMMENT.split(row.right, maxsplit=1) for row in rows]
     symbols = {row.left for row in rows} | {word for kept, *_ in parts for word in kept.split()}
     for row, (kept, *comment) in zip(rows, parts, strict=True):
@@ -67,7 +73,10 @@ def _without_comments(rows: list[_Row]) -> list[_Row]:
 
 
 def _rows_without_header(path: Path) -> list[_Row]:
-    """Return the rows of a .gr file. Numbers in further columns, such as switches, are not read."""
+    """Read the rules of a .gr file, whose lines each give a weight, a left side and a right side.
+
+    Numbers in further tab-separated columns are ignored.
+    """
     rows, further = [], []
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip() or line.lstrip().startswith(("#", "//")):
@@ -88,12 +97,15 @@ def _rows_without_header(path: Path) -> list[_Row]:
 
 
 def _set_arrow_apart(head: re.Match[str]) -> str:
-    """Return the start of a line with the arrow as the first word of the right side."""
+    """Return the matched start of a rule with its arrow spaced out: "1 S->" gives "1 S -> "."""
     return f"{head[1]}{head[2] or ' '}{head[3]} "
 
 
 def _without_arrows(rows: list[_Row]) -> list[_Row]:
-    """Remove the arrow that opens every right side. Where only some have one, it is ambiguous."""
+    """Return the rules without the arrow that begins their right sides, if they all have one.
+
+    Raise `InputError` if only some do, since the arrow might then be a token.
+    """
     arrows = [re.match(rf"\s*(?:{ARROW}|=>|:=|=|:)(?!\S)", row.right) for row in rows]
     if all(arrows):
         return [row._replace(right="".join(row.right.split(None, 1)[1:])) for row in rows]
@@ -106,7 +118,10 @@ def _without_arrows(rows: list[_Row]) -> list[_Row]:
 
 
 def _weights(rows: list[_Row]) -> list[float]:
-    """Return each row's weight. The other weights tell whether 1,200 is 1200 or 1.2."""
+    """Parse each rule's weight as a number.
+
+    The decimal mark that the other weights use decides whether 1,200 means 1200 or 1.2.
+    """
     texts = [row.weight.strip() for row in rows]
     decimal_marks = {m for t in texts if not _GROUPED.fullmatch(t) for m in ".," if m in t}
     weights = []
@@ -138,9 +153,10 @@ def _looks_like_name(word: str) -> bool:
 
 
 def _misspelt_names(rows: list[_Row], tokens: set[str]) -> dict[str, str]:
-    """Return the tokens that differ from a non-terminal only in case or by a final full stop.
+    """Map each token that looks like a misspelt non-terminal to that non-terminal.
 
-    A token that the non-terminal's own rules use, as in `If -> if Test`, is not among them.
+    Such a token differs from it only in case or by a final full stop. A token that the
+    non-terminal's own rules use, as in `If -> if Test`, is left out.
     """
 
     def folded(word: str) -> str:
@@ -152,7 +168,11 @@ def _misspelt_names(rows: list[_Row], tokens: set[str]) -> dict[str, str]:
 
 
 def _check_tokens(rows: list[_Row], defined: set[str]) -> None:
-    """Refuse an unquoted token that may be notation, or a non-terminal whose rule is missing."""
+    """Raise `InputError` for an unquoted word in a rule that may not be meant as a token.
+
+    It may be notation, such as | or "epsilon", or a non-terminal that is misspelt or has no rule.
+    `defined` holds the non-terminals that have rules.
+    """
     tokens = {word for row in rows for word in row.right.split()} - defined
     capitals_are_rare = 2 * sum(map(_looks_like_name, tokens)) <= len(tokens)
     names_are_angled = rows[0].left.startswith("<")
@@ -188,7 +208,10 @@ def _right_side(row: _Row, defined: set[str]) -> tuple[Symbol, ...]:
 
 
 def read_rule_table(path: Path) -> Grammar:
-    """Return the grammar in a .gr file, or in a table with a header for each of `COLUMNS`."""
+    """Read a grammar from a table whose rows each give a rule's weight, left side and right side.
+
+    The file is either a table with a header, or a plain-text .gr file with none.
+    """
     tables = read_tables(path, COLUMNS, list(COLUMNS))
     if len(tables) > 1:
         raise InputError(f"{path}: {len(tables)} sheets hold rules. Keep them in one.")

@@ -29,7 +29,7 @@ class UseSampler:
         self._grammar, self._derivations = grammar, Derivations(grammar)
 
     def _expand(self, symbol: Symbol, start: int, end: int, random: Random) -> Use:
-        """Draw a rule for a non-terminal that spans these tokens, with its children's spans."""
+        """Draw a rule and its children's spans for `symbol` over tokens `start` to `end`."""
         right, bounds = [], [start]
         goals = self._derivations.children_of_length(random, symbol, end - start)
         for child, length in goals:  # the list grows as it is read

@@ -44,7 +44,7 @@ class Sampler:
         self._totals = totals
 
     def has_length(self, length: int) -> bool:
-        """Return whether the language has a member of exactly this length."""
+        """Return whether the language has a string of exactly this length."""
         if length <= 0:
             return length == 0 and self.form.accepts_empty
         if length > MAX_LENGTH:
@@ -67,10 +67,10 @@ class Sampler:
         return np.asarray(np.exp(logs - np.logaddexp.reduce(logs)))
 
     def _options(self, symbol: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the ways to expand `symbol` to this length, after their cumulative probabilities.
+        """Return cumulative probabilities, and the ways to expand `symbol` into `length` tokens.
 
-        An option is (token,) at length 1, and otherwise (B, C, the length of B). The last
-        cumulative probability, 1, is left out.
+        A way is (token,) at length 1. Otherwise it is (B, C, the length of B), for a rule `symbol`
+        -> B C. The last cumulative probability, 1, is left out.
         """
         form = self.form
         if length == 1:
@@ -87,9 +87,10 @@ class Sampler:
         return (weights.cumsum() / weights.sum())[:-1], options
 
     def _choose(self, symbol: int, length: int, draw: float, evenly: bool) -> list[int]:
-        """Return the one of `_options` that `draw`, a uniform number in [0, 1), selects.
+        """Pick a way to expand `symbol` into `length` tokens, by the uniform number `draw`.
 
-        With `evenly`, all options are equally likely.
+        The result is [token], or [left child, right child, the left child's length]. With `evenly`,
+        the rules' weights are ignored and all ways are equally likely.
         """
         if (symbol, length) not in self._choices:
             bounds, options = self._options(symbol, length)
@@ -101,7 +102,7 @@ class Sampler:
         return kept_options[int(draw * len(kept_options)) if evenly else bisect(kept_bounds, draw)]
 
     def sample(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
-        """Draw a member of exactly this length, or raise `InputError` if there is none.
+        """Draw a legal string of exactly this length, or raise `InputError` if there is none.
 
         `evenly` is the probability that a choice ignores the weights, and is uniform over the
         possible rules and split points. Raising it gives trees that branch more.

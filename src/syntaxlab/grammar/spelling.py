@@ -7,13 +7,13 @@ _SOMETIMES_EMPTY = ("lambda", "nil", "null", "∅")
 
 
 def names_empty_string(name: str, alone: bool) -> bool:
-    """Return whether a name with no rule means the empty string, where tokens are quoted.
+    """Return whether an unquoted name that has no rule stands for the empty string.
 
-    `alone` says that the name is the whole of its alternative.
+    ε always does. A word such as "epsilon" does only if it is `alone` on its right side.
     """
     return name in EPSILON or (alone and name.lower() in _USUALLY_EMPTY)
 
 
 def may_name_empty_string(word: str) -> bool:
-    """Return whether a right side of this one word is ambiguous, where tokens need no quotes."""
+    """Return whether a word, such as "epsilon" or "nil", might be meant as the empty string."""
     return word.strip("<>").lower() in (*_USUALLY_EMPTY, *_SOMETIMES_EMPTY)

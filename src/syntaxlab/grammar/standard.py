@@ -23,7 +23,7 @@ def format_rule(left: Symbol, right: tuple[Symbol, ...]) -> str:
 
 
 def format_grammar(grammar: Grammar) -> str:
-    """Return the start symbol, one rule to a line, and the tokens in the order of their numbers."""
+    """Return a grammar as text: its start symbol, a line for each rule, and its tokens in order."""
     lines = [f"%start {grammar.start}"]
     lines += [
         f"{format_rule(left, right)} [{weight:.12g}]" for left, right, weight in grammar.rules

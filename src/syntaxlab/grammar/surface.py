@@ -21,7 +21,11 @@ def spanned(vectors: np.ndarray) -> np.ndarray:
 
 
 class Surface:
-    """The surface statistics of a language, computed exactly from its grammar."""
+    """The properties of a language that need no parsing to check, derived exactly from its grammar.
+
+    They are its legal bigrams, the linear equations that its token counts obey, and the tokens that
+    act as brackets or operators.
+    """
 
     def __init__(self, language: Language) -> None:
         self.grammar, self.form = language.grammar, language.form
@@ -37,9 +41,10 @@ class Surface:
         return used
 
     def _edge_classes(self, child: int) -> np.ndarray:
-        """Return a mask [symbol, token class] of the tokens that can begin each symbol's strings.
+        """Return a mask [symbol, token class] of the tokens that can begin, or end, a symbol.
 
-        That is for `child` = 1. For `child` = 2, the mask is of the tokens that can end them.
+        `child` is 1 for the beginning and 2 for the end. A class is a set of interchangeable
+        tokens.
         """
         ends = np.zeros((self.form.symbols, self.classes.max() + 1), bool)
         heads, tokens = self.form.lexical[self._reachable[self.form.lexical[:, 0]]].T
@@ -51,7 +56,7 @@ class Surface:
 
     @cached_property
     def bigrams(self) -> np.ndarray:
-        """Return a mask [a, b] of whether token b directly follows token a in some member.
+        """Return a mask [a, b] of whether token b directly follows token a in some legal string.
 
         The last row is for the start of the string, and the last column for its end.
         """
@@ -63,7 +68,7 @@ class Surface:
         return legal[np.ix_(*[[*self.classes, -1]] * 2)]
 
     def bigrams_fit(self, string: Sequence[int]) -> bool:
-        """Return whether every bigram of the string, with its start and end, occurs in a member."""
+        """Return whether each bigram, with the string's start and end, is in some legal string."""
         legal = self.bigrams
         return all(legal[a, b] for a, b in pairwise((self.edge, *string, self.edge)))
 
@@ -79,9 +84,9 @@ class Surface:
 
     @cached_property
     def _count_space(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return a point and an orthonormal basis of the affine space of the members' counts.
+        """Return a point and an orthonormal basis of the affine span of legal strings' counts.
 
-        A member's counts are how many tokens it has of each class.
+        A string's counts say how many tokens it has from each class of interchangeable tokens.
         """
         binary = self.form.binary[self._reachable[self.form.binary[:, 0]]]
         heads, tokens = self.form.lexical[self._reachable[self.form.lexical[:, 0]]].T
@@ -99,7 +104,7 @@ class Surface:
         return example[0], spanned(changes)
 
     def counts_fit(self, string: Sequence[int]) -> bool:
-        """Return whether the string's token counts obey every linear equation that members' do.
+        """Return whether the token counts obey each linear equation true of all legal strings.
 
         An example is that there are as many opening brackets as closing ones.
         """
@@ -120,12 +125,12 @@ class Surface:
 
     @cached_property
     def openers(self) -> list[int]:
-        """Return the tokens that act as opening brackets: the first of each enclosing pair."""
+        """Return the tokens that act as opening brackets, as '(' does in S -> '(' S ')'."""
         return self._numbers({opener for opener, _ in self._enclosing})
 
     @cached_property
     def closers(self) -> list[int]:
-        """Return the tokens that act as closing brackets: the second of each enclosing pair."""
+        """Return the tokens that act as closing brackets, as ')' does in S -> '(' S ')'."""
         return self._numbers({closer for _, closer in self._enclosing})
 
     @cached_property

@@ -36,7 +36,7 @@ def _error(text: str, name: str, offset: int, cause: str) -> InputError:
 
 
 def _nodes(text: str, name: str) -> Iterator[Node]:
-    """Yield the nodes of every tree, each after its children."""
+    """Parse bracketed trees, and yield each node after its children. Errors cite `name`."""
     open_nodes: list[Node] = []
     for lexeme in _LEXEME.finditer(text):
         at, parent = lexeme.start(), open_nodes[-1] if open_nodes else None
@@ -59,7 +59,11 @@ def _nodes(text: str, name: str) -> Iterator[Node]:
 
 
 def _check_childless(nodes: list[Node], text: str, name: str) -> None:
-    """Refuse a word in brackets of its own. An empty constituent is written with a space: (S )."""
+    """Raise `InputError` for a node such as (dog), which may be a word or an empty constituent.
+
+    An empty constituent is written with a space: (S ). `text` is the treebank that the nodes came
+    from, and `name` is its name in the error message.
+    """
     parents = {node.label for node in nodes if node.children}
     for node in nodes:
         if node.label not in parents and text.startswith(f"({node.label})", node.offset):
@@ -71,7 +75,7 @@ def _check_childless(nodes: list[Node], text: str, name: str) -> None:
 
 
 def _is_metadata(node: Node) -> bool:
-    """Return whether a node stands beside its sentence, as an ID does in ( (IP …) (ID 7))."""
+    """Return whether a treebank node is metadata, as ID is in ( (IP …) (ID 7))."""
     wrapper = node.parent
     if node.label not in _METADATA or not wrapper or wrapper.parent:
         return False
@@ -79,10 +83,10 @@ def _is_metadata(node: Node) -> bool:
 
 
 def _is_empty_element(word: str, label: str, historical: bool) -> bool:
-    """Return whether a leaf is a trace or a silent word.
+    """Return whether a treebank's `word`, under a node with this `label`, is a trace or is silent.
 
-    The Penn historical corpora, which have sentence IDs, use no tag -NONE-. They write a silent
-    word as 0 or *, directly under a complementiser or a phrase.
+    `historical` says that the treebank is a Penn historical corpus. These use no tag -NONE-, and
+    write a silent word as 0 or *, directly under a complementiser or a phrase.
     """
     if label == "-NONE-" or _TRACE.fullmatch(word):
         return True
@@ -114,7 +118,10 @@ def _symbol(child: Node | str) -> Symbol:
 
 
 def _kept_nodes(text: str, name: str) -> list[Node]:
-    """Return the nodes that are not annotation, each after its children."""
+    """Parse bracketed trees, and return their nodes without metadata or empty elements.
+
+    Each node comes after its children. `name` is for error messages.
+    """
     nodes = list(_nodes(text, name))
     _check_childless(nodes, text, name)
     _drop_annotation(nodes)

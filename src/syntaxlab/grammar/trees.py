@@ -29,7 +29,7 @@ class _Frame(NamedTuple):
     after: str = ""
 
     def around(self, inner: "_Frame") -> "_Frame":
-        """Return the frame that results from putting `inner` into this frame's gap."""
+        """Return this partial bracketed tree with `inner` put into its gap for subtrees."""
         weight = self.weight + inner.weight
         return _Frame(weight, self.before + inner.before, inner.after + self.after)
 
@@ -84,10 +84,10 @@ class Parser:
         )
 
     def _add(self, rule: Rule) -> None:
-        """Record a binarised rule in `_bodies` if it has two children, and its steps in `_steps`.
+        """Index a binarised rule by its left side, for the search for the best derivations.
 
-        A step leads to a child that spans all of the parent's tokens, because it has no sibling or
-        an empty one.
+        A rule with two children goes in `_bodies`. `_steps` gets each child that can span all of
+        the parent's tokens, because it has no sibling or one that can be empty.
         """
         left, right, node = rule.left, rule.right, _node(rule.left, rule.weight)
         if len(right) == 1:
@@ -101,7 +101,7 @@ class Parser:
                     self._steps[left].append((right[1 - k], node.around(side)))
 
     def _chains(self, symbol: Symbol) -> Iterator[tuple[Symbol, _Frame]]:
-        """Yield each symbol that `symbol` can rewrite to alone, with the best chain of rules to it.
+        """Yield each symbol that `symbol` can rewrite to alone, with the likeliest rule chain.
 
         This is Dijkstra's algorithm, and `symbol` itself comes first.
         """
@@ -117,7 +117,10 @@ class Parser:
                     heapq.heappush(heap, (-longer.weight, next(order), child, longer))
 
     def _best_bodies(self, symbol: Symbol) -> dict[object, _Frame]:
-        """Return the best derivation of each right side that `symbol` has in normal form."""
+        """Map each right side that `symbol` has in Chomsky normal form to its likeliest derivation.
+
+        The derivation uses the original grammar's rules, and is held as a partial bracketed tree.
+        """
         best: dict[object, _Frame] = {}
         for reached, chain in self._chains(symbol):
             for body, node in self._bodies[reached]:

@@ -31,9 +31,10 @@ SHORT_LENGTHS = 12  # how many of the shortest lengths the second kind has
 
 @dataclass(frozen=True)
 class Withholding:
-    """Limits on a grammar's strings. Each field is the setting of the same name.
+    """Limits on which of a grammar's strings are used, by nesting depth and by the rules they need.
 
-    A rule is named as `format_rule` writes it, and a non-terminal stands for all its rules.
+    Each field holds the config setting of the same name. A rule is written as "S -> 'a' S", and a
+    non-terminal stands for all its rules.
     """
 
     min_depth: int = 0
@@ -43,7 +44,7 @@ class Withholding:
 
     @classmethod
     def of(cls, settings: object) -> Self:
-        """Return the limits that a task's settings give. Some tasks have no such settings."""
+        """Return the limits on depth and rules in a task's settings, or else the defaults."""
         names = (field.name for field in fields(cls))
         return cls(**{name: getattr(settings, name) for name in names if hasattr(settings, name)})
 
@@ -57,14 +58,14 @@ class Withholding:
 
 
 class _Tracked(NamedTuple):
-    """A non-terminal whose subtree must use one of the named rules, or must not."""
+    """A non-terminal marked with whether its subtree must use, or avoid, a given set of rules."""
 
     symbol: Symbol
     uses: bool
 
 
 def _is_named(rule: Rule, names: Collection[str]) -> bool:
-    """Return whether a rule, which may be annotated with its depth, is one of those named."""
+    """Return whether `names` lists this rule or its left side, ignoring depth annotations."""
     if not names or (left := unmarked(rule.left)) is None:
         return False
     return str(left) in names or format_rule(left, tuple(map(unmarked, rule.right))) in names
@@ -77,9 +78,9 @@ def _without(grammar: Grammar, names: Collection[str]) -> Grammar:
 
 
 def _using(grammar: Grammar, names: Collection[str]) -> Grammar:
-    """Return the grammar of the parses that use at least one of the named rules.
+    """Return a grammar that keeps only the parses that use at least one of the rules in `names`.
 
-    Each rule picks the first of its children that uses one, so that no parse is counted twice.
+    Each new rule fixes which child is the first to use such a rule, so no parse is counted twice.
     """
     rules = list(grammar.rules)
     for rule in grammar.rules:
@@ -108,15 +109,20 @@ def _reachable_part(grammar: Grammar) -> Grammar:
 
 
 def _obeying_rules(grammar: Grammar, limits: Withholding) -> Grammar:
-    """Return the grammar of the parses that obey `without_rules` and `using_rules`."""
+    """Return a grammar that keeps only the parses that obey the limits on rules.
+
+    Such a parse uses none of `limits.without_rules`, and at least one of `limits.using_rules` if
+    any are given.
+    """
     kept = _without(grammar, set(limits.without_rules))
     return _reachable_part(_using(kept, set(limits.using_rules)) if limits.using_rules else kept)
 
 
 class Sublanguage(Language):
-    """The strings of the language `full` that obey some limits.
+    """The strings of the language `full` that obey limits on nesting depth and on the rules used.
 
-    Its `grammar` holds the parses that obey them. Depth is measured as in the full grammar.
+    Its `grammar` generates only the parses that obey them. Depth is measured as in the full
+    grammar.
     """
 
     def __init__(self, full: Language, limits: Withholding) -> None:
@@ -135,18 +141,26 @@ class Sublanguage(Language):
         self.never_rejects = functools.cache(self._never_rejects)
 
     def is_rejected(self, string: Sequence[int]) -> bool:
-        """Return whether a string has a parse that is too shallow or avoids `using_rules`."""
+        """Return whether any parse of the string is under `min_depth` or uses no required rule."""
         return any(chart.accepts(form, string) for form in self._forbidden)
 
     def accepts(self, string: Sequence[int]) -> bool:
         return super().accepts(string) and not self.is_rejected(string)
 
     def propose(self, length: int, random: Random, evenly: float = 0.0) -> Tokens:
-        """Draw the string of a parse that obeys the limits. It may yet be rejected."""
+        """Draw a candidate string that has a parse within the limits on depth and rules.
+
+        The caller must still reject it if another of its parses breaks them. `evenly` is the
+        probability that a choice of rule ignores the weights.
+        """
         return self._sampler.sample(length, random, evenly)
 
     def first_accepted(self, propose: Callable[[], Tokens | None]) -> Tokens:
-        """Return the first string from `propose` that is neither None nor rejected."""
+        """Call `propose` until it gives a string that this language does not reject, and return it.
+
+        A string is rejected if it has a parse that is too shallow or uses no required rule. None is
+        skipped too, and too many failures raise `InputError`.
+        """
         for _ in range(MOST_REJECTIONS):
             if (string := propose()) is not None and not self.is_rejected(string):
                 return string
@@ -156,7 +170,7 @@ class Sublanguage(Language):
         )
 
     def _are_common(self, propose: Callable[[Random], Tokens | None]) -> bool:
-        """Return whether enough strings from `propose` escape rejection for them to be drawn."""
+        """Return whether rejection sampling from `propose` accepts often enough to be usable."""
         random, found = Random(0), 0
         for _ in range(3 * ATTEMPTS):
             if (string := propose(random)) is None:
@@ -177,10 +191,12 @@ class Sublanguage(Language):
         return self.first_accepted(lambda: self.propose(length, random, evenly))
 
     def _never_rejects(self, longest: int) -> bool:
-        """Return whether no rejection is found among strings of up to `longest` tokens.
+        """Return whether a random search finds no string of `grammar` that must be rejected.
 
-        Only then is `grammar` the exact distribution of what is drawn. Ambiguity is undecidable, so
-        this searches strings of the usual lengths, and short ones in which rare rules are common.
+        A string is rejected if a second parse of it breaks the limits on depth or rules. Only if
+        none is does `grammar` give the exact distribution of the samples. Ambiguity is undecidable,
+        so this tries typical strings of up to `longest` tokens, and short ones in which rare rules
+        are common.
         """
         lengths = [n for n in range(longest + 1) if self._sampler.has_length(n)]
         if not self._forbidden or not any(lengths):
@@ -219,7 +235,10 @@ class Sublanguage(Language):
 
 @functools.lru_cache(maxsize=16)
 def withheld(language: Any, limits: Withholding) -> Any:
-    """Return the part of a language that obeys the limits. With no limit, that is all of it."""
+    """Return the language restricted to the strings that obey `limits` on depth and on rules used.
+
+    If no limit is set, the language itself is returned.
+    """
     if not limits:
         return language
     if not isinstance(language, Language):

@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 def _is_held(claim: Path) -> bool:
-    """Return whether the process that made this claim is still alive."""
+    """Return whether the process that created the lock file `claim` is still alive."""
     with claim.open(encoding="utf-8") as file:
         if file.read() == socket.gethostname():
             try:
@@ -41,10 +41,10 @@ def _is_held(claim: Path) -> bool:
 
 
 def _try_to_claim(stem: Path) -> IO[str] | None:
-    """Return a new claim, or None if another process holds one.
+    """Create and return a lock file named `stem`.N, or return None if a live process holds one.
 
-    Claims are numbered, and a dead process's is skipped and not replaced. So of two processes that
-    both find it dead, only one can create the next.
+    N counts up from 0, and a dead process's file is skipped, never replaced. So if two processes
+    both find its owner dead, only one can create the next file.
     """
     for number in itertools.count():
         claim = stem.with_name(f"{stem.name}.{number}")
@@ -66,7 +66,10 @@ def _keep_touching(claim: str, released: threading.Event) -> None:
 
 @contextmanager
 def claiming(root: Path, unit: str) -> Iterator[None]:
-    """Hold the claim on a unit during the block, after waiting for any other process to drop it."""
+    """Lock a unit of work (a data set, trained model or measurement) for the `with` block.
+
+    This first waits for any other process that holds the lock. `root` is the results folder.
+    """
     stem = root / "logs/claims" / unit.replace("/", ".")
     stem.parent.mkdir(parents=True, exist_ok=True)
     if not (file := _try_to_claim(stem)):

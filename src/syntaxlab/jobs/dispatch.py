@@ -1,4 +1,4 @@
-"""Run a job of any kind, given its name in a frozen plan."""
+"""Run a job of any kind, given its name in the saved plan of the workflow's jobs."""
 
 import dataclasses
 import faulthandler
@@ -20,7 +20,7 @@ from syntaxlab.store import attempts
 
 
 class Hardware(NamedTuple):
-    """What the workflow has granted a job."""
+    """The CPU threads and the share of a GPU that the workflow has granted a job."""
 
     threads: int | None = None  # in place of the config's
     gpus: Sequence[str] = ()  # the GPUs of this machine, one of which the job may share
@@ -38,7 +38,11 @@ def start_logging() -> None:
 
 @contextmanager
 def _on_hardware(pack: Pack, hardware: Hardware | None, whole_gpu: bool) -> Iterator[Pack]:
-    """Let this process see only the GPU that it may use, and give the pack with its threads."""
+    """Restrict this process to its granted GPU, and yield `pack` with its granted thread count.
+
+    A pack is the batch of work that one job computes. With `whole_gpu`, the job shares its GPU with
+    no other. If `hardware` is None, nothing is changed.
+    """
     if hardware is None:
         yield pack
         return
@@ -56,7 +60,11 @@ def _on_hardware(pack: Pack, hardware: Hardware | None, whole_gpu: bool) -> Iter
 def run_job(
     folder: Path, name: str, states: UnitStates | None = None, hardware: Hardware | None = None
 ) -> int:
-    """Run the named job of the frozen plan in `folder`, and return its exit status."""
+    """Run the job called `name`, and return its exit status.
+
+    `folder` holds the saved plan, which lists the workflow's jobs. `states` records the job's
+    progress before any crash, and `hardware` gives the threads and GPUs that it may use.
+    """
     root, states = folder.parents[1], states or UnitStates()
     try:
         if isinstance(job := read_jobs(folder, [name])[name], Pack):

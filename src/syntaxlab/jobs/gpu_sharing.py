@@ -21,13 +21,19 @@ def is_out_of_gpu_memory(error: Exception) -> bool:
 
 
 def hide_unallocated_gpus(device: str) -> None:
-    """Hide every GPU from a job that was given none, even if its machine has some."""
+    """Hide every GPU from a job that was given none, even if its machine has some.
+
+    `device` is the config's setting of that name, such as "auto".
+    """
     if is_in_slurm_without_gpu() or (device == "auto" and VISIBLE not in os.environ):
         os.environ[VISIBLE] = ""
 
 
 def _lock_free_slots(folder: Path, gpu: str, slots: int, files: ExitStack) -> list[IO[str]]:
-    """Lock and return the GPU's slots that no job holds. `files` closes them, which frees them."""
+    """Lock and return the lock files in `folder` of all this GPU's free slots.
+
+    A GPU is divided into `slots` equal shares for jobs to hold. Closing `files` frees them again.
+    """
     free: list[IO[str]] = []
     for slot in range(slots):
         file = files.enter_context((folder / f"{gpu.replace('/', '.')}.{slot}").open("a"))
@@ -41,10 +47,11 @@ def _lock_free_slots(folder: Path, gpu: str, slots: int, files: ExitStack) -> li
 
 @contextmanager
 def sharing_gpu(gpus: Sequence[str], slots: int, slots_per_gpu: int) -> Iterator[str]:
-    """Hold `slots` of the least busy GPU during the block, and give that GPU's id.
+    """Reserve a share of the least busy GPU for the `with` block, and yield that GPU's id.
 
-    Jobs choose one at a time, so a job that waits for a whole GPU is not overtaken for ever.
-    The locks are in this machine's temporary folder, and end with the process.
+    Each GPU is divided into `slots_per_gpu` slots, of which this job takes `slots`. Jobs choose one
+    at a time, so a job that waits for a whole GPU is not overtaken for ever. The locks are in this
+    machine's temporary folder, and end with the process.
     """
     folder = Path(tempfile.gettempdir(), f"syntaxlab-gpus-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,4 +1,7 @@
-"""Compute the units of a pack. A unit that fails holds back only the units that wait for it."""
+"""Compute a pack: one job's batch of data sets, trained models and measurements.
+
+Each of these is a unit of work. A unit that fails holds back only the units that wait for it.
+"""
 
 import logging
 import signal
@@ -37,7 +40,10 @@ def _record_failure(root: Path, name: str, job: str, cause: str) -> None:
 
 
 def record_error(root: Path, name: str, job: str, error: Exception) -> None:
-    """Mark the named work as failed, and log the traceback unless the error is a user's mistake."""
+    """Record in the results folder `root` that the work called `name` failed in this `job`.
+
+    The error is logged, with its traceback unless it is a mistake in the user's input.
+    """
     if not isinstance(error, InputError):
         with suppress(OSError):
             traceback.print_exception(error)
@@ -53,7 +59,11 @@ def _make(root: Path, pack: Pack, unit: PackedUnit) -> None:
 
 
 def _compute(root: Path, pack: Pack, unit: PackedUnit) -> int:
-    """Compute one unit, unless another job finishes it first, and return its new state."""
+    """Compute one unit of work (a data set, trained model or measurement), unless it is done.
+
+    Return `ENDED` after success or a permanent failure, and otherwise `WORTH_RETRYING` or
+    `OUT_OF_GPU_MEMORY`. `pack` is the job's batch of units. `root` is the results folder.
+    """
     try:
         with claiming(root, unit.path):
             if not unit.is_done(root):
@@ -67,9 +77,10 @@ def _compute(root: Path, pack: Pack, unit: PackedUnit) -> int:
 
 
 def _order(root: Path, units: list[PackedUnit]) -> list[int]:
-    """Return the units' indices, with those that were tried before, and their descendants, last.
+    """Return the indices of a job's units of work, in the order in which to compute them.
 
-    A unit that hangs then holds up the others only once.
+    Units that were tried before, and those that depend on them, come last. A unit that hangs then
+    holds up the others only once. `root` is the results folder.
     """
     postponed: set[str] = set()  # the files of such units
     for unit in units:
@@ -79,10 +90,12 @@ def _order(root: Path, units: list[PackedUnit]) -> list[int]:
 
 
 def run_pack(root: Path, pack: Pack, states: UnitStates | None = None) -> bool:
-    """Compute each unit that is missing and ready, and return whether all units are now done.
+    """Compute a pack (one job's batch of units of work), and return whether all of it is now done.
 
-    The pack's manifest is written even if units fail, unless another try might do better.
-    `states` holds what earlier processes of this job did before they crashed.
+    A unit is a data set, trained model or measurement. It is skipped if it is done or lacks an
+    input. The manifest, a file that marks the job as finished, is written even if units fail,
+    unless a retry might succeed. `states` records what this job did before any crash. `root` is the
+    results folder.
     """
     states, units = states or UnitStates(), pack.units
     if (crashed := states.find(BEGUN)) is not None:

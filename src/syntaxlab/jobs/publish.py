@@ -1,4 +1,4 @@
-"""Make a table, a figure or the report: first under its stamp, then under its stable name."""
+"""Make a table, a figure or the report under its version's hash, and copy it to a fixed path."""
 
 import logging
 import tempfile
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 
 
 def _results(folder: Path, job: PublicationJob, under_way: bool = False) -> "Results":
-    """Return the results that the job reads. If `under_way`, missing ones count as pending."""
+    """Load the results needed by a job that makes a table, a figure or the report.
+
+    `folder` holds the saved plan of the workflow's jobs. `under_way` says that the workflow is
+    still running, so that missing results count as pending.
+    """
     from syntaxlab.report.results import Results  # this imports pandas, which packs do not need
 
     wanted = [f"{study}/{measure}" for study, measure in job.reads]
@@ -37,13 +41,21 @@ def _results(folder: Path, job: PublicationJob, under_way: bool = False) -> "Res
 def _write(
     job: PublicationJob, results: "Results", files: list[Path], metadata: Record, **more: object
 ) -> None:
-    """Make the job's table, figure or page from `results`, and write it to `files`."""
+    """Make the job's table, figure or page from `results`, and write it to `files`.
+
+    `metadata` is passed to the writer of the files, and `more` holds extra arguments for the
+    function that makes the content.
+    """
     offered = {"results": results, **job.settings, **more}
     load(job.writer)(lambda: call(load(job.target), offered, {}), results, files, metadata)
 
 
 def publish(folder: Path, job: PublicationJob) -> None:
-    """Make one publication of the frozen plan in `folder`, and copy it to its stable name."""
+    """Make the job's table, figure or report, and copy it to the fixed path where users find it.
+
+    It is first written under a hash that identifies this version of it. `folder` holds the saved
+    plan of the workflow's jobs.
+    """
     from syntaxlab.report.gaps import failures
 
     missing = failures(results := _results(folder, job))
@@ -61,7 +73,7 @@ def publish(folder: Path, job: PublicationJob) -> None:
 
 
 def report_so_far(root: Path, page: Path) -> None:
-    """Write to `page` a report of what the last plan in `root` has finished so far.
+    """Write to `page` a report of what the latest workflow in the results folder `root` has done.
 
     This takes no lock and writes no other file, so it is safe while the workflow is running.
     """

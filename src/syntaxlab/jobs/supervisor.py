@@ -18,7 +18,10 @@ _MOST_UNITS = 1 << 20
 
 
 class UnitStates:
-    """The state of each unit of a pack, by index, in memory that outlives a child's crash."""
+    """The progress of each unit of work in a job, such as waiting, begun or ended, by its index.
+
+    It is kept in shared memory, so it survives a crash of the child process that does the work.
+    """
 
     def __init__(self) -> None:
         self._shared = mmap.mmap(-1, _MOST_UNITS)
@@ -32,11 +35,14 @@ class UnitStates:
         self._shared[index] = state
 
     def find(self, state: int) -> int | None:
-        """Return the index of the first unit in this state, or None if there is none."""
+        """Return the index of the first unit of work in this state, such as `BEGUN`, or None."""
         return index if (index := self._shared.find(bytes([state]), 0)) >= 0 else None
 
     def retry_on_whole_gpu(self) -> bool:
-        """Requeue the units that ran out of GPU memory, once, and return whether any did."""
+        """Requeue the units of work that ran out of GPU memory, to be retried on a whole GPU.
+
+        Return whether any were requeued. Only one such retry is allowed.
+        """
         if self.needs_whole_gpu:
             return False
         while (index := self.find(OUT_OF_GPU_MEMORY)) is not None:
@@ -63,7 +69,9 @@ def supervise(work: Callable[[UnitStates], int]) -> int:
     """Call `work` in a child process, and return its exit status.
 
     If the child dies in the middle of a unit, a new child takes over the remaining units. If units
-    ran out of GPU memory, a new child tries them again with a GPU to itself.
+    ran out of GPU memory, a new child tries them again with a GPU to itself. A unit is one piece of
+    the work, such as a data set, trained model or measurement. `work` records each unit's progress
+    in the `UnitStates` that it is given.
     """
     states, child, stopping = UnitStates(), 0, False
 

@@ -12,10 +12,11 @@ from syntaxlab.usercode.opened_files import recording
 
 @contextmanager
 def tracking_user_code(root: Path, key: str, settings: Record) -> Iterator[None]:
-    """Load users' code afresh in the block, and record the files that it reads under `key`.
+    """Make users' Python modules load afresh in the `with` block, and record the files they read.
 
-    A module that stayed loaded would not open its files again, so they would go unrecorded.
-    `settings` are those of the unit or the figure that the block makes.
+    A module that stayed loaded would not open its files again, so they would go unrecorded. The
+    record is stored in the results folder `root` under `key`, the hash of the result that the block
+    makes. `settings` are that result's settings.
     """
     forget_user_modules()
     if (source := settings.get("source", {})).get("kind") == "program" and source["text"]:

@@ -19,7 +19,10 @@ from syntaxlab.store.attempts import log_of
 
 
 def _answer(folder: Path, connection: socket.socket) -> None:
-    """Run the job that the connection names, with its output in its log, and send its status."""
+    """Read a job's name from the socket, run that job, and send back its exit status.
+
+    The job's output goes to its log file. `folder` holds the saved plan of the workflow's jobs.
+    """
     name = connection.makefile(encoding="utf-8").readline().removesuffix("\n")
     with (folder.parents[1] / log_of(name)).open("a") as log:
         os.dup2(log.fileno(), sys.stdout.fileno())
@@ -31,7 +34,10 @@ def _answer(folder: Path, connection: socket.socket) -> None:
 
 
 def serve(folder: Path, listener: socket.socket) -> None:
-    """Run each job that is asked for in a child process, until standard input closes."""
+    """Fork a child process to run each job requested on `listener`, until standard input closes.
+
+    `folder` holds the saved plan of the workflow's jobs.
+    """
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # so that no child needs to be waited for
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         with listener.accept()[0] as connection:

@@ -19,7 +19,11 @@ _MISUNDERSTOOD = AttributeError, IndexError, RuntimeError, TypeError, ValueError
 
 @contextmanager
 def _expecting(run: Run, contract: str) -> Iterator[None]:
-    """Turn an error from a user's method into `NotApplicable`, naming the `contract` it broke."""
+    """Turn an error from a user-written model in the `with` block into `NotApplicable`.
+
+    That exception skips the measurement. Its message quotes `contract`, a sentence that says what
+    the model's method must return.
+    """
     try:
         yield
     except _MISUNDERSTOOD as error:
@@ -30,7 +34,10 @@ def _expecting(run: Run, contract: str) -> Iterator[None]:
 
 @torch.no_grad()
 def attention_maps(run: Run, string: Tokens) -> np.ndarray:
-    """Return attention weights [layer, query, key]. The first position may be a start mark."""
+    """Return a trained model's attention weights on the string, as [layer, query, key].
+
+    Position 0 may be a start-of-string token that the model adds.
+    """
     with _expecting(run, "attention(tokens) must give [layer, query, key] for one string"):
         maps = run.model.attention(torch.tensor(string, device=device_of(run.model)))
         if maps.shape[1:] not in [(len(string) + marks,) * 2 for marks in (0, 1)]:
@@ -52,6 +59,9 @@ def layer_states(run: Run, strings: np.ndarray) -> list[Tensor]:
 def string_states(
     run: Run, model: StringModel, strings: Sequence[Tokens]
 ) -> dict[str, list[np.ndarray]]:
-    """Return the named states of the run's model, or of its untrained control, on these strings."""
+    """Return the hidden states of `model` by layer name, with an array for each string.
+
+    `model` is the trained model of `run`, or an untrained copy. `run` supplies the vocabulary.
+    """
     with _expecting(run, _STATES):
         return model.states(list(map(run.words, strings)))

@@ -22,7 +22,10 @@ from syntaxlab.usercode.loading import call, is_users, load
 
 @functools.lru_cache(maxsize=1)
 def _trained(folder: Path, at: int | None, device: str) -> Run:
-    """Load a run as it was at step `at`, or raise `NotApplicable` if it has no such weights."""
+    """Load the model trained in `folder` as it was at training step `at`, or at the end if None.
+
+    Raise `NotApplicable` if training failed, or stopped before that step.
+    """
     (summary,) = read_table(folder / "summary.parquet")[0].to_pylist()
     if summary["status"] != "trained":
         raise NotApplicable(f"the run {summary['status']}")
@@ -32,14 +35,18 @@ def _trained(folder: Path, at: int | None, device: str) -> Run:
 
 
 def _require_methods(run: Run, spec: Measure) -> None:
-    """Raise `NotApplicable` if a user's model lacks a method that planning had to assume."""
+    """Raise `NotApplicable` if a user's model lacks a method that the measurement needs."""
     for method, ability in METHODS.items():
         if run.is_users and ability in spec.needs and not hasattr(run.model, method):
             raise NotApplicable(f"it needs {ability}")
 
 
 def measure_run(root: Path, folder: Path, metadata: Record) -> None:
-    """Apply the measure that `metadata` describes to its run, and write the table in `folder`."""
+    """Take one measurement of a trained model, and write the resulting table in `folder`.
+
+    `metadata` names the model and the measurement, and gives their settings. `root` is the results
+    folder.
+    """
     settings = metadata["settings"]
     device = prepare_process(metadata["device"], metadata["threads"])
 

@@ -21,16 +21,20 @@ MOST_NONTERMINALS = 12
 
 
 def _r(cells: Cells, values: np.ndarray, chart: np.ndarray) -> Estimate:
-    """Return Pearson's r over the cells, with an interval if they come from several strings."""
+    """Return Pearson's r between an NCA's cell `values` and the CKY `chart` entries of those cells.
+
+    It has a bootstrap interval if the cells come from several strings.
+    """
     if len(cells.strings) == 1:
         return exact(pearson(values, chart))
     return pooled_r(values, chart, cells.places[0])
 
 
 def measure(run: Run, spec: Alignment) -> pa.Table:
-    """Return r for each non-terminal and channel, on one example and pooled over many strings.
+    """Return Pearson's r between each channel of an NCA's grid and each non-terminal's CKY chart.
 
-    Rows with a number in `untrained` are for models with fresh weights.
+    It is computed on one example string, and pooled over many. Rows with a number in the column
+    `untrained` are controls, from models with freshly initialised weights.
     """
     scopes = {
         "example": Cells([example_of(run, spec.example)]),

@@ -15,13 +15,20 @@ SCHEMA = schema("predictor:str r:float low:float high:float n:int")
 
 
 def _features(cells: Cells, vocabulary: int) -> dict[str, np.ndarray]:
-    """Return for each cell the three features that a look-up table may predict the chart from."""
+    """Return the last token, the two end tokens and the length of each cell's span, as integers.
+
+    A baseline predicts the CKY chart from each of these. `vocabulary` is the number of tokens.
+    """
     _, i, j, first, last = cells.places
     return {"last token": last, "end tokens": first * vocabulary + last, "span length": j - i}
 
 
 def _looked_up(seen: np.ndarray, chart: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """Return for each `asked` feature value the mean of `chart` over cells `seen` with it."""
+    """Fit a look-up table from a feature to the mean CKY chart entry, and return its predictions.
+
+    `seen` and `chart` give the feature and the entry for each training span, and `asked` gives the
+    feature for each span to predict. An unseen value gets the overall mean.
+    """
     size = max(seen.max(), asked.max()) + 1
     counts = np.bincount(seen, minlength=size)
     means = np.bincount(seen, chart, size) / counts.clip(min=1)
@@ -29,7 +36,11 @@ def _looked_up(seen: np.ndarray, chart: np.ndarray, asked: np.ndarray) -> np.nda
 
 
 def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Estimate:
-    """Return the r of x and y within groups of cells that share end tokens and span length."""
+    """Return the partial correlation of x and y, controlling for a span's end tokens and length.
+
+    x and y have a value for each of `cells`, which stand for spans of strings. `vocabulary` is the
+    number of tokens. The bootstrap interval resamples whole strings.
+    """
     features = _features(cells, vocabulary)
     shared = [features["end tokens"], features["span length"]]
     _, groups = np.unique(shared, axis=1, return_inverse=True)
@@ -44,7 +55,11 @@ def partial_r(x: np.ndarray, y: np.ndarray, cells: Cells, vocabulary: int) -> Es
 
 
 def measure(run: Run, spec: AlignmentControls) -> pa.Table:
-    """Return r with the chart for the trained grid, an untrained one and each look-up table."""
+    """Return Pearson's r with the CKY chart for a trained NCA's grid of cells and for its controls.
+
+    The controls are an untrained NCA, and look-up tables that predict the chart from a span's last
+    token, end tokens or length.
+    """
     vocabulary = len(run.vocabulary)
     cells = Cells(legal_strings(run, spec.strings, "alignment", spec.sample, spec.max_length))
     others = Cells(legal_strings(run, spec.strings, "fit", spec.sample, spec.max_length))

@@ -17,13 +17,20 @@ CONSTANT = 1e-12  # a variance below this is none, and leaves r undefined
 
 @dataclass(frozen=True)
 class Cells:
-    """The cells (i, j) with i <= j of several strings' grids, listed one string after another."""
+    """The upper-triangle cells of an NCA's grids for several strings, one string after another.
+
+    Cell (i, j), with i <= j, stands for the span from token i to token j.
+    """
 
     strings: Sequence[Tokens]
 
     @functools.cached_property
     def places(self) -> np.ndarray:
-        """An array [5, cell] of each cell's string number, i, j, token at i and token at j."""
+        """Return an array [5, cells] that describes the span of tokens for which each cell stands.
+
+        Its rows are the string's index, the span's first and last positions, and the tokens at
+        those positions.
+        """
         spans = [
             (n, i, j, s[i], s[j])
             for n, s in enumerate(self.strings)
@@ -33,7 +40,7 @@ class Cells:
         return np.array(spans).T
 
     def activations(self, model: Any) -> np.ndarray:
-        """Return the model's converged grid values, as [channel, cell]."""
+        """Run an NCA to convergence on each string, and return its values as [channel, cell]."""
         grids = {string: end.state for string, end in settle_all(model.grids(), self.strings)}
         return np.vstack([grids[s][np.triu_indices(len(s))] for s in self.strings]).T.astype(float)
 
@@ -52,9 +59,10 @@ def pearson(x: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None) -> 
 
 
 def pooled_r(x: np.ndarray, y: np.ndarray, owners: np.ndarray) -> Estimate:
-    """Return r over all cells, with a bootstrap interval that resamples whole strings.
+    """Return Pearson's r of x and y, with a bootstrap interval that resamples whole strings.
 
-    `owners` gives each cell's string. The cells of one string are not independent.
+    `owners` gives the string that each value comes from. Values from one string are not
+    independent.
     """
     strings, owners = np.unique(owners, return_inverse=True)
     return bootstrap(lambda drawn: pearson(x, y, drawn[owners]), len(strings))

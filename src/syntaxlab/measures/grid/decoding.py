@@ -45,7 +45,7 @@ LAYOUTS: dict[str, Callable[[Any, Any, int], tuple[Any, Any]]] = {
 
 
 class Asked(NamedTuple):
-    """Some cells (i, j) of one string's grid, with the true answer to a question at each."""
+    """A probe's targets on one string: cells (i, j) of an NCA's grid, with yes/no labels."""
 
     i: np.ndarray
     j: np.ndarray
@@ -56,7 +56,7 @@ Question = Callable[[Tokens], Asked]
 
 
 def in_chart(language: Language, string: Tokens) -> Asked:
-    """Ask of each span whether the start symbol derives it."""
+    """Return each span (i, j) of the string, labelled with whether the start symbol derives it."""
     i, j = np.triu_indices(len(string))
     return Asked(i, j, language.chart(string)[0, i, j])
 
@@ -67,7 +67,7 @@ def _rises(surface: Surface, string: Tokens) -> np.ndarray:
 
 
 def matching(surface: Surface, string: Tokens) -> Asked:
-    """Ask of each opening bracket and each later closing one whether the two match."""
+    """Return each pair (i, j) of an opening and a later closing bracket, and if they match."""
     rises = _rises(surface, string)
     depths, (i, j) = rises.cumsum(), np.nonzero(np.triu(np.outer(rises > 0, rises < 0)))
     partners = np.triu(depths < depths[:, None]).argmax(1)
@@ -75,9 +75,10 @@ def matching(surface: Surface, string: Tokens) -> Asked:
 
 
 def at_depth(surface: Surface, layout: str, string: Tokens) -> Asked:
-    """Ask of each token and depth whether that is the depth after the token.
+    """Return a probe's yes/no targets for the bracket depth after each token of the string.
 
-    `layout` says which cell of the grid stands for each such pair.
+    Each pair of a position and a candidate depth is labelled with whether that depth is right.
+    `layout`, a key of `LAYOUTS`, assigns each pair to a cell of the NCA's grid.
     """
     depths, last = _rises(surface, string).cumsum(), len(string) - 1
     k, d = np.indices((len(string), depths.max() + 2)).reshape(2, -1)
@@ -87,9 +88,11 @@ def at_depth(surface: Surface, layout: str, string: Tokens) -> Asked:
 
 
 def questions(language: Language, members: Sequence[Tokens]) -> dict[str, dict[str, Question]]:
-    """Return the questions to decode, by target and then by layout.
+    """Return the functions that label an NCA's cells for probing, by target and then by layout.
 
-    Those on brackets are asked only if the members' brackets balance, which a palindrome's do not.
+    The targets are the CKY chart, matching brackets and running depth. A layout says which cell
+    should hold each label. The last two targets are included only if brackets balance in the legal
+    strings `members`, which they do not in palindromes.
     """
     surface = surface_of(language)
     found: dict[str, dict[str, Question]] = {"chart": {"span": partial(in_chart, language)}}
@@ -108,9 +111,9 @@ def _edges(feature: np.ndarray) -> np.ndarray:
 
 
 def _binning(fitted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Return a function that bins features by the edges of the `fitted` ones.
+    """Return a function that bins features, with edges taken from the training features `fitted`.
 
-    The classifier's own binning is 7 times slower, since cells are weighted.
+    The classifier's own binning is 7 times slower, because the examples are weighted.
     """
     edges = list(map(_edges, fitted.T))
     return lambda features: np.column_stack(list(map(np.searchsorted, edges, features.T)))
@@ -118,7 +121,11 @@ def _binning(fitted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
 
 @dataclass(frozen=True)
 class Decoder:
-    """Boosted trees that answer a question at a cell, from nearby tokens and any grid values."""
+    """A probe of boosted trees that predicts a yes/no label at each cell of an NCA's grid.
+
+    It sees the tokens near the ends of the cell's span and, unless `grids` is empty, the values of
+    the 5 x 5 cells around it.
+    """
 
     grids: dict[Tokens, np.ndarray]
 
@@ -132,7 +139,10 @@ class Decoder:
         return np.hstack(parts, dtype=np.float32)
 
     def _cells(self, question: Question, strings: Sequence[Tokens]) -> Iterator[tuple[Any, Any]]:
-        """Yield the features and answers of each string in which both answers occur."""
+        """Yield for each string the probe's features and the yes/no labels that `question` gives.
+
+        A string whose labels are all the same is skipped.
+        """
         for string in strings:
             if 0 < (asked := question(string)).answers.sum() < len(asked.answers):
                 yield self._features(string, asked), asked.answers.astype(bool)
@@ -140,7 +150,10 @@ class Decoder:
     def score(
         self, question: Question, fitted: Sequence[Tokens], tested: Sequence[Tokens]
     ) -> Estimate:
-        """Fit on `fitted`, and return the mean balanced accuracy over the `tested` strings."""
+        """Train the probe on the strings `fitted`, and return its balanced accuracy on `tested`.
+
+        `question` gives the yes/no labels to predict for a string.
+        """
         if not (cells := list(self._cells(question, fitted))):
             return MISSING
         trees = HistGradientBoostingClassifier(
@@ -154,10 +167,11 @@ class Decoder:
 
 
 def measure(run: Run, spec: Decoding) -> pa.Table:
-    """Return each question's decoding accuracy from the trained grid and from two controls.
+    """Return how accurately probes read the CKY chart, bracket pairs and depth from an NCA's grid.
 
-    A quarter of the short strings are held out to choose the layout, separately for each of the
-    three.
+    Probes are trained on short strings and tested on long ones. The two controls are an untrained
+    NCA and the tokens alone. A quarter of the short strings are held out to choose which cells to
+    read, separately for the trained NCA and each control.
     """
     length, random = nearest_length(run, spec.length), scalar_rng(run.seed, "decoding")
     long = [run.language.sample(length, random) for _ in range(spec.strings)]

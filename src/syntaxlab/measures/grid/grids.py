@@ -15,7 +15,10 @@ SCHEMA = schema("string:str iteration:int i:int j:int channel0:float channel1:fl
 
 
 def grid_table(run: Run, string: Tokens) -> pa.Table:
-    """Return a row for each iteration and cell, with whether the start symbol derives its span."""
+    """Run a trained NCA on the string, and return a row for each iteration and cell of its grid.
+
+    A row holds the cell's first two channels, and whether the start symbol derives its span.
+    """
     states = history(run.model.grids()(string))
     iteration, i, j = np.indices(states.shape[:3]).reshape(3, -1)
     has_grammar = CHART in run.task.source.offers

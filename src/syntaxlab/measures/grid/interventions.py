@@ -23,7 +23,7 @@ Hook = Callable[[int, np.ndarray], np.ndarray]
 
 @dataclass(frozen=True)
 class Intervention:
-    """One way of perturbing a grid: noise, a reset, a shuffle or frozen cells."""
+    """A perturbation of an NCA's grid during inference: noise, a reset, a shuffle or a freeze."""
 
     name: str
     at: int  # after this iteration; sustained shuffles and freezes go on from there
@@ -31,7 +31,7 @@ class Intervention:
     exempt_readout: bool = False
 
     def _change(self, state: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """Return the state with noise added, set to zero, or with its cells shuffled."""
+        """Return an NCA's `state` with noise added, zeroed or shuffled, as `self.name` says."""
         if self.name == "noise":
             return state + random.normal(0, self.amount or 0, state.shape).astype(np.float32)
         if self.name == "reset":
@@ -47,7 +47,10 @@ class Intervention:
         return frozen
 
     def hook(self, length: int, random: np.random.Generator) -> Hook:
-        """Return the function that `settle` calls after each step to apply this intervention."""
+        """Return a function of (iteration, state) that applies this perturbation to an NCA's state.
+
+        It is to be called after every iteration, on the grid for a string of `length` tokens.
+        """
         if self.name.startswith("freeze"):
             frozen, held = self._frozen(length, random), np.zeros(1, np.float32)
 
@@ -64,12 +67,15 @@ class Intervention:
         )
 
     def run(self, grid: Grid, random: np.random.Generator) -> Outcome:
-        """Run the grid to convergence, and past the intervention even if it converges earlier."""
+        """Iterate an NCA's grid to convergence under this perturbation, and return the outcome.
+
+        Iteration continues until after the perturbation, even if the grid converges earlier.
+        """
         return settle(grid, self.hook(grid.length, random), least=self.at + 1)
 
 
 def table_3(spec: Interventions) -> Iterator[Intervention]:
-    """Yield every intervention of the paper's Table 3."""
+    """Yield each perturbation of an NCA's grid that Table 3 of Wei 2026 lists."""
     yield from (Intervention("noise", at, sigma) for sigma in (0.1, 0.5, 1.0) for at in range(1, 6))
     yield from (Intervention("reset", at) for at in (1, 2, 3, 5, 10))
     yield from (Intervention("shuffle", at) for at in (1, 2, 3, 5))
@@ -82,7 +88,11 @@ def table_3(spec: Interventions) -> Iterator[Intervention]:
 
 
 def measure(run: Run, spec: Interventions) -> pa.Table:
-    """Return a row for each intervention and string, on strings that are drawn as in training."""
+    """Perturb a trained NCA's grid during inference, and return a row per perturbation and string.
+
+    A row says whether the string was accepted, and after how many iterations. The strings come from
+    the training distribution.
+    """
     of_strings = scalar_rng(run.seed, "interventions")
     drawn = draw_balanced(
         run.language, StringDistribution.of(run.task), 2 * spec.strings, of_strings

@@ -29,14 +29,17 @@ REACH = 2  # cells that one step sees each way
 
 @dataclass(frozen=True)
 class Patch:
-    """A region of the grid that is overwritten with another string's values."""
+    """A region of an NCA's grid that activation patching fills with another string's values."""
 
     region: str
     cells: np.ndarray  # [L, L]
     once_at: int | None = None  # the step after which it is made; by default, after every one
 
     def verdict(self, grid: Grid, donor: np.ndarray) -> bool | None:
-        """Return the verdict with the region taken from `donor`, [steps, L, L, channels]."""
+        """Run an NCA with this region copied from `donor`, and return whether it accepts.
+
+        `donor` holds the states on another string, as [iterations, length, length, channels].
+        """
 
         def patch(step: int, state: np.ndarray) -> np.ndarray:
             taken = self.cells & (self.once_at in (None, step))
@@ -46,7 +49,11 @@ class Patch:
 
 
 def patches(length: int, random: np.random.Generator) -> Iterator[Patch]:
-    """Yield the regions to patch. The first five cover all but the readout's corner."""
+    """Yield the regions of an NCA's [length, length] grid on which to try activation patching.
+
+    The first five cover everything except the top right corner, where the output is read. Then come
+    randomly scattered cells, and the whole grid at single iterations.
+    """
     i, j = np.indices((length, length))
     top, last, diagonal = i <= REACH, j >= length - 1 - REACH, abs(i - j) <= REACH
     yield Patch("diagonal", diagonal)
@@ -60,7 +67,10 @@ def patches(length: int, random: np.random.Generator) -> Iterator[Patch]:
 
 
 def _twins(run: Run, length: int, count: int) -> Iterator[tuple[Tokens, Tokens]]:
-    """Yield members, each with an illegal copy of the same length, rearranged where possible."""
+    """Yield `count` pairs of a legal string and an illegal variant, both of `length` tokens.
+
+    Where possible, the variant has the same tokens in another order.
+    """
     random = scalar_rng(run.seed, "patching", length)
     negatives = Negatives(run.language, random)
     for number in range(count):
@@ -73,7 +83,11 @@ def _twins(run: Run, length: int, count: int) -> Iterator[tuple[Tokens, Tokens]]
 
 
 def measure(run: Run, spec: Patching) -> pa.Table:
-    """Return for each region how often patching flips the verdict, on pairs judged rightly."""
+    """Return how often activation patching of each region of an NCA's grid flips its answer.
+
+    Values are copied between a legal string and an illegal variant of it. Only pairs that the
+    unpatched model classifies correctly are counted.
+    """
     length, new_grid = nearest_length(run, spec.length), run.model.grids()
     all_patches = list(patches(length, array_rng(run.seed, "patching")))
     flips = defaultdict(list)

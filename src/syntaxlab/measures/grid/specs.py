@@ -24,7 +24,7 @@ class _OfGrid(OfMembership):
 
 
 class Grids(_OfGrid):
-    """The grid on one string at every iteration, beside that string's CKY chart."""
+    """Settings for recording an NCA's grid at each iteration on a string, with the CKY chart."""
 
     name = "grids"
     target = "syntaxlab.measures.grid.grids:measure"
@@ -33,7 +33,7 @@ class Grids(_OfGrid):
 
 
 class Alignment(_OfGrid):
-    """The correlation between the converged grid and the CKY chart."""
+    """Settings for measuring the correlation between an NCA's converged grid and the CKY chart."""
 
     name = "alignment"
     target = "syntaxlab.measures.grid.alignment:measure"
@@ -49,7 +49,7 @@ class Alignment(_OfGrid):
 
 
 class AlignmentControls(_OfGrid):
-    """That correlation beside those of predictors that use no model."""
+    """Settings for comparing an NCA's correlation with the CKY chart against simple baselines."""
 
     name = "alignment_controls"
     target = "syntaxlab.measures.grid.alignment_controls:measure"
@@ -66,7 +66,7 @@ class AlignmentControls(_OfGrid):
 
 
 class Variance(_OfGrid):
-    """The variance over the cells of the converged grid."""
+    """Settings for measuring the variance over the cells of an NCA's converged grid."""
 
     name = "variance"
     target = "syntaxlab.measures.grid.variance:measure"
@@ -76,7 +76,7 @@ class Variance(_OfGrid):
 
 
 class Interventions(_OfGrid):
-    """Accuracy when the grid is perturbed during inference (Table 3 of Wei 2026)."""
+    """Settings for measuring an NCA's accuracy when its grid is perturbed (Table 3 of Wei 2026)."""
 
     name = "interventions"
     target = "syntaxlab.measures.grid.interventions:measure"
@@ -101,7 +101,7 @@ class Interventions(_OfGrid):
 
 
 class TreeAlignment(OfMembership):
-    """The correlation between the grid and the true tree of a Random Hierarchy Model."""
+    """Settings for correlating an NCA's grid with the true tree of a Random Hierarchy Model."""
 
     name = "tree_alignment"
     target = "syntaxlab.measures.grid.tree_alignment:measure"
@@ -117,7 +117,7 @@ MechanismStrings = Annotated[
 
 
 class _OfMechanism(Measure):
-    """A costly measure of what a grid computes, which a study gets only by asking for it."""
+    """The base of the costly analyses of what an NCA computes, which run only if a config asks."""
 
     tasks: ClassVar = {"membership"}
     needs: ClassVar = {SAMPLE, CHART, GRID}
@@ -125,7 +125,7 @@ class _OfMechanism(Measure):
 
 
 class Decoding(_OfMechanism):
-    """How well the chart, matching brackets and depth can be decoded from the grid."""
+    """Settings for probing an NCA's grid for the CKY chart, matching brackets and nesting depth."""
 
     name = "decoding"
     target = "syntaxlab.measures.grid.decoding:measure"
@@ -150,7 +150,7 @@ class Decoding(_OfMechanism):
 
 
 class Patching(_OfMechanism):
-    """How often the verdict flips when cells are copied from a string of the other class."""
+    """Settings for activation patching of an NCA's grid, between a legal and an illegal string."""
 
     name = "patching"
     target = "syntaxlab.measures.grid.patching:measure"
@@ -163,7 +163,7 @@ class Patching(_OfMechanism):
 
 
 class VerdictSteps(_OfMechanism):
-    """How many iterations the grid takes to reach its final verdict."""
+    """Settings for counting the iterations that an NCA takes to reach its final classification."""
 
     name = "verdict_steps"
     target = "syntaxlab.measures.grid.verdict_steps:measure"

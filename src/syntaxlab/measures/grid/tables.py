@@ -6,8 +6,9 @@ from syntaxlab.report.results import Results
 
 
 def start_alignment(results: Results, scope: str = "strings") -> pd.DataFrame:
-    """Return the rows that give a trained model's r between channel 0 and the start
-    symbol's chart.
+    """Return the rows that correlate a trained NCA's channel 0 with the start symbol's CKY chart.
+
+    `scope` is "strings" for correlations pooled over many strings, or "example" for those on one.
     """
     frame = results["alignment"]
     trained = frame[(frame["scope"] == scope) & frame["untrained"].isna()]

@@ -16,10 +16,11 @@ SCHEMA = schema(
 
 
 def measure(run: Run, spec: TreeAlignment) -> pa.Table:
-    """Return the grid's correlation with two facts about spans of s^level tokens, on test strings.
+    """Return the correlation of an NCA's cells with a Random Hierarchy Model's trees, by level.
 
-    `position` is whether a span of a legal string is a constituent of its tree. `intact` is whether
-    a constituent still parses after the string was damaged.
+    At each level, only test spans as long as that level's constituents are used. Two facts are
+    correlated: `position`, whether a span of a legal string is a constituent; and `intact`, whether
+    a constituent still parses in a string that may have been corrupted.
     """
     shape, test = rhm_of(run.task.source).shape, run.data.splits["test"]
     cells = Cells(test.strings()[: spec.strings])

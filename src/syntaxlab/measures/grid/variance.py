@@ -14,7 +14,10 @@ SCHEMA = schema("variance:float low:float high:float n:int")
 
 
 def measure(run: Run, spec: Variance) -> pa.Table:
-    """Return the mean variance over members, leaving out those whose grid has a single cell."""
+    """Return the variance of channel 0 over an NCA's converged grid, averaged over legal strings.
+
+    Only the grid's upper triangle is used, and strings of one token are left out.
+    """
     cells = Cells(legal_strings(run, spec.strings, "variance", spec.sample))
     values, owners = cells.activations(run.model)[0], cells.places[0]
     each = [np.var(values[owners == n]) for n, s in enumerate(cells.strings) if len(s) > 1]

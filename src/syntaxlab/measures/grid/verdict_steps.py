@@ -22,14 +22,15 @@ SCHEMA = schema("legal:bool tokens:int wrong:int steps:float low:float high:floa
 
 
 def decided_at(verdicts: np.ndarray) -> int:
-    """Return the first step, counted from 1, after which the verdict never changes."""
+    """Return the iteration, counted from 1, from which a model's yes/no answers stay the same."""
     return 2 + int(np.flatnonzero(verdicts != verdicts[-1]).max(initial=-1))
 
 
 def measure(run: Run, spec: VerdictSteps) -> pa.Table:
-    """Return the mean number of steps to a right verdict, for legal and for illegal strings.
+    """Return the mean number of iterations that an NCA takes to settle on the right answer.
 
-    A grid may go on changing long after its verdict is final.
+    Legal and illegal strings get a row each. The NCA's cells may go on changing long after the
+    classification is final.
     """
     language, length = run.language, nearest_length(run, spec.length)
     try:

@@ -26,9 +26,10 @@ def _distinct(strings: Iterable[Tokens]) -> Iterator[Tokens]:
 def blimp_pairs(
     language: Language, name: str, count: int, max_length: int | None, random: Random
 ) -> list[dict[str, Any]]:
-    """Return `count` distinct pairs of a member and its illegal twin, or as many as were found.
+    """Return up to `count` minimal pairs of a legal and an illegal string, as BLiMP records.
 
-    Members are drawn as a language model's training strings are. `name` is each pair's `UID`.
+    The two strings differ in one token. The legal ones are sampled from the grammar, with at most
+    `max_length` tokens. `name` fills BLiMP's field `UID`.
     """
     draw, swaps = (
         Sentences(language, max_length or usual_cap(language), False, random),

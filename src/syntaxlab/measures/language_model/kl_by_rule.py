@@ -40,14 +40,17 @@ RuleKey = tuple[Symbol, tuple[Symbol, ...]]  # a rule's left and right sides
 
 
 class _Charged(NamedTuple):
-    """The rules that pay for one position of a derivation."""
+    """The grammar rules among which a model's KL divergence at one token position is shared."""
 
     involved: list[RuleKey]  # the choices that the token shows, and the rule that writes it
     choices: list[RuleKey]  # only those choices, or the rule that writes it if there are none
 
 
 def _original(symbol: Symbol) -> Symbol:
-    """Return a symbol without the annotations that withholding adds, or None for an added start."""
+    """Return the original grammar's symbol, without the marks added to limit depth or rule use.
+
+    The result is None for a start symbol that the original grammar does not have.
+    """
     while hasattr(symbol, "symbol"):
         symbol = symbol.symbol
     return symbol
@@ -59,7 +62,10 @@ def _in_original_rules(derivation: ParsedString) -> ParsedString:
 
 
 def _charged(derivation: ParsedString, choices: Choices) -> list[_Charged]:
-    """Return the rules that pay for each token of a derivation, and for its end."""
+    """Return the rules that share the KL divergence at each token and at the string's end.
+
+    They are the rule that writes the token, and the choices of rule that the token reveals.
+    """
     rules = [(use.left, use.right) for use in derivation.uses]
     writers = [0] * (len(derivation.tokens) + 1)  # the end belongs to the root's rule
     for index, use in enumerate(derivation.uses):
@@ -73,10 +79,17 @@ def _charged(derivation: ParsedString, choices: Choices) -> list[_Charged]:
 
 
 class RuleScorer:
-    """Derivations that are drawn like a run's strings, on which any model can be scored by rule."""
+    """A scorer that splits a language model's KL divergence among a grammar's rules.
+
+    It holds a fixed sample of derivations from the training distribution, so that every model is
+    scored on the same ones.
+    """
 
     def __init__(self, language: Language, sampler: Sentences, count: int, random: Random) -> None:
-        """`language` has the rules to report, and `sampler` may withhold some of its strings."""
+        """Draw `count` derivations from `sampler`, and store their true next-token probabilities.
+
+        Scores are reported for the rules of `language`, of which `sampler` may draw only a part.
+        """
         drawing = UseSampler(sampler.language.grammar)
         lengths = random.choices(range(len(sampler.shares)), sampler.shares.tolist(), k=count)
         self._tokens, choices = language.tokens, Choices(language)
@@ -95,9 +108,10 @@ class RuleScorer:
         self._positions = sum(lengths) + count
 
     def rows(self, model: StringModel) -> Iterator[tuple[Any, ...]]:
-        """Yield the columns of `SCHEMA` after `step` for each drawn rule, commonest first.
+        """Yield a table row of the model's KL divergence for each sampled rule, commonest first.
 
-        A rule that is no choice and writes no token has nothing to be scored on, and gets no row.
+        A row holds the rule, its left side, whether it is lexical, its number of uses, and its KL
+        per use and per token. A rule that has no alternative and writes no token gets no row.
         """
         totals: dict[RuleKey, float] = defaultdict(float)
         for words, logs in model.next_token_log_probabilities(self._truth, [*self._tokens, END]):
@@ -117,7 +131,10 @@ class RuleScorer:
 
 
 def measure(run: Run, spec: KlByRule) -> pa.Table:
-    """Return a row for each snapshot and each rule, all on the same derivations."""
+    """Return the KL divergence attributed to each grammar rule at each saved step of training.
+
+    Every step is scored on the same sample of derivations.
+    """
     if not (sampler := exact_sampler(run.task)):
         raise NotApplicable("the exact distribution of these strings is not known")
     scorer = RuleScorer(run.language, sampler, spec.strings, scalar_rng(run.seed, "kl_by_rule"))

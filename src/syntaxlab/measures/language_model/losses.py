@@ -35,7 +35,11 @@ Truth = Callable[[Tokens], np.ndarray]
 
 
 def scores_without_truth(model: StringModel, strings: list[Words]) -> list[np.ndarray]:
-    """Return [position, score] for each string. The loss is that of the tokens that were drawn."""
+    """Return a language model's loss at each position, where the true distribution is unknown.
+
+    Each string gets an array [position, score], with the columns of `_SCORES`. Both losses are the
+    observed token's negative log-probability, and the other columns are NaN.
+    """
     return [
         np.column_stack([-logs, *np.full((3, len(logs)), np.nan), -logs])
         for logs in model.token_log_probabilities(strings)
@@ -45,10 +49,11 @@ def scores_without_truth(model: StringModel, strings: list[Words]) -> list[np.nd
 def scores_against_truth(
     model: StringModel, language: Language, strings: list[Tokens], truth: Truth
 ) -> list[np.ndarray]:
-    """Return [position, score] for each of the language's strings.
+    """Score a language model at each position against the exact next-token distribution `truth`.
 
-    The loss is the expectation over every token that might come next, and not only that of the one
-    drawn. So it is exactly the entropy plus the KL, and the KL is never negative.
+    Each string gets an array [position, score], whose columns are the loss, the entropy, the KL
+    divergence, the probability given to illegal tokens, and the observed token's loss. The first
+    loss is an expectation over all next tokens, so it is exactly the entropy plus the KL.
     """
     spelled = {tuple(language.tokens[token] for token in string): string for string in strings}
     found = {}
@@ -62,9 +67,10 @@ def scores_against_truth(
 
 
 def mean_scores(scores: list[np.ndarray]) -> Record:
-    """Return each score's mean over all tokens, with a 95% interval that resamples whole strings.
+    """Return each score's mean over all tokens (loss, entropy, KL and so on), and the perplexity.
 
-    The interval bounds the KL, or the loss where the truth is unknown.
+    `scores` has an array [position, score] for each string. `low` and `high` give a 95% interval
+    for the KL, or for the loss if the KL is unknown, with whole strings as the independent samples.
     """
     sums, counts = np.array([each.sum(0) for each in scores]), np.array(list(map(len, scores)))
     means = sums.sum(0) / counts.sum()
@@ -76,14 +82,20 @@ def mean_scores(scores: list[np.ndarray]) -> Record:
 
 
 def _by_position(by: str, scores: list[np.ndarray]) -> Iterator[Record]:
-    """Yield a row for each position, where position 1 is the first token."""
+    """Yield a table row of mean scores for each token position, counted from 1.
+
+    `scores` has an array [position, score] for each string, and `by` labels the rows.
+    """
     for k in range(max(map(len, scores), default=0)):
         at_position = [each[k : k + 1] for each in scores if len(each) > k]
         yield {"by": by, "value": k + 1, **mean_scores(at_position)}
 
 
 def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray]) -> list[Record]:
-    """Return a row for each depth of string, or none if depth costs too much for this grammar."""
+    """Return a table row of mean scores for the strings of each nesting depth.
+
+    The list is empty if depth is too costly to compute for this grammar.
+    """
     groups = defaultdict(list)
     with suppress(InputError):
         depths = {string: language.depth(string) for string in set(strings)}
@@ -93,7 +105,11 @@ def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray
 
 
 def _scores_on_longer_strings(run: Run, language: Language, count: int) -> list[np.ndarray]:
-    """Score strings of up to twice the training length, against `language` with no length cap."""
+    """Score a trained model on `count` strings that are longer than any it was trained on.
+
+    They have up to twice the training length, and are scored against the exact distribution of
+    `language` with no length cap. Each gets an array [position, score].
+    """
     model, cap = run.on_strings(), run.task.longest
     random, most = scalar_rng(run.seed, "longer"), int(min(2 * cap, MAX_LENGTH, model.max_length))
     if not Sentences(language, most, False, random).has_truth:
@@ -105,7 +121,7 @@ def _scores_on_longer_strings(run: Run, language: Language, count: int) -> list[
 
 
 def _shares_of_test_set(run: Run, strings: list[Tokens]) -> Record:
-    """Return the shares of test tokens that are unknown and of test strings seen in training."""
+    """Return the shares of out-of-vocabulary test tokens and of test strings seen in training."""
     model, seen = run.on_strings(), run.seen_in_training(strings)
     unknown = [model.is_unknown(word) for string in strings for word in run.words(string)]
     return {
@@ -115,7 +131,11 @@ def _shares_of_test_set(run: Run, strings: list[Tokens]) -> Record:
 
 
 def measure(run: Run, spec: LanguageModel) -> pa.Table:
-    """Return a row for the whole test set, and then one for each position and each depth."""
+    """Return a trained language model's test loss and, where it is known, its KL from the truth.
+
+    The first row is for the whole test set, and the rest are by token position and by nesting
+    depth.
+    """
     model, strings = run.on_strings(), run.data.splits["test"].strings()
     language = ordered_language(run.task)
     if sampler := exact_sampler(run.task):

@@ -28,7 +28,7 @@ def _log_probabilities(model: StringModel, strings: list[Words]) -> list[float]:
 
 
 def _trigram_baseline(run: Run, members: list[Tokens]) -> StringModel:
-    """Return a trigram language model that is fitted to half of these members."""
+    """Return a trigram language model that is fitted to half of the legal strings `members`."""
     size = len(run.vocabulary)
     model = NGram(size, size + 1, 0, every_position=True, order=3)
     model.fit(*(Examples.from_strings(s, [0] * len(s)) for s in (members[1::2], members[:400:2])))
@@ -36,15 +36,19 @@ def _trigram_baseline(run: Run, members: list[Tokens]) -> StringModel:
 
 
 def _preference(scores: dict[Tokens, float], member: Tokens, twin: Tokens) -> float | None:
-    """Return 1 if the member scores higher, 0 if its twin does, 0.5 for a tie and None for NaN."""
+    """Return 1 if the legal string `member` scores above the illegal string `twin`, and 0 if below.
+
+    A tie gives 0.5, and a score of NaN gives None.
+    """
     gap = scores[member] - scores[twin]
     return None if np.isnan(gap) else 0.5 if abs(gap) < TIE else float(gap > 0)
 
 
 def measure(run: Run, spec: MinimalPairs) -> pa.Table:
-    """Return a row for each pair, which says whether the model and a trigram prefer the member.
+    """Return a row for each minimal pair, saying whether the model prefers its legal string.
 
-    A language model scores a string by its log-probability, and a recogniser by its logit.
+    The row also gives a trigram baseline's preference. A language model scores a string by its
+    log-probability, and a classifier by its logit.
     """
     members, random = legal_strings(run, spec.members, "pairs"), scalar_rng(run.seed, "twins")
     if not (pairs := minimal_pairs(run.language, members, spec.pairs, random)):

@@ -7,7 +7,7 @@ from syntaxlab.training.run import Run
 
 
 def sample_scores(run: Run, language: Language, count: int, test_lengths: list[int]) -> Record:
-    """Return the share of the model's samples that are members, and what else could explain it.
+    """Sample `count` strings from a model, and return the grammatical share and two controls.
 
     `random_grammatical` is that share for uniformly random strings as long as the test strings,
     which is high if the grammar accepts almost anything. `copied_samples` is the share of samples

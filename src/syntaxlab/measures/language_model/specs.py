@@ -11,7 +11,11 @@ MOST_RULES = 2000  # binary ones, in a grammar whose KL is given by rule
 
 
 def _within(most: int, budget: float, task: Task) -> int:
-    """Return `most`, or fewer strings if their squared lengths would add up to over `budget`."""
+    """Return how many of the task's strings to use: `most`, or fewer if the strings are long.
+
+    The count times the square of the usual length stays within `budget`, but this never cuts the
+    count below 20.
+    """
     return min(most, max(20, int(budget / task.usual_length**2)))
 
 
@@ -52,7 +56,7 @@ class LanguageModel(Measure):
 
 
 class MinimalPairs(Measure):
-    """Whether a model prefers a member to an illegal twin that differs in one token."""
+    """Settings for testing a model on legal and illegal strings that differ in one token."""
 
     name = "minimal_pairs"
     target = "syntaxlab.measures.language_model.minimal_pairs:measure"
@@ -84,7 +88,7 @@ class MinimalPairs(Measure):
 
 
 class KlByRule(Measure):
-    """A language model's KL from the exact distribution, by rule, at each of its snapshots."""
+    """Settings for splitting a language model's KL divergence among grammar rules over training."""
 
     name = "kl_by_rule"
     target = "syntaxlab.measures.language_model.kl_by_rule:measure"

@@ -19,13 +19,13 @@ _WHOLE_RUN = [
 
 
 def language_model(results: Results) -> pd.DataFrame:
-    """Return a row for each run, with its scores on the whole test set."""
+    """Return a row for each trained language model, with its scores on the whole test set."""
     rows = results["language_model"]
     return rows[rows["by"] == "all"].drop(columns=["by", "value"])
 
 
 def parts(results: Results) -> pd.DataFrame:
-    """Return each run's losses by the position of the token and by the depth of the string."""
+    """Return each trained model's losses by token position and by the string's nesting depth."""
     rows = results["language_model"]
     return (
         rows[rows["by"] != "all"].drop(columns=_WHOLE_RUN, errors="ignore").astype({"value": int})
@@ -33,8 +33,9 @@ def parts(results: Results) -> pd.DataFrame:
 
 
 def scored(pairs: pd.DataFrame) -> dict[str, Any]:
-    """Return one row of scores for some minimal pairs. A tie is half right, and no verdict is
-    wrong.
+    """Return a table row of the accuracy on these minimal pairs, its interval and baselines.
+
+    A tie counts as half correct, and a pair that the model could not score counts as incorrect.
     """
     accuracy, low, high, n = proportion(pairs["right"].fillna(0).to_numpy(float))
     return {
@@ -51,20 +52,27 @@ def scored(pairs: pd.DataFrame) -> dict[str, Any]:
 
 
 def minimal_pairs(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each run and size of the shortest illegal window."""
+    """Return each trained model's accuracy on minimal pairs, by how local the error is.
+
+    Pairs are grouped by `window`: the length of the shortest substring of the illegal string that
+    no legal string contains.
+    """
     groups = results.each(results["minimal_pairs"], "window")
     table = pd.DataFrame(where | scored(pairs) for where, pairs in groups)
     return table.sort_values("window", kind="stable")
 
 
 def pairs_by_kind(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each run and kind of pair, which names the two tokens swapped."""
+    """Return each trained model's accuracy on minimal pairs, by which token replaced which."""
     groups = results.each(results["minimal_pairs"], "kind")
     return pd.DataFrame(where | scored(pairs) for where, pairs in groups)
 
 
 def commonest_kinds(table: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of `pairs_by_kind` for the `MOST_KINDS` commonest kinds of each source."""
+    """Keep the rows for the `MOST_KINDS` commonest kinds of minimal pair in each data source.
+
+    A pair's kind says which token replaced which. `table` is the result of `pairs_by_kind`.
+    """
     totals = table.groupby(["source", "kind"])["pairs"].sum()
     ranks = totals.groupby("source").rank(method="first", ascending=False)
     return table[table.join(ranks.rename("rank"), on=["source", "kind"])["rank"] <= MOST_KINDS]

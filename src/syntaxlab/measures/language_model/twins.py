@@ -15,7 +15,7 @@ TRIES = 3  # twins of each member
 
 
 class Pair(NamedTuple):
-    """A member and its illegal twin, which differ in one token."""
+    """A legal string, `member`, and an illegal one, `twin`, that differ in one token."""
 
     member: Tokens
     twin: Tokens
@@ -24,7 +24,7 @@ class Pair(NamedTuple):
 
 
 class Swaps:
-    """Finds illegal twins of members by changing one token.
+    """A generator of minimal pairs, which makes a legal string illegal by replacing one token.
 
     Tokens that can stand for one another everywhere form a class, and are tested only once.
     """
@@ -41,7 +41,11 @@ class Swaps:
         self._name = functools.cache(self._name_of)
 
     def _name_of(self, token: int) -> str:
-        """Return the non-terminals that name a token's class, or the token if it is alone in it."""
+        """Return a label for a token's class, the set of tokens that are interchangeable with it.
+
+        The label lists the non-terminals that rewrite to the token, such as "Noun". It is the token
+        itself if there are none, or if the class has no other token.
+        """
         grammar = self._language.grammar
         alone = (Terminal(grammar.tokens[token]),)
         heads = [str(left) for left, right, _ in grammar.rules if right == alone]
@@ -49,11 +53,17 @@ class Swaps:
         return "/".join(heads) if heads and shared else grammar.tokens[token]
 
     def _smooth(self, marked: Tokens, k: int) -> bool:
-        """Return whether every trigram that includes position k occurs in some member."""
+        """Return whether every trigram that covers position `k` occurs in some legal string.
+
+        `marked` is a string with start and end markers added.
+        """
         return all(self._occurs(marked[max(0, n) : n + 3]) for n in range(k - 2, k + 1))
 
     def twins(self, member: Tokens, random: Random) -> Iterator[Pair]:
-        """Yield up to `TRIES` pairs of this member and a twin whose trigrams are all legal."""
+        """Yield up to `TRIES` minimal pairs of the legal string `member` and an illegal variant.
+
+        The variant differs in one token, and each of its trigrams occurs in some legal string.
+        """
         plain = tuple(self._classes[self._class_of[token]][0] for token in member)
         marked, found = self._infixes.marked(plain), 0
         swaps = [(k, tokens) for k in range(len(member)) for tokens in self._classes]
@@ -73,7 +83,11 @@ class Swaps:
 def minimal_pairs(
     language: Language, members: Iterable[Tokens], most: int, random: Random
 ) -> list[Pair]:
-    """Return pairs made from these members, with at most `most` for each size of window."""
+    """Return minimal pairs of the legal strings `members` and illegal variants, one token apart.
+
+    Pairs are grouped by the length of the shortest substring that shows the error, and at most
+    `most` are kept from each group.
+    """
     swaps, pairs, counts = Swaps(language), [], Counter[int]()
     for member in dict.fromkeys(members):
         for pair in swaps.twins(member, random):

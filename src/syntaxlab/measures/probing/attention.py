@@ -19,7 +19,7 @@ SCHEMA = schema("probe:str string:str layer:int query:int key:int weight:float")
 
 
 def measure(run: Run, spec: Attention) -> pa.Table:
-    """Return a row for each probe string, layer, query and key, with its attention weight."""
+    """Return a Transformer's attention weights, by example string, layer, query and key."""
     language, random = run.language, scalar_rng(run.seed, "attention")
     probes = {"example": example_of(run, spec.example)}
     for length in filter(None, map(language.nearest_length, (11, 21))):

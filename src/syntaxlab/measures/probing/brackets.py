@@ -34,7 +34,7 @@ Span = tuple[int, int]  # its first token, and the one after its last
 def without_punctuation(tree: Tree, vocabulary: Sequence[str]) -> tuple[Tree, np.ndarray]:
     """Return a tree without its punctuation, and a mask [length] of the tokens that it keeps.
 
-    Were a final full stop kept, no bracket of a right-branching tree would be correct.
+    A final full stop would make every bracket of the right-branching baseline wrong.
     """
     kept = np.array([not PUNCTUATION.issuperset(vocabulary[token]) for token in tree.tokens])
     place = [0, *kept.cumsum().tolist()]
@@ -49,7 +49,10 @@ def true_brackets(tree: Tree) -> set[Span]:
 
 
 def gap_depths(tree: Tree) -> np.ndarray:
-    """Return [length - 1]: the number of true brackets that hold each token and the next."""
+    """Return, for each pair of adjacent tokens, how many of the tree's constituents contain both.
+
+    The whole sentence is not counted.
+    """
     depths = np.zeros(max(0, len(tree.tokens) - 1))
     for start, end in true_brackets(tree):
         depths[start : end - 1] += 1
@@ -57,7 +60,11 @@ def gap_depths(tree: Tree) -> np.ndarray:
 
 
 def split_brackets(depths: np.ndarray) -> set[Span]:
-    """Return the brackets of the binary tree that splits each span at its first shallowest gap."""
+    """Build a binary tree from the top down, and return its spans except the whole sentence.
+
+    `depths` has a number for each gap between adjacent tokens. Each span is split at the gap with
+    the least number, or at the first such gap in a tie.
+    """
     brackets, waiting = set(), [(0, len(depths) + 1)]
     while waiting:
         start, end = waiting.pop()
@@ -69,7 +76,11 @@ def split_brackets(depths: np.ndarray) -> set[Span]:
 
 
 def f1(trees: Sequence[Tree], depths: Sequence[np.ndarray]) -> Estimate:
-    """Return the F1 over all the trees' brackets, with an interval that resamples trees."""
+    """Return the unlabelled bracket F1 of predicted trees against `trees`, with an interval.
+
+    `depths` gives each sentence's predicted depth at each gap between tokens. The predicted tree
+    splits every span at its shallowest gap.
+    """
     pairs = zip(map(true_brackets, trees), map(split_brackets, depths), strict=True)
     shared, total = np.array([(len(a & b), len(a) + len(b)) for a, b in pairs]).T
 
@@ -80,13 +91,19 @@ def f1(trees: Sequence[Tree], depths: Sequence[np.ndarray]) -> Estimate:
 
 
 def probed_f1(fitted: list[Tree], tested: list[Tree], states: list[np.ndarray]) -> Estimate:
-    """Return the F1 on `tested` of a probe, from the states [token, unit] of `fitted + tested`."""
+    """Fit a linear probe that predicts trees on `fitted`, and return its bracket F1 on `tested`.
+
+    `states` has the model's activations [token, unit] for each sentence of `fitted + tested`.
+    """
     if not all(np.isfinite(each).all() for each in states):
         return MISSING
     gaps = [np.hstack([each[:-1], each[1:]]).astype(float) for each in states]
 
     def centred(arrays: Sequence[np.ndarray]) -> np.ndarray:
-        """Join the sentences' rows, less their means, since only differences decide a tree."""
+        """Subtract from each sentence's array its mean row, and concatenate the arrays.
+
+        Only differences within a sentence affect the predicted tree.
+        """
         return np.concatenate([each - each.mean(0) for each in arrays if len(each)])
 
     features, scaler = centred(gaps[: len(fitted)]), StandardScaler(with_mean=False)
@@ -96,7 +113,11 @@ def probed_f1(fitted: list[Tree], tested: list[Tree], states: list[np.ndarray]) 
 
 
 def measure(run: Run, spec: Brackets) -> pa.Table:
-    """Return each layer's bracket F1, beside an untrained model, two baselines and the ceiling."""
+    """Return the bracket F1 of the trees that a linear probe reads from each layer of a model.
+
+    Each row also gives the F1 of an untrained model, of right-branching and left-branching trees,
+    and of the best possible binary trees.
+    """
     fitted, tested = true_trees(run, spec.strings)
     strings = [tree.tokens for tree in fitted + tested]
     trees, kept = zip(

@@ -28,7 +28,10 @@ from syntaxlab.report.results import Results
 
 
 def _draw_one_example(ax: Axes, results: Results) -> None:
-    """Draw the first run's r on one string, as a bar for each channel and non-terminal."""
+    """Draw the first trained NCA's correlation with the CKY chart on one example string.
+
+    There is a bar for each pair of an NCA channel and a non-terminal.
+    """
     one = first_run(results, results["alignment"])
     example = one[(one["scope"] == "example") & one["untrained"].isna()]
     count = example["channel"].nunique()
@@ -46,8 +49,9 @@ def _draw_one_example(ax: Axes, results: Results) -> None:
 
 
 def _draw_many_strings(ax: Axes, results: Results) -> None:
-    """Draw each run's r over many strings, beside that of untrained models and the
-    paper's values.
+    """Draw each trained NCA's correlation with the CKY chart, pooled over many strings.
+
+    Untrained models and the values published by Wei 2026 are shown for comparison.
     """
     frame = results["alignment"]
     trained = start_alignment(results)
@@ -69,7 +73,7 @@ def _draw_many_strings(ax: Axes, results: Results) -> None:
 
 
 def cky_alignment(results: Results) -> Captioned:
-    """Draw the correlation between the grid and the CKY chart, on one string and on many."""
+    """Draw the correlation between an NCA's grid and the CKY chart, on one string and on many."""
     figure, (left, right) = panels(2, size=(3.8, 3))
     _draw_one_example(left, results)
     _draw_many_strings(right, results)
@@ -87,7 +91,11 @@ def cky_alignment(results: Results) -> Captioned:
 
 
 def _draw_levels(ax: Axes, rows: pd.DataFrame, colours: dict) -> None:
-    """Draw the better channel's |r| against P for each level, from the rows of one series."""
+    """Draw an NCA's correlation with each level of the true tree, against training set size.
+
+    Each seed contributes the largest absolute Pearson's r among its channels. `rows` are the
+    results of one experimental condition, and `colours` gives each level's colour.
+    """
     best = each_seed(rows.assign(size=rows["r"].abs()), "P", "trained", "level")[["size"]].max()
     for (level, trained), mine in best.dropna(subset="size").groupby(["level", "trained"]):
         look = {"marker": "o", "label": f"level {level}"} if trained else {"linestyle": ":"}
@@ -95,8 +103,10 @@ def _draw_levels(ax: Axes, rows: pd.DataFrame, colours: dict) -> None:
 
 
 def tree_alignment(results: Results) -> Captioned:
-    """Draw accuracy and the grid's correlation with the tree against P, a row for
-    each condition.
+    """Draw an NCA's accuracy, and its correlation with the true tree, against training set size.
+
+    The trees are those of a Random Hierarchy Model. Each experimental condition gets a row of
+    panels.
     """
     frame = results["tree_alignment"]
     conditions, colours = series(results, frame, ["P"])[:MOST_SOURCES], shades(frame["level"])

@@ -14,7 +14,10 @@ _SAMPLES = {
 
 
 def alignment_controls(results: Results) -> Captioned:
-    """Draw each predictor's r with the CKY chart, with a panel for each channel and sample."""
+    """Draw the correlation with the CKY chart of a trained NCA, an untrained one and baselines.
+
+    There is a panel for each NCA channel and each way of sampling the test strings.
+    """
     table = results["alignment_controls"]
     groups = facets(results, table, ["channel", "sample"])
     figure, axes = panels(len(groups), table["sample"].nunique(), (4.4, 3.4), sharey=True)

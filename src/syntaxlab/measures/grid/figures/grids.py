@@ -31,15 +31,19 @@ _CHART = ListedColormap(["#440154", "#fde725"]).with_extremes(bad="#e6e6e6")  # 
 
 
 def square(cells: pd.DataFrame, column: str, iteration: int | None = None) -> np.ndarray:
-    """Return a column of one string's cells as [length, length], by default at the
-    last iteration.
+    """Return one column of a table of an NCA's cells on one string, as a [length, length] array.
+
+    The values are those at `iteration`, which is the last by default.
     """
     chosen = cells[cells["iteration"] == (iteration or cells["iteration"].max())]
     return np.asarray(chosen.pivot(index="i", columns="j", values=column), float)
 
 
 def draw(ax: Axes, values: np.ndarray, string: str, title: str, chart: bool = False) -> AxesImage:
-    """Draw [length, length] values as an image labelled with the string's tokens, and return it."""
+    """Draw [length, length] values as an image labelled with the string's tokens, and return it.
+
+    With `chart`, the values are a CKY chart, and are drawn in two colours with grey for NaN.
+    """
     image = ax.imshow(values, vmin=0, vmax=1, cmap=_CHART if chart else "viridis")
     tokens = [literal(token) for token in string.split()]
     if len(tokens) <= 32:
@@ -63,17 +67,20 @@ def revealed(cells: pd.DataFrame, span: int) -> np.ndarray:
 
 
 def spans_for(frames: int, length: int) -> list[int]:
-    """Return the longest span of the chart to show in each frame, so that the last shows it all."""
+    """Return the longest span to show in each frame of an animation of a CKY chart being filled.
+
+    The spans grow evenly, and reach the string's `length` in the last frame.
+    """
     return [math.ceil(length * (k + 1) / frames) for k in range(frames)]
 
 
 def colour_bar(figure: Figure, image: AxesImage, axes: list[Axes]) -> None:
-    """Add the colour bar of channel 0 beside the axes."""
+    """Add beside the axes a colour bar for `image`, which shows channel 0 of an NCA's grid."""
     figure.colorbar(image, ax=axes, label="Channel 0", shrink=0.8, aspect=25, pad=0.015)
 
 
 def proto_cky(results: Results) -> Captioned:
-    """Draw the first run's grid at several iterations, above the CKY chart as it is filled."""
+    """Draw the first trained NCA's grid at several iterations, above a growing CKY chart."""
     cells = first_run(results, results["grids"])
     string, last = cells["string"].iloc[0], int(cells["iteration"].max())
     iterations = [*range(1, min(6, last)), last]
@@ -95,7 +102,7 @@ def proto_cky(results: Results) -> Captioned:
 
 
 def grammar_grids(results: Results) -> Captioned:
-    """Draw the final grid of the first run on each language."""
+    """Draw for each language the converged grid of cells of the first NCA trained on it."""
     grids, variances = results["grids"], results.get("variance")
     runs = [first_run(results, rows) for _, rows in grids.groupby("source", sort=False)][
         :MOST_PANELS
@@ -116,7 +123,11 @@ def grammar_grids(results: Results) -> Captioned:
 
 
 def formation(results: Results) -> Captioned:
-    """Draw the first run's grid at each snapshot, above each run's r with the CKY chart."""
+    """Draw how an NCA's grid of cells comes to resemble the CKY chart during training.
+
+    The top row shows the first model's grid at each saved training step. Below is every model's
+    correlation with the chart, against the step.
+    """
     grids = results["grids"]
     if "at" not in grids or grids["at"].isna().all():
         raise NotApplicable("set `at` for the measures grids and alignment")

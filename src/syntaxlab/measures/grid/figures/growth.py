@@ -17,7 +17,7 @@ MOST_FRAMES = 30
 
 
 def _frame(cells: pd.DataFrame, iteration: int, span: int) -> Figure:
-    """Draw the grid at one iteration, beside the chart's spans of up to `span` tokens."""
+    """Draw an NCA's grid at one iteration, beside the CKY chart's spans of up to `span` tokens."""
     string, has_chart = cells["string"].iloc[0], cells["in_chart"].notna().all()
     figure, axes = panels(1 + has_chart, size=(3.7, 3.3))
     grid = square(cells, "channel0", iteration)
@@ -35,7 +35,10 @@ def _picture(figure: Figure) -> Image.Image:
 
 
 def save_growth(cells: pd.DataFrame, path: Path) -> None:
-    """Save the final grid to `path`, or an animation of its iterations if `path` ends in .gif."""
+    """Save a picture of an NCA's final grid and the CKY chart, or an animation for a .gif `path`.
+
+    `cells` has a row for each iteration and cell, on one string.
+    """
     last, length = int(cells["iteration"].max()), int(cells["i"].max()) + 1
     with mpl.rc_context(THEME), replacing(path) as partial:
         if path.suffix.lower() != ".gif":

@@ -30,7 +30,7 @@ from syntaxlab.report.sweep import Sweep
 
 
 def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
-    """Draw how accurately each target is decoded from each set of features."""
+    """Draw probes' accuracy from a trained NCA, an untrained one and the tokens alone."""
     for each in series_by(rows, rows["features"]):
         dots(ax, each, "target", list(rows["target"].unique()), "accuracy")
     ax.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
@@ -39,7 +39,7 @@ def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
-    """Draw the share of verdicts that flip when each region of the grid is patched."""
+    """Draw how often activation patching of each region of an NCA's grid flips its answer."""
     when = rows["once_at"].map(lambda step: "" if pd.isna(step) else f" at step {step:.0f}")
     rows = rows.assign(region=rows["region"] + when)
     into = rows["into_legal"].map({True: "into a member", False: "into its illegal twin"})
@@ -49,7 +49,10 @@ def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_steps(ax: Axes, rows: pd.DataFrame) -> None:
-    """Draw the steps taken to accept a member against its length, with a line for each depth."""
+    """Draw the iterations that an NCA takes to accept a legal string, against the string's length.
+
+    There is a line for each nesting depth.
+    """
     members = rows[rows["legal"]].dropna(subset="steps")
     # Two requested lengths may give strings of the same real length.
     members = members.drop_duplicates(["run", "depth", "tokens"])
@@ -61,7 +64,11 @@ def _draw_steps(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _conditions(sweep: Sweep, table: pd.DataFrame, along: list[str]) -> dict[tuple, list[Series]]:
-    """Return the table's series, by study and source."""
+    """Split a table of results by study and data source, and then into the series to plot.
+
+    A series holds the rows of one experimental condition, which may differ in their seed and in the
+    columns `along`. `sweep` describes which settings the experiments vary.
+    """
     groups = table.groupby(["study", "source"], sort=False) if len(table) else []
     return {place: series(sweep, rows, along) for place, rows in groups}
 
@@ -69,8 +76,10 @@ def _conditions(sweep: Sweep, table: pd.DataFrame, along: list[str]) -> dict[tup
 def draw_mechanism(
     sweep: Sweep, decoding: pd.DataFrame, patching: pd.DataFrame, steps: pd.DataFrame
 ) -> Captioned:
-    """Draw the tables `decoding`, `patching` and `verdict_steps`, with a panel for
-    each condition.
+    """Draw an NCA's probing accuracy, activation patching effects and iterations to a decision.
+
+    The tables `decoding`, `patching` and `steps` fill one column of panels each, with a row for
+    each experimental condition. `sweep` describes which settings the experiments vary.
     """
     columns = {
         _draw_decoding: _conditions(sweep, decoding, []),
@@ -104,7 +113,7 @@ def draw_mechanism(
 
 
 def mechanism(results: Results) -> Captioned:
-    """Draw the results of decoding the grid, patching it, and timing its verdict."""
+    """Draw an NCA's probing accuracy, activation patching effects and iterations to a decision."""
     return draw_mechanism(
         results, results["decoding"], *map(results.get, ["patching", "verdict_steps"])
     )

@@ -44,7 +44,11 @@ _PARTS = {
 
 
 def _draw_training(ax: Axes, results: Results, panel: Facet, y: str) -> None:
-    """Draw the validation loss or KL against the step, or a level line for a counting model."""
+    """Draw the validation loss or KL divergence against training step, for each model in `panel`.
+
+    `y` is "loss" or "kl". A model with no training steps, such as an n-gram, gets a horizontal
+    line.
+    """
     log, columns = results.get("log"), ["study", "run", "step", f"validation_{y}"]
     for each in panel.series:
         runs = each.rows[each.rows["by"] == "all"]
@@ -58,8 +62,10 @@ def _draw_training(ax: Axes, results: Results, panel: Facet, y: str) -> None:
 
 
 def _in_bins(rows: pd.DataFrame, y: str, size: int) -> pd.DataFrame:
-    """Return each seed's mean of y over tokens, in bins of `size` values named by
-    their last value.
+    """Return each seed's token-weighted mean of the column `y`, in bins of position or depth.
+
+    The column `value` holds the position or depth. A bin covers `size` consecutive values, and is
+    labelled with the largest.
     """
     rows = rows.assign(value=-(-rows["value"] // size) * size, total=rows[y] * rows["tokens"])
     sums = each_seed(rows, "value")[["total", "tokens"]].sum()
@@ -67,8 +73,9 @@ def _in_bins(rows: pd.DataFrame, y: str, size: int) -> pd.DataFrame:
 
 
 def language_model(results: Results) -> Captioned:
-    """Draw the KL or the loss against training step, position and depth, with a row for each
-    source.
+    """Draw language models' KL divergence from the truth against training step, position and depth.
+
+    Each data source gets a row of panels. The loss is drawn if the true distribution is unknown.
     """
     frame = largest_sample(results, results["language_model"])
     frame = frame[frame["tokens"] >= FEWEST_TOKENS]
@@ -106,14 +113,21 @@ def language_model(results: Results) -> Captioned:
 
 
 def _thresholds(sizes: pd.Series) -> pd.DataFrame:
-    """Return P_level for each level of the Random Hierarchy Model with these L, s, v and m."""
+    """Return the training set size that theory predicts for each level of a Random Hierarchy Model.
+
+    `sizes` holds the model's L (levels), s (children per rule), v (symbols per level) and m (rules
+    per symbol). The result has the columns `level` and `P_level`.
+    """
     shape = Shape(*(int(sizes[name]) for name in "Lsvm"))
     levels = range(1, shape.L + 1)
     return pd.DataFrame({"level": levels, "P_level": [sample_complexity(shape, n) for n in levels]})
 
 
 def _draw_probes(ax: Axes, results: Results, probes: pd.DataFrame) -> None:
-    """Draw the accuracy of each probe of the last layer against P, beside its better control."""
+    """Draw the accuracy of each linear probe of the last layer against the training set size.
+
+    A faint line shows the better of two controls: an untrained model, and a window of raw tokens.
+    """
     top = probes.drop_duplicates([*results.keys(probes), "target"], keep="last")
     for each in series(results, top, ["P"]):
         for (target, rows), style in zip(each.rows.groupby("target"), cycle(["-", "--", ":"])):
@@ -128,7 +142,11 @@ def _draw_probes(ax: Axes, results: Results, probes: pd.DataFrame) -> None:
 
 
 def data_steps(results: Results) -> Captioned:
-    """Draw the KL at each position of a Random Hierarchy Model against P, beside the probes."""
+    """Draw a language model's KL divergence at each token position against the training set size.
+
+    The data must come from a Random Hierarchy Model. A last panel shows the accuracy of any linear
+    probes for its hidden symbols.
+    """
     parts, probes = tables.parts(results), results.get("probes")
     shapes = results.settings(parts, "Lsvm").reindex(columns=[*"Lsvm"]).dropna().astype(int)
     if shapes.empty:

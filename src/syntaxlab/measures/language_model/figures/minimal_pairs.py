@@ -34,7 +34,11 @@ _BIN_STARTS = [4, 5, 6, 7, 9, 11, 15, 23, 31, 63]
 
 
 def _scores(results: Results, pairs: pd.DataFrame) -> pd.DataFrame:
-    """Return each run's scores in two sets of rows: one for each `kind`, and one for each `bin`."""
+    """Return each trained model's accuracy on minimal pairs, grouped in two ways.
+
+    Rows with a `kind` group the pairs by which token replaced which. Rows with a `bin` group them
+    by the length of the shortest substring that shows the error.
+    """
     pairs = pairs.assign(bin=np.searchsorted(_BIN_STARTS, pairs["window"], side="right") - 1)
     by_kind, by_bin = (
         pd.DataFrame(where | tables.scored(rows) for where, rows in results.each(pairs, column))
@@ -45,7 +49,10 @@ def _scores(results: Results, pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _draw_kinds(ax: Axes, panel: Facet) -> None:
-    """Draw each seed's accuracy on each kind of pair, commonest first, beside the trigrams'."""
+    """Draw each seed's accuracy on each kind of minimal pair, beside a trigram baseline.
+
+    A pair's kind says which token replaced which. The commonest kinds come first.
+    """
     counts = panel.rows.groupby("kind")["pairs"].sum().sort_values(ascending=False, kind="stable")
     order = list(counts.index)
     for each in panel.series:
@@ -56,7 +63,10 @@ def _draw_kinds(ax: Axes, panel: Facet) -> None:
 
 
 def _draw_windows(ax: Axes, panel: Facet) -> None:
-    """Draw each series' accuracy against the size of the window, beside the trigrams'."""
+    """Draw accuracy on minimal pairs against the length of the shortest illegal substring.
+
+    Each model in `panel` gets a line, beside a trigram baseline.
+    """
     baselines = []
     for each in panel.series:
         rows = each.rows.dropna(subset="bin")
@@ -71,7 +81,11 @@ def _draw_windows(ax: Axes, panel: Facet) -> None:
 
 
 def minimal_pairs(results: Results) -> Captioned:
-    """Draw how often the legal string is preferred, with a row of two panels for each source."""
+    """Draw how often models prefer the legal string of a minimal pair to the illegal one.
+
+    Each data source gets two panels: one by which token was replaced, and one by the length of the
+    shortest substring that shows the error.
+    """
     pairs = largest_sample(results, results["minimal_pairs"])
     sources = by_source(results, _scores(results, pairs))
     kinds = max(panel.rows["kind"].nunique() for _, panel in sources)

@@ -17,14 +17,21 @@ MOST_RULES, MOST_CHARACTERS = 30, 40
 
 
 def _names(rows: pd.DataFrame) -> pd.Series:
-    """Return each row's rule, or one name for all of a non-terminal's rules for single tokens."""
+    """Return a label for each row's grammar rule.
+
+    The label is the rule itself, except that a non-terminal's several rules of the form A ->
+    'token' share the label "A → a token".
+    """
     siblings = rows["rule"].where(rows["lexical"]).groupby(rows["nonterminal"]).transform("nunique")
     names = rows["rule"].mask(rows["lexical"] & (siblings > 1), rows["nonterminal"] + " -> a token")
     return names.str.replace(" -> ", " → ", n=1)
 
 
 def _curves(each: Series) -> pd.DataFrame:
-    """Return [rule, step]: the commonest rules' KL for each use, as a mean over seeds."""
+    """Return a table [rule, training step] of the KL divergence per use of the commonest rules.
+
+    `each` holds the results of one experimental condition, which are averaged over seeds.
+    """
     rows = each.rows.assign(name=_names(each.rows), total=each.rows["kl"] * each.rows["uses"])
     rows = each_seed(rows, "name", "step")[["total", "uses"]].sum(skipna=False)
     rows["kl"] = rows["total"] / rows["uses"]
@@ -34,7 +41,10 @@ def _curves(each: Series) -> pd.DataFrame:
 
 
 def _draw(ax: Axes, curves: pd.DataFrame) -> AxesImage:
-    """Draw a row for each rule, in the order of the snapshot from which each stays learned."""
+    """Draw `curves`, the KL divergence by grammar rule and training step, as a heat map.
+
+    Rules are sorted by the step from which their KL stays below `LEARNED`, which a dot marks.
+    """
     values, columns = curves.to_numpy(float), curves.shape[1]
     learned_at = columns - np.logical_and.accumulate(values[:, ::-1] < LEARNED, axis=1).sum(1)
     order = np.lexsort([values.sum(1), learned_at])
@@ -52,7 +62,10 @@ def _draw(ax: Axes, curves: pd.DataFrame) -> AxesImage:
 
 
 def kl_by_rule(results: Results) -> Captioned:
-    """Draw each rule's KL at each snapshot, with a panel for each source and model."""
+    """Draw heat maps of the KL divergence attributed to each grammar rule over training.
+
+    There is a panel for each data source and model.
+    """
     sources = by_source(results, largest_sample(results, results["kl_by_rule"]))
     shown = [(f"{title}: {each.label}", each) for title, panel in sources for each in panel.series]
     curves = [(title, _curves(each)) for title, each in shown[:MOST_PANELS]]

@@ -13,7 +13,7 @@ from syntaxlab.report.results import Results
 
 
 def attention(results: Results) -> Captioned:
-    """Draw the first run's attention map for each layer and example string."""
+    """Draw the first trained model's attention map for each layer and example string."""
     frame = first_run(results, results["attention"])
     maps = list(frame.sort_values("layer", kind="stable").groupby(["layer", "probe"], sort=False))
     figure, axes = panels(len(maps), frame["probe"].nunique(), (2.3, 2.6))

@@ -16,7 +16,10 @@ _LINES: dict[str, dict[str, Any]] = {
 
 
 def brackets(results: Results) -> Captioned:
-    """Draw each layer's bracket F1 beside its controls, with a panel for each source."""
+    """Draw the bracket F1 of the trees probed from each layer, with a panel for each data source.
+
+    The controls are an untrained model, right- and left-branching trees, and the best binary tree.
+    """
     sources = by_source(results, largest_sample(results, results["brackets"]))
     layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
     figure, axes = panels(len(sources), size=(max(3.2, 0.9 * layers), 3), sharey=True)

@@ -28,9 +28,10 @@ _UNTRAINED: dict[str, Any] = {"label": "untrained", "color": GREY, "markerfaceco
 
 
 def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any]) -> None:
-    """Draw the column `score` beside its untrained control, for each series and layer.
+    """Draw the column `score` for each layer of each model, beside an untrained model's score.
 
-    `lines` gives the style of each other control, by the name of its column.
+    Each of `series` holds one experimental condition's results. `lines` maps the column of each
+    other baseline to the style of its horizontal line.
     """
     columns = [
         ("\n".join([*each.label.split(", "), literal(layer)]), rows)
@@ -47,7 +48,10 @@ def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any
 
 
 def probes(results: Results) -> Captioned:
-    """Draw each probe beside its controls, with a panel for each source and target."""
+    """Draw the accuracy of linear probes on each layer, beside an untrained model and baselines.
+
+    There is a panel for each data source and each property that is probed for.
+    """
     sources = by_source(results, largest_sample(results, results["probes"]))
     across = max(panel.rows["target"].nunique() for _, panel in sources)
     layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
