@@ -36,7 +36,10 @@ def _as_table(result: Any) -> pa.Table:
 
 
 def record(measure: Callable[[], Any], folder: Path, metadata: Record) -> None:
-    """Call a measure and write its table. One that does not apply leaves only its reason."""
+    """Call `measure`, and write its result with `metadata` to `table.parquet` in `folder`.
+
+    If it raises `NotApplicable`, the table is empty, and the reason is stored as `skipped`.
+    """
     try:
         table = _as_table(measure())
     except NotApplicable as reason:
@@ -45,7 +48,10 @@ def record(measure: Callable[[], Any], folder: Path, metadata: Record) -> None:
 
 
 def measure_source(root: Path, folder: Path, metadata: Record) -> None:
-    """Apply the measure that `metadata` describes to a source, and write the table in `folder`."""
+    """Compute a statistic of a grammar or corpus, with no model, and write its table in `folder`.
+
+    `metadata["settings"]` names the statistic and the data. Data paths are relative to `root`.
+    """
     settings = metadata["settings"]
     spec = stored_measure(settings)
     offered = {"source": stored_source(settings["source"]), "spec": spec, "root": root}

@@ -20,6 +20,10 @@ RUN_FILES = ("summary", "log")
 
 
 def stored_measure(settings: Record) -> Measure:
-    """Return the spec that a unit's stored `kind`, `target` and `measure` describe."""
+    """Rebuild a `Measure` from the settings that were saved with its results.
+
+    In `settings`, `kind` is its name, `target` the function that computes it, and `measure` its
+    options.
+    """
     kind = next(kind for kind in MEASURES[settings["kind"]] if kind.target == settings["target"])
     return kind(**settings["measure"])

@@ -19,10 +19,11 @@ _NESTING = {"nested": 1.0, "flat": 0.0}
 def legal_strings(
     run: Run, count: int, purpose: str, sample: str = "training", max_length: int | None = None
 ) -> list[Tokens]:
-    """Return `count` members of the run's language, from a random stream named by `purpose`.
+    """Sample `count` legal strings of the language that the model was trained on.
 
-    The `training` sample is drawn as training drew its own. A `nested` or a `flat` one takes only
-    its longest length from the run, and ignores the run's limit on depth.
+    `purpose` is mixed into the random seed. With `sample="training"` the strings follow the
+    training distribution. With "nested" or "flat" they are freely nested or least nested, whatever
+    limit training put on depth. `max_length` overrides the longest training length.
     """
     random = scalar_rng(run.seed, purpose, sample == "nested")
     draw: Callable[[], Tokens]
@@ -51,7 +52,7 @@ def untrained_control(run: Run) -> tuple[StringModel | None, str | None]:
 
 
 def example_of(run: Run, text: str | None) -> Tokens:
-    """Return the example that the config gives, or else a long member with many distinct tokens."""
+    """Encode `text` as an example string, or if it is None, sample a long and varied legal one."""
     if text is None:
         sample = "nested" if hasattr(run.task, "nesting") else "training"
         return max(legal_strings(run, 30, "example", sample), key=lambda s: (len(s), len(set(s))))

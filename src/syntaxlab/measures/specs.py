@@ -24,6 +24,6 @@ Example = Annotated[
 
 
 class OfMembership(Measure):
-    """A measure that applies only to runs of the task `membership`."""
+    """The base of measures for recognisers: models trained to say whether a string is legal."""
 
     tasks: ClassVar = {"membership"}

@@ -9,7 +9,7 @@ from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
 
 
 class AttentionOnly(nn.Module):
-    """A stack of self-attention layers with learned positions, which predicts from the last one."""
+    """A stack of self-attention layers with learned positions, read out at the last position."""
 
     codes: Tensor
 

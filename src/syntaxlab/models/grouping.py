@@ -22,9 +22,10 @@ RESTARTS = 10  # of k-means, which keeps the clustering with the least squared e
 
 
 def whole_subtrees(context: int, branching: int) -> list[tuple[int, slice]]:
-    """Return the level and the columns of each largest subtree that lies wholly in the context.
+    """Cover the `context` tokens before a sentence's last token with the largest whole subtrees.
 
-    The subtrees cover the `context` tokens before a sentence's last token, from left to right.
+    The sentence's tree has `branching` children at each node. Return each subtree's height and its
+    slice of the context, from left to right.
     """
     subtrees, end = [], context
     while end:
@@ -37,9 +38,10 @@ def whole_subtrees(context: int, branching: int) -> list[tuple[int, slice]]:
 
 
 def cluster(counts: np.ndarray, most_groups: int) -> np.ndarray:
-    """Return a group [n] for each row of `counts` [n, outcomes], by k-means on its frequencies.
+    """Cluster the rows of `counts` [n, outcomes] by k-means, and return each row's cluster.
 
-    A row's weight is its total count. The seed is drawn from torch's global generator.
+    Rows are normalised to frequencies, and weighted by their totals. There are at most
+    `most_groups` clusters. The seed is drawn from torch's global generator.
     """
     totals = counts.sum(1)
     frequencies = counts / totals[:, None]
@@ -50,10 +52,10 @@ def cluster(counts: np.ndarray, most_groups: int) -> np.ndarray:
 
 
 class Grouping(nn.Module):
-    """A model that rewrites its context as recovered hidden symbols, and counts n-grams of those.
+    """A model that infers a tree's hidden symbols by clustering, and predicts from their n-grams.
 
-    Each level has at most `vocabulary` groups. A tuple that was never counted belongs to none, and
-    gets the further symbol `ungrouped`.
+    At each level it clusters tuples of sibling symbols into at most `vocabulary` groups, which
+    stand for their parent symbols. A tuple not seen in training gets the extra symbol `ungrouped`.
     """
 
     groups: Tensor  # [tuples, 3]: the level, key and group of each tuple, sorted by level and key
@@ -68,15 +70,18 @@ class Grouping(nn.Module):
         self.ngram = NGram(vocabulary + 1, outputs, len(self.subtrees))
 
     def tuple_keys(self, tokens: np.ndarray, level: int) -> np.ndarray:
-        """Return a number [B, n] for the tuple of recovered symbols below each root of a subtree.
+        """Return an integer [B, n] for each subtree, encoding the inferred symbols of its children.
 
-        Each row of `tokens` [B, n · branching^level] holds n whole subtrees of this level.
+        Each row of `tokens` [B, n · branching^level] holds n whole subtrees of height `level`.
         """
         tuples = self.symbols(tokens, level - 1).reshape(len(tokens), -1, self.branching)
         return np.asarray(tuples @ (self.vocabulary + 1) ** np.arange(self.branching))
 
     def symbols(self, tokens: np.ndarray, level: int) -> np.ndarray:
-        """Return the recovered roots [B, n] of the subtrees `tokens` [B, n · branching^level]."""
+        """Return the inferred root symbol [B, n] of each subtree of height `level`.
+
+        Each row of `tokens` [B, n · branching^level] holds the leaves of n whole subtrees.
+        """
         if level == 0:
             return tokens
         _, known, groups = self.groups[self.groups[:, 0] == level].cpu().numpy().T
@@ -85,10 +90,11 @@ class Grouping(nn.Module):
         return np.where(known[rows] == keys, groups[rows], self.ungrouped)
 
     def _learn_level(self, tokens: np.ndarray, last_tokens: np.ndarray, level: int) -> None:
-        """Group one level's tuples by how they co-occur with `last_tokens` [P], and store them.
+        """Cluster one level's tuples of sibling symbols by the last tokens that they occur with.
 
-        Only the subtrees that share a parent with the last token's ancestor are counted, since
-        their correlations are the strongest. Each of their positions has counts of its own.
+        `tokens` [examples, context] precede `last_tokens` [examples]. Only the subtrees that share
+        a parent with the last token's ancestor are counted, since their correlations are the
+        strongest. The clusters are appended to `self.groups`.
         """
         size = self.branching**level
         end = self.context + 1 - size
@@ -102,7 +108,7 @@ class Grouping(nn.Module):
         self.groups = torch.cat([self.groups, self.groups.new_tensor(learned)])
 
     def _rewritten(self, tokens: np.ndarray) -> np.ndarray:
-        """Return the recovered roots [B, subtrees] of the subtrees of `tokens` [B, context]."""
+        """Replace each whole subtree in `tokens` [B, context] by its inferred root symbol."""
         return np.hstack([self.symbols(tokens[:, part], level) for level, part in self.subtrees])
 
     def _rewritten_examples(self, examples: Examples) -> Examples:
@@ -110,7 +116,7 @@ class Grouping(nn.Module):
         return Examples.from_matrix(self._rewritten(tokens), examples.labels)
 
     def fit(self, train: Examples, validation: Examples) -> None:
-        """Recover the levels from the bottom up on `train`, and fit the n-gram to their symbols.
+        """Infer the hidden symbols of `train` level by level, and fit an n-gram model to them.
 
         `validation` chooses the n-gram's order and discount, and so how many levels it relies on.
         """
@@ -122,7 +128,7 @@ class Grouping(nn.Module):
     def load_state_dict(
         self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False
     ) -> Any:
-        """Load stored groups and n-gram counts of any size."""
+        """Load saved clusters and n-gram counts, resizing the model's buffers to fit them."""
         self.groups = self.groups.new_empty(state_dict["groups"].shape)
         of_ngram = {name: state_dict[f"ngram.{name}"] for name in self.ngram.state_dict()}
         self.ngram.load_state_dict(of_ngram)  # torch does not call a submodule's own method

@@ -44,7 +44,7 @@ class StringModel(Protocol):
         """Return each string's logit of being a member, or NaN where the model has no verdict."""
 
     def states(self, strings: Sequence[Words]) -> dict[str, list[np.ndarray]]:
-        """Return each named inner state as one array for each string, usually [token, unit]."""
+        """Return the activations by layer name: an array for each string, usually [token, unit]."""
 
     def sample(self, count: int, max_length: int) -> list[Words | None]:
-        """Return strings drawn from the model, with None for each that does not end in time."""
+        """Sample `count` strings, with None for any that runs past `max_length` tokens."""

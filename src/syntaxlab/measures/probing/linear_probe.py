@@ -22,14 +22,21 @@ SCHEMA = schema(
 
 @dataclass(frozen=True)
 class Question:
-    """Labels for a probe, which is fitted where `seen` is true and tested on the rest."""
+    """A classification task for a linear probe: a label for each example, and a train/test split.
+
+    `target` names what is predicted. The probe is fitted on the examples where the mask `seen` is
+    true, and tested on the rest.
+    """
 
     target: str
     labels: np.ndarray
     seen: np.ndarray
 
     def score(self, features: np.ndarray, tokens: bool = False) -> Estimate:
-        """Return the test accuracy of logistic regression on features, or on one-hot `tokens`."""
+        """Fit logistic regression to the labels from `features`, and return its test accuracy.
+
+        If `tokens` is true, the features are token numbers, and are one-hot encoded first.
+        """
         if not np.isfinite(features).all():
             return MISSING
         coding = OneHotEncoder(handle_unknown="ignore") if tokens else StandardScaler()
@@ -46,7 +53,13 @@ class Question:
         ceilings: Mapping[str, float],
         untrained_missing: str | None,
     ) -> Iterator[tuple[Any, ...]]:
-        """Yield each layer's accuracy beside its controls, or nothing if the label never varies."""
+        """Yield a table row for each layer, with a linear probe's accuracy on its `trained` states.
+
+        For comparison, a row also has the accuracy from the `untrained` model's states, from the
+        raw tokens in `window` and from guessing the commonest label, and the best possible one,
+        from `ceilings`. `untrained_missing` is the reason, if any, why there is no untrained model.
+        Nothing is yielded if the probe's training labels are all the same.
+        """
         names, counts = np.unique(self.labels[self.seen], return_counts=True)
         if len(names) < 2:
             return

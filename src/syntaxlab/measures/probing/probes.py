@@ -38,21 +38,32 @@ def _causal_layers(run: Run, string: Tokens) -> dict[str, bool]:
 
 
 def _windows(strings: list[Tokens], size: int, causal: bool) -> np.ndarray:
-    """Return [token, place]: each token with those before it, and those after unless `causal`."""
+    """Return a row for each token of the strings, holding it and the `size` - 1 tokens before it.
+
+    Unless `causal`, the row also holds as many tokens after it. Places beyond a string hold -1.
+    """
     edge = (-1,) * (size - 1)
     width = size if causal else 2 * size - 1
     return np.array([(*edge, *s, *edge)[k : k + width] for s in strings for k in range(len(s))])
 
 
 def _best_guesses(marked: Labelled, oracle: Oracle, string: Tokens, lengths: Any) -> list[str]:
-    """Return each token's likeliest label under the grammar, given the string up to that token."""
+    """Return each token's likeliest label under the grammar, given the string up to that token.
+
+    `marked` is the grammar with a label attached to each terminal, and `oracle` computes its exact
+    next-token probabilities, with string lengths weighted by `lengths`.
+    """
     ahead = oracle.sweep(string, lengths)[0][:-1, :-1]
     shown = np.array(marked.tokens) == np.array(string)[:, None]
     return [marked.labels[k] for k in np.where(shown, ahead, -np.inf).argmax(1)]
 
 
 def _is_ambiguous(marked: Labelled, oracle: Oracle, trees: list[Tree], fact: Fact) -> bool:
-    """Return whether the string of any of these trees could also have had other labels."""
+    """Return whether any tree's string has another parse that labels its tokens differently.
+
+    `fact` is the property that the labels give, such as depth. `marked` is the grammar with those
+    labels attached to its terminals, and `oracle` gives the probability of an unlabelled string.
+    """
     number = {pair: k for k, pair in enumerate(zip(marked.tokens, marked.labels, strict=True))}
     with_labels = Oracle(marked.grammar)
     for tree in trees:
@@ -65,9 +76,11 @@ def _is_ambiguous(marked: Labelled, oracle: Oracle, trees: list[Tree], fact: Fac
 def _ceilings(
     run: Run, fact: Fact, tested: list[Tree], scored: np.ndarray, causal: dict[str, bool]
 ) -> dict[str, float]:
-    """Return each layer's best possible accuracy on the tokens of `tested` at the indices `scored`.
+    """Return for each layer the best accuracy that any probe could reach on the label `fact`.
 
-    It is NaN where it cannot be found: for real sentences, and for a grammar too large to label.
+    The accuracy is over the tokens of the trees `tested` at the indices `scored`. `causal` says
+    which layers see no later tokens. The result is NaN where it cannot be computed: for real
+    sentences, for a very large grammar, and for a non-causal layer if the labels are ambiguous.
     """
     unknown = dict.fromkeys(causal, np.nan)
     if CHART not in run.task.source.offers:
@@ -86,7 +99,11 @@ def _ceilings(
 
 
 def measure(run: Run, spec: Probes) -> pa.Table:
-    """Return the accuracy of a probe for each target and layer, beside its controls."""
+    """Return how well linear probes read each token's place in the parse tree from each layer.
+
+    There is a row for each kind of label and each layer. It also gives the accuracy from an
+    untrained model, from the nearby raw tokens and from guessing the commonest label.
+    """
     fitted, tested = true_trees(run, spec.strings)
     strings = [tree.tokens for tree in fitted + tested]
     if not (causal := _causal_layers(run, max(strings, key=len))):

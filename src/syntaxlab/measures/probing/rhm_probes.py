@@ -21,9 +21,10 @@ from syntaxlab.training.run import Run
 
 
 def _at(states: dict[str, np.ndarray], back: int, length: int) -> dict[str, np.ndarray]:
-    """Return each layer's state `back` tokens before the last one.
+    """Return each layer's activations at the position `back` tokens before the last one.
 
-    A layer that has no state for each token is returned whole.
+    `states` maps a layer's name to an array [strings, `length`, units]. An array of any other shape
+    is flattened to one row for each string instead.
     """
     return {
         name: each[:, -1 - back] if each.shape[1:-1] == (length,) else each.reshape(len(each), -1)
@@ -32,7 +33,11 @@ def _at(states: dict[str, np.ndarray], back: int, length: int) -> dict[str, np.n
 
 
 def measure(run: Run, spec: RhmProbes) -> pa.Table:
-    """Return for each level and layer how well the level's second-to-last symbol can be read."""
+    """Return how well linear probes read a Random Hierarchy Model's hidden symbols from a model.
+
+    There is a row for each layer and each level of the tree. The symbol to be read is the second
+    from the right at that level.
+    """
     rhm, random = rhm_of(run.task.source), array_rng(run.seed, "probes")
     shape, t = rhm.shape, getattr(run.task, "t", None)
     if shape.m < 2 or shape.L < 2:

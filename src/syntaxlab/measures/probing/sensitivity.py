@@ -1,4 +1,4 @@
-"""Eq. 14: does a layer ignore which rule a hidden symbol took, yet notice another symbol?"""
+"""Whether a layer encodes a hidden symbol whichever rule expanded it (Cagnetta & Wyart, Eq. 14)."""
 
 import numpy as np
 import pyarrow as pa
@@ -20,10 +20,11 @@ SCHEMA = schema("level:int layer:int to_rule:float to_symbol:float ratio:float")
 def variants(
     rhm: RHM, tree: list[np.ndarray], level: int, random: np.random.Generator
 ) -> list[np.ndarray]:
-    """Return the sentences with the level's second-to-last symbol changed in two ways.
+    """Return two altered copies of a batch of sentences from a Random Hierarchy Model.
 
-    The first array has another rule for that symbol (R in Eq. 14), and the second another symbol
-    (S).
+    `tree` holds the sentences' symbols, level by level. Both copies redraw the subtree of the
+    second symbol from the right at `level`. The first expands that symbol by another rule, and the
+    second replaces it by another symbol (R and S in Cagnetta & Wyart's Eq. 14).
     """
     shape, symbols = rhm.shape, tree[level][:, -2:-1]
     children = tree[level - 1][:, -2 * shape.s : -shape.s]
@@ -49,7 +50,12 @@ def distance(before: Tensor, after: Tensor) -> float:
 
 
 def measure(run: Run, spec: Sensitivity) -> pa.Table:
-    """Return Eq. 14's two distances and their ratio, for each level and layer."""
+    """Return how much each layer's activations change when a sentence's hidden symbol is altered.
+
+    For each level of a Random Hierarchy Model, the table gives the cosine distance after expanding
+    a symbol by another rule, the distance after replacing the symbol, and their ratio (Cagnetta &
+    Wyart's Eq. 14).
+    """
     rhm, random = rhm_of(run.task.source), array_rng(run.seed, "sensitivity")
     if rhm.shape.m < 2 or rhm.shape.L < 2:
         raise NotApplicable("it needs two levels, and two rules for each symbol")

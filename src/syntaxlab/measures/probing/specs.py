@@ -11,7 +11,7 @@ from syntaxlab.spec.settings import SampleSize, setting
 
 
 class Attention(Measure):
-    """A model's attention maps on a few flat and nested strings."""
+    """A measure that records a model's attention maps on a few flat and nested strings."""
 
     name = "attention"
     target = "syntaxlab.measures.probing.attention:measure"
@@ -22,7 +22,11 @@ class Attention(Measure):
 
 
 class Sensitivity(Measure):
-    """Each layer's sensitivity to a change of rule, relative to a change of symbol (Eq. 14)."""
+    """A measure of whether each layer encodes a hidden symbol, whichever rule expanded it.
+
+    It divides the layer's response to a change of rule by its response to a change of symbol
+    (Cagnetta & Wyart's Eq. 14).
+    """
 
     name = "sensitivity"
     target = "syntaxlab.measures.probing.sensitivity:measure"
@@ -33,7 +37,7 @@ class Sensitivity(Measure):
 
 
 class _OfTrees(Measure):
-    """A probe that is fitted on some true trees of a grammar, and tested on others."""
+    """The base of measures that fit a probe on some correct parse trees, and test it on others."""
 
     needs: ClassVar = {SAMPLE, CHART, STATES}
     tasks: ClassVar = {"membership", "next_token"}
@@ -49,7 +53,7 @@ class _OfTrees(Measure):
     ] = 600
 
     def _states_seconds(self, run: RunSpec) -> float:
-        """Estimate the time to get the trees, and their states from the model and its control."""
+        """Estimate the seconds to draw the trees and run the trained and untrained models."""
         drawing = 4e-5 * self.strings * run.task.usual_length + 4e-4 * run.task.grammar_rules
         return drawing + 2 * run.verdict_seconds(self.strings, run.task.usual_length)
 

@@ -29,9 +29,9 @@ class Tree(NamedTuple):
     constituents: Sequence[Constituent]
 
     def nodes(self) -> Iterator[tuple[Symbol, int, int | None]]:
-        """Yield each constituent and token, top-down, as its symbol, sides and parent's index.
+        """Yield (symbol, sides, parent's index) for each constituent and token, in pre-order.
 
-        `sides` says on which sides the node has siblings, as `Fact.below` takes it.
+        `sides` has the bit `LEFT` set if the node has a sibling to its left, and `RIGHT` likewise.
         """
         words = ((WORD, k, k + 1) for k in range(len(self.tokens)))
         spans = sorted([*self.constituents, *words], key=lambda span: (span[1], -span[2]))
@@ -45,7 +45,7 @@ class Tree(NamedTuple):
             enclosing.append(index)
 
     def labels(self, fact: Fact) -> list[str]:
-        """Return the label that a fact gives to each token."""
+        """Return each token's label: its value of `fact`, a property such as its depth."""
         states: list[Hashable] = []
         labels = []
         for symbol, sides, parent in self.nodes():
@@ -95,10 +95,10 @@ def phrases_of(arcs: Sequence[Dependency]) -> list[Constituent]:
 
 
 def probed_distribution(run: Run) -> Sentences:
-    """Return the distribution of the strings on which a grammar's run is probed.
+    """Return the distribution from which to draw strings for probing a model of a grammar.
 
-    It is a language model's own, apart from any withholding. For a recogniser, every training
-    length is equally likely.
+    For a language model it is the training distribution, except that nothing is held out of it. For
+    a recogniser, every training length is equally likely.
     """
     even_lengths = getattr(run.task, "even_lengths", True)
     return Sentences(run.language, run.task.longest, even_lengths, scalar_rng(run.seed, "probes"))
@@ -131,9 +131,10 @@ def _from_treebank(run: Run, count: int) -> tuple[list[Tree], list[Tree]]:
 
 
 def true_trees(run: Run, count: int) -> tuple[list[Tree], list[Tree]]:
-    """Return up to `count` trees to fit a probe on, and as many others to test it on.
+    """Return up to `count` parse trees to fit a probe on, and up to `count` others to test it on.
 
-    A grammar's are drawn afresh. A treebank's come from its training split, and from its others.
+    If the model was trained on a grammar, both lists are newly sampled from it. With a treebank,
+    the first list comes from the training split, and the second from the other splits.
     """
     return (_from_treebank if SENTENCES in run.task.source.offers else _from_grammar)(run, count)
 

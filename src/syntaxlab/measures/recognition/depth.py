@@ -21,9 +21,10 @@ LENGTHS_TRIED = 6  # in an ambiguous grammar, every deep parse may have a shallo
 
 
 def length_for(language: Language, depth: int, extra: int) -> int:
-    """Return a length at which the language has members of this depth.
+    """Return a length at which the language has strings of this nesting depth.
 
-    It is the shortest such length that is at least `extra` tokens above the shortest of all.
+    With `extra` = 0 it is the shortest such length. Otherwise it is the first one that is at least
+    `extra` tokens longer than the shortest.
     """
     if not language.nesting.pivots:
         raise NotApplicable("the grammar has no centre-embedding")
@@ -44,7 +45,11 @@ def length_for(language: Language, depth: int, extra: int) -> int:
 
 
 def _length(run: Run, language: Language, spec: AtDepth) -> int:
-    """Return the length of the test strings that the spec's `depth` and `inputs` ask for."""
+    """Return the length at which to test strings of the nesting depth `spec.depth`.
+
+    It depends on `spec.inputs`: the shortest possible for "pure", the longest within the training
+    length for "short", and otherwise at least `spec.extra` tokens above the shortest.
+    """
     depth = spec.depth
     if spec.inputs != "short":
         return length_for(language, depth, 0 if spec.inputs == "pure" else spec.extra)
@@ -63,7 +68,10 @@ def member_at_depth(language: Language, length: int, depth: int, random: Random)
 
 
 def measure(run: Run, spec: AtDepth) -> pa.Table:
-    """Return the verdicts on members of one depth, and on negatives made from them."""
+    """Return whether the model accepts each of a sample of strings of one nesting depth.
+
+    The table has a row for each legal string, and for each illegal one generated to go with them.
+    """
     language, depth = run.language, spec.depth
     random = scalar_rng(run.seed, "depth", depth, spec.inputs, spec.negatives)
     length = _length(run, language, spec)

@@ -11,9 +11,10 @@ from syntaxlab.store import Record
 def probabilities(
     model: Any, strings: list[Tokens], shortcuts: bool, untimed: Collection[Tokens]
 ) -> Iterator[tuple[Tokens, float, Record]]:
-    """Yield each string, its probability of being a member, and how its grid converged.
+    """Run a neural cellular automaton on each string, and yield (string, P(legal), details).
 
-    The `untimed` strings get only a verdict, which is faster to find.
+    The details are the number of iterations and whether it converged. They are left empty for the
+    strings in `untimed`, which is faster. `shortcuts` allows faster, slightly inexact arithmetic.
     """
     new_grid = model.grids(shortcuts)
     for string, end in settle_all(new_grid, (s for s in strings if s not in untimed)):

@@ -11,7 +11,11 @@ from syntaxlab.training.run import Run
 
 
 def measure(run: Run, spec: LabelledLength) -> pa.Table:
-    """Return the verdicts on one block of the test strings with `above` + 1 to `length` tokens."""
+    """Return whether the model accepts each of a batch of a user's labelled test strings.
+
+    The strings have more than `spec.above` tokens and at most `spec.length`. The batch holds up to
+    `spec.count` of each label, from number `spec.first` on.
+    """
     test, chosen = run.data.splits["test"], []
     strings, length, above, first = test.strings(), spec.length, spec.above, spec.first
     for label in (1, 0):

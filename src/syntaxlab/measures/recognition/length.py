@@ -10,7 +10,10 @@ from syntaxlab.training.run import Run
 
 
 def measure(run: Run, spec: AtLength) -> pa.Table:
-    """Return the verdicts on one block of members of about `length` tokens, and of negatives."""
+    """Return whether the model accepts each of a batch of generated legal and illegal strings.
+
+    The legal ones have the length nearest to `spec.length` that the language allows.
+    """
     language, actual = run.language, nearest_length(run, spec.length)
     random = scalar_rng(run.seed, "length", spec.length, spec.shape, spec.negatives, spec.first)
     sample = language.sample_flat if spec.shape == "flat" else language.sample

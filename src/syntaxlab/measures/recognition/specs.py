@@ -37,7 +37,7 @@ GRID_VERDICTS = "syntaxlab.measures.recognition.grid_verdicts:probabilities"
 
 
 class _OfVerdicts(OfMembership):
-    """A measure that asks a recogniser for its verdict on each of many strings."""
+    """The base of measures that ask a recogniser to accept or reject each of many strings."""
 
     def loaded_targets(self, run: RunSpec) -> list[str]:
         has_grid = run.model is not None and GRID in run.model.offers
@@ -48,7 +48,10 @@ _Caps = dict[Length, Annotated[int, Field(ge=0, le=100_000)]] | None
 
 
 class _InBlocks(_OfVerdicts):
-    """A test at one length. It is cut into blocks of strings, so that finished ones are kept."""
+    """The base of accuracy tests at one string length, which are computed in batches of strings.
+
+    Each batch is saved separately, so an interrupted test keeps the batches that it finished.
+    """
 
     length: Annotated[Lengths, Swept((11, 25, 51, 101))]
     strings: Annotated[OfEachClass, UNSTORED] = 50
@@ -66,11 +69,14 @@ class _InBlocks(_OfVerdicts):
     count: Filled = 0
 
     def _caps(self) -> list[tuple[int, int]]:
-        """Return each length from which a cap on the number of strings applies, with that cap."""
+        """Return pairs (length, limit): from that length on, test at most `limit` per class."""
         return list((self.fewer or {}).items())
 
     def parts(self, axes: Axes) -> Iterator[Self]:
-        """Yield the blocks, each of which takes the default NCA under a minute."""
+        """Split this test into batches of strings, and yield a copy of the measure for each.
+
+        A batch takes the default neural cellular automaton under a minute. `axes` is not used.
+        """
         caps = [most for start, most in self._caps() if self.length >= start]
         total, size = min([self.strings, *caps]), max(1, min(100, 2**29 // self.length**3))
         for first in range(0, total, size):
@@ -127,7 +133,7 @@ class LabelledLength(_InBlocks):
 
 
 class NearMisses(AtLength):
-    """Accuracy at one length, on flat and nested members and on strings that are nearly legal."""
+    """Accuracy at one length on legal strings, flat or nested, and on nearly legal ones."""
 
     name = "near_misses"
 
@@ -148,7 +154,7 @@ class NearMisses(AtLength):
 
 
 class AtDepth(_OfVerdicts):
-    """Accuracy on generated strings of one depth."""
+    """A measure of a recogniser's accuracy on generated strings of one nesting depth."""
 
     name = "depth"
     target = "syntaxlab.measures.recognition.depth:measure"

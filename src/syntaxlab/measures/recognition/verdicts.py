@@ -38,9 +38,10 @@ def draw_tests(
     random: Random,
     longest: int | None = None,
 ) -> list[Drawn]:
-    """Return a legal and an illegal string for each of `numbers`, each with its kind.
+    """Draw a legal and an illegal test string for each index in `numbers`, as (string, kind).
 
-    `mixture` is a value of the setting `negatives`. If every string is legal, only members are
+    `member` draws a legal string. `mixture` names the kinds of illegal string and their shares, and
+    `longest` limits their length. If the language has no illegal strings, only the legal ones are
     returned.
     """
     negatives, tests = Negatives(language, random, longest), [(member(), LEGAL) for _ in numbers]
@@ -56,7 +57,11 @@ def draw_tests(
 def _probabilities(
     run: Run, strings: list[Tokens], shortcuts: bool, untimed: Collection[Tokens]
 ) -> Iterator[tuple[Tokens, float, Record]]:
-    """Yield each string, its probability of being a member, and how any grid converged."""
+    """Yield (string, the model's probability that it is legal, details) for each string.
+
+    The details are empty except for a neural cellular automaton, where they give its iterations and
+    whether it converged. `judge` explains `shortcuts` and `untimed`.
+    """
     if hasattr(run.model, "grids"):
         # Loaded by name, so that an edit of the grid's code measures no other model again.
         yield from load(GRID_VERDICTS)(run.model, strings, shortcuts, untimed)
@@ -68,10 +73,11 @@ def _probabilities(
 def judge(
     run: Run, strings: Sequence[Tokens], shortcuts: bool, untimed: Collection[Tokens] = ()
 ) -> list[dict[str, object]]:
-    """Return a row for each string with the model's verdict, which is missing for NaN or length.
+    """Return a row for each string that says whether the trained model accepts it.
 
-    A string that is repeated is run once. An NCA does not count its iterations on `untimed`
-    strings.
+    The answer is missing if the model gives NaN or the string is too long for it. Two arguments
+    affect only a neural cellular automaton: `shortcuts` allows faster, slightly inexact arithmetic,
+    and its iterations are not counted on the strings in `untimed`.
     """
     distinct = [string for string in dict.fromkeys(strings) if not run.too_long(string)]
     found = {
@@ -100,9 +106,12 @@ def verdict_table(
     shortcuts: bool = True,
     convergence: str = "none",
 ) -> pa.Table:
-    """Return the model's verdicts beside those of the length, count and bigram baselines.
+    """Return a table of whether the model, and each of three baselines, accepts each test string.
 
-    `length` is the length that names the test. Without one, the columns on convergence are dropped.
+    The baselines check length (`has_length`), and token counts and bigrams (`surface`). For a
+    neural cellular automaton, `shortcuts` allows slightly inexact arithmetic, and `convergence`
+    says on which strings to count iterations: "all", "legal" or "none". `length` is the test's
+    nominal length. If it is None, the columns on length and convergence are dropped.
     """
     untimed = {s for s, kind in tests if convergence != "all" and convergence != kind}
     rows = judge(run, [string for string, _ in tests], shortcuts, untimed)
@@ -122,6 +131,9 @@ def verdict_table(
 def verdicts(
     run: Run, tests: Sequence[Drawn], length: int, shortcuts: bool, convergence: str = "all"
 ) -> pa.Table:
-    """Return the table of verdicts for a test at one length of the run's own language."""
+    """Return whether the model and the baselines accept each string of a test at one length.
+
+    This is `verdict_table`, with baselines built from the language that the model was trained on.
+    """
     known = surface_of(run.language), run.language.has_length
     return verdict_table(run, tests, *known, length, shortcuts, convergence)

@@ -29,15 +29,19 @@ def _draw(language: Language, spec: DrawnTest) -> list[Drawn]:
 
 
 def drawn(run: Run, spec: DrawnTest) -> pa.Table:
-    """Return the verdicts on a generated test set, which does not depend on the run's seed."""
+    """Generate a test set of many lengths, and return whether the model accepts each string.
+
+    The test set does not depend on the model's seed.
+    """
     language = run.language
     return verdict_table(run, _draw(language, spec), surface_of(language), language.has_length)
 
 
 def given(run: Run, spec: GivenTest) -> pa.Table:
-    """Return the verdicts on the whole test split of a user's labelled strings.
+    """Return whether the model accepts each string in the test split of a user's labelled data.
 
-    The baselines know only the legal training strings, and accept any length beyond those.
+    The table also has the answers of length, token-count and bigram baselines, which are fitted on
+    the legal training strings. The length baseline accepts anything longer than all of training.
     """
     train, test = (run.data.splits[name] for name in ("train", "test"))
     members = [s for s, label in zip(train.strings(), train.labels, strict=True) if label]

@@ -34,7 +34,10 @@ def distance_axes(ax: Axes) -> None:
 
 
 def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
-    """Draw one series' correlation against distance for each sample size, with its noise floor."""
+    """Draw token correlation against distance, with a curve for each sample size in `rows`.
+
+    A dotted line marks each curve's noise floor: the correlation that sampling noise alone gives.
+    """
     colours = shades(rows["samples"])
     for samples, curve in rows.groupby("samples"):
         means = over_seeds(curve, "distance", "correlation")["mean"]
@@ -44,14 +47,20 @@ def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _theory(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return one series' `exact` and `predicted` correlations by distance, as means over seeds."""
+    """Return the exact and the theoretically predicted token correlation at each distance.
+
+    They are the columns `exact` and `predicted` of `rows`, averaged over seeds.
+    """
     once = rows[rows["samples"] == rows["samples"].max()]  # they are the same for every sample size
     means = {name: over_seeds(once, "distance", name)["mean"] for name in ("exact", "predicted")}
     return pd.DataFrame(means).dropna()
 
 
 def token_correlations(results: Results) -> Captioned:
-    """Draw sampled and exact token correlations against distance, a panel for each condition."""
+    """Draw sampled and exact correlations between two tokens against their distance.
+
+    There is a panel for each grammar or corpus and each choice of its settings.
+    """
     frame = results["token_correlations"]
     shown = series(results, frame, ["samples"])[:MOST_PANELS]
     sources = results.settings(frame, SOURCE)

@@ -16,7 +16,11 @@ from syntaxlab.report.results import Results
 
 
 def symbol_recovery(results: Results) -> Captioned:
-    """Draw each level's accuracy, chance level and predicted P, with a panel for each condition."""
+    """Draw the share of hidden symbols recovered at each tree level against training set size.
+
+    Lines mark chance, and the size that theory predicts each level to need. There is a panel for
+    each Random Hierarchy Model and each choice of the other settings.
+    """
     sources = facets(results, results["symbol_recovery"], SOURCE, ["P"])
     shown = [(source, each) for source in sources for each in source.series][:MOST_PANELS]
     figure, axes = panels(len(shown), size=(4.2, 3.2), sharey=True)

@@ -16,7 +16,11 @@ FLOOR = schema("bayes_loss:float")
 
 
 def levels(source: Rhm) -> pa.Table:
-    """Return for each level its predicted sample size, its loss bound and the exact Bayes loss."""
+    """Return a table of theoretical values for each level of a Random Hierarchy Model.
+
+    A row gives the training set size predicted to learn the level, a bound on the loss once it is
+    learned, and the exact least possible loss from the tokens that the level spans.
+    """
     rhm, rows = rhm_of(source), []
     shape = rhm.shape
     for level in range(shape.L + 1):
@@ -36,5 +40,5 @@ def levels(source: Rhm) -> pa.Table:
 
 
 def floor(source: Rhm, spec: BayesFloor) -> pa.Table:
-    """Return the exact Bayes loss of predicting the last token from t tokens of context."""
+    """Return the least possible loss in predicting the last token from the `spec.t` before it."""
     return from_rows([{"bayes_loss": bayes_loss(rhm_of(source), spec.t)}], FLOOR)

@@ -15,14 +15,17 @@ MaxDistance = Annotated[
 
 
 class _OfSource(Measure):
-    """A measure of the source alone, which needs no trained run."""
+    """The base of measures of a grammar or corpus itself, which need no trained model."""
 
     tasks: ClassVar = {"last_token"}
     of_source = True
 
 
 def _pairs_cost(run: RunSpec, distances: int, held: int = 0) -> Cost:
-    """Return the cost of counting pairs of tokens, with `held` tables of counts kept in memory."""
+    """Estimate the time and memory to count pairs of tokens at this many `distances`.
+
+    `held` is the number of extra vocabulary-by-vocabulary tables that are kept in memory.
+    """
     pairs = run.task.source.alphabet**2
     return Cost(2e-8 * pairs * distances, 8e-6 * pairs * (4 + held))
 
@@ -99,7 +102,7 @@ class RhmTheory(_Theory):
 
 
 class BayesFloor(_Theory):
-    """The least possible loss on a Random Hierarchy Model, given t tokens of context."""
+    """The least possible last-token loss on a Random Hierarchy Model, for a context length `t`."""
 
     name = "bayes_floor"
     target = "syntaxlab.measures.statistics.rhm_theory:floor"
@@ -108,7 +111,11 @@ class BayesFloor(_Theory):
 
 
 class SymbolRecovery(Measure):
-    """How well a model's groups of tuples match each level's true hidden symbols."""
+    """A measure of how well a clustering model recovers a Random Hierarchy Model's hidden symbols.
+
+    At each level of the tree, it compares the model's clusters of sibling tuples with the true
+    parent symbols.
+    """
 
     name = "symbol_recovery"
     target = "syntaxlab.measures.statistics.symbol_recovery:measure"
@@ -119,7 +126,10 @@ class SymbolRecovery(Measure):
 
     @classmethod
     def suits(cls, run: RunSpec) -> bool:
-        """Return whether the run groups tuples, and has a whole tuple in its context."""
+        """Return whether this measure applies to the planned training run.
+
+        The model must cluster tuples of sibling symbols, and its context must hold a whole tuple.
+        """
         return super().suits(run) and run.task.longest >= 2 * getattr(run.task.source, "s", 2) - 1
 
     def cost(self, run: RunSpec) -> Cost:

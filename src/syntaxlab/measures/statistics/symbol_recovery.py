@@ -16,7 +16,10 @@ SHUFFLES = 20  # the number of random groupings that `chance` is the mean of
 
 
 def best_matches(groups: np.ndarray, symbols: np.ndarray, v: int) -> int:
-    """Return how many of `groups` [n] equal `symbols` [n] under the best one-to-one relabelling."""
+    """Return how many of `groups` [n] equal `symbols` [n] under the best one-to-one relabelling.
+
+    Both arrays hold integers below `v`, the number of symbols.
+    """
     table = np.bincount(groups * v + symbols, minlength=v * v).reshape(v, v)
     return int(table[linear_sum_assignment(table, maximize=True)].sum())
 
@@ -24,10 +27,12 @@ def best_matches(groups: np.ndarray, symbols: np.ndarray, v: int) -> int:
 def chance_matches(
     tuples: np.ndarray, groups: np.ndarray, symbols: np.ndarray, v: int, random: np.random.Generator
 ) -> float:
-    """Return the mean of `best_matches` when the groups are shuffled among the distinct `tuples`.
+    """Return how many examples a random clustering would match to their true symbols, on average.
 
-    Each array is [n]. Tuples are shuffled, and not examples, because a tuple determines its true
-    symbol, so that even a random grouping of tuples matches far more than one example in v.
+    For each example, `tuples` identifies its tuple of child symbols, `groups` its cluster and
+    `symbols` its true parent, one of `v`. Clusters are shuffled among the distinct tuples, and not
+    among examples, because a tuple determines its parent: even a random clustering of tuples
+    matches far more than one example in `v`.
     """
     _, first, rows = np.unique(tuples, return_index=True, return_inverse=True)
     shuffled = (random.permutation(groups[first])[rows] for _ in range(SHUFFLES))
@@ -35,10 +40,11 @@ def chance_matches(
 
 
 def measure(run: Run, spec: SymbolRecovery) -> pa.Table:
-    """Return for each level how often its second-to-last symbol is recovered in new sentences.
+    """Return how often the model recovers a hidden symbol of new sentences, at each tree level.
 
-    A tuple that has no group counts as wrong. A symbol of level l meets the last token at level
-    l + 1, so the sample size that Eq. 12 predicts for it is P_(l+1).
+    The symbol is the level's second from the right, and counts as wrong if the model has no cluster
+    for its children. Its lowest common ancestor with the last token is one level higher, so the
+    table gives the training set size that Cagnetta & Wyart's Eq. 12 predicts for that level.
     """
     rhm, random = rhm_of(run.task.source), array_rng(run.seed, "symbol_recovery")
     shape, model, rows = rhm.shape, run.model, []

@@ -15,8 +15,9 @@ RANGES = (4, MAIN_RANGE, 64)
 
 
 def _fit(results: Results, where: dict[str, Any], curve: pd.Series) -> dict[str, Any]:
-    """Return a table row with the exponent beta of a power law fitted to correlation
-    by distance.
+    """Fit correlation ~ distance^-beta to `curve`, and return a table row with the exponent.
+
+    The row starts with the settings in `where`, and also gives any published value of the exponent.
     """
     slope, low, high, _ = power_law(curve.index.to_numpy(), curve.to_numpy())
     return where | {
@@ -29,7 +30,10 @@ def _fit(results: Results, where: dict[str, Any], curve: pd.Series) -> dict[str,
 
 
 def _fits(results: Results) -> Iterator[dict[str, Any]]:
-    """Yield a fit for each corpus and range of distances, and one for each grammar."""
+    """Yield table rows of power-law fits to the decay of token correlation with distance.
+
+    A corpus has a fit for each of several ranges of distance, and a grammar has one.
+    """
     texts, sampled = results.get("text_correlations"), results.get("token_correlations")
     for where, text in results.each(texts) if len(texts) else []:
         curve = text.set_index("distance")["correlation"]
@@ -45,9 +49,10 @@ def _fits(results: Results) -> Iterator[dict[str, Any]]:
 
 
 def correlation_decay(results: Results) -> pd.DataFrame:
-    """Return the exponent beta, fitted by least squares in logarithms on distances 1 to `fit_to`.
+    """Return a table of the exponent beta in the power law: token correlation ~ distance^-beta.
 
-    For a grammar, the fit goes as far as its largest sample stays above twice the noise floor.
+    It is fitted by least squares on log-log axes, from distance 1 to the column `fit_to`. For a
+    grammar, the fit stops where the correlation falls to twice the level of sampling noise.
     """
     if not (rows := list(_fits(results))):
         raise NotApplicable("no correlation is above the noise")

@@ -25,13 +25,19 @@ SCHEMA = schema(
 
 
 def _pair_counts(windows: np.ndarray, v: int, max_distance: int) -> Iterator[np.ndarray]:
-    """Yield counts [earlier token, last token] over the windows, for each distance from 1 up."""
+    """Yield for each distance from 1 up a [v, v] table of counts of (earlier token, last token).
+
+    Each row of `windows` is a sequence of tokens, and `v` is the size of the vocabulary.
+    """
     distances = range(1, min(max_distance, windows.shape[1] - 1) + 1)
     return (count_pairs(windows[:, -1 - t], windows[:, -1], v) for t in distances)
 
 
 def _rows(counts: Iterable[np.ndarray]) -> list[dict[str, float]]:
-    """Return the correlation and its noise floor at each distance."""
+    """Return a row for each distance, with the token correlation and its level of sampling noise.
+
+    `counts` holds a table of counts of token pairs for each distance, from 1 up.
+    """
     return [
         {
             "distance": t,
@@ -43,7 +49,10 @@ def _rows(counts: Iterable[np.ndarray]) -> list[dict[str, float]]:
 
 
 def of_rhm(source: sources.Rhm, spec: TokenCorrelations) -> pa.Table:
-    """Return the estimate at each distance, beside the drawn grammar's exact value and Eq. 8."""
+    """Estimate token correlation at each distance from samples of a Random Hierarchy Model.
+
+    The table also gives the grammar's exact value, and the prediction of Cagnetta & Wyart's Eq. 8.
+    """
     samples, max_distance = spec.samples, spec.max_distance
     rhm, random = rhm_of(source), array_rng(spec.seed, "correlations", samples)
     chunks = (tree[0] for tree in in_chunks(rhm, samples, random))
@@ -64,7 +73,7 @@ def of_rhm(source: sources.Rhm, spec: TokenCorrelations) -> pa.Table:
 
 
 def of_corpus(source: sources.Corpus, spec: TokenCorrelations, root: Path) -> pa.Table:
-    """Return the estimate at each distance, from randomly placed windows of the text."""
+    """Estimate token correlation at each distance from randomly placed windows of a corpus."""
     corpus, samples, max_distance = Corpus(root / source.path), spec.samples, spec.max_distance
     if samples > corpus.size - max_distance:
         raise NotApplicable(f"the text has fewer than {samples} windows")
@@ -75,7 +84,7 @@ def of_corpus(source: sources.Corpus, spec: TokenCorrelations, root: Path) -> pa
 
 
 def of_grammar(source: sources.Grammar, spec: GrammarCorrelations) -> pa.Table:
-    """Return the estimate at each distance, from members of one length."""
+    """Estimate token correlation at each distance from a grammar's sentences of one length."""
     language, purpose = language_of(source), f"correlations/{spec.samples}"
     strings = sentences(language, spec.sentence_length, spec.samples, spec.seed, purpose)
     counts = _pair_counts(strings, len(language.grammar.tokens), spec.max_distance)

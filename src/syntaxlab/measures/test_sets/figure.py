@@ -38,12 +38,15 @@ Panel = Callable[[Axes], None]
 
 
 def _swept(rows: pd.DataFrame) -> list[str]:
-    """Return the columns of the tests' own settings that these rows have values for."""
+    """Return the names of the non-empty columns that hold a test's setting, such as depth."""
     return [name for name in rows if name.startswith(OF_MEASURE) and rows[name].notna().any()]
 
 
 def _by_phenomenon(results: Results, scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the scores with each large collection of pairs or suites replaced by its phenomena."""
+    """Return the scores with each large benchmark's tests pooled by linguistic phenomenon.
+
+    This applies to a collection of more than `MOST_TESTS` minimal-pair files or SyntaxGym suites.
+    """
     if "collection" not in scores:
         return scores
     judged = scores[scores["ties"].notna()]
@@ -57,7 +60,7 @@ def _by_phenomenon(results: Results, scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _named(scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the scores with a `name` for each test, which includes its swept settings."""
+    """Return the scores with a column `name`, which joins each test's name and settings."""
     names = scores["test"].astype(object)
     for column in _swept(scores):
         values = f", {column.removeprefix(OF_MEASURE)} " + scores[column].astype("string")
@@ -66,7 +69,7 @@ def _named(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def _score_axis(ax: Axes, metric: str) -> None:
-    """Label the y axis for a metric. A KL starts at 0, which is the grammar's own."""
+    """Label the y axis for accuracy, loss or KL divergence, and start a KL axis at 0."""
     if metric == "accuracy":
         accuracy_axis(ax, _LABELS[metric])
     else:
@@ -80,7 +83,10 @@ def _chance_line(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _draw_sweep(ax: Axes, every: list[Series], rows: pd.DataFrame, results: Results) -> None:
-    """Draw one test's score against the numeric setting that it sweeps, such as the depth."""
+    """Draw each model's score on one test against the test's one varied setting, such as depth.
+
+    `every` has an entry for each model in the figure, and `rows` holds this test's scores.
+    """
     (column,), metric = _swept(rows), rows["metric"].iloc[0]
     for each in (each.within(rows) for each in every):
         if len(each.rows):
@@ -97,7 +103,10 @@ def _draw_sweep(ax: Axes, every: list[Series], rows: pd.DataFrame, results: Resu
 
 
 def _draw_dots(ax: Axes, every: list[Series], rows: pd.DataFrame) -> None:
-    """List tests down the y axis, with a dot and an interval for each run, and the chance level."""
+    """List tests down the y axis, and draw each trained model's score as a dot with an interval.
+
+    `every` has an entry for each model in the figure, and `rows` holds this panel's scores.
+    """
     metric, order = rows["metric"].iloc[0], list(rows["name"].unique())
     for each in (each.within(rows) for each in every):
         for name, part in each.rows.groupby("name"):
@@ -121,7 +130,7 @@ def _draw_dots(ax: Axes, every: list[Series], rows: pd.DataFrame) -> None:
 
 
 def _draw_training(ax: Axes, rows: pd.DataFrame) -> None:
-    """Draw one series' score on each test against the training step."""
+    """Draw one model's score on each test against the training step, averaged over seeds."""
     metric = rows["metric"].iloc[0]
     for test in series_by(rows, rows["name"])[:MOST_LINES]:
         mean_and_range(ax, test.rows, "at", metric, label=test.label, **test.look)
@@ -136,7 +145,11 @@ def _draw_training(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _groups(scores: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, bool]]:
-    """Yield the title and rows of each panel of tests, and whether they sweep one number."""
+    """Split the test scores into a figure's panels, and yield (title, rows, is_curve) for each.
+
+    A test that was run at several values of one numeric setting, such as depth, has a panel of its
+    own, with `is_curve` true. The others are grouped by benchmark and metric.
+    """
     for (name, _), rows in scores.groupby(["test", "metric"], sort=False):
         swept = rows[_swept(rows)]
         if swept.shape[1] == 1 and swept.dtypes.iloc[0].kind in "if" and swept.nunique().max() > 1:
@@ -152,7 +165,10 @@ def _groups(scores: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, bool]]:
 
 
 def _caption(scores: pd.DataFrame, shown: int, has_lines: bool, has_dots: bool) -> str:
-    """Return the caption for these scores, of which the figure shows `shown` tests."""
+    """Return the caption of the figure of test scores, which has room for `shown` of the tests.
+
+    `has_lines` and `has_dots` say whether any panel draws curves, and whether any draws dots.
+    """
     tests, unknown = scores["name"].nunique(), scores["unknown_share"].max()
     sentences = ["Each model's score on the study's test sets."]
     if has_dots:
@@ -183,7 +199,7 @@ def _caption(scores: pd.DataFrame, shown: int, has_lines: bool, has_dots: bool) 
 
 
 def tests(results: Results) -> Captioned:
-    """Draw a panel for each group of tests, and then panels that follow them over the snapshots."""
+    """Draw each model's final scores on the test sets, and its scores at saved training steps."""
     scores = _named(_by_phenomenon(results, tables.tests(results)))
     scores["at"] = scores.get("at", np.nan)
     for column in "at", *_swept(scores):  # numbers beside gaps have no numeric type yet

@@ -32,7 +32,10 @@ SCHEMA = schema(
 
 
 def _contents(run: Run, spec: NamedTest, root: Path) -> Contents:
-    """Return a test file's contents, or the test split of a data set by its tokens' spelling."""
+    """Read a test's items from its parsed file, or from the test split of a generated data set.
+
+    A data set's token numbers are converted back to text. `spec.path` is relative to `root`.
+    """
     if not spec.is_drawn:
         return contents_from_json((root / spec.path).read_text(encoding="utf-8"))
     data = Dataset.read(root / spec.path)
@@ -42,20 +45,23 @@ def _contents(run: Run, spec: NamedTest, root: Path) -> Contents:
 
 
 def _truth(path: Path) -> scoring.Truth:
-    """Return the distribution of a data set's grammar, with no limit on length, depth or rules."""
+    """Return the exact next-token distribution of the grammar behind the data set at `path`.
+
+    It ignores any limits that the data set put on length, depth or the rules used.
+    """
     language = ordered_language(stored_task(read_metadata(path)["settings"]))
     assert language is not None
     return scoring.Truth(language.tokens, oracle_of(language).next_tokens)
 
 
 def _spelled(words: Words, spec: NamedTest) -> Words:
-    """Return a sentence's words in the test's word order, as characters if the model reads them."""
+    """Reorder a sentence by `spec.word_order`, and cut it into characters if `spec` says so."""
     words = reordered(words, spec.word_order)
     return by_characters(" ".join(words)) if spec.tokenising == "characters" else words
 
 
 def _tokeniser(run: Run, spec: NamedTest) -> Tokeniser:
-    """Return the function that cuts the raw sentences of a pair or a suite into tokens."""
+    """Return the function that cuts a minimal pair's or SyntaxGym item's raw text into tokens."""
     if spec.tokenising == "characters" and spec.word_order == NORMAL:
         return by_characters  # which keeps the space that begins a region
     cut: Tokeniser = by_spaces
@@ -91,7 +97,7 @@ def _seen_in_training(run: Run, strings: list[Words]) -> list[bool]:
 
 
 def _scored(run: Run, spec: NamedTest, root: Path) -> tuple[list[scoring.Row], list[Words]]:
-    """Return a row of scores for each item, and the tokens of each item's first sentence."""
+    """Score the model on a test, and return each item's scores and its first sentence's tokens."""
     model, contents = run.on_strings(), _contents(run, spec, root)
     if isinstance(contents, Pairs | Suite):
         tokenise = _tokeniser(run, spec)
@@ -112,7 +118,7 @@ def _scored(run: Run, spec: NamedTest, root: Path) -> tuple[list[scoring.Row], l
 
 
 def measure(run: Run, spec: NamedTest, root: Path) -> pa.Table:
-    """Return a row for each item of the test set, in the order of its file."""
+    """Score a trained model on a test set, and return a row for each item, in the file's order."""
     rows, strings = _scored(run, spec, root)
     if not spec.window:  # a window of a corpus would almost never equal a test string
         for row, seen in zip(rows, _seen_in_training(run, strings), strict=True):

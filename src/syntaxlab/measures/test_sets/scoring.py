@@ -49,7 +49,7 @@ def _word_counts(model: StringModel, *strings: Words) -> Row:
 
 
 def _loss(logs: np.ndarray) -> Row:
-    """Return the mean loss of some predictions, from their log-probabilities, and their number."""
+    """Return the mean loss and the number of tokens, given each token's log-probability."""
     mean = -logs.sum() / max(1, len(logs))
     return {"loss": mean, "tokens": len(logs), "no_verdict": math.isnan(mean)}
 
@@ -57,7 +57,10 @@ def _loss(logs: np.ndarray) -> Row:
 def score_sentences(
     model: StringModel, strings: Sequence[Words], truth: Truth | None = None
 ) -> list[Row]:
-    """Return a language model's loss on each string, and with `truth` its KL from the grammar."""
+    """Return a language model's loss and log-probability for each string.
+
+    Given `truth`, a grammar's exact next-token distribution, also return KL(grammar ‖ model).
+    """
     logs = _log_probabilities(model, strings)
     rows = [
         {**_loss(each), "score": each[: len(string)].sum(), **_word_counts(model, string)}
@@ -85,7 +88,10 @@ def _against_truth(model: StringModel, strings: list[Words], truth: Truth) -> di
 def score_labelled(
     model: StringModel, strings: Sequence[Words], labels: Sequence[int]
 ) -> list[Row]:
-    """Return a recogniser's verdict on each string. Chance is the share of the commoner label."""
+    """Return a row for each string with a recogniser's logit, its loss and whether it is correct.
+
+    The column `chance` is the share of the commoner label.
+    """
     logits, legal = model.verdict_logits(strings), np.array(labels, bool)
     with np.errstate(invalid="ignore"):
         losses = np.logaddexp(0, np.where(legal, -logits, logits))
@@ -107,9 +113,10 @@ def score_labelled(
 def score_pairs(
     model: StringModel, pairs: Sequence[Pair], tokenise: Tokeniser, by_verdict: bool = False
 ) -> list[Row]:
-    """Return whether the model scores each good sentence above its bad one. A tie is a failure.
+    """Return for each minimal pair whether the model prefers the grammatical sentence.
 
-    With `by_verdict` the model is a recogniser. A language model's loss is on the good sentence.
+    A tie counts as wrong. Sentences are compared by log-probability, or with `by_verdict` by a
+    recogniser's logit. A language model's row also has its loss on the grammatical sentence.
     """
     strings = [tokenise(text) for pair in pairs for text in (pair.good, pair.bad)]
     if by_verdict:
@@ -137,7 +144,10 @@ def score_pairs(
 
 
 def _region_tokens(regions: Regions, tokenise: Tokeniser) -> list[Words]:
-    """Return the tokens of each region. The space between two regions belongs to the later one."""
+    """Return the tokens of each region (a numbered stretch) of a SyntaxGym sentence.
+
+    The space between two regions belongs to the later one.
+    """
     tokens: list[Words] = []
     for text in regions.values():
         tokens.append(tokenise(f" {text}" if text and any(tokens) else text))
@@ -145,7 +155,10 @@ def _region_tokens(regions: Regions, tokenise: Tokeniser) -> list[Words]:
 
 
 def _bits_by_region(regions: Regions, tokens: list[Words], logs: np.ndarray) -> dict[int, float]:
-    """Return each region's surprisal in bits, SyntaxGym's unit. An empty region's is 0."""
+    """Return the surprisal in bits of each region (a numbered stretch) of a SyntaxGym sentence.
+
+    `tokens` holds each region's tokens, and `logs` the log-probability of each token in nats.
+    """
     spans = pairwise(accumulate(map(len, tokens), initial=0))
     return {
         number: -float(logs[start:end].sum()) / math.log(2)
@@ -154,7 +167,11 @@ def _bits_by_region(regions: Regions, tokens: list[Words], logs: np.ndarray) -> 
 
 
 def chance_of(formula: Formula, item: dict[str, Regions]) -> float:
-    """Return, to two decimals, how often a formula holds if surprisals are independent noise."""
+    """Return the chance that a SyntaxGym prediction holds if the item's surprisals are random.
+
+    It is estimated, to two decimals, with independent Gaussian noise for each part of each
+    sentence.
+    """
     random = array_rng(0, "chance")
     noise = {
         condition: {number: random.standard_normal(CHANCE_DRAWS) for number in regions}
@@ -164,9 +181,10 @@ def chance_of(formula: Formula, item: dict[str, Regions]) -> float:
 
 
 def score_suite(model: StringModel, suite: Suite, tokenise: Tokeniser) -> list[Row]:
-    """Return whether a language model's surprisals meet a suite's predictions on each item.
+    """Return for each item of a SyntaxGym suite whether the model's surprisals are as predicted.
 
-    The first prediction decides `correct`. The loss is on the sentences of all conditions.
+    The column `correct` reflects only the suite's first prediction. The loss is averaged over all
+    the variants (conditions) of the item's sentence.
     """
     formulas = list(map(parse_formula, suite.predictions))
     first, chance = formulas[0], chance_of(formulas[0], suite.items[0])

@@ -11,7 +11,7 @@ Tokenising = Literal["spaces", "words", "characters"]
 
 
 class NamedTest(Measure):
-    """A run's score on each item of one test set. The study key `tests` asks for it."""
+    """A measure of a trained model's score on each item of a test set listed under `tests`."""
 
     name = "tests"
     target = "syntaxlab.measures.test_sets.of_run:measure"

@@ -12,10 +12,10 @@ from syntaxlab.report.results import Results
 
 
 def _weighted_mean(items: pd.DataFrame, column: str) -> tuple[float, float]:
-    """Return a score's mean over tokens, and the half-width of its 95% interval over items.
+    """Return the token-weighted mean of a column of scores, and its 95% interval's half-width.
 
-    A recogniser's items count equally. The mean is NaN if any item lacks the score, since a mean
-    over the others would flatter the model.
+    Items with no token count, as a recogniser's are, count equally. The mean is NaN if any item
+    lacks the score, since a mean over the others would flatter the model.
     """
     values, weights = items[column].to_numpy(float), items["tokens"].fillna(1).to_numpy(float)
     with np.errstate(invalid="ignore"):  # a loss may be infinite
@@ -25,7 +25,11 @@ def _weighted_mean(items: pd.DataFrame, column: str) -> tuple[float, float]:
 
 
 def _scores(items: pd.DataFrame) -> dict[str, Any]:
-    """Return one row of scores for some items. `low` and `high` bound the score `metric`."""
+    """Summarise the results on some test items as one row of accuracy, KL divergence and loss.
+
+    `metric` names the first of those three that is available, and `low` and `high` give its 95%
+    interval.
+    """
     (loss, loss_margin), (kl, kl_margin) = (_weighted_mean(items, name) for name in ("loss", "kl"))
     accuracy = np.nan
     if items["correct"].notna().any():
@@ -58,7 +62,10 @@ def _table(groups: Iterable[tuple[dict[str, Any], pd.DataFrame]]) -> pd.DataFram
 
 
 def items(results: Results) -> pd.DataFrame:
-    """Return a row for each run, test and item. A pair with no phenomenon takes its test's name."""
+    """Return a table with a row for each trained model, test set and item.
+
+    A minimal pair that names no linguistic phenomenon gets its test's name in that column.
+    """
     rows = results["tests"]
     is_judged = rows["tie"].notna()  # only pairs and suites have phenomena
     rows["phenomenon"] = rows["phenomenon"].where(rows["phenomenon"].notna(), rows["test"])
@@ -68,14 +75,15 @@ def items(results: Results) -> pd.DataFrame:
 
 
 def tests(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each run and test, at each snapshot and at the final weights."""
+    """Return a table of each model's scores on each test set, at each saved step and at the end."""
     return _table(results.each(items(results)))
 
 
 def phenomena(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each run and phenomenon, over the items of a whole collection.
+    """Return a table of each trained model's scores on each linguistic phenomenon.
 
-    A test that is not one file of a pattern is a collection of its own.
+    Items are pooled over all the test files that one file pattern matched, such as those of BLiMP.
+    Any other test is scored on its own.
     """
     rows = items(results).dropna(subset="phenomenon")
     if rows.empty:

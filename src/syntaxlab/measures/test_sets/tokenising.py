@@ -22,7 +22,7 @@ _CLITIC = r"['’](?:s|d|m|re|ve|ll)"
 
 @dataclass(frozen=True)
 class WordTokeniser:
-    """The conventions of a tokenised text. Calling it cuts a raw sentence by them."""
+    """A tokeniser that treats punctuation, clitics and capitals as a model's training text does."""
 
     vocabulary: frozenset[str]  # these are never cut, so "Mr." stays whole if the model knows it
     splits_punctuation: bool
@@ -57,9 +57,9 @@ class WordTokeniser:
 
 
 def word_tokeniser(counts: Mapping[str, int]) -> WordTokeniser:
-    """Return the tokeniser that follows a training text, given how often it has each token.
+    """Return a tokeniser that imitates a training text, given the count of each of its tokens.
 
-    Where the text has no clitics, they are split off if its punctuation is.
+    If the text has no clitics (such as 's) to go by, they are split off only if punctuation is.
     """
 
     def count(pattern: str) -> int:

@@ -19,22 +19,25 @@ CELLS_AT_ONCE = 1 << 18  # roughly the most cells in one batch of grids
 
 
 class Grid(Protocol):
-    """The state of an NCA on one string, which can be read, overwritten and advanced."""
+    """The L x L cells of a neural cellular automaton (NCA) that is run on a string of L tokens.
+
+    Their state can be read, overwritten and advanced by a step.
+    """
 
     length: int
 
     def read(self) -> np.ndarray:
-        """Return a copy of the state, [L, L, channels]."""
+        """Return a copy of all cells' states, [L, L, channels], for a string of L tokens."""
 
     def write(self, state: np.ndarray) -> None:
-        """Replace the state by `state`, [L, L, channels]."""
+        """Replace all cells' states by `state`, [L, L, channels], for a string of L tokens."""
 
     def step(self) -> float:
-        """Apply the rule once, and return the largest change of any cell."""
+        """Update every cell once by the automaton's rule, and return the largest change."""
 
 
 class PlainGrid:
-    """A `Grid` that is computed in plain PyTorch, on the device that holds the rule."""
+    """A cellular automaton's cells for one string, computed in plain PyTorch on any device."""
 
     def __init__(self, rule: Rule, tokens: np.ndarray) -> None:
         self.rule, self.length = rule, len(tokens)
@@ -56,7 +59,7 @@ class PlainGrid:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The final state of a grid, the number of steps that it took, and whether it converged."""
+    """The end of a cellular automaton's run: its state, its step count and whether it converged."""
 
     state: np.ndarray
     steps: int
@@ -64,7 +67,7 @@ class Outcome:
 
     @property
     def probability(self) -> float:
-        """Return the probability that the string is legal: channel 0 of cell (0, L-1)."""
+        """Return the probability that the string is legal: channel 0 of the top right cell."""
         return float(self.state[0, -1, 0])
 
     @property
@@ -76,11 +79,12 @@ class Outcome:
 def settle(
     grid: Grid, after_step: Callable[[int, np.ndarray], np.ndarray] | None = None, least: int = 1
 ) -> Outcome:
-    """Step the grid until no value changes by `EPSILON` or more, or for max(50, L) steps.
+    """Run a cellular automaton until it converges, or for max(50, the string's length) steps.
 
-    `after_step(step, state)` returns the state to continue from, so it can record the grid or
-    intervene in it. The grid does not count as converged before step `least`. A one-way NCA's grid,
-    which has a `fixed_point`, counts as taking at least L steps.
+    It has converged once no value changes by `EPSILON` or more, but not before step `least`.
+    `after_step(step, state)` returns the state to continue from, so it can record or alter the
+    cells. A grid that can compute its `fixed_point` directly counts as taking at least one step for
+    each token.
     """
     if hasattr(grid, "fixed_point"):
         if after_step is None:
@@ -102,9 +106,9 @@ def settle(
 
 @torch.no_grad()
 def _settle_batch(grids: list[PlainGrid]) -> Iterator[Outcome]:
-    """Run grids of one length and one rule as a batch, and return the outcome of each.
+    """Run a cellular automaton to convergence on a batch of equally long strings' grids.
 
-    Each grid keeps the state in which it first converged, so the outcomes are those of `settle`.
+    Each grid keeps the state in which it first converged, so the outcomes equal `settle`'s.
     """
     rule, cap = grids[0].rule, max(LEAST_CAP, grids[0].length)
     pairs, state = torch.cat([g.pairs for g in grids]), torch.cat([g.state for g in grids])
@@ -124,10 +128,10 @@ def _settle_batch(grids: list[PlainGrid]) -> Iterator[Outcome]:
 def settle_all(
     blank: Callable[[Any], Grid], strings: Iterable[Tokens]
 ) -> Iterator[tuple[Tokens, Outcome]]:
-    """Yield each distinct string with the outcome of running its grid to convergence.
+    """Run a cellular automaton to convergence on each distinct string, yielding (string, outcome).
 
-    `blank` makes a string's initial grid. Grids in plain PyTorch are run in batches. The strings
-    come in order of length, and not in the order given.
+    `blank` makes a string's initial grid of cells. Grids in plain PyTorch are run in batches. The
+    strings come in order of length, and not in the order given.
     """
     for length, group in groupby(sorted(dict.fromkeys(strings), key=len), len):
         waiting = list(group)
@@ -141,12 +145,11 @@ def settle_all(
 
 
 def _probability_from_light_cone(grid: Any) -> float | None:
-    """Return the readout's probability, computing only the cells that can still affect it.
+    """Return the automaton's P(legal), computing only cells that can affect its output cell.
 
     With r steps to go, those cells are the square of side 2r + 1 at the top right: the light cone.
-    That square may stop changing while the rest of the grid has not converged, so the step at which
-    `settle` would stop is unknown. This function therefore runs to the step limit, and returns None
-    if the verdict differs between the steps at which `settle` might have stopped.
+    That square may stop changing before the rest of the grid, so the step at which a full run would
+    converge is unknown. The result is None if accepting or rejecting depends on that step.
     """
     cap, belief, verdicts = max(LEAST_CAP, grid.length), 0.0, set()
     for to_go in reversed(range(cap)):
@@ -159,10 +162,11 @@ def _probability_from_light_cone(grid: Any) -> float | None:
 
 
 def decide(blank: Callable[[Any], Grid], strings: list[Tokens]) -> Iterator[tuple[Tokens, float]]:
-    """Yield each string with a probability that it is legal, for callers that want only verdicts.
+    """Yield each string with a cellular automaton's rough probability that it is legal.
 
-    The probability lies on the same side of 0.5 as that of `settle`, up to rounding, but its value
-    may differ. The strings may come in another order.
+    `blank` makes a string's initial grid of cells. This is faster than running every cell to
+    convergence. The probability lies on the same side of 0.5, up to rounding, but its value may
+    differ. The strings may come in another order.
     """
     unsure = []
     for string in strings:
@@ -179,7 +183,10 @@ def decide(blank: Callable[[Any], Grid], strings: list[Tokens]) -> Iterator[tupl
 
 
 def history(grid: Grid) -> np.ndarray:
-    """Run the grid to convergence, and return the state after each step, [steps, L, L, C]."""
+    """Run a cellular automaton to convergence, and return every step's state [steps, L, L, C].
+
+    L is the length of the string, and C the number of channels.
+    """
     states = []
 
     def record(_step: int, state: np.ndarray) -> np.ndarray:
@@ -191,10 +198,11 @@ def history(grid: Grid) -> np.ndarray:
 
 
 def named_parts(blank: Callable[[Any], Grid], tokens: torch.Tensor) -> dict[str, torch.Tensor]:
-    """Return the final grids of the strings `tokens` [B, L], and views of them for probes.
+    """Run a cellular automaton on `tokens` [B, L], and return its final states by region.
 
-    "grid" is [B, L, L, C]. "diagonal", "top row" and "last column" are each [B, L, 25 C]: for each
-    cell on that line, the states of the 5 x 5 cells around it.
+    `blank` makes a string's initial grid of cells, each with C channels. "grid" is [B, L, L, C].
+    "diagonal", "top row" and "last column" are each [B, L, 25 C]: for each cell on that line, the
+    states of the 5 x 5 cells around it.
     """
     strings = list(map(tuple, tokens.tolist()))
     ends = dict(settle_all(blank, strings))

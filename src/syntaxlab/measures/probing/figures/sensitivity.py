@@ -18,7 +18,12 @@ from syntaxlab.report.tables.curves import joined
 
 
 def sensitivity(results: Results) -> Captioned:
-    """Draw each layer's ratio r/s (Eq. 14) against P, with a panel for each condition and level."""
+    """Draw how far each layer ignores the rule that expands a hidden symbol, against data size.
+
+    The y axis is the layer's response to a change of rule, divided by its response to a change of
+    symbol (Cagnetta & Wyart's Eq. 14). Each level of the tree has a panel for each combination of
+    settings other than the training set size.
+    """
     frame, theory = results["sensitivity"], results.get("rhm_theory")
     groups = [
         (each.label, level, rows)

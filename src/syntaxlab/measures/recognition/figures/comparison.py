@@ -34,7 +34,10 @@ _TEST_SET = {"up_to": "up to {}", TEST_NEGATIVES: "{} negatives"}
 
 
 def _bin_ends(rows: pd.DataFrame) -> np.ndarray:
-    """Return the upper ends of bins of length that double in size. One is the training length."""
+    """Return the upper edges of bins of string length, each about twice the one before.
+
+    The longest training length is one of the edges, if the test strings in `rows` reach it.
+    """
     longest = max(1, rows["tokens"].max())
     anchor = longest if pd.isna(trained := rows["trained_to"].min()) else min(trained, longest)
     ends = (anchor * 2.0 ** np.arange(-2 if anchor < longest else -3, 13)).round()
@@ -45,7 +48,10 @@ def _bin_ends(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _best_baseline(strings: pd.DataFrame) -> pd.Series:
-    """Return the highest mean accuracy of any baseline in each bin of length, for one series."""
+    """Return the accuracy of the best baseline in each bin of length, averaged over seeds.
+
+    `strings` has a row for each test string of one model, with its bin in the column `end`.
+    """
     verdicts = {name: is_right(strings, name) for name in BASELINES}
     verdicts["reject_all"] = ~strings["legal"]
     scores = each_seed(strings.assign(**verdicts), "end")[list(verdicts)].mean()
@@ -54,7 +60,7 @@ def _best_baseline(strings: pd.DataFrame) -> pd.Series:
 
 
 def _languages(results: Results) -> list[tuple[str, Facet]]:
-    """Return a title and a panel for each language and test set."""
+    """Return a title and the data of a figure's panel, for each language and test set."""
     found = facets(results, scored_strings(results), [*SOURCE, *_TEST_SET], most=MOST_LANGUAGES)
     titled = []
     for panel in found:
@@ -69,9 +75,7 @@ def _languages(results: Results) -> list[tuple[str, Facet]]:
 
 
 def comparison(results: Results) -> Captioned:
-    """Draw each model's accuracy on the whole test set against length, a panel for
-    each language.
-    """
+    """Draw each model's test accuracy against string length, with a panel for each language."""
     languages = _languages(results)
     across = 4 if len(languages) > 6 and len(languages) % 3 else 2 if len(languages) == 4 else 3
     figure, axes = panels(len(languages), across, (3.0, 2.5), sharey=True)

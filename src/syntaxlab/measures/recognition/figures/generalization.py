@@ -46,7 +46,10 @@ _BY_CLASS = {
 
 
 def _draw_series(ax: Axes, each: Series, x: str, y: str) -> None:
-    """Draw one series' y against x: the mean and range of its seeds, or one seed's intervals."""
+    """Draw column `y` against column `x` for one model, as the mean and range over its seeds.
+
+    With only one seed, draw its values instead, with confidence intervals if they are accuracies.
+    """
     rows = each.rows.dropna(subset=y).sort_values(x)
     if rows["run"].nunique() > 1:
         seeds = rows.groupby(x)["run"].transform("nunique")
@@ -77,7 +80,10 @@ def _strings_tested(table: pd.DataFrame) -> str:
 
 
 def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
-    """Draw each of `columns` against length for each language. `columns` maps names to labels."""
+    """Draw scores against string length, with a panel for each score and language.
+
+    `columns` maps each score's column in the table of accuracies to its axis label.
+    """
     table = results.without_repeats(accuracy.length(results))
     columns = {
         name: label
@@ -111,7 +117,11 @@ def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
 
 
 def length(results: Results) -> Captioned:
-    """Draw accuracy against length, and for an NCA also its iterations and convergence."""
+    """Draw a recogniser's balanced accuracy against string length.
+
+    For a neural cellular automaton, also draw its mean number of iterations, and the share of
+    strings on which it converged.
+    """
     columns = {
         "accuracy": "Balanced accuracy",
         "mean_iterations": "Mean iterations",
@@ -126,7 +136,7 @@ def length(results: Results) -> Captioned:
 
 
 def length_by_class(results: Results) -> Captioned:
-    """Draw balanced accuracy against length, beside the accuracy on each class."""
+    """Draw balanced accuracy against length, beside the accuracies on legal and illegal strings."""
     figure, method = _by_length(results, _BY_CLASS)
     return Captioned(
         figure,
@@ -136,7 +146,7 @@ def length_by_class(results: Results) -> Captioned:
 
 
 def depth(results: Results) -> Captioned:
-    """Draw balanced accuracy against depth of nesting, beside the accuracy on each class."""
+    """Draw accuracy against nesting depth: balanced, on legal strings and on illegal ones."""
     table = results.without_repeats(accuracy.depth(results))
     tests = facets(results, table, ["source", "inputs"], ["depth", "length"])
     shown = list(product(tests, _BY_CLASS.items()))

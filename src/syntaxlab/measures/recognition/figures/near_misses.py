@@ -32,7 +32,10 @@ _STYLES: tuple[dict[str, Any], ...] = (
 
 
 def near_misses(results: Results) -> Captioned:
-    """Draw the accuracy on each kind of string, with a panel for each shape and length."""
+    """Draw the accuracy on legal strings and on each kind of nearly legal string.
+
+    Each string length has a panel for flat (least nested) strings and one for nested strings.
+    """
     table = accuracy.near_misses(results).query("kind != 'all'")
     order = sorted(set(table["kind"]), key=lambda kind: (kind != "legal", kind))
     groups = facets(
@@ -57,7 +60,7 @@ def near_misses(results: Results) -> Captioned:
 
 
 def _draw_beside_baselines(ax: Axes, drawn: list[Series]) -> None:
-    """Draw each seed's accuracy on each test, and behind each series its baselines' means."""
+    """Draw each model's accuracy on each test, a dot for each seed, over its baselines' means."""
     order = list(dict.fromkeys(test for each in drawn for test in each.rows["test"]))
     for each in drawn:
         dots(ax, each, "test", order, "accuracy")
@@ -67,13 +70,19 @@ def _draw_beside_baselines(ax: Axes, drawn: list[Series]) -> None:
 
 
 def _title(where: dict[str, str]) -> str:
-    """Return the title of a panel, which names the negatives of its tests."""
+    """Return a panel's title, which says how the illegal test strings were made.
+
+    `where` holds the settings that the panel's tests share.
+    """
     negatives = where.get(accuracy.TEST_NEGATIVES)
     return literal(f"Negatives: {negatives}" if negatives else "The file's own negatives")
 
 
 def shortcuts(results: Results) -> Captioned:
-    """Draw accuracy beside the baselines, with a panel for each choice of test negatives."""
+    """Draw each model's accuracy beside baselines that check only length, token counts or bigrams.
+
+    There is a panel for each way of generating the illegal test strings.
+    """
     tests = results.get("length"), results["near_misses"]
     tables = [accuracy.by_length(results, strings) for strings in tests if len(strings)]
     table = pd.concat(tables, ignore_index=True)

@@ -22,7 +22,11 @@ from syntaxlab.report.results import Results
 
 
 def draw_parsing(table: pd.DataFrame) -> Captioned:
-    """Draw the table `parsing`, with a panel for each study and source."""
+    """Draw each recogniser's accuracy on tests of nested structure, beside the best baseline.
+
+    `table` has a row for each trained model and test, as `tables.parsing` returns it. There is a
+    panel for each study and language.
+    """
     groups = by_study_and_source(table)
     most = max(rows["test"].nunique() for _, rows in groups)
     size = max(3.7, 0.7 * most) + 1.5, 3.0
@@ -51,5 +55,9 @@ def draw_parsing(table: pd.DataFrame) -> Captioned:
 
 
 def parsing(results: Results) -> Captioned:
-    """Draw each run's accuracy on flat, deep, nested and rearranged strings."""
+    """Draw each trained recogniser's accuracy on flat, deep and randomly nested strings.
+
+    One more test, "rearranged", has illegal strings that no check of length, token counts or
+    bigrams can reject.
+    """
     return draw_parsing(tables.parsing(results))

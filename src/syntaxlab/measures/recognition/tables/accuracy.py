@@ -20,15 +20,19 @@ BASELINES = _SINGLE_BASELINES | {"together": "all three together"}
 
 
 def with_baselines(strings: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with the column `together`, the verdict of the three baselines combined.
+    """Return the table of test strings with a column `together` that combines three baselines.
 
-    The combination can be far more accurate than each baseline alone, and a small RNN can learn it.
+    It is true where the checks of length, token counts and bigrams all accept the string. The
+    combination can be far more accurate than each check alone, and a small RNN can learn it.
     """
     return strings.assign(together=strings[list(_SINGLE_BASELINES)].all(axis=1))
 
 
 def is_right(strings: pd.DataFrame, verdict: str = "accepted") -> pd.Series:
-    """Return whether each string's verdict matches its label. A missing verdict is wrong."""
+    """Return whether each string's prediction, in the column `verdict`, matches its label.
+
+    A missing prediction counts as wrong.
+    """
     return strings[verdict].eq(strings["legal"]).fillna(False).astype(bool)
 
 
@@ -78,22 +82,31 @@ def summarise(strings: pd.DataFrame) -> dict[str, Any]:
 
 
 def by_length(results: Results, strings: pd.DataFrame) -> pd.DataFrame:
-    """Return a row of scores for each run, setting of the measure and length of these strings."""
+    """Summarise the per-string results in `strings` as a table of accuracies.
+
+    There is a row for each trained model, combination of test settings and string length.
+    """
     return pd.DataFrame(where | summarise(rows) for where, rows in results.each(strings, "length"))
 
 
 def length(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each run and length."""
+    """Return a table of each trained recogniser's accuracy at each string length."""
     return by_length(results, results["length"])
 
 
 def depth(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each run, depth and kind of input."""
+    """Return a table of each trained recogniser's accuracy at each nesting depth.
+
+    Each kind of test string, such as the shortest of that depth, has a row of its own.
+    """
     return by_length(results, results["depth"])
 
 
 def near_misses(results: Results) -> pd.DataFrame:
-    """Return a row of scores for each kind of string, and one of kind `all` for the whole test."""
+    """Return a table of accuracy on legal strings and on each kind of nearly legal string.
+
+    Each trained model and test has a row for each kind, and a row `all` that pools the kinds.
+    """
     rows = []
     for where, strings in results.each(results["near_misses"], "length"):
         for kind, part in ("all", strings), *strings.groupby("kind", sort=False):
@@ -102,12 +115,12 @@ def near_misses(results: Results) -> pd.DataFrame:
 
 
 def failures_to_converge(strings: pd.DataFrame) -> Estimate:
-    """Return the share of strings on which an NCA's grid had not converged at the cap."""
+    """Return the share of strings on which a cellular automaton hit its step limit unconverged."""
     return proportion(~strings["converged"].to_numpy(bool))
 
 
 def negatives_used(table: pd.DataFrame) -> str:
-    """Return a sentence for a caption that names the tests' negatives, if they were generated."""
+    """Return a caption's sentence on how the illegal test strings were generated, or else ""."""
     names = table[TEST_NEGATIVES].dropna().unique() if TEST_NEGATIVES in table else []
     quoted = " and ".join(f"“{name}”" for name in names)
     return f"The illegal strings are the negatives {quoted}." if quoted else ""

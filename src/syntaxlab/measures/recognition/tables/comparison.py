@@ -18,8 +18,10 @@ _NOT_TESTED = {"difference": np.nan, "p_value": np.nan, "paired_seeds": 0}
 
 
 def scored_strings(results: Results) -> pd.DataFrame:
-    """Return the rows of `whole_test`, with `right` (1 or 0) and the training length
-    `trained_to`.
+    """Return a row for each trained model and each string of its whole test set.
+
+    Added columns say whether the model was `right` (1 or 0), and give its number of `parameters`
+    and its longest training length, `trained_to`.
     """
     strings, keys = with_baselines(results["whole_test"]), ["study", "run"]
     runs = results.runs[[*keys, "parameters"]].assign(trained_to=results.training_lengths)
@@ -29,7 +31,7 @@ def scored_strings(results: Results) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class _Model:
-    """One model under one condition, with the test strings of all its seeds."""
+    """One model with one choice of settings, and its results on each test string for all seeds."""
 
     where: dict[str, Any]
     name: str
@@ -41,7 +43,7 @@ class _Model:
 
 
 def _comparable_models(results: Results) -> Iterator[list[_Model]]:
-    """Yield the groups of models that have the same study, source and test strings."""
+    """Yield lists of models that share a study, a language and the same test strings."""
     strings = scored_strings(results)
     by_test: dict[tuple, list[tuple[dict[str, Any], pd.DataFrame]]] = {}
     for where, rows in results.across(strings, *seed_columns(strings)):
@@ -53,9 +55,10 @@ def _comparable_models(results: Results) -> Iterator[list[_Model]]:
 
 
 def paired_test(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, Any]:
-    """Return the difference in accuracy and its uncorrected p-value, on the seeds that both have.
+    """Return the mean accuracy of `ours` minus that of `theirs`, with an uncorrected p-value.
 
-    Both are NaN if the models saw different strings, and the p-value is NaN with one seed.
+    Each table has one model's result for each seed and test string. Only shared seeds are used.
+    Both values are NaN if the strings differ, and the p-value is NaN with only one seed.
     """
     seeds = sorted(set(ours["seed"]) & set(theirs["seed"]))
     order = ["seed", *(name for name in seed_columns(ours) if name != "seed"), "string", "legal"]
@@ -70,7 +73,7 @@ def paired_test(ours: pd.DataFrame, theirs: pd.DataFrame) -> dict[str, Any]:
 
 
 def _all_pairs(models: list[_Model]) -> dict[tuple[int, int], dict[str, Any]]:
-    """Return the test of each pair of indices i < j, corrected for the number of pairs."""
+    """Return the accuracy difference and Holm-corrected p-value of each pair of models i < j."""
     tests = {
         (i, j): paired_test(models[i].strings, models[j].strings)
         for i, j in combinations(range(len(models)), 2)
@@ -83,7 +86,7 @@ def _all_pairs(models: list[_Model]) -> dict[tuple[int, int], dict[str, Any]]:
 
 
 def _scores(model: _Model) -> dict[str, Any]:
-    """Return the columns of `comparison` that describe one model on its own."""
+    """Return one model's size, its accuracy statistics over seeds, and baseline accuracies."""
     rows, scores = model.strings, model.accuracy_by_seed
     longer, seen = rows["tokens"] > rows["trained_to"].astype(float), rows["seen_in_training"]
     return {
@@ -103,9 +106,10 @@ def _scores(model: _Model) -> dict[str, Any]:
 
 
 def comparison(results: Results) -> pd.DataFrame:
-    """Return a row for each language and model, tested against the model with the best mean.
+    """Return a table of each model's accuracy on each language, and its gap from the best model.
 
-    The best model is picked after seeing the data, so the correction covers all pairs of models.
+    The best model is picked after seeing the data, so the gap's p-value is corrected for all pairs
+    of models.
     """
     rows = []
     for models in _comparable_models(results):
@@ -123,7 +127,7 @@ def comparison(results: Results) -> pd.DataFrame:
 
 
 def pairs(results: Results) -> pd.DataFrame:
-    """Return a row for each pair of models that were tested on the same strings."""
+    """Return the accuracy difference and p-value of each pair of models with the same test set."""
     rows = [
         models[i].where | {"against": models[j].name} | test
         for models in _comparable_models(results)

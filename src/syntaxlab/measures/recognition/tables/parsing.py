@@ -16,7 +16,10 @@ _OPTIONS = TEST_NEGATIVES, "extra", "convergence", "shortcuts"
 
 
 def _tests(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield each run's tests as a name and its strings. A name gives the members' real length."""
+    """Yield a name and the per-string results for each trained model's tests of depth and nesting.
+
+    A name such as "depth 3, 19" ends with the number of tokens in the test's legal strings.
+    """
     near = results["near_misses"]
     for strings in results.get("depth"), near.sort_values("shape", kind="stable"):
         for where, rows in results.each(strings) if len(strings) else ():
@@ -29,7 +32,10 @@ def _tests(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _row(results: Results, test: str, strings: pd.DataFrame) -> dict[str, Any]:
-    """Return the table's row for one run on one test."""
+    """Return a table row with one trained model's settings and scores on the named test.
+
+    `strings` holds its result on each string of that test.
+    """
     where = strings.iloc[0][results.keys(strings, set(_AXES) - {"inputs"})].to_dict()
     kinds = strings.loc[~strings["legal"], "kind"].value_counts().sort_index()
     negatives = ", ".join(f"{count} {kind}" for kind, count in kinds.items())
@@ -37,7 +43,7 @@ def _row(results: Results, test: str, strings: pd.DataFrame) -> dict[str, Any]:
 
 
 def _full_test_names(table: pd.DataFrame) -> pd.Series:
-    """Return the tests' names, each with any setting that differs among the tests of that name."""
+    """Return each row's test name, extended by any setting needed to tell namesakes apart."""
     names = table["test"]
     for column in table.columns.intersection(["inputs", *_OPTIONS]):
         differs = table.groupby(["study", "source", names])[column].transform("nunique") > 1
@@ -47,9 +53,10 @@ def _full_test_names(table: pd.DataFrame) -> pd.Series:
 
 
 def parsing(results: Results) -> pd.DataFrame:
-    """Return a row for each run and test, in which `recipe` names how the run was trained.
+    """Return a table of each trained recogniser's accuracy on flat, deep and nested strings.
 
-    The test `rearranged` pools the nested tests' members with negatives that pass all baselines.
+    The column `recipe` names the model and its training settings. The test `rearranged` pairs the
+    legal nested strings with illegal ones that pass all checks of length, token counts and bigrams.
     """
     table = pd.DataFrame(_row(results, *test) for test in _tests(results))
     panels = table.groupby(["study", "source"])

@@ -45,7 +45,7 @@ def padded(array: np.ndarray, width: int | None = None) -> np.ndarray:
 
 @jit_inner
 def clear(data: np.ndarray, start: int, size: int) -> None:
-    """Set `size` floats of `data` to zero from `start` on, rounding up to whole vectors."""
+    """Set `size` floats of `data` to zero from `start` on, rounding up to whole SIMD vectors."""
     for offset in range(start, start + size, LANES):
         store(data, offset, splat(0.0))
 
@@ -112,9 +112,9 @@ def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
 
 @jit
 def state_taps(stride: int, pairs: int) -> np.ndarray:
-    """Return the offsets from a cell of the state to its 3 x 3 neighbourhood, [channels * 9].
+    """Return the flat offsets [channels * 9] from a cell to each channel of its 3 x 3 neighbours.
 
-    The state is stored as [pairs, stride, stride, 2].
+    The grid is stored as [pairs, stride, stride, 2], with its channels in `pairs` groups of two.
     """
     offsets = np.empty((2 * pairs, 9), np.int64)
     for channel in range(2 * pairs):

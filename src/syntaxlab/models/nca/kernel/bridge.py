@@ -42,7 +42,7 @@ class _Loss(torch.autograd.Function):
 
 
 def _check_tokens(tokens: np.ndarray, known: int) -> None:
-    """Raise `IndexError` for a token outside [0, known), since the kernel checks no bounds."""
+    """Raise `IndexError` for a token outside [0, known), since compiled code checks no bounds."""
     if tokens.min() < 0 or tokens.max() >= known:
         raise IndexError(f"token numbers must lie in [0, {known})")
 
@@ -57,9 +57,11 @@ def loss(
     noise: Noise | None = None,
     floor: float = 0.0,
 ) -> Tensor:
-    """Return the same loss as `rule.loss`, with the same arguments, computed by the kernel.
+    """Return a cellular automaton's training loss, as `rule.loss` does, by fast compiled CPU code.
 
-    Examples that are identical, in their number of steps and their noise too, are computed once.
+    Each string is run for its number of `steps`. `padded` gives every grid the batch's full size,
+    `noise` is added to the cells' logits, and a string's loss is raised to at least `floor`.
+    Examples that are identical, in their steps and noise too, are computed once.
     """
     pool, starts = noise or (torch.empty(0), torch.zeros_like(lengths))
     parts = lengths, steps, labels.long(), starts, tokens
@@ -78,7 +80,7 @@ def loss(
 
 
 class Prepared(NamedTuple):
-    """A rule's weights in the kernel's layout, with the scratch arrays that its grids share."""
+    """A cellular automaton's weights laid out for compiled inference, with scratch arrays."""
 
     weights: Weights
     sizes: Sizes
@@ -97,7 +99,10 @@ def _square_cells(side: int, stride: int, skip: int) -> np.ndarray:
 
 
 def prepare_rule(rule: Rule, shortcuts: bool) -> Prepared:
-    """Convert the rule's present weights for inference, and allocate the scratch arrays."""
+    """Lay out a cellular automaton's weights for compiled inference, and allocate scratch arrays.
+
+    `shortcuts` allows faster, slightly inexact arithmetic, and skipping cells that have converged.
+    """
     parameters = _as_numpy(rule.parameters())
     weights, sizes = fold(parameters), sizes_of(parameters)
     _, d, wide, narrow, pairs = sizes
@@ -119,12 +124,12 @@ def prepare_rule(rule: Rule, shortcuts: bool) -> Prepared:
 
 
 def _drive(prepared: Prepared, tokens: np.ndarray, positions: int) -> np.ndarray:
-    """Return the tokens' contribution to W_1's output, flattened from [2, 4, positions, wide].
+    """Return the tokens' share of the automaton's first convolution, which is fixed for a string.
 
-    A cell's contribution is the sum of a term for its row and a term for its column (axis 0). Each
-    term depends on the other coordinate only through whether that is first, inner, last or outside
-    the grid (axis 1). Outside the grid the terms are hugely negative, so that the ReLU gives the
-    zeros of padding.
+    The array is flattened from [2, 4, positions, hidden channels]. A cell's share is the sum of a
+    term for its row and a term for its column (axis 0). Each term depends on the other coordinate
+    only through whether that is first, inner, last or outside the grid (axis 1). Outside the grid
+    the terms are hugely negative, so that the ReLU gives the zeros of padding.
     """
     length, wide = len(tokens), prepared.sizes.wide
     table = prepared.weights.by_token.reshape(-1, 2, 3, 3, wide)
@@ -141,7 +146,7 @@ def _drive(prepared: Prepared, tokens: np.ndarray, positions: int) -> np.ndarray
 
 
 class KernelGrid:
-    """A `Grid` that is computed by the kernel."""
+    """A cellular automaton's cells for one string, computed by fast compiled CPU code."""
 
     def __init__(self, prepared: Prepared, tokens: np.ndarray) -> None:
         _check_tokens(tokens, prepared.sizes.tokens)
@@ -167,7 +172,10 @@ class KernelGrid:
         self.write(np.zeros(2 * pairs))
 
     def _cells(self, buffer: int) -> np.ndarray:
-        """Return a view [L, L, pairs, 2] of the present state (0) or the previous one (1)."""
+        """Return a view of the cells' present state (`buffer` 0) or their previous one (1).
+
+        Its shape is [length, length, channels / 2, 2].
+        """
         inside, stride = slice(MARGIN, MARGIN + self.length), self.field.stride
         planes = self.states[buffer].reshape(-1, stride, stride, 2)
         return planes.transpose(1, 2, 0, 3)[inside, inside]
@@ -181,13 +189,13 @@ class KernelGrid:
         self.awake[0].fill(True)
 
     def readout(self) -> float:
-        """Return the present probability that the string is legal: channel 0 of cell (0, L-1)."""
+        """Return the present probability that the string is legal, from the top right cell."""
         return float(self._cells(0)[0, -1, 0, 0])
 
     def step(self, side: int | None = None) -> float:
-        """Apply the rule once, and return the largest change of any cell.
+        """Update the cells once by the automaton's rule, and return the largest change.
 
-        With `side`, only the square of that side at the top right is sure to be updated, and the
+        With `side`, only the `side` x `side` square at the top right is sure to be updated, and the
         result is a lower bound on the largest change.
         """
         *shared, shortcuts = self.prepared

@@ -29,7 +29,7 @@ MARGIN = 2  # how far one step sees in each direction, and so the thickness of t
 
 
 class Workspace(NamedTuple):
-    """Scratch arrays for one block, and offsets into them.
+    """Scratch arrays for updating one square block of an automaton's cells, and offsets into them.
 
     A block's halo is the block with one more cell on each side.
     """
@@ -49,9 +49,10 @@ class Workspace(NamedTuple):
 
 
 class Field(NamedTuple):
-    """The constants of one string's grid, and the latest change in each of its blocks.
+    """What stays fixed while an automaton runs on one string, and how much its cells last changed.
 
-    Positions run from -1, so that every block has a whole halo.
+    Changes are kept for each square block of cells. Positions run from -1, so that every block has
+    a border of one cell.
     """
 
     length: int
@@ -69,10 +70,11 @@ def _first_layer(
     w: Weights, wide: int, work: Workspace, field: Field, state: np.ndarray,
     top: int, left: int, follows: bool,
 ) -> None:  # fmt: skip
-    """Compute W_1 and its ReLU on the halo of the block at (top, left), into `work.hidden`.
+    """Compute the first convolution and ReLU for one square block of cells, into `work.hidden`.
 
-    `follows` says that the block to its left was the last one computed. Their halos share two
-    columns, which are then copied.
+    The block starts at (`top`, `left`), and a border of one cell is computed with it. A cell has
+    `wide` hidden channels. `follows` says that the block to the left was the last one computed, so
+    that the two columns they share can be copied.
     """
     positions, first = len(field.edges), 2 if follows else 0
     for i in range(HALO):
@@ -102,11 +104,12 @@ def _write_changes(
     corner: tuple[int, int],
     tolerance: float,
 ) -> tuple[int, int, float]:
-    """Turn a block's logits into its next state, for one pair of channels.
+    """Write the next state of a square block of cells into `after`, for one pair of channels.
 
-    `after` holds the state of two steps ago, and only values that differ from it by more than
-    `tolerance` are overwritten. Return a bit mask of the rows in which that happened, a mask of the
-    columns (two bits for each), and the largest change from `state`.
+    The state is sigmoid(`logits` + `bias`), and `corner` is the block's top left cell. `after`
+    holds the state of two steps ago, and only values that differ from it by more than `tolerance`
+    are overwritten. Return a bit mask of the rows in which that happened, a mask of the columns
+    (two bits for each), and the largest change from `state`.
     """
     top, left = corner
     rows, columns, change = 0, 0, splat(0.0)
@@ -132,9 +135,10 @@ def _last_layer(
     w: Weights, sizes: Sizes, work: Workspace, field: Field,
     states: tuple[np.ndarray, np.ndarray], corner: tuple[int, int], tolerance: float,
 ) -> tuple[int, int]:  # fmt: skip
-    """Apply the head to a block's features, and write its next state into `states[1]`.
+    """Apply the output layer to a square block of cells, and write their state into `states[1]`.
 
-    Return the bit masks of the rows and columns that changed, as `_write_changes` gives them.
+    `corner` is the block's top left cell. Return bit masks of the rows and of the columns that
+    differ by more than `tolerance` from two steps ago.
     """
     rows, columns, largest = 0, 0, 0.0
     for pair in range(sizes.pairs):
@@ -151,10 +155,10 @@ def _last_layer(
 
 @jit_inner
 def _blocks_to_wake(moved: int, block: int, bits: int) -> range:
-    """Return the blocks along one axis whose next step can see a changed cell of `block`.
+    """Return the blocks of cells, along one axis, to recompute after block number `block` changed.
 
-    `moved` is a mask with `bits` bits for each row or column. The result indexes `awake`, which has
-    a border of one block.
+    `moved` marks its changed rows or columns, with `bits` bits for each. A neighbouring block is
+    included if a change is near enough to affect it. The indices are shifted by 1, for a border.
     """
     before = moved & ((1 << MARGIN * bits) - 1) != 0
     beyond = moved >> (BLOCK - MARGIN) * bits != 0
@@ -174,11 +178,12 @@ def advance(
     tolerance: float,
     side: int,
 ) -> float:
-    """Compute one step from `states[0]` into `states[1]`, and return the largest change.
+    """Step a cellular automaton from `states[0]` into `states[1]`, and return the largest change.
 
-    `awake[0]` marks the blocks to compute, and `awake[1]` receives those for the next step. Both
-    have a border of one block. Only blocks that touch the top right square of this `side` are
-    computed, and only those wholly inside it count towards the largest change.
+    Cells are computed in square blocks. `awake[0]` marks the blocks to compute, and `awake[1]`
+    receives those for the next step. Only blocks that touch the top right `side` x `side` square
+    are computed, and only those wholly inside it count towards the largest change. `shortcuts`
+    allows Winograd convolution and skipping blocks that moved by no more than `tolerance`.
     """
     awake[1].fill(not shortcuts)
     largest, edge = 0.0, field.length - side

@@ -78,9 +78,9 @@ class _Product:
             self._emit_rows(rest, _TAIL)
 
     def _emit_rows(self, top: Any, size: int) -> None:
-        """Emit the product for `size` rows from row `top`, across the whole width.
+        """Emit code for `size` rows of the matrix product, from row `top`, across the whole width.
 
-        A tile that reaches beyond the matrix computes the last row again.
+        Rows beyond the end of the matrix are replaced by its last row, which is computed again.
         """
         builder = self.builder
         last = builder.sub(self.left.rows.nitems, _int(1))
@@ -91,11 +91,14 @@ class _Product:
             self._finish(rows, n, self._accumulate(rows, builder.add(n, n) if self.paired else n))
 
     def _halves(self, at: Any) -> list[Any]:
-        """Return the offsets of the two neighbouring vectors that start at `at`."""
+        """Return the offsets of two consecutive SIMD vectors, the first of which starts at `at`."""
         return [at, self.builder.add(at, _int(LANES))]
 
     def _accumulate(self, rows: list[Any], n: Any) -> list[list[Any]]:
-        """Emit the sum over k for one tile, and return two vectors of sums for each of its rows."""
+        """Emit the matrix product's inner loop for `rows`, at offset `n` in the right matrix.
+
+        Return two SIMD vectors of sums for each row.
+        """
         builder, zero = self.builder, ir.Constant(vector.FLOATS, None)
         take = vector.emit_broadcast_pair if self.paired else vector.emit_broadcast
         bases = [self.left.row(m) for m in rows]
@@ -113,7 +116,11 @@ class _Product:
         return [[builder.load(half) for half in total] for total in sums]
 
     def _finish(self, rows: list[Any], n: Any, sums: list[list[Any]]) -> None:
-        """Emit code that adds `start` to a tile's sums, applies `floor`, and stores them."""
+        """Emit code that stores the product's `sums` in these `rows` of the output, at column `n`.
+
+        It first adds any bias matrices, and clamps the result from below if the product has a
+        floor.
+        """
         builder = self.builder
         results = []  # all are read before any is written, as `out` may be `start`
         for m, halves in zip(rows, sums, strict=True):
@@ -129,7 +136,11 @@ class _Product:
 
 
 def _product(paired: bool) -> Any:
-    """Return the Numba intrinsic `multiply_pairs` if `paired`, and otherwise `multiply`."""
+    """Build a Numba intrinsic that multiplies two matrices, with an optional bias and ReLU.
+
+    If `paired`, it reads two adjacent floats of the left matrix at a time, and expects their
+    weights to be interleaved in the right matrix.
+    """
 
     def generate(context: Any, builder: Builder, signature: Any, values: Any) -> Any:
         _Product(paired, context, builder, signature, values).emit()

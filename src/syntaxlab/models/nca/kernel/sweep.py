@@ -17,9 +17,10 @@ from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Layers(NamedTuple):
-    """The one-way NCA's weights as flat arrays, each matrix with a row for each input.
+    """The weights of a one-way automaton, whose cells read only shorter spans, as flat arrays.
 
-    Hidden units and channels are padded with zeros to a multiple of two vectors.
+    Each matrix has a row for each input. Hidden units and channels are padded with zeros to a
+    multiple of two SIMD vectors.
     """
 
     by_token: np.ndarray  # [tokens, 2, units]: a token's term in W_1, at a span's start or end
@@ -31,7 +32,10 @@ class Layers(NamedTuple):
 
 
 class Strings(NamedTuple):
-    """A training batch for the one-way NCA, with its noise and its loss floor."""
+    """A training batch of labelled strings, as arrays for the one-way automaton's compiled code.
+
+    It also holds the noise to add to the cells' logits, and a lower limit on each string's loss.
+    """
 
     tokens: np.ndarray
     lengths: np.ndarray
@@ -42,7 +46,7 @@ class Strings(NamedTuple):
 
 
 class _Tape(NamedTuple):
-    """The activations of all of one string's cells, or the gradients with respect to them."""
+    """A cellular automaton's activations on one string, or the gradients with respect to them."""
 
     hidden: np.ndarray
     features: np.ndarray
@@ -50,10 +54,11 @@ class _Tape(NamedTuple):
 
 
 class _Offsets(NamedTuple):
-    """Tables of offsets into the flat arrays.
+    """Tables of offsets into the flat arrays of a cellular automaton's weights and activations.
 
-    The first five hold the multiples of 0, 1, the number of hidden units, the number of channels
-    and twice that. The last three say where each cell of the present string finds its inputs.
+    The first five are the multiples of a stride: 0, 1, the number of hidden units, the number of
+    channels, and twice the number of channels. The last three say where each cell of the present
+    string finds its inputs.
     """
 
     same: np.ndarray
@@ -68,7 +73,10 @@ class _Offsets(NamedTuple):
 
 @jit_inner
 def _locate_inputs(tokens: np.ndarray, at: _Offsets) -> None:
-    """Fill in `at` with the places of each cell's neighbours and of its two end tokens."""
+    """Record in `at` where each cell, which stands for a span of `tokens`, finds its inputs.
+
+    They are the cells of the two spans that are one token shorter, and the span's two end tokens.
+    """
     length, cell = len(tokens), 0
     for reach in range(length):
         for i in range(length - reach):
@@ -84,7 +92,12 @@ def _forward(
     w: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, length: int, noise: np.ndarray,
     start: int,
 ) -> float:  # fmt: skip
-    """Compute one string's cells into `tape`, and return the readout's logit, without noise."""
+    """Run the one-way automaton on one string, and return the logit that the string is legal.
+
+    It computes a cell for each span, shortest first, and keeps the activations in `tape`. `carry`
+    holds the gains of the skip connections. `noise`, read from `start` on, is added to the cells'
+    logits, but not to the one returned.
+    """
     units, channels, low, logit = at.units[1], at.channels[1], 0, 0.0
     clear(tape.cells, at.channels[length * (length + 1) // 2], 2 * channels)
     for count in range(length, 0, -1):
@@ -140,10 +153,11 @@ def _backward(
     back: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, d: _Tape, length: int,
     d_pairs: np.ndarray,
 ) -> None:  # fmt: skip
-    """Backpropagate from the readout's logit to every cell of one string.
+    """Backpropagate from the automaton's output logit to every cell of one string.
 
-    `back` holds the transposed weights. `d` holds the readout's gradient at the start, and receives
-    the others. `d_pairs` is scratch space.
+    `back` holds the transposed weights, `carry` the gains of the skip connections, and `tape` the
+    activations. `d` holds the output's gradient at the start, and receives the other gradients.
+    `d_pairs` is scratch space.
     """
     units, channels, low = at.units[1], at.channels[1], length * (length + 1) // 2
     for count in range(1, length + 1):
@@ -182,7 +196,10 @@ def _add_rows(total: Rows, values: Rows, width: int) -> None:
 
 @jit_inner
 def _add_weight_gradients(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cells: int) -> None:
-    """Add one string's weight gradients to `grad`, from its activations and their gradients `d`."""
+    """Add one string's weight gradients to `grad`, summed over its first `cells` cells.
+
+    `tape` holds the cells' activations, and `d` the gradients with respect to them.
+    """
     units, channels, rows = at.units[1], at.channels[1], at.units[:cells]
     d_hidden, d_features = (d.hidden, rows), (d.features, rows)
     d_logits = d.cells, at.channels[:cells]
@@ -203,10 +220,10 @@ def _add_weight_gradients(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cel
 
 @jit
 def both_passes(w: Layers, back: Layers, grad: Layers, carry: np.ndarray, batch: Strings) -> float:
-    """Return the batch's mean cross-entropy, and add its gradient to `grad`.
+    """Return the one-way automaton's mean cross-entropy, and add its gradient to `grad`.
 
-    `back` holds the transposes of the weights. `carry` [2 * channels] is the gain of the skip
-    connection from each channel of the two neighbours to the same channel of the cell.
+    `w` holds the weights, and `back` their transposes. `carry` [2 * channels] holds the gains of
+    the skip connections, from each channel of a cell's two neighbours to that channel of the cell.
     """
     units, channels, (size, longest) = len(w.second_bias), len(w.head_bias), batch.tokens.shape
     most = longest * (longest + 1) // 2 + 2

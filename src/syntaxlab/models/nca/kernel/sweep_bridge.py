@@ -14,15 +14,15 @@ from syntaxlab.models.nca.noise import Noise
 
 
 def _pad_to_vectors(tensor: Tensor, axes: int = 1) -> Tensor:
-    """Return the tensor with its last `axes` axes zero-padded to a multiple of two vectors."""
+    """Return the tensor with its last `axes` axes zero-padded to a multiple of two SIMD vectors."""
     spare = [-size % (2 * LANES) for size in tensor.shape[::-1][:axes]]
     return pad(tensor, [side for more in spare for side in (0, more)])
 
 
 def _fold(model: Any) -> list[Tensor]:
-    """Return the model's weights in the order and layout of `Layers`.
+    """Return the model's weights padded and rearranged for compiled code, in the order of `Layers`.
 
-    The operations are differentiable, so autograd carries the kernel's gradients back to the model.
+    The operations are differentiable, so autograd carries that code's gradients back to the model.
     """
     ends, neighbours = model.first.weight.T.unflatten(0, (2, 2, -1))
     by_token = (model.embedding.weight @ ends).transpose(0, 1) + model.first.bias / 2
@@ -53,7 +53,10 @@ class _Loss(torch.autograd.Function):
 
 
 def loss(model: Any, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
-    """Return the same loss as `model.plain_loss`, computed by the kernel."""
+    """Return the one-way automaton's training loss, as `model.plain_loss` does, by compiled code.
+
+    `noise` is added to the cells' logits.
+    """
     if tokens.min() < 0 or tokens.max() > model.padding or lengths.max() > tokens.shape[1]:
         raise IndexError(f"tokens must lie in [0, {model.padding}], and lengths fit the batch")
     parts = (

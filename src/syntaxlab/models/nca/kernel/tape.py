@@ -21,7 +21,10 @@ BORDER = 3  # cells beyond the length: one above and to the right, two below and
 
 
 class Layout(NamedTuple):
-    """The offsets of the cells, tiles and filter taps in the grid of a string of one length."""
+    """Where a cellular automaton's cells lie in its flat arrays, for a string of one length.
+
+    It holds the offsets of single cells, of 2 x 2 tiles of cells, and of a cell's neighbours.
+    """
 
     length: int
     stride: int  # cells in a row, with the border
@@ -37,7 +40,10 @@ class Layout(NamedTuple):
 
 
 class Tape(NamedTuple):
-    """The activations of every step of a rollout, and the gradients of the present step."""
+    """A cellular automaton's activations at every step on one string, kept for backpropagation.
+
+    It also holds the gradients of the step that is being backpropagated.
+    """
 
     state: np.ndarray  # [step, pair, cell, 2]
     hidden: np.ndarray
@@ -52,9 +58,9 @@ class Tape(NamedTuple):
 
 @functools.lru_cache(maxsize=1)
 def blank_tape(sizes: Sizes, length: int, steps: int) -> Tape:
-    """Return a tape with room for any rollout up to this length and number of steps.
+    """Allocate room for an automaton's activations, for up to `length` tokens and `steps` steps.
 
-    The latest tape is cached and reused, because fresh memory costs page faults.
+    The latest result is cached and reused, because fresh memory costs page faults.
     """
     area, wide, narrow = (length + BORDER) ** 2, sizes.wide, sizes.narrow
     state = (steps + 1) * 2 * sizes.pairs
@@ -75,7 +81,7 @@ def _from_corner(side: int, stride: int) -> np.ndarray:
 
 @jit
 def layout(length: int, sizes: Sizes) -> Layout:
-    """Return the `Layout` for a string of this length."""
+    """Compute where an automaton's cells lie in its flat arrays, for a string of this length."""
     stride = length + BORDER
     corner = 2 * stride - 2
     cells = corner + _from_corner(length, stride)
@@ -108,7 +114,10 @@ def tiles_within(at: Layout, side: int) -> int:
 
 @jit_inner
 def rewind(at: Layout, sizes: Sizes, tape: Tape, steps: int) -> None:
-    """Prepare the tape for a new rollout, by zeroing whatever is read before it is written."""
+    """Reset the activation buffers in `tape` for a run of `steps` steps on a new string.
+
+    Only the parts that are read before they are written are zeroed.
+    """
     clear(tape.state, 0, (steps + 1) * sizes.pairs * at.area * 2)
     clear(tape.d_hidden, 0, at.area * sizes.wide)
     clear(tape.d_drive, 0, at.area * sizes.wide)

@@ -31,7 +31,7 @@ Four = tuple[Vector, Vector, Vector, Vector]
 
 
 class Planes(NamedTuple):
-    """Scratch arrays for the transformed inputs and outputs of W_2, and offsets into them."""
+    """Scratch arrays for the Winograd form of the automaton's second convolution, with offsets."""
 
     wide: np.ndarray
     narrow: np.ndarray
@@ -44,12 +44,12 @@ class Planes(NamedTuple):
 
 @jit_inner
 def _plane_size(depth: int) -> int:
-    """Return the distance in floats between two planes whose tiles have `depth` channels."""
+    """Return the stride in floats between a Winograd transform's 16 arrays [tile, `depth`]."""
     return CHUNK * depth + _GAP
 
 
 def blank_planes(sizes: Sizes) -> Planes:
-    """Allocate the planes for one chunk of tiles."""
+    """Allocate the scratch arrays for a Winograd convolution of `CHUNK` tiles of 2 x 2 cells."""
     _, d, wide, narrow, _ = sizes
     rows, channels = np.arange(max(CHUNK, d)), np.arange(d)
     planes = (aligned(16 * (CHUNK * depth + _GAP)) for depth in (wide, narrow))
@@ -82,7 +82,11 @@ def _store_four(out: np.ndarray, at: int, step: int, values: Four) -> None:
 def _transform_inputs(
     grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray
 ) -> None:
-    """Write the input transform of the 4 x 4 cells around each tile into the planes `out`."""
+    """Apply Winograd's input transform to the 4 x 4 cells around each 2 x 2 tile, into `out`.
+
+    `tiles` holds each tile's top left cell. `grid` has `stride` cells in a row, and `depth` floats
+    in a cell. `out` holds 16 arrays [tile, channel], one for each transformed value.
+    """
     line, plane = stride * depth, _plane_size(depth)
     for t in range(len(tiles)):
         for n in range(0, depth, LANES):
@@ -105,7 +109,10 @@ def _output_transform(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vecto
 
 @jit_inner
 def _tile_outputs(planes: np.ndarray, at: int, plane: int) -> Four:
-    """Return a tile's four output cells, row by row, from its values in the 16 planes."""
+    """Apply Winograd's output transform, and return a 2 x 2 tile's four cells, row by row.
+
+    The tile's 16 transformed values lie in `planes`, from offset `at`, `plane` floats apart.
+    """
     a = _output_transform(*_load_four(planes, at, 4 * plane))
     b = _output_transform(*_load_four(planes, at + plane, 4 * plane))
     c = _output_transform(*_load_four(planes, at + 2 * plane, 4 * plane))
@@ -123,7 +130,11 @@ def _output_transpose(a: Vector, b: Vector) -> Four:
 def _transpose_tile_outputs(
     grid: np.ndarray, tiles: np.ndarray, stride: int, depth: int, out: np.ndarray
 ) -> None:
-    """Apply the transpose of `_tile_outputs` to each tile of `grid`, into the planes `out`."""
+    """Apply the transpose of Winograd's output transform to each 2 x 2 tile of `grid`, into `out`.
+
+    `tiles` holds each tile's top left cell. `grid` has `stride` cells in a row, and `depth` floats
+    in a cell. `out` holds 16 arrays [tile, channel], one for each transformed value.
+    """
     line, plane = stride * depth, _plane_size(depth)
     for t in range(len(tiles)):
         for n in range(0, depth, LANES):
@@ -139,7 +150,12 @@ def forward(
     planes: Planes, sizes: Sizes, tiles: np.ndarray, stride: int,
     filters: np.ndarray, bias: np.ndarray, hidden: np.ndarray, features: np.ndarray,
 ) -> None:  # fmt: skip
-    """Compute features = relu(W_2 * hidden + bias) on a chunk of tiles, where * is convolution."""
+    """Compute `features` = relu(conv(`hidden`) + `bias`) by Winograd's method, on some 2 x 2 tiles.
+
+    This is the automaton's second 3 x 3 convolution, and `filters` holds its transformed weights.
+    `tiles` holds each tile's top left cell, in a grid `stride` cells wide. `planes` is scratch
+    space.
+    """
     _, d, wide, narrow, _ = sizes
     _transform_inputs(hidden, tiles, stride, wide, planes.wide)
     for k in range(16):
@@ -163,11 +179,12 @@ def backward(
     mirrored: np.ndarray, d_mirrored: np.ndarray, hidden: np.ndarray,
     d_features: np.ndarray, d_hidden: np.ndarray, d_drive: np.ndarray,
 ) -> None:  # fmt: skip
-    """Backpropagate `d_features` through W_2 and the ReLU before it, on a chunk of tiles.
+    """Backpropagate `d_features` through the second convolution and the ReLU before it.
 
-    The result is stored in `d_hidden` and added to `d_drive`. The backward pass is a convolution
-    too. Its transformed filter is `mirrored` [16, d, wide], which is W_2 transposed and with its
-    taps reversed. The gradient of that filter is added to `d_mirrored`.
+    Only the given `tiles` of 2 x 2 cells are computed. The result is stored in `d_hidden`, and
+    added to `d_drive`, the gradient of the tokens' share of the first layer. `mirrored` is the
+    convolution's filter, transposed, flipped and Winograd-transformed. Its gradient is added to
+    `d_mirrored`.
     """
     _, d, wide, narrow, _ = sizes
     _transform_inputs(d_features, tiles, stride, narrow, planes.narrow)

@@ -28,7 +28,7 @@ from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Batch(NamedTuple):
-    """The distinct examples of a training batch, with the settings of their rollouts."""
+    """The distinct examples of a training batch, with the steps and noise to run each one with."""
 
     tokens: np.ndarray
     lengths: np.ndarray
@@ -45,9 +45,11 @@ class Batch(NamedTuple):
 def _token_terms(
     tokens: np.ndarray, table: np.ndarray, grid: np.ndarray, wide: int, back: bool
 ) -> None:
-    """Set each cell of `grid` to the sum of the entries of `table` for the tokens that it sees.
+    """Write the tokens' share of the automaton's first convolution into each cell of `grid`.
 
-    With `back`, do the backward pass of that: add each cell's gradient to those entries.
+    `table` has `wide` floats for each token and filter position, and a cell sums those of the
+    tokens in its 3 x 3 neighbourhood. With `back`, do the backward pass instead: add the gradients
+    in `grid` to those entries of `table`.
     """
     length = len(tokens)
     for i in range(length):
@@ -80,9 +82,10 @@ def _forward(
     pool: np.ndarray,
     start: int,
 ) -> float:
-    """Compute one step of a rollout, on the top right square of this `side`, into `tape`.
+    """Compute one step of the automaton on its top right `side` x `side` cells, into `tape`.
 
-    Return the logit at the offset `readout`, before noise is added to it.
+    Noise from `pool`, read from `start` on, is added to the cells' logits. Return the logit at the
+    offset `readout`, without its noise.
     """
     state = tape.state[step * sizes.pairs * at.area * 2 :]
     hidden = tape.hidden[step * at.area * sizes.wide :]
@@ -117,10 +120,10 @@ def _back_through_head(
     w: Weights, grad: Weights, narrow: int, cells: np.ndarray, tape: Tape, features: np.ndarray,
     pair: int,
 ) -> None:  # fmt: skip
-    """Backpropagate the gradient of one pair of logits through the head and the ReLU before it.
+    """Backpropagate through the automaton's output layer and the ReLU before it, for two channels.
 
-    The first pair sets `tape.d_features`, and the others add to it. The gradients of the head and
-    of W_2's bias are added to `grad`.
+    `pair` numbers the two channels. Pair 0 sets `tape.d_features`, and the others add to it. The
+    gradients of the output layer and of the second convolution's bias are added to `grad`.
     """
     d_logits, d_head_bias = tape.logits[pair], grad.head_bias[pair * LANES :]
     head, d_head = w.head[2 * pair * narrow :], grad.head[2 * pair * narrow :]
@@ -146,10 +149,10 @@ def _back_through_head(
 def _backward(
     back: Weights, grad: Weights, sizes: Sizes, at: Layout, tape: Tape, step: int, side: int
 ) -> None:
-    """Backpropagate through one step of a rollout, and add the weights' gradients to `grad`.
+    """Backpropagate through one step of the automaton, and add the weights' gradients to `grad`.
 
-    `tape.logits` holds the gradient of this step's logits at the start, and that of the previous
-    step's at the end. `back` holds the weights that `_mirrored` gives.
+    The step computed the top right `side` x `side` cells. `tape.logits` holds the gradient of this
+    step's logits on entry, and of the previous step's on return. `back` holds the flipped filters.
     """
     state = tape.state[step * sizes.pairs * at.area * 2 :]
     hidden = tape.hidden[step * at.area * sizes.wide :]
@@ -184,7 +187,11 @@ def _backward(
 def _both_passes(
     w: Weights, back: Weights, grad: Weights, sizes: Sizes, tape: Tape, batch: Batch
 ) -> float:
-    """Return the batch's weighted cross-entropy, and add its gradient to `grad`."""
+    """Return the automaton's weighted cross-entropy on a batch, and add its gradient to `grad`.
+
+    `w` holds the weights, `back` their flipped form for the backward pass, and `tape` is scratch
+    space for the activations.
+    """
     at, loss = layout(batch.lengths[0], sizes), 0.0
     for b in range(len(batch.lengths)):
         if (length := batch.tokens.shape[1] if batch.padded else batch.lengths[b]) != at.length:
@@ -212,7 +219,10 @@ def _both_passes(
 
 
 def _mirrored(p: Parameters, w: Weights) -> Weights:
-    """Return the filters of the backward pass: the taps are reversed, and W_2 is transposed."""
+    """Return the weights `w` with both convolutions' filters flipped, for the backward pass.
+
+    The second filter, taken from the parameters `p`, is also transposed and Winograd-transformed.
+    """
     _, d, wide, *_ = sizes_of(p)
     second = p.second.reshape(2 * d * d, 9)[:, ::-1].T
     return w._replace(
@@ -222,7 +232,7 @@ def _mirrored(p: Parameters, w: Weights) -> Weights:
 
 
 def differentiate(p: Parameters, batch: Batch) -> tuple[float, Parameters]:
-    """Return the batch's weighted cross-entropy, and its gradient for each parameter in `p`."""
+    """Return the automaton's weighted cross-entropy, and its gradient for the parameters `p`."""
     sizes, w = sizes_of(p), fold(p)
     length, steps = batch.tokens.shape[1], 1 << int(batch.steps.max()).bit_length()
     tape = blank_tape(sizes, length + length % 2, steps)  # rounded up, so that it is reused
