@@ -18,10 +18,11 @@ MAX_PROBABILITIES = 1 << 22
 
 
 class _Order(NamedTuple):
-    """The counts for all training contexts of one length.
+    """An n-gram model's next-token counts for all the training contexts of one length.
 
-    `keys` lists the contexts in sorted order. A context's key combines its oldest token with the
-    row that the rest of it has among the contexts one token shorter.
+    `keys` holds a sorted integer key for each context. The key is row * vocabulary size + token,
+    where token is the context's oldest token, and row is the index of the remaining tokens in the
+    table of contexts that are one token shorter.
     """
 
     keys: np.ndarray
@@ -80,7 +81,10 @@ class NGram(nn.Module):
             keys = longer
 
     def _by_order(self, tokens: np.ndarray, discount: float) -> Iterator[np.ndarray]:
-        """Yield the probabilities [B, outputs] given the last 0, 1, 2, … of `tokens` [B, T]."""
+        """Yield the next-token probabilities [B, outputs] for each context length, from 0 upwards.
+
+        Each context is the end of a row of `tokens` [B, T]. `discount` is the Kneser-Ney discount.
+        """
 
         def smoothed(table: sparse.csr_array) -> np.ndarray:
             counts = table[rows[found]].toarray()

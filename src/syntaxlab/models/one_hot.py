@@ -5,15 +5,18 @@ from torch import Tensor, nn
 
 
 def gaussian(*shape: int) -> nn.Parameter:
-    """Return a parameter drawn from N(0, 1). The model's forward pass scales it by its fan-in."""
+    """Return a parameter of this shape with entries drawn from N(0, 1).
+
+    It is not scaled here: the models divide by a function of the fan-in in their forward pass.
+    """
     return nn.Parameter(torch.randn(shape))
 
 
 def token_codes(vocabulary: int, whiten: bool) -> Tensor:
-    """Return the input vectors [v + 1, v] of the v tokens and of the mask.
+    """Return the one-hot input vectors [v + 1, v] of v = `vocabulary` tokens and a mask token.
 
-    A token's vector is one-hot, and `whiten` gives it mean 0 and norm 1. The last row is the
-    mask's, and is v^(-1/2) throughout.
+    With `whiten`, each token's vector is shifted and scaled to mean 0 and norm 1. The last row is
+    the mask token's, and all its entries are 1 / sqrt(v).
     """
     codes = torch.eye(vocabulary)
     if whiten:

@@ -51,7 +51,10 @@ Whiten = Annotated[
 
 
 def _check_length(model: Model, task: Task, limit: int) -> None:
-    """Raise `InputError` if the task has training strings of more than `limit` tokens."""
+    """Raise `InputError` if the task has training strings of more than `limit` tokens.
+
+    `model` is the model that has this limit, and is named in the message.
+    """
     if task.longest > limit:
         raise InputError(
             f"{task.source.label} has training strings of {task.longest} tokens, "
@@ -60,7 +63,7 @@ def _check_length(model: Model, task: Task, limit: int) -> None:
 
 
 class _Network(Model):
-    """The base of the specs of neural networks, all of which have a width."""
+    """The base class for the settings of a neural network, which always include its width."""
 
     width: Width = 64
 
@@ -73,7 +76,7 @@ class _Network(Model):
 
 
 class _Layered(_Network):
-    """The base of the specs of networks whose number of layers is a setting."""
+    """The base class for the settings of a network with a configurable number of layers."""
 
     layers: Layers = 1
 
@@ -82,7 +85,7 @@ class _Layered(_Network):
 
 
 class _Attending(_Layered):
-    """The base of the specs of networks with multi-head attention."""
+    """The base class for the settings of a network with multi-head attention."""
 
     heads: Heads = 8
 
@@ -92,7 +95,7 @@ class _Attending(_Layered):
 
 
 class _Automaton(_Network):
-    """The base of the specs of the two neural cellular automata."""
+    """The base class for the settings of a neural cellular automaton (`Nca` or `Trellis`)."""
 
     offers: ClassVar = {VERDICT, GRID, STATES}
 
@@ -157,7 +160,10 @@ class Nca(_Automaton):
 
 
 class Trellis(_Automaton):
-    """The one-way NCA, in which a cell sees only the cell to its left and the one below."""
+    """The settings of a one-way neural cellular automaton (a trellis automaton).
+
+    Each cell of its grid sees only the cell to its left and the one below.
+    """
 
     name = "trellis"
     target = "syntaxlab.models.nca.trellis:Trellis"
@@ -240,7 +246,7 @@ class Transformer(_Attending):
 
 
 class _Recurrent(_Network):
-    """The base of the specs of recurrent networks."""
+    """The base class for the settings of a recurrent network."""
 
     offers: ClassVar = {VERDICT, LOGITS, POSITION_LOGITS, STATES}
     recipe = Recipe(lr=5e-3)
@@ -291,7 +297,7 @@ class StackRnn(_Recurrent):
 
 
 class _FixedContext(_Network):
-    """The base of the specs of networks that predict one label from a fixed number of tokens."""
+    """The base class for the settings of a network that maps a fixed-length input to one label."""
 
     offers: ClassVar = {LOGITS}
 
@@ -303,7 +309,10 @@ class _FixedContext(_Network):
 
 
 class Cnn(_FixedContext):
-    """The convolutional network of Cagnetta & Wyart, whose layers follow the RHM's tree."""
+    """The settings of Cagnetta & Wyart's tree-shaped convolutional network.
+
+    Each layer merges neighbouring positions as one level of a Random Hierarchy Model's tree does.
+    """
 
     name = "cnn"
     target = "syntaxlab.models.tree:TreeCNN"
@@ -314,14 +323,14 @@ class Cnn(_FixedContext):
 
 
 class Lcn(Cnn):
-    """A locally connected network: the tree-shaped CNN without weight sharing."""
+    """The settings of a locally connected network: a tree-shaped CNN without weight sharing."""
 
     name = "lcn"
     target = "syntaxlab.models.tree:LocallyConnected"
 
 
 class Mlp(Cnn):
-    """A fully connected network with as many layers as the tree-shaped CNN."""
+    """The settings of a fully connected network that is as deep as Cagnetta & Wyart's CNN."""
 
     name = "mlp"
     target = "syntaxlab.models.tree:MLP"
@@ -376,7 +385,11 @@ class NGram(Model):
 
 
 class Grouping(Model):
-    """The learner of Cagnetta & Wyart's §4.1, which groups tuples by their correlations."""
+    """The settings of the clustering learner of Cagnetta & Wyart's §4.1.
+
+    It recovers a Random Hierarchy Model's hidden symbols by clustering the tuples of tokens that
+    have similar correlations with a sentence's last token.
+    """
 
     name = "grouping"
     target = "syntaxlab.models.grouping:Grouping"
@@ -395,7 +408,10 @@ class Grouping(Model):
             )
 
     def cost(self, task: Task, recipe: Recipe | None) -> Cost:
-        """Estimate the cost of counting, and of k-means on each level's table of counts."""
+        """Estimate the time and memory needed to fit this clustering learner to `task`.
+
+        Fitting counts tuples and runs k-means on the counts, at each level of the grammar's tree.
+        """
         assert isinstance(task, RhmLastToken)
         shape = shape_of(task.source)
         v, s, m = shape.v, shape.s, shape.m

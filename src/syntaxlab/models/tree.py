@@ -12,9 +12,10 @@ from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
 
 
 class TreeCNN(nn.Module):
-    """A CNN whose filters have size and stride `branching`, the RHM's s.
+    """A CNN whose layers form a tree: each filter has size and stride `branching`.
 
-    It has as many layers as it takes to reduce the input to one position.
+    `branching` is meant to match the number of children of a node in a Random Hierarchy Model. The
+    network has as many layers as it takes to reduce the input to one position.
     """
 
     codes: Tensor
@@ -40,9 +41,10 @@ class TreeCNN(nn.Module):
         self.readout = gaussian(width, outputs)
 
     def make_filters(self, vocabulary: int, s: int, depth: int) -> list[nn.Parameter]:
-        """Return each layer's initial weights, as [inputs in a patch, width].
+        """Return the initial weights of `depth` layers, each as [inputs in a patch, width].
 
-        A subclass without weight sharing adds a first axis for the patch's position.
+        A patch is `s` neighbouring positions. A subclass without weight sharing adds a first axis
+        for the patch's position.
         """
         return [gaussian(s * (self.width if k else vocabulary), self.width) for k in range(depth)]
 
@@ -65,7 +67,7 @@ class TreeCNN(nn.Module):
 
 
 class LocallyConnected(TreeCNN):
-    """The CNN without weight sharing."""
+    """A locally connected network: like `TreeCNN`, but with its own filter at each position."""
 
     def make_filters(self, vocabulary: int, s: int, depth: int) -> list[nn.Parameter]:
         return [
@@ -75,7 +77,7 @@ class LocallyConnected(TreeCNN):
 
 
 class MLP(TreeCNN):
-    """A fully connected network with as many layers as the CNN."""
+    """A fully connected network with as many layers as a `TreeCNN` has for the same input."""
 
     def make_filters(self, vocabulary: int, s: int, depth: int) -> list[nn.Parameter]:
         return [

@@ -17,7 +17,11 @@ def device_of(model: nn.Module) -> torch.device:
 
 @functools.cache
 def prepare_process(device: str, threads: int) -> str:
-    """Set threads and precision for a whole job, and return the device to use."""
+    """Set PyTorch's thread count and numerical options for the process, and return its device.
+
+    `device` is "cpu", "cuda" or "auto", and the result is "cpu" or "cuda". On a GPU, TF32 is turned
+    off and deterministic algorithms are turned on. Raise `InputError` for "cuda" with no GPU.
+    """
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
@@ -39,7 +43,11 @@ def prepare_process(device: str, threads: int) -> str:
 
 
 def as_in_jobs(device: str) -> AbstractContextManager[None]:
-    """Return a context in which a user's own process computes with the precision of a job."""
+    """Return a context manager that makes cuDNN deterministic and turns off its TF32 arithmetic.
+
+    The workflow's jobs use these settings, so a user's own code can match their precision. It does
+    nothing unless `device` is a GPU.
+    """
     if torch.device(device).type != "cuda":
         return nullcontext()
     return torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False)

@@ -39,9 +39,10 @@ def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
 
 
 def balanced(correct: np.ndarray, legal: np.ndarray) -> Estimate:
-    """Return the mean of the two classes' accuracies, with Newcombe's joint Wilson interval.
+    """Return the balanced accuracy, with Newcombe's joint Wilson interval.
 
-    `correct` and `legal` are boolean arrays with an entry for each string.
+    It is the mean of the accuracies on grammatical and ungrammatical strings. For each string,
+    `correct` says whether it was classified correctly, and `legal` whether it is grammatical.
     """
     classes = [proportion(correct[side]) for side in (legal, ~legal) if side.any()]
     if not classes:

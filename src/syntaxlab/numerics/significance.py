@@ -36,7 +36,7 @@ def crossed_p_value(gaps: np.ndarray) -> float:
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:
-    """Return the p-values corrected for their number by Holm's method. NaN is not counted."""
+    """Return the p-values adjusted for multiple comparisons by Holm's method, ignoring NaN."""
     order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
     corrected = np.full(len(p_values), np.nan)
     corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))

@@ -12,7 +12,7 @@ from syntaxlab.report.results import Results
 
 
 class Decision(NamedTuple):
-    """A claim's verdict, the reason for it, and the estimate that it rests on."""
+    """The verdict on whether a paper's claim was reproduced, with its reason and its estimate."""
 
     verdict: str
     reason: str
@@ -22,8 +22,9 @@ class Decision(NamedTuple):
 
 
 def _require_complete(results: Results) -> None:
-    """Raise `NotApplicable` if a run failed or diverged, since the rest would be a
-    biased sample.
+    """Raise `NotApplicable` if any result is missing or any model's training diverged.
+
+    A claim is not judged on the remaining results, because they would be a biased sample.
     """
     if missing := results.missing():
         raise NotApplicable(f"{len(missing)} of the results that it needs {results.fate}")
@@ -33,10 +34,11 @@ def _require_complete(results: Results) -> None:
 
 
 def by_seeds(claim: Claim, estimates: list[Estimate]) -> Decision:
-    """Decide a claim about a single model from each seed's estimate.
+    """Decide whether a paper's claim about one trained model holds, given an estimate per seed.
 
-    With enough seeds and strings, it is reproduced if at least half of the seeds lie in its range.
-    Otherwise the first seed's interval decides.
+    With at least 5 seeds (and 100 test strings, if the claim is measured on strings), it is
+    reproduced if at least half of the estimates lie in the claim's accepted range. With fewer, the
+    first seed's confidence interval is compared with that range.
     """
     seeds, strings = len(estimates), sum(each.n for each in estimates)
     if seeds >= FEWEST_SEEDS and (strings >= FEWEST_STRINGS or not claim.on_strings):
@@ -52,7 +54,10 @@ def by_seeds(claim: Claim, estimates: list[Estimate]) -> Decision:
 
 @dataclass(frozen=True)
 class Trial:
-    """A claim, together with its evidence under one reading of the paper."""
+    """One test of a paper's claim, on the results obtained under one reading of the paper.
+
+    A reading is a choice of values for the settings that the paper does not specify.
+    """
 
     claim: Claim
     reading: str
@@ -60,12 +65,15 @@ class Trial:
 
     @property
     def study(self) -> str:
-        """Return the names of the studies that the evidence comes from, joined by commas."""
+        """Return the comma-separated names of the studies whose results test this claim."""
         return ", ".join(dict.fromkeys(each.study for each in self.evidence))
 
     @functools.cached_property
     def by_seed(self) -> dict[int, Estimate]:
-        """Return the claim's estimate for each seed that all of its selections have."""
+        """Return, by seed, the estimate of the quantity that the claim is about.
+
+        If the claim reads several sets of results, only the seeds common to all of them are used.
+        """
         views = [each.by_seed for each in self.evidence]
         shared = [seed for seed in views[0] if all(seed in view for view in views)]
         if not shared:
@@ -73,7 +81,7 @@ class Trial:
         return {seed: self.claim.measure(*(view[seed] for view in views)) for seed in shared}
 
     def _decide(self) -> Decision:
-        """Return the decision, or raise `NotApplicable` if the evidence is incomplete."""
+        """Decide whether the claim is reproduced. Raise `NotApplicable` if results are missing."""
         claim = self.claim
         for each in self.evidence:
             _require_complete(each.results)
@@ -84,7 +92,11 @@ class Trial:
 
     @functools.cached_property
     def decision(self) -> Decision:
-        """Return the decision, whose reason also lists any settings that depart from the paper."""
+        """Return the verdict on the claim, with its reason and its estimate.
+
+        The reason also lists any settings that differ from the paper's. If results are missing, the
+        verdict is 'not run'.
+        """
         try:
             decision = self._decide()
         except NotApplicable as cause:
@@ -96,8 +108,10 @@ class Trial:
 
 
 def trials(claim: Claim, selector: Selector) -> list[Trial]:
-    """Return the trial that decides the claim, followed by one for each other reading
-    that was run.
+    """Return a `Trial` (a test of `claim`) for each reading of the paper that has results.
+
+    A reading is a choice of values for the settings that the paper does not specify. The first
+    trial is the closest to the default reading, and gives the claim its verdict.
     """
     found = [selector.select(selection) for selection in claim.selections]
     first = "; ".join(dict.fromkeys(next(iter(each)) for each in found))
@@ -109,7 +123,11 @@ def trials(claim: Claim, selector: Selector) -> list[Trial]:
 
 
 def reason(first: Trial, *others: Trial) -> str:
-    """Return the reason for the first trial's verdict, and name the readings that give another."""
+    """Explain the verdict on a claim, and say whether other readings of the paper change it.
+
+    A reading is a choice of values for the settings that the paper does not specify. `first` is the
+    test that gives the verdict, and `others` test the same claim under other readings.
+    """
     verdict, own = first.decision[:2]
 
     def under(wanted: str) -> str:

@@ -21,15 +21,20 @@ COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds", "study"]
 
 
 def _estimate(rows: pd.DataFrame, value: str) -> Estimate:
-    """Return the mean of `value` over seeds. A single seed keeps its own interval over strings."""
+    """Return the mean of the column `value`, with its 95% interval, given one row for each seed.
+
+    If there is only one row, and it has columns `low` and `high`, those give the interval.
+    """
     if len(rows) == 1 and {"low", "high"} <= set(rows):
         return Estimate._make([*rows.iloc[0][[value, "low", "high"]], 1])
     return mean(rows[value])
 
 
 def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *by: str) -> Rows:
-    """Yield the mean of `value` over seeds, for each condition and each value of the
-    columns `by`.
+    """Yield rows of the table `findings`, each with a mean over seeds of the column `value`.
+
+    There is a row for each experimental condition in `frame` and each combination of values of the
+    columns `by`. Every row is labelled with `topic`.
     """
     if (frame := frame.dropna(subset=value)).empty:
         return
@@ -40,15 +45,21 @@ def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *
 
 
 def _alignment(results: Results) -> Rows:
-    """Yield the grid's correlation with the CKY chart, and that of its main controls."""
+    """Yield summary rows for the correlation between an NCA's cell states and the CKY chart.
+
+    The controls are a predictor that sees only a span's first and last tokens, and the partial
+    correlations of the trained and an untrained NCA, given those tokens and the span's length.
+    """
     shown = "model", "end tokens", "model, partial", "untrained, partial"
     table = results["alignment_controls"].loc[lambda rows: rows["predictor"].isin(shown)]
     yield from _over_seeds(results, "r with the CKY chart", table, "r", "sample", "predictor")
 
 
 def _near_misses(results: Results) -> Rows:
-    """Yield the accuracy on near misses, and the share rejected of those that pass
-    all baselines.
+    """Yield summary rows for accuracy on near misses (illegal strings that are almost legal).
+
+    Further rows give the share that the model rejects among the hardest near misses: those that
+    pass all three simple checks, of length, token counts and bigrams.
     """
     topic, table = "Balanced accuracy on near misses", accuracy.near_misses(results)
     overall = table[table["kind"] == "all"]
@@ -61,7 +72,7 @@ def _near_misses(results: Results) -> Rows:
 
 
 def _depth(results: Results) -> Rows:
-    """Yield the accuracy at the greatest depth that each study tested."""
+    """Yield summary rows for the accuracy at the greatest nesting depth that each study tested."""
     table = accuracy.depth(results)
     deepest = table[table["depth"] == table.groupby(["study", "source"])["depth"].transform("max")]
     topic = "Balanced accuracy at the greatest depth tested"
@@ -69,7 +80,10 @@ def _depth(results: Results) -> Rows:
 
 
 def _minimal_pairs(results: Results) -> Rows:
-    """Yield the accuracy on each of the commonest kinds of minimal pair, at the largest P."""
+    """Yield summary rows for the accuracy on each of the commonest kinds of minimal pair.
+
+    Only the models with the largest training set are included.
+    """
     kinds = largest_sample(results, language_model.pairs_by_kind(results))
     table = language_model.commonest_kinds(kinds)
     topic = f"Accuracy on each kind of minimal pair, where chance is {language_model.CHANCE}"
@@ -77,7 +91,11 @@ def _minimal_pairs(results: Results) -> Rows:
 
 
 def _regular(results: Results) -> Rows:
-    """Yield the grid's variance and its correlation with the chart, for the regular controls."""
+    """Yield summary rows for NCAs trained on regular languages, which serve as controls.
+
+    They give the variance of the NCA's final cell states, and those states' correlation with the
+    CKY chart.
+    """
     table = wei.languages(results)
     sources = (results.builtin("source", row) for row in table.to_dict("records"))
     table = table[[source in REGULAR_CONTROLS for source in sources]]
@@ -86,7 +104,12 @@ def _regular(results: Results) -> Rows:
 
 
 def _tree(results: Results) -> Rows:
-    """Yield the better channel's correlation with an RHM's tree at each level, and the accuracy."""
+    """Yield summary rows for how well an NCA's cells track a Random Hierarchy Model's tree.
+
+    For each level of the tree, they give the best channel's absolute correlation with whether a
+    constituent still parses after the string is corrupted. Further rows give the same models' test
+    accuracy. Only the models with the largest training set are included.
+    """
     table = largest_sample(results, results["tree_alignment"]).query("question == 'intact'")
     table = table.drop(columns=["low", "high"]).assign(r=table["r"].abs())
     each_run = [*results.keys(table), "trained", "level"]
@@ -100,7 +123,10 @@ def _tree(results: Results) -> Rows:
 
 
 def _recursive(results: Results) -> Rows:
-    """Yield the last-token loss on a general grammar for each context, at the largest P."""
+    """Yield summary rows for the loss on the last token of a recursive grammar's strings.
+
+    There is a row for each context length, from the models with the largest training set.
+    """
     if "sentence_length" in (
         runs := results["summary"]
     ):  # a setting of general grammars, not the RHM
@@ -112,7 +138,11 @@ def _recursive(results: Results) -> Rows:
 
 
 def findings(results: Results) -> pd.DataFrame:
-    """Return a row for each finding and condition, with its mean over seeds and its interval."""
+    """Return a summary table of the control experiments and of the studies that extend the papers.
+
+    A row gives one quantity (`topic`) in one experimental condition (`setting`), as a mean over
+    seeds with its 95% interval.
+    """
     topics = {
         _alignment: ["alignment_controls"],
         _near_misses: ["near_misses"],

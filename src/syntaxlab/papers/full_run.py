@@ -5,7 +5,10 @@ from syntaxlab.store.parquet import read_table
 
 
 def verdicts() -> dict[str, list[str]]:
-    """Return the stored verdict and reason for each claim, or nothing if that run is absent."""
+    """Return [verdict, reason] by claim, from the stored full-size replication of Wei 2026.
+
+    The result is empty if that replication's table of claims is not on disk.
+    """
     if not (path := HOME / REFERENCE / "wei2026/tables/claims.parquet").exists():
         return {}
     rows = read_table(path)[0].to_pylist()

@@ -63,7 +63,7 @@ def around(value: float, margin: float) -> Band:
 
 @dataclass(frozen=True)
 class Claim:
-    """A statement of a paper, with the runs that test it and the range that would confirm it."""
+    """A paper's statement, with how to measure it and the range of values that would confirm it."""
 
     text: str
     paper_value: float | None  # None where the paper gives no number
@@ -75,8 +75,9 @@ class Claim:
 
 
 def pick(frame: pd.DataFrame, **where: Any) -> pd.DataFrame:
-    """Return the rows with the given values, or raise `NotApplicable`. A tuple allows
-    any member.
+    """Return the rows whose columns have the values in `where`; a tuple lists allowed values.
+
+    Raise `NotApplicable` if no row matches.
     """
     for name, wanted in where.items():
         allowed = wanted if isinstance(wanted, tuple) else (wanted,)

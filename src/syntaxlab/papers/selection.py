@@ -22,7 +22,7 @@ _REPLICATES = {"model", "run", "seed", *(key for key in RUN_KEYS if key.endswith
 
 @dataclass(frozen=True)
 class Selection:
-    """A description, by their settings, of the results that a claim is about."""
+    """A query for the results that test a paper's claim, by the settings that produced them."""
 
     where: Record  # the required settings of the run and the measure; a tuple allows any member
     measure: str = "summary"
@@ -36,28 +36,31 @@ class Selection:
         return dataclasses.replace(self, where={**self.where, **where})
 
     def leaving(self, **primary: Any) -> Self:
-        """Return a copy in which the paper leaves these settings open, with these
-        primary values.
+        """Return a copy of this query that marks these settings as unspecified by the paper.
+
+        Each keyword gives the setting's preferred value. Results with other values still match, as
+        alternative readings of the paper.
         """
         return dataclasses.replace(self, open={**self.open, **primary})
 
     def of(self, measure: str, *also: str, **where: Any) -> Self:
-        """Return a copy that reads `measure` and the source's measures `also`, with
-        these settings.
+        """Return a copy of this query that selects the results of the measurement named `measure`.
+
+        `also` names further measurements to include, which are made on the grammar or corpus and
+        not on a model. `where` adds settings that the results must have.
         """
         return dataclasses.replace(self.replace(**where), measure=measure, also=also)
 
     def across(self, *over: str) -> Self:
-        """Return a copy that needs several values of each of these settings, and
-        pools its seeds.
+        """Return a copy of this query that needs at least two values of each setting in `over`.
+
+        The claim is then judged on all seeds together, and not on each seed separately.
         """
         return dataclasses.replace(self, over=over, one_model=False)
 
 
 class _Candidate(NamedTuple):
-    """A file of results that a selection may match, with the settings of its measure
-    and its run.
-    """
+    """A file of results that may help to test a claim, with the settings that produced it."""
 
     output: Output
     summary: Output | None  # the summary of its run, if it has a run
@@ -66,7 +69,7 @@ class _Candidate(NamedTuple):
 
 @dataclass
 class Evidence:
-    """The results of one study that match a selection."""
+    """The results, all from one study, that were selected to test a paper's claim."""
 
     results: Results
     study: str
@@ -83,14 +86,20 @@ class Evidence:
 
 
 def _string_count(each: _Candidate) -> int:
-    """Return the number of strings behind a result, counted again for each untrained control."""
+    """Return how many strings a result was measured on, for use in preferring larger samples.
+
+    The strings count once more for each untrained model that was measured as a control.
+    """
     own = each.output.settings
     return int(own.get("count", own.get("strings", FEWEST_STRINGS)) * (1 + own.get("untrained", 0)))
 
 
 @dataclass
 class _Experiment:
-    """Results of one study that differ only in their seeds, and as the selection allows."""
+    """A group of one study's results that can be analysed together to test a claim.
+
+    They differ only in their seeds, and in the settings that the claim allows to vary.
+    """
 
     reading: Record  # the open settings that differ from the primary reading
     departures: Record
@@ -106,8 +115,11 @@ class _Experiment:
         return {each.settings.get(name) for each in self.candidates}
 
     def merit(self, one_model: bool) -> tuple[int, ...]:
-        """Return a sort key that prefers closeness to the paper, then more runs, then
-        more strings.
+        """Return a sort key that is greatest for the experiment best suited to testing a claim.
+
+        It prefers settings closer to the paper's, then more trained models, then more test strings.
+        With `one_model` (the claim is about a single model), an experiment with too few seeds or
+        strings for a majority vote counts as one model.
         """
         runs = len(self.values("run")) * len(self.values("grammar_seed"))
         strings = sum(map(_string_count, self.candidates))
@@ -117,7 +129,7 @@ class _Experiment:
 
 
 def _place(output: Output) -> tuple[Any, ...]:
-    """Return the study, source, model and run of a result."""
+    """Return the names that locate a result: its study, data source, model and training run."""
     return tuple(output.coordinates.get(name) for name in ("study", "source", "model", "run"))
 
 
@@ -127,14 +139,18 @@ def _allows(wanted: Any, value: Any) -> bool:
 
 
 def _reading_name(reading: Record) -> str:
-    """Return a reading's name, such as 'clip = 0', or 'primary' if it changes nothing."""
+    """Return a label for one reading of a paper, such as 'clip = 0'.
+
+    `reading` holds the settings that the paper leaves unspecified and that differ from the
+    project's default choices. If it is empty, the label is 'primary'.
+    """
     values = (v if isinstance(v, str) else json.dumps(v) for v in reading.values())
     names = (name.removeprefix(OF_MEASURE) for name in reading)
     return ", ".join(f"{k} = {v}" for k, v in zip(names, values, strict=True)) or PRIMARY
 
 
 class Selector:
-    """A search of some results for the evidence that each claim needs."""
+    """A finder that picks, from all stored results, those that can test each claim of a paper."""
 
     def __init__(self, results: Results) -> None:
         self._results, self._candidates = results, functools.cache(self._list)
@@ -142,7 +158,10 @@ class Selector:
         self._selected: dict[str, dict[str, Evidence]] = {}
 
     def _list(self, measure: str) -> list[_Candidate]:
-        """Return each file of a measure as a candidate, with the settings of its run."""
+        """Return every result file of the measurement named `measure`, each with its settings.
+
+        These include the training settings of the model that was measured, if there is one.
+        """
         found = []
         for output in self._results.outputs.get(measure, []):
             summary = self._summaries.get(_place(output))
@@ -151,7 +170,10 @@ class Selector:
         return found
 
     def _experiments(self, selection: Selection) -> list[_Experiment]:
-        """Return the results that match the selection, grouped into experiments."""
+        """Return the results that match the query `selection`, in groups to analyse together.
+
+        Results in a group differ only in their seeds, and in settings that the query lets vary.
+        """
         stated = {*selection.where, *selection.over, *selection.open}
         found: dict[str, _Experiment] = {}
         for each in self._candidates(selection.measure):
@@ -174,7 +196,11 @@ class Selector:
         return [e for e in found.values() if all(len(e.values(k)) > 1 for k in selection.over)]
 
     def _evidence(self, selection: Selection, experiment: _Experiment) -> Evidence:
-        """Return an experiment's results, with its runs' summaries and its source's measures."""
+        """Gather all that a claim needs to read from one group of matching results, `experiment`.
+
+        Besides those results, it includes the training summaries of their models, and the
+        measurements of their grammar or corpus that `selection.also` names.
+        """
         (study,), (source,) = experiment.values("study"), experiment.values("source")
         outputs: dict[str, dict[str, Output]] = defaultdict(dict)
         for output, summary, settings in experiment.candidates:
@@ -190,7 +216,11 @@ class Selector:
         return Evidence(self._results.only(chosen), study, experiment.departures)
 
     def _by_reading(self, selection: Selection) -> dict[str, Evidence]:
-        """Return the best experiment's evidence for each reading, with the best reading first."""
+        """Return the best results that match `selection` under each reading of the paper, by name.
+
+        A reading is a choice of values for the settings that the paper does not specify. The
+        reading closest to the project's default choices comes first.
+        """
         experiments, found = self._experiments(selection), {}
         for each in sorted(experiments, key=lambda e: e.merit(selection.one_model), reverse=True):
             if (name := _reading_name(each.reading)) not in found:
@@ -198,9 +228,11 @@ class Selector:
         return found
 
     def select(self, selection: Selection) -> dict[str, Evidence]:
-        """Return the best evidence under each reading that was run, nearest the primary one first.
+        """Return the best results that match `selection` under each reading of the paper, by name.
 
-        Raise `NotApplicable` if no study matches.
+        A reading is a choice of values for the settings that the paper does not specify. The
+        reading closest to the project's default choices comes first. Answers are cached. Raise
+        `NotApplicable` if no results match.
         """
         if (key := repr(selection)) not in self._selected:
             self._selected[key] = self._by_reading(selection)

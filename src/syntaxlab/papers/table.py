@@ -17,7 +17,10 @@ PAPERS = {"wei2026": wei2026.claims, "cagnetta2024": cagnetta2024.claims}
 
 
 def _row(claim: Claim, selector: Selector) -> Record:
-    """Return a claim's columns of the table: its estimate, its verdict and where they came from."""
+    """Test a paper's claim, and return its row for the table `claims`.
+
+    The row holds the published and measured values, the verdict, its reason and the study used.
+    """
     try:
         first, *others = trials(claim, selector)
         decision = first.decision._replace(reason=reason(first, *others))
@@ -43,7 +46,7 @@ def _row(claim: Claim, selector: Selector) -> Record:
 
 
 def claims(results: Results) -> pd.DataFrame:
-    """Return a row for each claim of both papers, with its verdict."""
+    """Return a table of which claims of Wei 2026 and Cagnetta & Wyart 2024 are reproduced."""
     selector = Selector(results)
     return pd.DataFrame(
         {"claim": claim.text, "paper": paper, **_row(claim, selector)}

@@ -18,7 +18,10 @@ from syntaxlab.store.parquet import read_metadata
 
 @dataclass(frozen=True)
 class Plan:
-    """All that a config asks for, with the path of each result. Some may be done already."""
+    """The work that a config file asks for: data sets, training runs, measurements and reports.
+
+    It gives the path of each result, whether or not that result has been computed yet.
+    """
 
     root: Path  # the results folder
     code: Code
@@ -30,12 +33,19 @@ class Plan:
     max_hours: float
 
     def needs(self) -> list[str]:
-        """Return the folders of the plan's units and inputs, under the results folder."""
+        """Return the folders that this plan uses, as paths relative to the results folder.
+
+        There is one for each data set, training run and measurement, and for each stored input
+        file.
+        """
         return [*self.units, *("/".join(path.split("/")[:2]) for path in self.inputs.writers)]
 
 
 def _older_results(root: Path) -> list[str]:
-    """Return a note if the workflow last ran in this folder under an older format."""
+    """Return a one-item list with a warning if the results in `root` use an older storage format.
+
+    Otherwise the list is empty.
+    """
     if not is_of_older_format(root):
         return []
     return [
@@ -45,7 +55,11 @@ def _older_results(root: Path) -> list[str]:
 
 
 def _study_outputs(config: Config, units: Units, inputs: Inputs) -> list[StudyOutputs]:
-    """Return each study's outputs. A study is planned after those that it starts from."""
+    """Plan the result files of each study in the config, and return them in the config's order.
+
+    The work needed is added to `units`, and the input files to `inputs`. A study that starts from
+    another study's trained weights (`init_from`) is planned after that study.
+    """
     studies = {study.name: study for study in config.studies}
     planned: dict[str, StudyOutputs] = {}
 
@@ -61,7 +75,11 @@ def _study_outputs(config: Config, units: Units, inputs: Inputs) -> list[StudyOu
 
 
 def build_plan(document: Document) -> Plan:
-    """Return the plan of a config, or raise `InputError` for a mistake. It writes nothing."""
+    """Work out all the data sets, training runs, measurements and reports that a config asks for.
+
+    `document` is the parsed config file. Raise `InputError` if it has a mistake. Nothing is
+    written.
+    """
     root, inputs = results_folder(document), Inputs()
     pinned = top_level(document, "pin_code") and (root / LAST_PLAN).exists()
     config = Config(document, inputs)

@@ -23,7 +23,7 @@ def _is_hashed(file: str) -> bool:
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
-    """Yield the path and the content of each file of this package that a job may need."""
+    """Yield the relative path and the bytes of each source file that running syntaxlab may need."""
     for path in sorted(PACKAGE.rglob("*")):
         name = path.relative_to(PACKAGE)
         if path.suffix in (".py", ".cfg", ".html") and "bundled" not in name.parts:
@@ -31,7 +31,10 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _modules_in(source: str, package: list[str]) -> Iterator[str]:
-    """Yield the syntaxlab modules that a file imports. Relative imports start from `package`."""
+    """Yield the names of the syntaxlab modules that the Python code `source` imports.
+
+    Relative imports are resolved against `package`, the parts of the enclosing package's name.
+    """
     for level, parts in imports(source):
         name = [*(package[: len(package) + 1 - level] if level else []), *parts]
         if name[:1] == ["syntaxlab"]:
@@ -39,9 +42,11 @@ def _modules_in(source: str, package: list[str]) -> Iterator[str]:
 
 
 class Code:
-    """The package's files and their hashes. They are read once, so jobs run just what was hashed.
+    """A snapshot of syntaxlab's source files, whose hashes show when a result is out of date.
 
-    `pinned` holds the hashes of the last plan if `pin_code` is on, and is otherwise empty.
+    The files are read once, so the code that jobs run is exactly the code that was hashed. If the
+    config sets `pin_code`, `pinned` holds the previous invocation's hashes, which are reused so
+    that edits to the code cause no recomputation. Otherwise it is empty.
     """
 
     def __init__(self, pinned: Mapping[str, str]) -> None:
@@ -52,11 +57,15 @@ class Code:
 
     @functools.cached_property
     def version(self) -> str:
-        """Return a hash of every byte of the package, which names its frozen copy."""
+        """Return a hash of all the package's source files, to name the copy that jobs run from."""
         return digest({name: hashlib.sha256(data).hexdigest() for name, data in self.files.items()})
 
     def reached(self, modules: Iterable[str]) -> dict[str, str]:
-        """Return the text to hash for each file that importing these modules may run."""
+        """Return, by path, the source of each package file that importing `modules` may run.
+
+        Text that cannot affect a result, such as comments and docstrings, is removed, so that the
+        rest can be hashed. Files that never affect a result are left out.
+        """
         found, waiting = {}, list(modules)
         while waiting:
             _, *parts = waiting.pop().split(".")
@@ -69,23 +78,38 @@ class Code:
         return found
 
     def _current(self, *targets: str) -> str:
-        """Return the hash of these targets as their code is now, whatever is pinned."""
+        """Hash the present code of `targets` (each 'module:name') and of all that they import.
+
+        Hashes kept from an earlier invocation by the setting `pin_code` are ignored.
+        """
         return digest([targets, self.reached(target.partition(":")[0] for target in targets)])
 
     def _pin(self, name: str, current: str) -> str:
-        """Return `current`, or else the hash that is pinned under this name."""
+        """Return the code hash to use for `name`: an earlier one kept by `pin_code`, or `current`.
+
+        The choice is recorded in `hashes`. If it differs from `current`, the code is noted as
+        edited.
+        """
         self.hashes[name] = self.pinned.get(name, current)
         if self.hashes[name] != current:
             self.drifted.add(name.partition(" with ")[0])
         return self.hashes[name]
 
     def of(self, target: str, *with_it: str) -> str:
-        """Return the hash of a 'module:name', together with the targets that run with it."""
+        """Return a hash of the code of `target` (a 'module:name') and of all that it imports.
+
+        `with_it` names further code, in the same form, to include. If the setting `pin_code` kept
+        an earlier hash for the same names, that hash is returned.
+        """
         name = " with ".join([target, *with_it])
         return self._pin(name, self.current(target, *with_it))
 
     def _of_user(self, user: UserCode, *with_it: str) -> str:
-        """Return the hash of a user's code and of `with_it`. Renaming its file changes nothing."""
+        """Return a hash of a user's own Python code and of the syntaxlab code that it imports.
+
+        `with_it` names further code to include, each as 'module:name'. Renaming the user's file
+        does not change the computed hash.
+        """
         texts = {"" if n == user.file else n: deciding_text(s) for n, s in user.sources.items()}
         modules = [module for s in user.sources.values() for module in _modules_in(s, [])]
         if modules and any("load_" in text for text in texts.values()):

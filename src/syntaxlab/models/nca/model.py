@@ -22,7 +22,10 @@ ROLLOUTS = {
 
 @functools.cache
 def _kernel() -> ModuleType | None:
-    """Import and return the kernel's module, or log a warning and return None if that fails."""
+    """Import and return the NCA's fast CPU implementation, which is compiled with Numba.
+
+    If the import fails, log a warning and return None.
+    """
     try:
         from syntaxlab.models.nca.kernel import bridge
     except ImportError as error:
@@ -64,17 +67,21 @@ class NCA(nn.Module):
 
     @property
     def kernel(self) -> ModuleType | None:
-        """Return the kernel's module, or None if it is turned off or cannot be used."""
+        """Return the module of the NCA's fast compiled implementation, or None to use PyTorch.
+
+        It is None if that implementation is turned off or fails to import, or if the weights are
+        not float32 on the CPU.
+        """
         weight = self.rule.head.weight
         suits = weight.is_cpu and weight.dtype == torch.float32
         return _kernel() if self.wants_kernel and suits else None
 
     def layer_matrices(self) -> list[Tensor]:
-        """Return the hidden layers' weights, W_1 and W_2, which are the ones that Muon updates."""
+        """Return the two 3 x 3 convolutions' weights, which the Muon optimiser may update."""
         return [self.rule.first.weight, self.rule.second.weight]
 
     def draw_steps(self, lengths: Tensor) -> Tensor:
-        """Return a random number of training steps [B] for strings of these `lengths` [B].
+        """Draw how many update steps [B] the NCA takes in training on strings of `lengths` [B].
 
         The draw is made on the CPU, so that a seed gives the same numbers on every device.
         """
@@ -84,7 +91,10 @@ class NCA(nn.Module):
         return steps.minimum(most).expand(lengths.shape).to(lengths.device)
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
-        """Return the mean cross-entropy of a batch `tokens` [B, L], after random rollouts."""
+        """Return the mean binary cross-entropy of the batch `tokens` [B, L] against `labels`.
+
+        Each string is classified after a random number of the NCA's update steps.
+        """
         lengths = lengths.clamp(min=1).to(tokens.device)
         compute = self.kernel.loss if self.kernel else loss
         steps = self.draw_steps(lengths)
@@ -92,9 +102,10 @@ class NCA(nn.Module):
         return compute(self.rule, tokens, lengths, steps, labels, self.padded, noise, self.floor)
 
     def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], Grid]:
-        """Return a function that makes a string's initial grid from its token numbers.
+        """Return a function that makes the NCA's initial grid of cells from a string's token ids.
 
-        Call this again after the weights change. `shortcuts` allows the kernel's approximations.
+        Call this again after the weights change. With `shortcuts`, the compiled CPU code ignores
+        changes in a cell of at most 1e-6, and skips blocks of cells that have stopped changing.
         """
         kernel = self.kernel
         prepared = kernel.prepare_rule(self.rule, shortcuts) if kernel else None
@@ -106,7 +117,11 @@ class NCA(nn.Module):
         return blank
 
     def states(self, tokens: Tensor) -> dict[str, Tensor]:
-        """Return the final grids of `tokens` [B, L], and the views that `named_parts` describes."""
+        """Run the NCA on `tokens` [B, L], and return its cells' final states by name, for probes.
+
+        "grid" is the whole grid of cells, [B, L, L, channels]. "diagonal", "top row" and "last
+        column" give, for each cell on that line, the states of the 5 x 5 cells around it.
+        """
         return named_parts(self.grids(), tokens)
 
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:

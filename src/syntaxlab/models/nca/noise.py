@@ -15,16 +15,22 @@ STRIDE = 6151  # how far that place moves with each turn
 
 
 class Noise(NamedTuple):
-    """One batch's pool of random numbers, and the place at which each string starts to read it."""
+    """The noise that is added to an NCA's cells while it trains on one batch.
+
+    All strings share one `pool` of random numbers, and each reads it from its own offset in
+    `starts`.
+    """
 
     pool: Tensor
     starts: Tensor  # [B]
 
     def at(self, turn: int, sides: Tensor, longest: int) -> Tensor:
-        """Return the noise [B, 2, longest, longest] of one turn, for grids of these `sides` [B].
+        """Return the noise [B, 2, longest, longest] for two channels of each NCA grid in a batch.
 
-        Turns count from 0. Cells take their numbers in order of their distance from the top right
-        corner, which is the order in which the kernel stores them.
+        `turn` counts from 0, and rises by one for each pair of channels in each update step.
+        `sides` [B] holds each grid's side length, and `longest` is the padded side length. Cells
+        take their random numbers in order of distance from the top right corner, as the compiled
+        CPU code does.
         """
         places = torch.arange(longest, device=sides.device)
         down, back = places[:, None], (sides[:, None, None] - 1 - places).clamp(min=0)
@@ -34,19 +40,20 @@ class Noise(NamedTuple):
         return self.pool.to(sides.device)[torch.stack([cells, cells + 1], 1)]
 
     def of_cells(self, strings: Tensor, cells: Tensor, channels: int) -> Tensor:
-        """Return the one-way NCA's noise [n, channels] for cell `cells[k]` of string `strings[k]`.
+        """Return training noise [n, channels] for n cells of the one-way NCA (trellis automaton).
 
-        In that model, each cell of a string counts as one turn.
+        Row k is for cell number `cells[k]` of the batch's string number `strings[k]`.
         """
         runs = (self.starts.to(cells.device)[strings] + cells * STRIDE) % PLACES
         return self.pool.to(cells.device).unfold(0, channels, 1)[runs]
 
 
 def draw_noise(deviation: float, batch: int, longest: int) -> Noise:
-    """Draw uniform noise with mean 0 and this standard deviation, for `batch` strings.
+    """Draw the noise to add to an NCA's cells while it trains on a batch of `batch` strings.
 
-    A string may read up to 2 longest² numbers in one turn. The draw is made on the CPU, so that a
-    seed gives the same numbers on every device.
+    The noise is uniform, with mean 0 and standard deviation `deviation`. There is enough for grids
+    of `longest` x `longest` cells. It is drawn on the CPU, so that a seed gives the same numbers on
+    every device.
     """
     pool = torch.rand(PLACES + 2 * longest**2 + 16)  # the kernel reads whole vectors
     return Noise((pool - 0.5) * (deviation * 12**0.5), torch.randint(PLACES, (batch,)))

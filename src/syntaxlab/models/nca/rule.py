@@ -27,17 +27,19 @@ class Rule(nn.Module):
         self.head = nn.Conv2d(width, channels, 1)
 
     def pairs(self, tokens: Tensor) -> Tensor:
-        """Return the embeddings [e_i; e_j] of each cell (i, j), as [B, 2d, L, L], for `tokens`
-        [B, L].
+        """Return the token embeddings that each cell of the NCA's grid sees, for `tokens` [B, L].
+
+        Cell (i, j) gets the embeddings of tokens i and j, concatenated. The shape is
+        [B, 2 * embedding width, L, L].
         """
         embedded = self.embedding(tokens).transpose(1, 2)
         return torch.cat(torch.broadcast_tensors(embedded[..., None], embedded[:, :, None]), 1)
 
     def forward(self, pairs: Tensor, state: Tensor, inside: Tensor | float = 1.0) -> Tensor:
-        """Return the logits [B, C, L, L] of the state that follows `state` [B, C, L, L].
+        """Take one NCA step from `state` [B, C, L, L], and return the next state's logits.
 
-        `pairs` comes from the method of that name. `inside` [B, 1, L, L] is 0 on the cells that lie
-        beyond a string's own grid in a padded batch.
+        `pairs` holds the embeddings of each cell's row and column tokens, from `Rule.pairs`. In a
+        padded batch, the mask `inside` [B, 1, L, L] is 0 on the cells beyond a string's length.
         """
         hidden = self.first(torch.cat([pairs, self.project(state)], 1) * inside).relu()
         logits: Tensor = self.head(self.second(hidden * inside).relu())
@@ -52,9 +54,11 @@ def rollout(
     padded: bool = False,
     noise: Noise | None = None,
 ) -> Tensor:
-    """Run each string for its own number of `steps`, and return its readout's logit, [B].
+    """Run the NCA on a batch, and return the logit [B] that each string is in the language.
 
-    If `padded`, every grid has the size of the batch's longest, and padding tokens fill it.
+    String b takes `steps[b]` updates, and its logit is read from channel 0 of the top right cell of
+    its grid. If `padded`, every grid is as large as the batch's longest string, with padding tokens
+    filling the rest. Any `noise` is added to the cells' logits at each update.
     """
     batch, longest = tokens.shape
     real = torch.arange(longest, device=tokens.device) < lengths[:, None]
@@ -84,9 +88,10 @@ def loss(
     noise: Noise | None = None,
     floor: float = 0.0,
 ) -> Tensor:
-    """Return the mean binary cross-entropy of `rollout`'s logits.
+    """Run the NCA for each string's number of `steps`, and return the mean binary cross-entropy.
 
-    A string's loss is raised to `floor` if it is lower, and then has no gradient.
+    A string whose loss is below `floor` counts as `floor`, and gives no gradient. If `padded`, the
+    NCA also runs on the padding tokens. Any `noise` is added to the cells' logits at each step.
     """
     logits = rollout(rule, tokens, lengths, steps, padded, noise)
     each = binary_cross_entropy_with_logits(logits, labels.to(logits.dtype), reduction="none")

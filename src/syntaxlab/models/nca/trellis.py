@@ -18,13 +18,16 @@ from syntaxlab.models.nca.noise import Noise, draw_noise
 
 
 class Trellis(nn.Module):
-    """The one-way NCA, which says whether a string is in a language.
+    """A one-way neural cellular automaton (NCA), which says whether a string is in a language.
 
-    Its rule is h_ij = sigmoid(MLP [e_i; e_j; left; below] + 2
-    [left's first half; below's second half]), where e_i embeds token i. A neighbour is read as 2h -
-    1, or as 0 below the diagonal. The last term is a skip connection. It carries half of the
-    channels along rows and half up columns, with a gain of 1 near h = 0.5. The empty string is read
-    as one padding token.
+    Cell (i, j) stands for the span from token i to token j. Its state h is computed from the
+    embeddings e_i and e_j of those tokens, and from the cells to its left and below it:
+
+        h = sigmoid(MLP([e_i; e_j; left; below]) + 2 [first half of left; second half of below])
+
+    A neighbour's state is read as 2h - 1, or as 0 below the diagonal. The last term is a skip
+    connection, which carries half of the channels along rows and half up columns, with a gain of 1
+    near h = 0.5. The empty string is read as one padding token.
     """
 
     max_length = 2048
@@ -47,19 +50,24 @@ class Trellis(nn.Module):
         self.head = nn.Linear(width, channels)
 
     def layer_matrices(self) -> list[Tensor]:
-        """Return the hidden layers' weights, which are the ones that Muon updates."""
+        """Return the two hidden layers' weight matrices, which the Muon optimiser may update."""
         return [self.first.weight, self.second.weight]
 
     def carry(self) -> Tensor:
-        """Return the skip connection's gains [2, C] from the left and the lower neighbour."""
+        """Return the weights [2, channels] of the skip connection from a cell's two neighbours.
+
+        Row 0 passes on the first half of the left neighbour's channels, and row 1 the second half
+        of the lower neighbour's.
+        """
         along_row = torch.arange(self.channels, device=self.head.bias.device) < self.channels // 2
         return 2 * torch.stack([along_row, ~along_row]).to(self.head.bias)
 
     def rule(self, ends: Tensor, left: Tensor, below: Tensor) -> Tensor:
-        """Return the logits [cells, C] of some cells, from their tokens and their neighbours.
+        """Apply the one-way NCA's update rule to some cells, and return their logits [cells, C].
 
-        `ends` [cells, 2] holds the first and last token of each cell's span. `left` and `below`
-        [cells, C] hold its neighbours' states, as 2h - 1.
+        Each cell stands for a span of the string, and `ends` [cells, 2] holds that span's first and
+        last token. `left` and `below` [cells, C] hold its two neighbours' states, rescaled to
+        [-1, 1].
         """
         seen = torch.cat([self.embedding(ends).flatten(1), left, below], 1)
         update: Tensor = self.head(self.second(self.first(seen).relu_()).relu_())
@@ -69,10 +77,11 @@ class Trellis(nn.Module):
     def sweep(
         self, tokens: Tensor, lengths: Tensor, noise: Noise | None = None
     ) -> Iterator[tuple[Tensor, Tensor]]:
-        """Yield the starts [cells] and logits [cells, C] of all spans of 1 token, then of 2, and so
-        on.
+        """Compute the one-way NCA's final cells, one for each span of tokens, shortest spans first.
 
-        `tokens` holds all the strings end to end, and the starts are positions in it.
+        `tokens` holds all the strings end to end. For each span length, yield the spans' start
+        positions [cells] in `tokens` and their logits [cells, channels]. Any `noise` is added to
+        the logits before longer spans read them.
         """
         starts = torch.arange(len(tokens), device=tokens.device)
         strings = torch.searchsorted(ends := lengths.cumsum(0), starts, right=True)
@@ -99,13 +108,20 @@ class Trellis(nn.Module):
         return verdicts
 
     def plain_loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
-        """Return the mean binary cross-entropy in plain PyTorch, each loss raised to the floor."""
+        """Return the batch's mean binary cross-entropy, computed in PyTorch without compiled code.
+
+        A string whose loss is below `self.floor` counts as `self.floor`, and gives no gradient.
+        """
         logits = self(tokens, lengths, noise)
         each = binary_cross_entropy_with_logits(logits, labels.to(logits), reduction="none")
         return each.clamp(min=self.floor).mean()
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:
-        """Draw noise and return the batch's training loss, by the kernel where it can be used."""
+        """Return the batch's mean binary cross-entropy, with fresh noise on the cells' logits.
+
+        It uses the fast compiled implementation if that is enabled and the model is float32 on a
+        CPU.
+        """
         noise = draw_noise(self.noise, len(tokens), self.channels)
         if self.wants_kernel and tokens.is_cpu and self.head.bias.dtype == torch.float32:
             from syntaxlab.models.nca.kernel import sweep_bridge  # verdicts need no Numba
@@ -114,16 +130,26 @@ class Trellis(nn.Module):
         return self.plain_loss(tokens, lengths, labels, noise)
 
     def grids(self, shortcuts: bool = True) -> Callable[[np.ndarray], "TrellisGrid"]:
-        """Return a function that makes a string's initial grid. This model has no shortcuts."""
+        """Return a function that makes the NCA's initial grid of cells from a string's token ids.
+
+        `shortcuts` is ignored. It is accepted so that the signature matches `NCA.grids`.
+        """
         return partial(TrellisGrid, self)
 
     def states(self, tokens: Tensor) -> dict[str, Tensor]:
-        """Return the final grids of `tokens` [B, L], and the views that `named_parts` describes."""
+        """Run the NCA on `tokens` [B, L], and return its cells' final states by name, for probes.
+
+        "grid" is the whole grid of cells, [B, L, L, channels]. "diagonal", "top row" and "last
+        column" give, for each cell on that line, the states of the 5 x 5 cells around it.
+        """
         return named_parts(self.grids(), tokens)
 
 
 class TrellisGrid:
-    """The `Grid` of a one-way NCA. Its cells below the diagonal stay at 0."""
+    """The L x L cells of a one-way NCA on one string of L tokens, updated a step at a time.
+
+    Cell (i, j) stands for the span from token i to token j, so cells below the diagonal stay at 0.
+    """
 
     def __init__(self, model: Trellis, tokens: np.ndarray) -> None:
         self.model, self.length = model, max(1, len(tokens))

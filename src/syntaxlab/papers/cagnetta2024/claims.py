@@ -30,27 +30,38 @@ NEAR = Band(1 / 4, 4)
 
 
 def _eq_8_ratio(results: Results, **where: Any) -> Estimate:
-    """Return the mean ratio, over grammars, of the exact correlation to that which
-    Eq. 8 predicts.
+    """Return the ratio of the exact token correlation to Cagnetta & Wyart's prediction (Eq. 8).
+
+    The ratio is averaged over random grammars. `where` selects the rows to use, as in `level=2`.
     """
     rows = pick(results["token_correlations"], **where)
     return mean((rows["exact"] / rows["predicted"]).groupby(rows["grammar_seed"]).mean())
 
 
 def _noise_ratio(results: Results) -> Estimate:
-    """Return the mean ratio, over grammars, of the sampling error to the predicted noise floor."""
+    """Return the RMS sampling error of token correlations, divided by its predicted size.
+
+    The prediction is 1 / (v √P), for v tokens and P samples. The ratio is averaged over random
+    grammars.
+    """
     rows = results["token_correlations"]
     return mean((rows["error"] / rows["noise_floor"]).groupby(rows["grammar_seed"]).mean())
 
 
 def _bound_gap(results: Results, **where: Any) -> Estimate:
-    """Return the mean gap, over grammars, between the bound of Eq. 10 and the exact Bayes loss."""
+    """Return how far Cagnetta & Wyart's loss bound (Eq. 10) lies above the Bayes-optimal loss.
+
+    The gap is averaged over random grammars. `where` selects the rows to use, as in `level=2`.
+    """
     rows = pick(results["rhm_theory"], **where)
     return mean(rows["loss_bound"] - rows["bayes_loss"])
 
 
 def _theory() -> Iterator[Claim]:
-    """Yield the claims about the closed forms, which need no trained model."""
+    """Yield Cagnetta & Wyart's claims that need no trained model.
+
+    They concern the paper's formulas for token correlations, sampling noise and the optimal loss.
+    """
     grammars = {depth: shape.across("grammar_seed") for depth, shape in _THEORY.items()}
     for depth, each in grammars.items():
         for level in range(1, depth + 1):
@@ -82,9 +93,11 @@ def _theory() -> Iterator[Claim]:
 
 
 def _step_ratio(results: Results, **where: Any) -> Estimate:
-    """Return the geometric mean, over seeds, of the P of a loss step divided by the predicted P.
+    """Return the training set size at which the loss drops, divided by the size theory predicts.
 
-    The interval has no upper end if some seed never takes the step.
+    The loss drops once for each level of the grammar that is learnt, and `where` selects the drop,
+    as in `level=2`. The result is a geometric mean over seeds. Its interval has no upper end if the
+    drop is not located for some seed.
     """
     ratios = pick(loss_steps(results), **where)["ratio"]
     value, low, high, n = mean(np.log(ratios))
@@ -92,27 +105,40 @@ def _step_ratio(results: Results, **where: Any) -> Estimate:
 
 
 def _above_floor(results: Results) -> Estimate:
-    """Return the mean gap between the test loss and the Bayes loss at the largest P."""
+    """Return the mean excess of test loss over Bayes-optimal loss, at the largest training set."""
     rows = curves.learning_curves(results)
     rows = rows[rows["P"] == rows["P"].max()]
     return mean(rows["test_loss"] - rows["bayes_loss"])
 
 
 def _gap_above_third_step(results: Results) -> Estimate:
-    """Return how far the lowest loss stays above the midpoint of step 3, as a mean over seeds."""
+    """Return how far a model stays from learning the grammar's third level, as a mean over seeds.
+
+    It is the model's lowest test loss, minus the loss halfway between the optimal losses with two
+    and with three levels learnt. A positive value means that the model never got halfway.
+    """
     rows = pick(loss_steps(results), level=3)
     return mean(rows["lowest_loss"] - rows["halfway_loss"])
 
 
 def _scaling(results: Results, by_context: bool = False, **where: Any) -> Estimate:
-    """Return the log-log slope of a step's P against its predicted P, or against t + 1."""
+    """Return the power-law exponent of the training set size at which the loss drops.
+
+    That size is fitted against the size that theory predicts or, with `by_context`, against the
+    context length plus one. `where` selects which level's drop to use, as in `level=1`.
+    """
     rows = pick(loss_steps(results), **where)
     against = rows["t"] + 1 if by_context else rows["P_level"]
     return power_law(against.to_numpy(float), rows["P_step"].to_numpy(float))
 
 
 def _sensitivity(results: Results, level: int, layer: int, end: str) -> Estimate:
-    """Return a layer's mean ratio r/s for a level, at the 'min' or 'max' P as `end` says."""
+    """Return a layer's response to a change of production rule, relative to a change of symbol.
+
+    Both changes are made to one node at `level` of a sentence's tree (Cagnetta & Wyart's Eq. 14). A
+    ratio near 0 means that the layer ignores which rule was used. The mean is over the models with
+    the smallest training set if `end` is 'min', or the largest if it is 'max'.
+    """
     rows = pick(results["sensitivity"], level=level, layer=layer)
     return mean(rows.loc[rows["P"] == rows["P"].agg(end), "ratio"])
 
@@ -208,13 +234,17 @@ def _learning() -> Iterator[Claim]:
 
 
 def _beta(results: Results) -> Estimate:
-    """Return the exponent with which a corpus's correlations fall over distances 1 to 16."""
+    """Return β, where a corpus's token correlations fall as distance^-β over distances 1 to 16."""
     row = pick(correlation_decay(results), fit_to=MAIN_RANGE).iloc[0]
     return Estimate(row["beta"], row["low"], row["high"], MAIN_RANGE)
 
 
 def _collapse_score(results: Results, column: str) -> Estimate:
-    """Return the mean over seeds of a column of `collapses`, or of an expression in its columns."""
+    """Return the mean over seeds of one statistic of how well rescaled curves coincide.
+
+    `column` is a column of the table `collapses`, such as "best_z", or an expression in its
+    columns, such as "Q_paper / Q_unscaled".
+    """
     return mean(text.collapses(results, by_seed=True).eval(column))
 
 

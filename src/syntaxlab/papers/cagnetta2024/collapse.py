@@ -13,7 +13,11 @@ NEAR_BEST = 1.25
 
 
 def quality(curves: Curves) -> float:
-    """Return Q, the RMS gap in logarithms between pairs of curves where they overlap. 0 is best."""
+    """Return how far the curves are from coinciding, where 0 means that they coincide exactly.
+
+    The score, called Q, is the RMS difference in log y between pairs of curves, over the range of x
+    that each pair shares.
+    """
     logs = [(np.log(x[y > 0]), np.log(y[y > 0])) for x, y in curves.values() if (y > 0).any()]
     gaps = []
     for (x1, y1), (x2, y2) in combinations(logs, 2):
@@ -33,8 +37,10 @@ def _mean_curves(rows: pd.DataFrame, family: str, x: str, y: str) -> Curves:
 
 
 def loss_curves(rows: pd.DataFrame) -> Callable[[float, float], Curves]:
-    """Return a function of (z, alpha) that gives L t^(alpha z) against P / t^z for
-    each context t.
+    """Return a function that rescales learning curves by exponents (z, alpha), to overlay them.
+
+    `rows` gives the test loss for each context length t and training set size P. The function
+    returns a curve for each t, with x = P / t^z and y = mean loss * t^(alpha z).
     """
     curves = _mean_curves(rows, "t", "P", "test_loss")
     return lambda z, alpha: {
@@ -43,9 +49,11 @@ def loss_curves(rows: pd.DataFrame) -> Callable[[float, float], Curves]:
 
 
 def correlation_curves(rows: pd.DataFrame) -> Callable[[float, float], Curves]:
-    """Return a function of (z, alpha) that gives C P^(1/2) against t / P^(1/z) for each size P.
+    """Return a function that rescales token correlation curves by an exponent z, to overlay them.
 
-    It ignores alpha, and with z = 0 it leaves the curves unscaled.
+    `rows` gives the correlation for each sample size P and token distance t. The function takes (z,
+    alpha), ignores alpha, and returns a curve for each P, with x = t / P^(1/z) and y = correlation
+    * √P. With z = 0 it returns the curves unscaled.
     """
     curves = _mean_curves(rows, "samples", "distance", "correlation")
     return lambda z, _: (
@@ -61,8 +69,10 @@ def best_alpha(score: Callable[[float], float]) -> float:
 
 
 def best_z(score: Callable[[float], float]) -> tuple[float, float, float]:
-    """Return the z with the least score, and the least and greatest z that score
-    within 25% of it.
+    """Search the exponents z from 1 to 7 for the one that minimises `score(z)`.
+
+    Return that z, and then the smallest and largest z whose scores are within 25% of the minimum.
+    All three are NaN if the score is never defined.
     """
     scores = np.array([score(z) for z in Z_GRID])
     if np.isnan(scores).all():

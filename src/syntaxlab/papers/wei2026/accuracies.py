@@ -30,15 +30,16 @@ _STATED = Selection({}, one_model=True).replace(
 
 
 def _runs_on(source: str) -> Selection:
-    """Select the runs on a source with the paper's settings. It mentions depth only
-    for arithmetic.
+    """Return a query for the models trained on the language `source` with Wei 2026's settings.
+
+    For arithmetic, it prefers training strings nested at most one deep, but allows other depths.
     """
     stated = _STATED.replace(builtin_source=source)
     return stated.leaving(max_depth=1) if source == "arithmetic" else stated
 
 
 def nca_on(source: str) -> Selection:
-    """Select the runs of the paper's NCA on a built-in source."""
+    """Return a query for the NCAs trained as in Wei 2026 on the built-in language `source`."""
     stated = _runs_on(source).replace(builtin_model="nca", width=16, rollout="paper")
     return stated.leaving(padding="zeros", rollout_per="string")
 
@@ -58,29 +59,43 @@ TRANSFORMERS = {
 
 
 def at_length(models: Selection, **where: Any) -> Selection:
-    """Select these models' length tests, whose primary reading has random negatives."""
+    """Return a query for the tests of these models on strings of a given length.
+
+    `where` adds required settings, such as `length=101`. Tests whose illegal strings were drawn at
+    random are preferred.
+    """
     return models.of("length", shape="flat", **where).leaving(**{TEST_NEGATIVES: "random"})
 
 
 def augmented(models: Selection) -> Selection:
-    """Select the same models trained with a share of deeply nested examples."""
+    """Return a query like `models`, but for models trained with 30% deeply nested examples."""
     return models.replace(deep=DEEP).leaving(deep_length=17)
 
 
 def judged_accuracy(strings: pd.DataFrame) -> Estimate:
-    """Return the balanced accuracy, or raise `NotApplicable` if any string has no verdict."""
+    """Return a model's balanced accuracy, given a row for each test string.
+
+    Raise `NotApplicable` if the model neither accepted nor rejected some string.
+    """
     if unjudged := strings["accepted"].isna().sum():
         raise NotApplicable(f"{unjudged} of its {len(strings)} strings have no verdict")
     return accuracy_of(strings)
 
 
 def accuracy_claim(text: str, paper_value: float | None, band: Band, of: Selection) -> Claim:
-    """Return the claim that the balanced accuracy of the selected test lies in `band`."""
+    """Build the claim that a model's balanced accuracy lies in the range `band`.
+
+    `text` states the claim in words, `paper_value` is the published accuracy, if any, and `of`
+    selects the test results to use.
+    """
     return Claim(text, paper_value, BALANCED, band, lambda r: judged_accuracy(r[of.measure]), [of])
 
 
 def depth_claim(text: str, band: Band, of: Selection) -> Claim:
-    """Return the claim that the balanced accuracy lies in `band` at every selected depth."""
+    """Build the claim that a model's balanced accuracy lies in `band` at every nesting depth.
+
+    `text` states the claim in words, and `of` selects the test results and their depths.
+    """
     fails = band == FAILS
 
     def measure(results: Results) -> Estimate:
@@ -94,10 +109,11 @@ def depth_claim(text: str, band: Band, of: Selection) -> Claim:
 
 
 def partial_accuracy(value: float) -> Band:
-    """Return the range that confirms a published accuracy between chance and 100%.
+    """Return the range of measured accuracies that would confirm the published accuracy `value`.
 
-    It reaches 0.1 either way, but at most halfway to 100%, and at most halfway to chance unless the
-    value is itself near chance. A value of 95% or more is read as 100%.
+    The range is `value` ± 0.1, with two limits. It extends at most halfway up to 1. If `value` is
+    0.55 or more, it also extends at most halfway down to chance (0.5). For a `value` of 0.95 or
+    more, the range is simply 0.95 and above.
     """
     if value in PERFECT:
         return PERFECT
@@ -106,7 +122,7 @@ def partial_accuracy(value: float) -> Band:
 
 
 def in_distribution(*models: Results) -> Estimate:
-    """Return the test accuracy on the training distribution of the worst of the models."""
+    """Return the lowest in-distribution test accuracy among the models, with its 95% interval."""
     runs = pd.concat(model["summary"] for model in models)
     if runs["test_no_verdict"].sum():
         raise NotApplicable("some test strings have no verdict")

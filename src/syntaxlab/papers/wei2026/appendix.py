@@ -21,17 +21,17 @@ from syntaxlab.report.results import Results
 
 
 def _sink_share(results: Results) -> Estimate:
-    """Return the mean share of attention on the three most attended keys, for 9 tokens or more.
+    """Return the mean share of a transformer's attention that goes to its three most attended keys.
 
-    Uniform or local attention gives a third or less. The locality score would not do, since uniform
-    attention also counts as not local by it.
+    Only strings of 9 tokens or more count, so uniform or local attention gives a third or less. A
+    high share therefore shows attention that is concentrated on a few positions.
     """
     maps = locality(results)
     return mean(maps.loc[maps["string"].str.count(" ") >= 8, "sink_share"])
 
 
 def claims() -> Iterator[Claim]:
-    """Yield the claims about the Transformers."""
+    """Yield the claims that Wei 2026's Appendix A makes about its Transformer baselines."""
     widest, deep = TRANSFORMERS[64], augmented(TRANSFORMERS[64])
     yield Claim(
         "All four Transformers are right on the training distribution",

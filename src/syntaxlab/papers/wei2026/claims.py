@@ -44,16 +44,19 @@ def _first_estimate(frame: pd.DataFrame, value: str) -> Estimate:
 
 
 def _matching_parameter_counts(*models: Results) -> Estimate:
-    """Return how many of the eight models have the parameter count that the paper states."""
+    """Count how many of Wei 2026's eight models have their published parameter counts here.
+
+    `models` holds the results of the four NCAs and then the four Transformers, in order of width.
+    """
     counts = (model["summary"]["parameters"].iloc[0] for model in models)
     return exact(sum(a == b for a, b in zip(counts, published.PARAMETERS, strict=True)), 8)
 
 
 def _iteration_slope(results: Results) -> Estimate:
-    """Return the log-log slope of iterations against length.
+    """Return the log-log slope of an NCA's number of steps to converge against string length.
 
-    It uses only the lengths at which most strings converge, since elsewhere the mean would cover
-    only the quickest strings.
+    It uses only the lengths above 12 at which at least half of the strings converge, since
+    elsewhere the mean would cover only the quickest strings.
     """
     timed = results["length"].dropna(subset="converged").query("length > 12")
     timed = timed.astype({"converged": bool})
@@ -70,7 +73,10 @@ def _accuracy_by_seed(strings: pd.DataFrame) -> pd.Series:
 
 
 def _length_cost(results: Results) -> Estimate:
-    """Return the mean drop in accuracy, over seeds, that training on deep examples causes."""
+    """Return how much accuracy on long strings falls when training adds deeply nested examples.
+
+    The drop in balanced accuracy is averaged over seeds.
+    """
     standard, deep = (_accuracy_by_seed(pick(results["length"], deep=share)) for share in (0, DEEP))
     return mean(standard - deep)
 
@@ -121,12 +127,16 @@ def _generalisation() -> Iterator[Claim]:
 
 
 def _trained_r(results: Results, scope: str = "strings") -> Estimate:
-    """Return the trained model's r between channel 0 and the start symbol's chart."""
+    """Return the Pearson correlation between a trained NCA's final cells and the CKY chart.
+
+    It compares channel 0 of each cell with whether the start symbol derives that cell's span.
+    `scope` is 'strings' for a sample of strings, or 'example' for a single example string.
+    """
     return _first_estimate(start_alignment(results, scope), "r")
 
 
 def _untrained_r(results: Results) -> Estimate:
-    """Return the mean r between grid and chart over models with fresh weights."""
+    """Return the mean Pearson correlation between untrained NCAs' cell states and the CKY chart."""
     rows = pick(results["alignment"], scope="strings").dropna(subset="untrained")
     if rows.empty:
         raise NotApplicable("no untrained model was measured")
@@ -134,12 +144,18 @@ def _untrained_r(results: Results) -> Estimate:
 
 
 def _aligned(source: str) -> Selection:
-    """Select the measure `alignment` of the paper's NCA on a source."""
+    """Return a query for the correlations between the cells of Wei 2026's NCA and the CKY chart.
+
+    `source` names the built-in language that the NCA was trained on.
+    """
     return nca_on(source).of("alignment").leaving(sample="training")
 
 
 def _organisation() -> Iterator[Claim]:
-    """Yield the claims about the grid's correlation with the CKY chart and about its variance."""
+    """Yield Wei 2026's claims about the structure of the NCA's final grid of cells.
+
+    They concern the cells' correlation with the CKY chart, and their variance across the grid.
+    """
     main = published.ALIGNMENT["arithmetic"]
     yield Claim(
         "The grid correlates with the chart of id + id * id",
@@ -182,7 +198,7 @@ def _organisation() -> Iterator[Claim]:
 
 
 def _robustness() -> Iterator[Claim]:
-    """Yield the claims about other seeds and widths."""
+    """Yield Wei 2026's claims that the NCA's results hold for other seeds and network widths."""
     at_500 = at_length(NCA, length=501)
     yield Claim(
         "Ten seeds are right at length 500",
@@ -206,19 +222,26 @@ def _robustness() -> Iterator[Claim]:
 
 
 def _worst_accuracy(results: Results, **where: Any) -> Estimate:
-    """Return the lowest balanced accuracy over the amounts and times of an intervention."""
+    """Return an NCA's worst balanced accuracy when its cells are perturbed during inference.
+
+    `where` selects the perturbation, as in `intervention="noise"`. The minimum is taken over the
+    strengths and the time steps at which it was applied.
+    """
     strings = pick(results["interventions"], **where)
     conditions = strings.groupby(["amount", "applied_at"], dropna=False)
     return min(judged_accuracy(rows) for _, rows in conditions)
 
 
 def _share_not_converged(results: Results) -> Estimate:
-    """Return the share of strings that do not converge under sustained shuffling."""
+    """Return the share of strings on which an NCA does not converge under repeated shuffling.
+
+    Its cells are shuffled again and again during inference, as in the "sustained shuffle" test.
+    """
     return failures_to_converge(pick(results["interventions"], intervention="sustained shuffle"))
 
 
 def _interventions() -> Iterator[Claim]:
-    """Yield the claims about interventions during inference."""
+    """Yield Wei 2026's claims about adding noise to, resetting, shuffling or freezing NCA cells."""
     runs = [NCA.of("interventions")]
     freezes = [runs[0].leaving(frozen="zero", exempt_readout=True)]
     for name in "noise", "reset", "shuffle":

@@ -15,7 +15,10 @@ from syntaxlab.store import Record
 
 
 def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
-    """Yield a row for each reading and seed under which the claim was tested."""
+    """Yield the claim's estimate and verdict for each seed and each reading of the paper tried.
+
+    A reading is a choice of values for the settings that the paper does not specify.
+    """
     for number, trial in enumerate(trials(claim, selector)):
         verdict, why = trial.decision[:2]
         for seed, (value, low, high, n) in ({} if verdict == NOT_RUN else trial.by_seed).items():
@@ -36,7 +39,10 @@ def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
 
 
 def readings(results: Results) -> pd.DataFrame:
-    """Return a row for each claim, reading and seed. `verdict` is the verdict under
+    """Return a table with a row for each claim of Wei 2026, reading of the paper and seed.
+
+    A reading is a choice of values for the settings that the paper does not specify. `holds` says
+    whether that seed's value supports the claim, and `verdict` is the claim's overall verdict under
     that reading.
     """
     selector = Selector(results)

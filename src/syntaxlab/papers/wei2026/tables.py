@@ -14,7 +14,11 @@ from syntaxlab.store import Record
 
 
 def _with_alignment(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """Return the frame with the r between grid and chart of the same weights, and its interval."""
+    """Return `frame` with each NCA's correlation between its cell states and the CKY chart.
+
+    The new columns are `r` and the ends of its interval, `r_low` and `r_high`. Rows are matched by
+    trained model and checkpoint, and get NaN where the correlation was not measured.
+    """
     if results.get("alignment").empty:
         return frame.assign(r=np.nan, r_low=np.nan, r_high=np.nan)
     r = start_alignment(results).rename(columns={"low": "r_low", "high": "r_high"})
@@ -41,7 +45,11 @@ def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
 
 
 def languages(results: Results) -> pd.DataFrame:
-    """Return Table 1: each run's grid variance and its r with the CKY chart."""
+    """Return our version of Wei 2026's Table 1, which compares NCAs trained on different languages.
+
+    Each trained NCA has a row, with the variance of its final cell states, their Pearson
+    correlation with the CKY chart, and the published values.
+    """
     names = {"low": "variance_low", "high": "variance_high", "n": "strings"}
     frame = _with_alignment(results["variance"].rename(columns=names), results)
     for quantity in "variance", "r":
@@ -50,7 +58,11 @@ def languages(results: Results) -> pd.DataFrame:
 
 
 def robustness(results: Results) -> pd.DataFrame:
-    """Return Table 2: each run's accuracy at the tested length nearest 500, and its r."""
+    """Return our version of Wei 2026's Table 2, which compares seeds and network widths.
+
+    Each trained model has a row, with its accuracy at the tested string length nearest 500, and the
+    Pearson correlation of its cell states with the CKY chart.
+    """
     strings, rows = results["length"], []
     for where, mine in results.each(strings, without=["length"]):
         nearest = min(mine["length"].unique(), key=lambda length: abs(length - 500))
@@ -65,7 +77,11 @@ def robustness(results: Results) -> pd.DataFrame:
 
 
 def interventions(results: Results) -> pd.DataFrame:
-    """Return Table 3: each run's accuracy and extra iterations under each intervention."""
+    """Return our version of Wei 2026's Table 3, on perturbing an NCA's cells during inference.
+
+    There is a row for each trained NCA and perturbation, with the accuracy, the extra update steps
+    taken and the share of strings that do not converge.
+    """
     rows, condition = [], ("intervention", "amount", "applied_at")
     for where, strings in results.each(results["interventions"], *condition):
         name = where["intervention"]

@@ -41,10 +41,10 @@ _VECTOR, _ARRAY = VectorType(), types.float32[::1]
 
 
 def _instruction(result: Any, *arguments: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Return a decorator that turns `emit(builder, *values)` into a Numba intrinsic.
+    """Return a decorator that turns a function that emits LLVM code into a Numba intrinsic.
 
-    The intrinsic has these Numba types for its result and arguments. `emit` receives each array as
-    a pointer to its data.
+    `result` and `arguments` are the intrinsic's Numba types. The decorated function is called with
+    an IR builder and the arguments' LLVM values, where an array is a pointer to its data.
     """
 
     def decorate(emit: Callable[..., Any]) -> Any:
@@ -69,7 +69,10 @@ def _address(builder: Builder, data: Any, offset: Any) -> Any:
 
 
 def _shuffle(builder: Builder, left: Any, right: Any, lanes: Any) -> Any:
-    """Emit a vector of the given `lanes`, which are numbered through `left` and then `right`."""
+    """Emit a vector made of lanes picked from the vectors `left` and `right`.
+
+    `lanes` lists the indices to pick, which count through `left` and then through `right`.
+    """
     return builder.shuffle_vector(left, right, ir.Constant(_INTEGERS, list(lanes)))
 
 
@@ -175,7 +178,7 @@ def power_of_two(builder: Builder, exponent: Vector) -> Vector:
 
 
 def _overload_operator(symbol: Callable[..., Any], name: str) -> None:
-    """Make a Python operator work on two vectors, as the LLVM instruction of this name."""
+    """Make the Python operator `symbol` compile to the LLVM instruction `name` on two vectors."""
     apply = _instruction(_VECTOR, _VECTOR, _VECTOR)(
         lambda builder, a, b: getattr(builder, name)(a, b)
     )

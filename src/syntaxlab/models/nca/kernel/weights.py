@@ -17,7 +17,7 @@ _CENTRE = 4  # the middle one of a filter's nine taps
 
 
 class Sizes(NamedTuple):
-    """The dimensions of a rule, with the padded widths that the kernel uses."""
+    """The dimensions of an NCA's update network, with its widths padded to whole SIMD vectors."""
 
     tokens: int  # rows of the embedding
     width: int  # d
@@ -27,7 +27,10 @@ class Sizes(NamedTuple):
 
 
 class Parameters(NamedTuple):
-    """The parameters of a `Rule` as NumPy arrays, in the same order and shapes."""
+    """The weights and biases of an NCA's update network (`Rule`), as NumPy arrays.
+
+    They have the same order and shapes as in PyTorch.
+    """
 
     embedding: np.ndarray
     project: np.ndarray
@@ -41,7 +44,10 @@ class Parameters(NamedTuple):
 
 
 class Weights(NamedTuple):
-    """A rule's weights in the kernel's layout: flat arrays whose channels are padded with zeros."""
+    """The weights of an NCA's update network, laid out for the compiled CPU code.
+
+    Each array is flat, and its channels are padded with zeros to fill whole SIMD vectors.
+    """
 
     by_token: np.ndarray  # [tokens, row or column, 9, wide]
     first: np.ndarray  # [channels, 9, wide]
@@ -57,12 +63,20 @@ def sizes_of(p: Parameters) -> Sizes:
 
 
 def _first_by_input(p: Parameters) -> np.ndarray:
-    """Return W_1 as [3, d, 9 * 2d], split by its input: row token, column token and state."""
+    """Return the weights of the NCA's first 3 x 3 convolution, split into its three inputs.
+
+    The inputs are a cell's row token, its column token and its state. The shape is [3, d, 9 * 2d],
+    where d is the embedding width.
+    """
     return p.first.transpose(1, 2, 3, 0).reshape(3, len(p.project), -1)
 
 
 def fold(p: Parameters) -> Weights:
-    """Return the parameters in the kernel's layout, with the embedding and W_s folded into W_1."""
+    """Convert the NCA's parameters `p` to the layout that the compiled CPU code uses.
+
+    The token embedding and the linear projection of the state are multiplied into the first 3 x 3
+    convolution, so that they need not be applied at each step.
+    """
     tokens, d, wide, narrow, pairs = sizes_of(p)
     first = _first_by_input(p)
     by_token = (p.embedding @ first[:2]).reshape(2, tokens, 9, 2 * d)
@@ -81,9 +95,10 @@ def fold(p: Parameters) -> Weights:
 
 
 def unfold(p: Parameters, grad: Weights) -> Parameters:
-    """Return the gradients of the parameters `p`, given the gradients of `fold(p)`.
+    """Convert gradients from the compiled CPU code's layout back to the NCA's parameters `p`.
 
-    Unlike `Weights.second`, `grad.second` is [9, d, wide], with its input channels not paired.
+    This is the backward pass of `fold`: `grad` holds the gradients of `fold(p)`. One layout differs
+    from `fold`'s: `grad.second` is [9 filter taps, output channels, padded input channels].
     """
     tokens, d, wide, narrow, pairs = sizes_of(p)
     first, project = _first_by_input(p), p.project.reshape(d, -1)

@@ -1,6 +1,7 @@
-"""W_2 on one block by Winograd's F(4 x 4, 3 x 3), with a quarter of the multiplications.
+"""The NCA's second 3 x 3 convolution by Winograd's F(4 x 4, 3 x 3), on one block of cells.
 
-The transforms are those of Lavin & Gray, "Fast Algorithms for Convolutional Neural Networks".
+It takes a quarter of the multiplications of a direct convolution. The transforms are those of
+Lavin & Gray, "Fast Algorithms for Convolutional Neural Networks".
 """
 
 from typing import NamedTuple
@@ -21,7 +22,11 @@ _G = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 
 
 
 class Winograd(NamedTuple):
-    """W_2 after Winograd's filter transform, with the scratch arrays and offsets for one block."""
+    """The working data for computing the NCA's second 3 x 3 convolution by Winograd's algorithm.
+
+    It holds the transformed filters, and the scratch arrays and offsets for one 16 x 16 block of
+    cells.
+    """
 
     filters: np.ndarray  # [36, d, narrow, 2]
     inputs: np.ndarray  # [tiles, 36, wide]
@@ -34,7 +39,11 @@ class Winograd(NamedTuple):
 
 
 def prepare(w: Weights, sizes: Sizes) -> Winograd:
-    """Apply the filter transform to W_2, and allocate the scratch arrays for `convolve`."""
+    """Set up Winograd's fast algorithm for the NCA's second 3 x 3 convolution.
+
+    Return that layer's filters from `w`, transformed, with the scratch arrays that `convolve`
+    needs.
+    """
     _, d, wide, narrow, _ = sizes
     transformed = np.einsum("ai,bj,ijk->abk", _G, _G, w.second.reshape(3, 3, -1))
     tiles, channels = np.arange(_TILES), np.arange(0, 2 * d, 2)
@@ -54,10 +63,10 @@ def prepare(w: Weights, sizes: Sizes) -> Winograd:
 def _input_transform(
     source: np.ndarray, at: int, step: int, out: np.ndarray, to: int, gap: int
 ) -> None:
-    """Apply Winograd's input transform along one axis.
+    """Apply the input transform of Winograd's fast convolution along one axis.
 
-    It reads six vectors that are `step` apart from source[at] on, and writes six that are `gap`
-    apart from out[to] on.
+    It reads six SIMD vectors from `source`, starting at index `at` and `step` floats apart. It
+    writes six to `out`, starting at index `to` and `gap` floats apart.
     """
     x0, x1, x2 = load(source, at), load(source, at + step), load(source, at + 2 * step)
     x3, x4 = load(source, at + 3 * step), load(source, at + 4 * step)
@@ -76,7 +85,11 @@ def _input_transform(
 def _output_transform(
     source: np.ndarray, at: int, step: int
 ) -> tuple[Vector, Vector, Vector, Vector]:
-    """Apply Winograd's output transform to six vectors that are `step` apart, and return four."""
+    """Apply the output transform of Winograd's fast convolution along one axis.
+
+    It reads six SIMD vectors from `source`, starting at index `at` and `step` floats apart, and
+    returns four.
+    """
     x1, x2 = load(source, at + step), load(source, at + 2 * step)
     x3, x4 = load(source, at + 3 * step), load(source, at + 4 * step)
     p, q, r, s = x1 + x2, x1 - x2, x3 + x4, x3 - x4
@@ -92,9 +105,11 @@ def _output_transform(
 def convolve(
     plan: Winograd, sizes: Sizes, hidden: np.ndarray, bias: np.ndarray, features: np.ndarray
 ) -> None:
-    """Compute features = relu(W_2 * hidden + bias) on one block, where * is convolution.
+    """Apply the NCA's second 3 x 3 convolution, bias and ReLU to one 16 x 16 block of cells.
 
-    `hidden` is [HALO, HALO, wide], and `features` is [BLOCK, BLOCK, narrow].
+    `plan` holds the filters, transformed for Winograd's algorithm. The input `hidden` includes a
+    border of one cell, so it is [18, 18, sizes.wide]. The output is written to `features`, which is
+    [16, 16, sizes.narrow].
     """
     wide, narrow, line = sizes.wide, sizes.narrow, HALO * sizes.wide
     for down in range(_ACROSS):

@@ -26,9 +26,11 @@ from syntaxlab.report.tables import curves
 _TOP = 1.5
 
 
-def _step(results: Results, level: int) -> pd.DataFrame:
-    """Return the learning curves with `left`, the share of this level's fall in loss
-    still to come.
+def _curves_with_drop_left(results: Results, level: int) -> pd.DataFrame:
+    """Return the learning curves, with a column for how much of one drop in loss is still to come.
+
+    The column, `left`, is 1 at the optimal loss with `level` - 1 levels of the grammar learnt, and
+    0 at the optimal loss with `level` levels learnt.
     """
     theory = results["rhm_theory"]
     table = curves.learning_curves(results).drop(columns="bayes_loss")
@@ -40,11 +42,14 @@ def _step(results: Results, level: int) -> pd.DataFrame:
     return below.assign(left=(below["test_loss"] - below["bayes_loss"]) / height)
 
 
-def _collapse(results: Results, level: int, by_context: bool) -> Captioned:
-    """Draw the learning curves, and beside them the same curves rescaled around one
-    level's step.
+def _draw_rescaled(results: Results, level: int, by_context: bool) -> Captioned:
+    """Draw test loss against training set size, both raw and rescaled around one drop in loss.
+
+    The drop is the one that comes from learning this `level` of the grammar. Sizes are divided by
+    the size at which theory predicts it and, with `by_context`, also by the context length plus
+    one.
     """
-    table = _step(results, level)
+    table = _curves_with_drop_left(results, level)
     table["scaled"] = table["P"] / table["P_level"] / (table["t"] + 1 if by_context else 1)
     scale = f"$P / ((t + 1) P_{level})$" if by_context else f"$P / P_{level}$"
     figure, (raw, scaled) = panels(2, size=(3.8, 3))
@@ -69,22 +74,40 @@ def _collapse(results: Results, level: int, by_context: bool) -> Captioned:
 
 
 def first_step(results: Results) -> Captioned:
-    """Draw the learning curves rescaled by the predicted position of the first step."""
-    return _collapse(results, 1, by_context=False)
+    """Draw learning curves to test whether the first drop in loss comes where theory predicts.
+
+    One panel shows test loss against training set size. The other divides that size by the size
+    predicted for learning the grammar's first level, so that the drops should coincide.
+    """
+    return _draw_rescaled(results, 1, by_context=False)
 
 
 def second_step(results: Results) -> Captioned:
-    """Draw the learning curves rescaled by the predicted position of the second step."""
-    return _collapse(results, 2, by_context=False)
+    """Draw learning curves to test whether the second drop in loss comes where theory predicts.
+
+    One panel shows test loss against training set size. The other divides that size by the size
+    predicted for learning the grammar's second level, so that the drops should coincide.
+    """
+    return _draw_rescaled(results, 2, by_context=False)
 
 
 def context_first_step(results: Results) -> Captioned:
-    """Draw the first step of the learning curves, with P rescaled by the context t + 1."""
-    return _collapse(results, 1, by_context=True)
+    """Draw learning curves to test whether a longer context delays the first drop in loss.
+
+    One panel shows test loss against training set size. The other divides that size by the
+    predicted size of the drop and by the context length plus one, so that the drops should
+    coincide.
+    """
+    return _draw_rescaled(results, 1, by_context=True)
 
 
 def sample_complexity(results: Results) -> Captioned:
-    """Draw the root task's error against rescaled P, and its P* against the prediction."""
+    """Draw how much data models need to classify a sentence by the root symbol of its tree.
+
+    One panel shows test error against training set size, divided by the size that theory predicts.
+    The other compares the predicted size with the size at which the error falls to a tenth of the
+    error of guessing.
+    """
     found, runs = tables.sample_complexity(results), results["summary"]
     classes = runs["n_c"].astype("Float64").fillna(runs["v"]).astype(float)
     runs = runs.assign(

@@ -36,13 +36,21 @@ def _of_corpus(frame: pd.DataFrame, corpus: str) -> pd.DataFrame:
 
 
 def _quality_text(row: pd.Series) -> str:
-    """Return the text for a title that gives a collapse's Q, and its Q with wrong exponents."""
+    """Return text for a plot's title that says how well its rescaled curves coincide.
+
+    It gives the mismatch Q (0 is best) from `row`, and for comparison Q with no rescaling and with
+    the scaling exponent z halved and doubled.
+    """
     wrong = f"z/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
     return f"Q = {row['Q']:.2g}\nunscaled: {row['Q_unscaled']:.2g}; {wrong}"
 
 
 def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
-    """Draw the whole corpus's correlations against distance, with the fitted power law."""
+    """Draw a corpus's token correlations against distance, with the fitted power law.
+
+    `where` holds the column values, such as study and source, that identify the corpus in
+    `results`.
+    """
     *_, (_, rows) = results.each(tables.matching(results, results["text_correlations"], where))
     whole = rows.set_index("distance")["correlation"]
     beta, fitted = tables.measured_z(results, where) / 2, whole.loc[:MAIN_RANGE]
@@ -56,7 +64,11 @@ def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
 
 
 def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: pd.Series) -> None:
-    """Draw the correlations for each sample size on `raw`, and their collapse on `scaled`."""
+    """Draw token correlation against distance, with a curve for each sample size in `sampled`.
+
+    The axes `raw` get the curves as measured. The axes `scaled` get them rescaled so that they
+    should coincide, with the exponent z and the goodness of fit given in `scores`.
+    """
     sampled_curves(raw, sampled)
     raw.set_title("From P samples")
     colours, z = shades(sampled["samples"]), scores["z"]
@@ -68,7 +80,11 @@ def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: p
 
 
 def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.Series) -> None:
-    """Draw one model's learning curve for each context on `raw`, and their collapse on `scaled`."""
+    """Draw one model's test loss against training set size, with a curve for each context length.
+
+    The axes `raw` get the curves as measured, in the line style `style`. The axes `scaled` get them
+    rescaled so that they should coincide, with the exponents z and alpha given in `scores`.
+    """
     rows, colours = model.rows, shades(model.rows["t"])
     for t, curve in loss_curves(rows)(scores["z"], scores["alpha"]).items():
         mean_and_range(raw, rows[rows["t"] == t], "P", "test_loss", color=colours[t], ls=style)
@@ -80,7 +96,11 @@ def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.
 
 
 def text(results: Results, corpus: str) -> Captioned:
-    """Draw a corpus's correlations and up to two models' losses, each with its collapse."""
+    """Draw a text corpus's token correlations, and the learning curves of up to two models on it.
+
+    Each family of curves is also shown rescaled, to test whether it falls on a single curve, as in
+    Figs. 4 and 5 of Cagnetta & Wyart.
+    """
     first, *other_samples = series(
         results, _of_corpus(results["token_correlations"], corpus), ["samples"]
     )

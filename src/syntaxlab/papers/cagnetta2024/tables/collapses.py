@@ -22,9 +22,10 @@ from syntaxlab.store import Record
 
 
 def matching(results: Results, frame: pd.DataFrame, where: Record) -> pd.DataFrame:
-    """Return the rows that agree with `where` on every coordinate that both have.
+    """Return the rows of `frame` that belong to the experimental condition `where`.
 
-    Seeds and the settings of the correlation measures are not compared.
+    A row must agree with `where` in each identifying column (study, source, model and swept
+    settings) for which both have a value. Run ids, seeds, `samples` and `max_distance` are ignored.
     """
     for name in results.keys(frame, ["run", "samples", "max_distance", *seed_columns(frame)]):
         if not pd.isna(value := where.get(name)):
@@ -33,7 +34,11 @@ def matching(results: Results, frame: pd.DataFrame, where: Record) -> pd.DataFra
 
 
 def measured_z(results: Results, where: Record) -> float:
-    """Return z = 2 beta for the corpus at `where`, from the decay of its correlations."""
+    """Return the scaling exponent z = 2β, where a corpus's correlations fall as distance^-β.
+
+    `where` holds the column values, such as study and source, that identify the corpus in
+    `results`.
+    """
     decay = matching(results, correlation_decay(results), where)
     return float(2 * decay.loc[decay["fit_to"] <= MAIN_RANGE, "beta"].iloc[-1])
 
@@ -41,7 +46,13 @@ def measured_z(results: Results, where: Record) -> float:
 def _scores(
     curves: Callable[[float, float], Curves], z: float, paper: Any, fit_alpha: bool
 ) -> dict[str, Any]:
-    """Return the collapse's Q at the given z, with no rescaling, and at other values of z."""
+    """Score how well a family of curves coincides when rescaled with various exponents.
+
+    `curves(z, alpha)` returns the rescaled curves, and each score Q is their mismatch (0 is best).
+    Q is given for `z`, for half and twice `z`, for no rescaling, and for `paper`, the published (z,
+    alpha) if there is one. The best z is also reported. With `fit_alpha`, alpha is fitted at each
+    z.
+    """
 
     def at(z: float) -> tuple[float, float]:
         alpha = best_alpha(lambda alpha: quality(curves(z, alpha))) if fit_alpha else np.nan
@@ -63,13 +74,17 @@ def _scores(
 
 
 def _of_corpora(results: Results, measure: str) -> pd.DataFrame:
-    """Return a measure's rows for those sources that are corpora."""
+    """Return the results of the measurement named `measure` that were made on text corpora."""
     frame, corpora = results.get(measure), results["text_correlations"]["source"]
     return frame if frame.empty else frame[frame["source"].isin(corpora)]
 
 
 def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
-    """Yield a row for each family of correlation curves and each family of learning curves."""
+    """Yield a row for each family of curves on a corpus, scoring how well they can be overlaid.
+
+    A family is either the token correlations at several sample sizes, or the learning curves at
+    several context lengths. Seeds are averaged first, unless `by_seed` asks for a row for each.
+    """
     for what, measure, swept in (
         ("correlations", "token_correlations", ["samples"]),
         ("losses", "summary", ["P", "t"]),
@@ -85,8 +100,10 @@ def _collapses(results: Results, by_seed: bool) -> Iterator[dict[str, Any]]:
 
 
 def collapses(results: Results, by_seed: bool = False) -> pd.DataFrame:
-    """Return the quality of each collapse, for the mean curves or, with `by_seed`,
-    for each seed.
+    """Return a table of how well each family of curves on a text corpus coincides when rescaled.
+
+    A family is either the token correlations at several sample sizes, or the learning curves at
+    several context lengths. Seeds are averaged first, unless `by_seed` asks for a row for each.
     """
     if not (rows := list(_collapses(results, by_seed))):
         raise NotApplicable("no corpus has curves to collapse")

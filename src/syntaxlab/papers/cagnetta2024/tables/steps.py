@@ -9,9 +9,10 @@ from syntaxlab.report.tables.curves import joined, learning_curves
 
 
 def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
-    """Return the P at which a curve first falls below `level`, interpolated in log P.
+    """Return the training set size at which a learning curve first falls below the value `level`.
 
-    The result is NaN if that happens outside the range of P.
+    The curve has `values` at the sizes `P`, and is interpolated in log P. The result is NaN if the
+    curve starts below `level` or never falls below it.
     """
     known = ~np.isnan(values)
     order = np.argsort(P[known])
@@ -23,8 +24,12 @@ def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
     return float(np.exp(np.interp(level, [values[k], values[k - 1]], [logs[k], logs[k - 1]])))
 
 
-def _step(points: pd.DataFrame, halfway: float) -> dict[str, float]:
-    """Return the P at which a learning curve passes the loss `halfway`, beside the predicted P."""
+def _locate_drop(points: pd.DataFrame, halfway: float) -> dict[str, float]:
+    """Locate one drop in a learning curve, and compare its position with the theory's.
+
+    `P_step` is the training set size at which the test loss in `points` first falls below
+    `halfway`. `P_level` is the predicted size, and `ratio` is the first divided by the second.
+    """
     losses, predicted = points["test_loss"], points["P_level"].iloc[0]
     midpoint = crossing(points["P"].to_numpy(float), losses.to_numpy(float), halfway)
     return {
@@ -37,7 +42,11 @@ def _step(points: pd.DataFrame, halfway: float) -> dict[str, float]:
 
 
 def loss_steps(results: Results) -> pd.DataFrame:
-    """Return, for each curve and level, the P at which the loss is halfway between two plateaus."""
+    """Return a table of the training set sizes at which each learning curve drops to a new plateau.
+
+    The loss drops once for each level of the Random Hierarchy Model that is learnt. A row gives the
+    size at which the loss is halfway through one drop, and the size that theory predicts.
+    """
     losses = learning_curves(results).drop(columns="bayes_loss")
     curves = joined(results, losses, results["rhm_theory"]).dropna(subset="level")
     rows = []
@@ -46,14 +55,18 @@ def loss_steps(results: Results) -> pd.DataFrame:
         in_reach = curve[(curve["level"] > 0) & (curve["context"] <= curve["t"])]
         for level, points in in_reach.groupby("level"):
             halfway = (plateaus[level - 1] + plateaus[level]) / 2
-            rows.append(where | {"level": int(level)} | _step(points, halfway))
+            rows.append(where | {"level": int(level)} | _locate_drop(points, halfway))
     if not rows:
         raise NotApplicable("no context covers a whole level")
     return pd.DataFrame(rows)
 
 
 def sample_complexity(results: Results) -> pd.DataFrame:
-    """Return P* for each curve of the root task, where the error falls to a tenth of chance's."""
+    """Return a table of how much data models need to classify a sentence by its root symbol.
+
+    Each learning curve has a row. `P_star` is the training set size at which the test error falls
+    to a tenth of the error of guessing, and `predicted` is the size that theory gives.
+    """
     runs = results["summary"]
     if (runs := runs[runs["task"] == "root"]).empty:
         raise NotApplicable("no study has the root task")

@@ -18,7 +18,7 @@ from syntaxlab.report.results import Results
 
 
 def _intervention_name(row: pd.Series) -> str:
-    """Return the axis label of a row's intervention, such as 'reset at t = 5'."""
+    """Return the axis label for the perturbation of an NCA in `row`, such as 'reset at t = 5'."""
     kind, amount, at = row["intervention"], row["amount"], row["applied_at"]
     if kind in ("noise", "reset", "shuffle"):
         return f"{kind}{f' σ = {amount:g}' if kind == 'noise' else ''} at t = {at}"
@@ -26,7 +26,11 @@ def _intervention_name(row: pd.Series) -> str:
 
 
 def interventions(results: Results) -> Captioned:
-    """Draw the accuracy, extra iterations and convergence under each intervention."""
+    """Draw how an NCA copes when its cells are perturbed during inference (Wei 2026, Fig. 6).
+
+    For each perturbation, the panels show the accuracy, the extra update steps taken, and the share
+    of strings that do not converge.
+    """
     table = wei.interventions(results)
     names = table.apply(_intervention_name, axis=1)
     table["place"], order = pd.factorize(names)

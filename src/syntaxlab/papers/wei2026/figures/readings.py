@@ -18,7 +18,11 @@ _FILLS = {REPRODUCED: "#8ec4e8", NOT_REPRODUCED: "#f6b98c", INCONCLUSIVE: "#dddd
 
 
 def draw(rows: pd.DataFrame) -> Captioned:
-    """Draw the table `readings` as a grid of claims by readings, coloured by verdict."""
+    """Draw a matrix of verdicts: a row for each claim, and a column for each reading of a paper.
+
+    A reading is a choice of values for the settings that the paper does not specify. `rows` is the
+    table `readings`, which has a row for each claim, reading and seed.
+    """
     claims = list(dict.fromkeys(rows["claim"]))
     if rows.groupby("claim")["reading"].nunique().max() == 1:
         rows = rows.assign(reading="as run")
@@ -59,5 +63,8 @@ def draw(rows: pd.DataFrame) -> Captioned:
 
 
 def readings(results: Results) -> Captioned:
-    """Draw the verdict on each claim of Wei 2026 under each reading that was run."""
+    """Draw whether each claim of Wei 2026 is reproduced under each reading of the paper tried.
+
+    A reading is a choice of values for the settings that the paper does not specify.
+    """
     return draw(table.readings(results))

@@ -1,4 +1,4 @@
-"""The paper's two signs of Proto-CKY, measured on regular languages as well."""
+"""Wei 2026's two signs of CKY-like parsing in an NCA, measured on regular languages as well."""
 
 from syntaxlab.papers.wei2026 import tables as wei
 from syntaxlab.report.figures.series import (
@@ -16,7 +16,11 @@ _SIGNS = {"variance": "Grid variance", "r": "Pearson r with the CKY chart"}
 
 
 def regular_controls(results: Results) -> Captioned:
-    """Draw each language's grid variance and r with the CKY chart, beside the paper's values."""
+    """Draw Wei 2026's two signs of parsing in an NCA, for regular and context-free languages.
+
+    The signs are the variance of the NCA's final cell states, and their Pearson correlation with
+    the CKY chart. The published values are marked beside the measured ones.
+    """
     table = wei.languages(results)
     order = list(table.groupby("source")["variance"].mean().sort_values().index)
     figure, axes = panels(2, size=(4.4, 3.3))
