@@ -13,7 +13,10 @@ _INTERNAL = "in_order", "kind", "builtin_source", "builtin_model", "given"
 
 
 def _settings(measure: str, output: Output) -> Record:
-    """Return the settings behind one output. A measure's own are named 'measure.setting'."""
+    """Return the settings that produced one file of results, by name.
+
+    The settings of the measure itself are named 'measure.setting'.
+    """
     own = {} if measure == "tests" else output.unit.settings.get("measure", {})
     return {
         **{name: value for name, value in output.coordinates.items() if name in _COORDINATES},
@@ -23,7 +26,10 @@ def _settings(measure: str, output: Output) -> Record:
 
 
 def shown_settings(outputs: dict[str, list[Output]]) -> dict[str, list[str]]:
-    """Return the distinct values of each of a study's settings, in the order of first use."""
+    """Return, for each setting of a study, its distinct values as text, in order of first use.
+
+    `outputs` lists the study's files of results by measure.
+    """
     values: dict[str, dict[str, None]] = defaultdict(dict)
     for measure, listed in outputs.items():
         for output in listed:
@@ -34,7 +40,11 @@ def shown_settings(outputs: dict[str, list[Output]]) -> dict[str, list[str]]:
 
 
 def units_in_words(outputs: Outputs) -> dict[str, str]:
-    """Return a description of each unit by its path. A shared unit is named by its first study."""
+    """Return a description of each data set, run and measurement, keyed by its folder's path.
+
+    `outputs` lists the files of results by study and measure. Work that several studies share is
+    described as part of the first of them.
+    """
     words: dict[str, str] = {}
     for measure, listed in (pair for each in outputs.values() for pair in each.items()):
         for unit, _, coordinates, _ in listed:

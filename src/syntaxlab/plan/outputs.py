@@ -1,4 +1,4 @@
-"""Which files hold each study's results, and at which coordinates."""
+"""Planning the files that hold each study's results, with the settings behind each file."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -20,7 +20,10 @@ from syntaxlab.usercode.loading import is_users
 
 
 class Output(NamedTuple):
-    """One file of results, with the columns that place its rows in the study's sweep."""
+    """One planned file of results, with the work that writes it and the settings behind it.
+
+    Its `coordinates` (study, source, model, seed and swept settings) become columns of its rows.
+    """
 
     unit: Unit
     file: str
@@ -32,7 +35,10 @@ Outputs = dict[str, dict[str, list[Output]]]  # by study, then by measure
 
 
 def _measures_behind(name: str, study: Study) -> list[str]:
-    """Return the measures that a name in `makes` reads. It cannot be made without the first."""
+    """Return the measures needed for `name`: a table, figure or measure that a study asks for.
+
+    The first measure in the list is essential, and any others are optional.
+    """
     if name in study.measures and study.measures[name].user:
         return [name]
     artifacts = [known[name] for known in (FIGURES, TABLES) if name in known]
@@ -41,7 +47,11 @@ def _measures_behind(name: str, study: Study) -> list[str]:
 
 
 def _requested(study: Study) -> set[str]:
-    """Return the measures that a study asks for: through `makes`, or else by giving settings."""
+    """Return the names of the measures that a study explicitly asks for.
+
+    If the study lists what it wants under `makes`, these are the measures essential to that list.
+    Otherwise they are the user's own measures and those that the config gives settings for.
+    """
     if study.makes:
         return {_measures_behind(name, study)[0] for name in study.makes}
     return {name for name, measure in study.measures.items() if measure.axes or measure.user}
@@ -52,7 +62,11 @@ def _needing(missing: set[Ability]) -> str:
 
 
 def _wanted(study: Study) -> list[MeasureChoice]:
-    """Return the measures to try on each run: those behind `makes`, or else all the usual ones."""
+    """Return the measures to try on each of a study's trained models.
+
+    If the study lists what it wants under `makes`, these are the measures that the list needs.
+    Otherwise they are the default measures and those that the config gives settings for.
+    """
     behind = {measure for name in study.makes or [] for measure in _measures_behind(name, study)}
     usual = {name for name, m in study.measures.items() if m.axes or not m.specs[0].on_request}
     planned_apart = [] if study.measures[NamedTest.name].user else [NamedTest.name]
@@ -62,7 +76,11 @@ def _wanted(study: Study) -> list[MeasureChoice]:
 
 
 def _source_coordinates(kind: type[Measure], point: Point) -> Record:
-    """Return those coordinates of a point on which a measure of the source alone depends."""
+    """Return the identifying columns for a measure of a grammar or corpus, which uses no model.
+
+    They are those coordinates of the sweep's `point` (study, source, seed and swept settings) that
+    can affect a measure of the class `kind`.
+    """
     settings, taken = point.run_spec.task.source.settings(), taken_from_task(kind, point.run_spec)
     kept = {"study", "source", *settings, *taken}
     kept |= {"seed"} if any(name.endswith("_seed") for name in settings) else set()
@@ -71,7 +89,10 @@ def _source_coordinates(kind: type[Measure], point: Point) -> Record:
 
 
 class StudyOutputs:
-    """The outputs of one study, by measure. Making it adds the study's units to `units`."""
+    """The files of results that one study will write, listed by measure.
+
+    The constructor adds the data sets, runs and measurements that the study needs to `units`.
+    """
 
     def __init__(self, study: Study, document: Document, units: Units, inputs: Inputs) -> None:
         self.study, self._units = study, units
@@ -100,7 +121,10 @@ class StudyOutputs:
             document.refuse(key, "the study needs a model, such as `model: nca`.")
 
     def _add_run(self, point: Point) -> Unit:
-        """Add the run of a point, with its summary and log as outputs, and return its unit."""
+        """Plan the training of the model at one point of the sweep, and return that unit of work.
+
+        The run's summary and training log are added to the study's files of results.
+        """
         run = self._units.run(self.study, point)
         (_, log, summary), where = run.files, {**point.coordinates, "run": run.path}
         model = run.settings["model"]
@@ -115,13 +139,16 @@ class StudyOutputs:
         return run
 
     def _add_tests(self, point: Point, run: Unit) -> None:
-        """Add the units and outputs that score a run on each of the study's test sets."""
+        """Plan the scoring of a trained model on each of the study's test sets."""
         for unit, columns in self._tests.units_for(point, run):
             where = {**point.coordinates, "run": run.path, **columns}
             self.by_measure[NamedTest.name].append(Output(unit, unit.files[0], where, {}))
 
     def _suited_spec(self, point: Point, measure: MeasureChoice) -> type[Measure] | None:
-        """Return the measure's spec that suits a point, or note why none does and return None."""
+        """Return the measure's class that suits the task and model at a point of the sweep.
+
+        If none of the measure's classes suits them, record the reason and return None.
+        """
         run_spec, user = point.run_spec, point.model.user if point.model else None
         # A method that is only assumed is tried only where the study asks for the measure.
         is_requested = measure.name in self._requested
@@ -148,7 +175,10 @@ class StudyOutputs:
         return None
 
     def _add_measure(self, point: Point, measure: MeasureChoice, run: Unit | None) -> None:
-        """Add the units and outputs of a measure at one point, if the measure suits it."""
+        """Plan a measure at one point of the sweep, if it suits the task and model there.
+
+        `run` is the unit of work that trains the model, or None if the study has no model.
+        """
         run_spec, source = point.run_spec, point.run_spec.task.source
         if not (kind := self._suited_spec(point, measure)):
             return
@@ -169,7 +199,7 @@ class StudyOutputs:
             self.by_measure[measure.name].append(output)
 
     def requested_but_skipped(self) -> list[str]:
-        """Return a note for each measure that the study asks for and some runs cannot have."""
+        """Return a note for each measure that the study asks for but some of its runs skip."""
         notes = []
         for name in sorted(self._requested & self._skipped.keys()):
             for reason, names in self._skipped[name].items():
@@ -178,7 +208,11 @@ class StudyOutputs:
         return notes
 
     def unsuited(self) -> list[str]:
-        """Return a note for each measure of its task that a study with no `makes` goes without."""
+        """Return a note for each default measure that suits the study's task but none of its runs.
+
+        Each note says what the model or data source lacks. There are none if the study lists what
+        it wants under `makes`.
+        """
         return [
             f"Study {self.study.name} skips {name}: {_needing(missing)}."
             for name, missing in self._lacking.items()

@@ -21,7 +21,10 @@ OF_TRAINING = {"dropout", "noise", "loss_floor", "kernel", "rollout", "rollout_p
 
 
 class Parent(NamedTuple):
-    """A run that another can start from. Its files are given by their paths in the results."""
+    """A trained model from which another can be fine-tuned.
+
+    The paths of its files are relative to the results folder.
+    """
 
     settings: Record  # as its weights store them
     weights: str
@@ -30,18 +33,21 @@ class Parent(NamedTuple):
     unit: str | None = None  # the path of its unit, if it is a run of this plan
 
     def record(self) -> Record:
-        """Return what its child stores as the setting `init_from`."""
+        """Return the paths that a run fine-tuned from this one stores as `init_from`."""
         return {"weights": self.weights, "summary": self.summary, "examples": self.examples}
 
 
 def _examples_read(settings: Record) -> list[str]:
-    """Return the files of the data sets that a run and its ancestors were trained on."""
+    """Return the data files that trained a run, and any runs that it was fine-tuned from."""
     earlier = settings["init_from"]["examples"] if settings["init_from"] else []
     return [*earlier, *([settings["examples"]] if settings["recipe"].get("steps") else [])]
 
 
 def _architecture(settings: Record, any_length: bool) -> Record:
-    """Return the settings of a run on which the shapes and the meaning of its weights depend."""
+    """Return those settings of a run that determine the shapes and meaning of its weights.
+
+    If the model reads strings of `any_length`, the settings of its task and inputs are left out.
+    """
     model = settings["model"]
     kind = f"your own {model['kind']}" if is_users(model["target"]) else model["kind"]
     own = {name: value for name, value in model["settings"].items() if name not in OF_TRAINING}
@@ -54,7 +60,10 @@ def _architecture(settings: Record, any_length: bool) -> Record:
 
 
 def _difference(parent: Parent, point: Point, settings: Record) -> str | None:
-    """Return in words how a parent's architecture differs from that of a run, or None."""
+    """Describe how a pre-trained `parent` differs in architecture from the run to be fine-tuned.
+
+    `point` and `settings` describe the run to be fine-tuned. Return None if the two match.
+    """
     any_length = point.model is not None and VERDICT in point.model.spec.offers
     theirs, ours = (_architecture(each, any_length) for each in (parent.settings, settings))
     for name in {**theirs, **ours}:
@@ -65,7 +74,10 @@ def _difference(parent: Parent, point: Point, settings: Record) -> str | None:
 
 
 class Parents:
-    """The runs that `init_from` can name: those of the studies planned so far, and folders."""
+    """The runs from which others can be fine-tuned, through the setting `init_from`.
+
+    That setting names either a study that is already planned, or the folder of a trained run.
+    """
 
     def __init__(self, document: Document, inputs: Inputs) -> None:
         self._document, self._inputs = document, inputs
@@ -74,7 +86,10 @@ class Parents:
         self.notes: list[str] = []
 
     def add(self, study: Study, point: Point, settings: Record, path: str) -> None:
-        """Offer a planned run as a parent, unless it is only the baseline of fine-tuned runs."""
+        """Record a planned run, whose folder is `path`, so that others can fine-tune it.
+
+        A run is left out if it is the from-scratch baseline in a study of fine-tuning.
+        """
         if "init_from" in study.axes and not settings["init_from"]:
             return
         files = f"{path}/weights.parquet", f"{path}/summary.parquet"
@@ -83,7 +98,10 @@ class Parents:
         by_seed[point.coordinates["seed"]].append((point.coordinates, parent))
 
     def _read_folder(self, folder: Path) -> Parent:
-        """Return the run in a folder, whose files are copied into the plan's inputs."""
+        """Return the trained run in `folder` as a starting point for fine-tuning.
+
+        Its weights and training data are registered as input files, to be copied into the results.
+        """
         if (summary := folder / "summary.parquet").exists():
             status = read_table(summary)[0]["status"][0].as_py()
             if status != "trained":
@@ -100,7 +118,11 @@ class Parents:
         return Parent(settings, weights, None, examples)
 
     def _in_study(self, name: str, point: Point, settings: Record) -> Parent:
-        """Return the one run of a study that has the point's model and seed."""
+        """Return the run of the study `name` from which the run at `point` is to be fine-tuned.
+
+        It must have the same seed, and one with the same model and architecture is preferred. Raise
+        InputError if there is none, or if several fit equally well.
+        """
         where = point.coordinates
         if not (runs := self._runs.get(name, {}).get(where["seed"])):
             raise InputError(f"that study has no run with the seed {where['seed']}.")
@@ -139,7 +161,7 @@ class Parents:
         return parent
 
     def of(self, study: Study, point: Point, settings: Record) -> Parent | None:
-        """Return the parent of the run with these settings, or None if it starts from scratch."""
+        """Return the pre-trained run that the run at `point` starts from, or None."""
         if not (name := point.settings.get("init_from")):
             return None
         try:

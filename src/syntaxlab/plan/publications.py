@@ -39,7 +39,10 @@ WRITERS = {
 
 @dataclass(frozen=True)
 class Publication:
-    """A table, a figure or the report, with the outputs that it reads and its stamp."""
+    """A planned table, figure or report, with the results that it reads.
+
+    Its `stamp` is a hash of its inputs, settings and code, which tells whether it is up to date.
+    """
 
     stage: str  # table, figure or report
     name: str  # its path under the results folder, with no ending
@@ -54,12 +57,12 @@ class Publication:
 
 
 def _chosen_columns(study: Study) -> list[str]:
-    """Return the columns that hold the settings in a study's `choose`."""
+    """Return the column names of the settings that a study selects by validation loss."""
     return sorted({column_of(name, model) for name in study.choose for model in study.models})
 
 
 class _Publisher:
-    """The maker of one plan's publications and their stamps."""
+    """The planner of tables, figures and the report, which hashes the inputs and code of each."""
 
     def __init__(self, config: Config, outputs: Outputs, code: Code, opened: OpenedFiles) -> None:
         self.outputs, self.code, self._opened = outputs, code, opened
@@ -74,7 +77,11 @@ class _Publisher:
     def make(
         self, stage: str, name: str, artifact: ArtifactSpec, studies: list[Study], **settings: Any
     ) -> Publication:
-        """Return the publication of an artifact for these studies. Its function gets `settings`."""
+        """Plan one table, figure or report (as `stage` says) from the results of these studies.
+
+        `artifact` names the function that makes it and the measures that it reads. That function is
+        called with `settings`. `name` is its path in the results folder, with no ending.
+        """
         of_runs = not _OF_SOURCE.difference(self.own).issuperset(artifact.reads)
         measures = dict.fromkeys([*artifact.reads, *(["summary"] if of_runs else [])])
         reads = [
@@ -97,7 +104,10 @@ class _Publisher:
     def where_measured(
         self, stage: str, name: str, artifact: ArtifactSpec, studies: list[Study]
     ) -> Iterator[Publication]:
-        """Yield an artifact's publications for those studies that have its first measure."""
+        """Yield the planned table or figure, for the studies that take its main measure.
+
+        Yield nothing if no study does, and one for each corpus if `artifact` asks for that.
+        """
         suited = [study for study in studies if artifact.reads[0] in self.outputs[study.name]]
         if suited and not artifact.each_corpus:
             yield self.make(stage, name, artifact, suited)
@@ -108,12 +118,18 @@ class _Publisher:
                 yield self.make(stage, path, artifact, suited, corpus=corpus)
 
     def unshadowed(self, artifacts: dict[str, ArtifactSpec]) -> dict[str, ArtifactSpec]:
-        """Return the built-in artifacts that neither have nor read the name of a user's measure."""
+        """Return the built-in tables or figures that do not clash with a user's own measure.
+
+        One clashes if it has the name of a user's measure, or reads a measure of that name.
+        """
         return {name: p for name, p in artifacts.items() if {name, *p.reads}.isdisjoint(self.own)}
 
 
 def _studies_asking(studies: list[Study], name: str, artifact: ArtifactSpec) -> list[Study]:
-    """Return the studies that name an artifact in `makes`, or all if it then reads them all."""
+    """Return the studies whose `makes` list asks for the table or figure `name`.
+
+    If it spans all studies (`artifact.whole`) and any study asks for it, return them all.
+    """
     naming = [study for study in studies if name in (study.makes or [])]
     return studies if naming and artifact.whole else naming
 
@@ -121,7 +137,11 @@ def _studies_asking(studies: list[Study], name: str, artifact: ArtifactSpec) -> 
 def _default_figures(
     study: Study, measured: Collection[str], figures: dict[str, ArtifactSpec]
 ) -> list[str]:
-    """Return the figures for a study with no `makes`: those whose declared conditions it meets."""
+    """Return the names of the figures to draw for a study that does not list its own in `makes`.
+
+    Each figure declares what it needs, such as a swept setting or a number of models. `measured`
+    names the measures that the study takes.
+    """
     swept = {name for name, axis in study.axes.items() if len(axis.values) > 1}
     series = len(study.models) * len(study.sources)
     return [
@@ -136,7 +156,10 @@ def _default_figures(
 
 
 def _refuse_shadowed(config: Config, own: list[str]) -> None:
-    """Refuse a `makes` that names a built-in table or figure of a measure that a user replaced."""
+    """Refuse a request for a built-in table or figure whose measure the user has replaced.
+
+    `own` names the user's measures. Each replaces any built-in measure of the same name.
+    """
     for study in config.studies:
         for name in sorted({*(study.makes or [])} - {*own}):
             reads = (m for known in (FIGURES, TABLES) if name in known for m in known[name].reads)
@@ -151,7 +174,11 @@ def _refuse_shadowed(config: Config, own: list[str]) -> None:
 def _users_figure(
     name: str, config: Config, publisher: _Publisher, tables: dict[str, Publication]
 ) -> Publication:
-    """Return a user's figure. It reads the tables that its arguments name, or all as `tables`."""
+    """Plan a figure that the user's own function draws.
+
+    The function is given the tables that its parameters name, or every table if it has a parameter
+    called `tables`.
+    """
     user, arguments = config.figures[name].code, config.figures[name].arguments
     if lacking := user.required - {"tables", *arguments, *tables}:
         cause = f"{user.name} takes {min(lacking)}, and no study makes a table of that name."
@@ -175,7 +202,7 @@ def _users_figure(
 
 
 def _report_entry(figure: Publication, tables: Collection[str]) -> Record:
-    """Return what the report needs to know of a figure, such as the tables to link beside it."""
+    """Return what the report needs to show a figure, such as its studies and the tables to link."""
     own = figure.target == _OWN_FIGURE
     stem, measure = figure.name.rpartition("/")[2], figure.settings["measure"]
     table = FIGURES[stem].table if stem in FIGURES and not own else None
@@ -194,7 +221,11 @@ def _report_entry(figure: Publication, tables: Collection[str]) -> Record:
 def publications(
     config: Config, outputs: Outputs, code: Code, opened: OpenedFiles, notes: list[str]
 ) -> dict[str, Publication]:
-    """Return every table and figure that the config asks for, and the report, by name."""
+    """Plan every table and figure that the config asks for, and the report. Return them by name.
+
+    `outputs` lists the studies' files of results, and `notes` are printed in the report. `code` and
+    `opened` supply hashes of the code and of the files that it reads, to detect changes.
+    """
     publisher, studies = _Publisher(config, outputs, code, opened), config.studies
     _refuse_shadowed(config, publisher.own)
     tables = publisher.unshadowed(TABLES) | {name: as_measured(name) for name in publisher.own}

@@ -19,7 +19,10 @@ def _reason(table: Path) -> str | None:
 
 
 def skipped_measures(plan: Plan) -> list[str]:
-    """Return a line for each study's measure that raised `NotApplicable`, with the usual reason."""
+    """Return a note for each measure of each study that turned out not to apply when it ran.
+
+    A note counts the measurements that raised `NotApplicable`, and gives the commonest reason.
+    """
     notes = []
     for study, by_measure in plan.outputs.items():
         for measure in (name for name in by_measure if name not in RUN_FILES):

@@ -25,7 +25,10 @@ _SEEDS = [name for name in RUN_KEYS if name.endswith("_seed")]  # the run's seed
 
 
 class Point(NamedTuple):
-    """One point of a study's sweep: a run, or one draw of the source if there is no model."""
+    """One combination of data source, model, seed and settings in a study's sweep.
+
+    It stands for one training run, or for the source alone if the study has no model.
+    """
 
     run_spec: RunSpec
     model: ModelChoice | None
@@ -35,13 +38,16 @@ class Point(NamedTuple):
 
 
 def combinations(axes: Axes) -> Iterator[Record]:
-    """Yield each way to take one value from every axis, as a dict by the settings' names."""
+    """Yield every combination of the swept settings' values, as a dict from name to value."""
     for values in itertools.product(*(axis.values for axis in axes.values())):
         yield dict(zip(axes, values, strict=True))
 
 
 def _axes(study: Study, model: ModelChoice | None) -> Axes:
-    """Return a model's axes, overridden by the study's, without other models' own arguments."""
+    """Return the values to sweep for one model of a study, by setting.
+
+    The study's values override the model's. Settings that belong only to other models are omitted.
+    """
     of_others = {key for each in study.models for key in each.own_keys}
     of_others -= model.own_keys if model else frozenset()
     of_study = {name: axis for name, axis in study.axes.items() if name not in of_others}
@@ -61,7 +67,10 @@ def size(study: Study) -> int:
 
 
 def column_of(setting: str, model: ModelChoice | None) -> str:
-    """Return the column of a setting, which has a prefix if only a user's model has it."""
+    """Return the name of a setting's column in tables of results.
+
+    It is the setting's name, with a prefix if the setting belongs only to a user's own model.
+    """
     return OF_MODEL + setting if model and setting in model.own_keys else setting
 
 
@@ -82,9 +91,9 @@ def _task(source: Source, name: str | None, model: ModelChoice | None) -> type[T
 
 
 def _guessed_width(model: ModelChoice, given: Record) -> Record:
-    """Return a rough `width` for estimating costs under a `parameter_budget`, or {} with none.
+    """Return {'width': a rough guess} if `given` sets a `parameter_budget`, and otherwise {}.
 
-    Training finds the real width by building the model.
+    The guess serves to estimate costs. Training finds the real width by building the model.
     """
     if not (budget := given.get("parameter_budget")) or not model.spec.recipe:
         return {}
@@ -97,7 +106,10 @@ def _guessed_width(model: ModelChoice, given: Record) -> Record:
 
 
 def _network_recipes(study: Study, source: Source, seed: int, given: Record) -> Iterator[Recipe]:
-    """Yield the recipe of each network of a study, at the study's settings in `given`."""
+    """Yield the training recipe (optimiser, steps, batch size) of each neural model in a study.
+
+    The settings that the study as a whole sweeps take their values from `given`.
+    """
     shared = {name: value for name, value in given.items() if name in study.axes}
     for model in (model for model in study.models if model.spec.recipe):
         for own in combinations(model.axes):
@@ -112,9 +124,10 @@ def _run_spec(
     given: Record,
     beside: Iterable[Recipe] = (),
 ) -> RunSpec:
-    """Return the resolved and checked task, model and recipe for the settings in `given`.
+    """Return the checked task, model and training recipe for the settings in `given`.
 
-    `beside` holds the recipes of the study's networks, from which a counting model takes its P.
+    `beside` holds the recipes of the study's neural networks. A model that only counts, such as an
+    n-gram model, takes its training set size P from them unless P is given as a number.
     """
     own = choice.own_keys if choice else ()
     shared = dict.fromkeys(_SEEDS, seed) | {k: v for k, v in given.items() if k not in own}
@@ -146,7 +159,7 @@ def _run_spec(
 
 
 def _with_snapshots(study: Study, run_spec: RunSpec) -> RunSpec:
-    """Return the run with snapshots if the study asks for a measure that follows its training."""
+    """Return the run's spec, set to save weights during training if a measure needs them."""
     for name, measure in study.measures.items():
         is_asked = name in study.makes if study.makes else bool(measure.axes)
         follows = any(kind.over_training and kind.suits(run_spec) for kind in measure.specs)
@@ -189,7 +202,10 @@ def _point(
 
 
 def expand(study: Study, document: Document) -> Iterator[Point]:
-    """Yield each distinct point of a study's sweep, and refuse a setting that no point uses."""
+    """Yield each distinct combination of source, model, seed and settings in a study's sweep.
+
+    A setting that no combination uses is refused, with its place in the config `document`.
+    """
     seen: set[str] = set()
     used: set[str] = set()
     for source, model in itertools.product(study.sources, _models(study)):

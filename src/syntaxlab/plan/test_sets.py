@@ -36,7 +36,7 @@ _MOST_NAMED = 8
 
 
 def _with_depth(settings: Record) -> Record:
-    """Return a test's settings with the shorthand `depth` written as its two limits."""
+    """Return a test's settings with `depth` replaced by an equal `min_depth` and `max_depth`."""
     if "depth" not in settings:
         return settings
     if "min_depth" in settings or "max_depth" in settings:
@@ -46,7 +46,11 @@ def _with_depth(settings: Record) -> Record:
 
 
 def _drawing_task(trained: Task, source: Source, inherited: Record, settings: Record) -> Task:
-    """Return the checked task whose test split is a test, for a run of the task `trained`."""
+    """Return the task that generates a test set from `source`, for a model of the task `trained`.
+
+    The new task's test split is the test set. The test's own `settings` override those that are
+    `inherited` from training.
+    """
     if not (kind := next((t for t in TASKS if t.name == trained.name and t.suits(source)), None)):
         raise InputError(f"{source.label} has no task {trained.name}, which the study trains.")
     given = _with_depth(settings)
@@ -93,7 +97,11 @@ def _check_tokens(tokens: Collection[str], vocabulary: frozenset[str], source: S
 
 
 def _survey(file: TestFile, characters: bool, running: bool) -> tuple[list[str], int, int]:
-    """Return a file's distinct tokens in order, its number of strings, and their mean length."""
+    """Return a test file's distinct tokens in order, its number of strings, and their mean length.
+
+    Tokens are characters if `characters` is true, and otherwise words. If `running` is true, a file
+    of running text is read as one text.
+    """
     contents = file.contents
     whole = contents.running_text if running and isinstance(contents, Strings) else None
     texts = [whole] if whole else contents.texts()
@@ -105,7 +113,7 @@ def _survey(file: TestFile, characters: bool, running: bool) -> tuple[list[str],
 
 
 class TestPlanner:
-    """The maker of the units of one study's tests."""
+    """The planner of the work that scores a study's trained models on the study's test sets."""
 
     def __init__(self, study: Study, document: Document, units: Units, inputs: Inputs) -> None:
         self._study, self._document, self._units = study, document, units
@@ -122,7 +130,11 @@ class TestPlanner:
     def _of_file(
         self, file: TestFile, settings: Record, trained: Task, vocabulary: frozenset[str]
     ) -> NamedTest:
-        """Return the checked measure of a run on a test file."""
+        """Return the measure that scores a model of the task `trained` on a test file.
+
+        Raise InputError if the file or its `settings` do not suit the task or the model's
+        vocabulary.
+        """
         _check_form(file, trained)
         if unused := settings.keys() - {"word_order"}.intersection(trained.settings()):
             raise InputError(f"a test file is used whole, and has no setting {min(unused)}.")
@@ -148,7 +160,11 @@ class TestPlanner:
     def _drawn(
         self, source: Source, settings: Record, trained: Task, vocabulary: frozenset[str]
     ) -> tuple[NamedTest, Unit]:
-        """Return the checked measure of a run on a source's test split, and that data set."""
+        """Plan a test set that is drawn from `source`, for a model of the task `trained`.
+
+        Return the measure that scores the model on it, and the unit of work that makes its
+        examples.
+        """
         characters, on_windows = False, TEXT in trained.source.offers
         if generates_strings(source):
             inherited = {**self._inherited, "word_order": word_order_of(trained)}
@@ -179,7 +195,11 @@ class TestPlanner:
     def _measures(
         self, test: TestChoice, trained: Task
     ) -> Iterator[tuple[NamedTest, list[Unit], Record]]:
-        """Yield the measure, data sets and columns for each combination of a test's settings."""
+        """Yield the measure that scores a model for each combination of a test's swept settings.
+
+        Each comes with the data sets that must be made for it, and the columns that label its
+        results.
+        """
         if not NamedTest.on_task(trained):
             raise InputError(
                 f"tests need the task membership or next_token, and that of "
@@ -198,7 +218,7 @@ class TestPlanner:
                 yield spec, [data], columns
 
     def _steps(self, point: Point) -> list[int | None]:
-        """Return the snapshots at which a run is tested, and then None for its final weights."""
+        """Return the training steps whose saved weights are tested, with None for the end."""
         recipe = point.run_spec.recipe
         snapshots = recipe.snapshots if recipe else ()
         if not (chosen := self._study.measures[NamedTest.name].axes.get("at")):
@@ -208,7 +228,10 @@ class TestPlanner:
         return chosen.values
 
     def units_for(self, point: Point, run: Unit) -> Iterator[tuple[Unit, Record]]:
-        """Add and yield the unit of each test and snapshot of a run, with the columns it adds."""
+        """Plan the scoring of a run on each test set, at each training step that is to be tested.
+
+        Yield each unit of work, with the columns that tell its results from those of the others.
+        """
         measures: list[tuple[NamedTest, list[Unit], Record]] = []
         for test in self._study.tests:
             with self._document.blaming(test.key):

@@ -29,7 +29,7 @@ BRIEF = 2  # seconds: less than a job takes to start
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Unit:
-    """One data set, run or measurement, which is done when its files exist."""
+    """A unit of work: one data set, training run or measurement, done when its files exist."""
 
     stage: str  # data, train or measure
     path: str  # its folder, under the results folder
@@ -44,23 +44,23 @@ class Unit:
 
     @property
     def name(self) -> str:
-        """Return the readable part of its folder's name."""
+        """Return the name of this unit of work's folder, without the hash at its end."""
         return self.path.rpartition("/")[2].rpartition("-")[0]
 
     @property
     def key(self) -> str:
-        """Return the hash that ends its folder's name."""
+        """Return the hash of settings, code and inputs that ends the name of its folder."""
         return self.path.rpartition("-")[2]
 
     @property
     def files(self) -> list[str]:
-        """Return the paths of the files that it writes, under the results folder."""
+        """Return the files that this unit of work writes, relative to the results folder."""
         names = {"data": ["examples"], "train": ["weights", "log", "summary"], "measure": ["table"]}
         return [f"{self.path}/{name}.parquet" for name in names[self.stage]]
 
     @property
     def needs(self) -> list[str]:
-        """Return the paths of the files that must exist before it can start."""
+        """Return the paths of the files that must exist before this unit of work can start."""
         return [file for parent in self.after for file in parent.files]
 
 
@@ -70,12 +70,15 @@ def _slug(*parts: object) -> str:
 
 
 def _source_identity(task: Task) -> Record:
-    """Return the values of a task's source that go into a hash."""
+    """Return the values that identify a task's data source, for hashing into folder names."""
     return {**task.source.record(), "offers": sorted(each.name for each in task.source.offers)}
 
 
 class Units:
-    """Every unit that a plan needs. Studies that ask for the same one share it."""
+    """All the units of work (data sets, training runs and measurements) that a config needs.
+
+    Studies that ask for the same unit share it.
+    """
 
     def __init__(self, root: Path, code: Code, parents: Parents) -> None:
         self.root, self.code, self.opened = root, code, OpenedFiles(root)
@@ -85,13 +88,13 @@ class Units:
         self._dumps: dict[tuple[type, str], Record] = {}
 
     def _values(self, spec: Spec) -> Record:
-        """Return the spec's stored fields. The many units of one spec share one copy."""
+        """Return the settings of a model, recipe or measure as a dict, cached to save memory."""
         if (key := (type(spec), repr(vars(spec)))) not in self._dumps:
             self._dumps[key] = spec.stored()
         return self._dumps[key]
 
     def _folder(self, parent: str, name: str, identity: Any) -> str:
-        """Return the path `parent/name-<hash>` of a unit, where the hash is that of `identity`.
+        """Return the folder `parent/name-<hash of identity>` for a data set, run or measurement.
 
         An existing folder with that hash keeps its name, as when a source has been renamed.
         """
@@ -102,19 +105,22 @@ class Units:
         return f"{parent}/{self._folders[parent].setdefault(key, f'{name}-{key}')}"
 
     def _add(self, unit: Unit) -> Unit:
-        """Add a unit to the plan and return it, or return the one that already has its path."""
+        """Add a unit of work to the plan and return it, or the one that already has its path."""
         if len(self.all) >= MAX_UNITS:
             raise InputError(f"the sweep has over {MAX_UNITS:,} data sets, runs and measures.")
         return self.all.setdefault(unit.path, unit)
 
     def _code(self, spec: Spec, *with_it: str) -> str:
-        """Return the hash of a spec's code, together with the targets that run with it."""
+        """Return a hash of the code that implements a task, model or measure.
+
+        The hash also covers the functions in `with_it`, each named as 'module:name'.
+        """
         if isinstance(spec, UserSpec):
             return self.code.of_user(spec.code, *with_it)
         return self.code.of(spec.target, *with_it)
 
     def data(self, task: Task) -> Unit:
-        """Add and return the unit that makes a task's examples."""
+        """Add to the plan the unit of work that makes a task's data set, and return it."""
         source, code = task.source, self._code(task, task.source.target, MAKE_DATA)
         values = {"source": _source_identity(task), **task.stored()}
         name = _slug(source.label, task.name, f"P{task.P}", f"seed{task.sample_seed}")
@@ -123,7 +129,10 @@ class Units:
         return self._add(Unit("data", path, MAKE_DATA, settings, code, task.cost(), source.name))
 
     def run(self, study: Study, point: Point) -> Unit:
-        """Add and return the unit that trains the model at a point, and add its data set too."""
+        """Plan the training of the model at one point of a sweep, and return that unit of work.
+
+        The data set that the model trains on is planned too.
+        """
         task, model, recipe = point.run_spec.task, point.run_spec.model, point.run_spec.recipe
         assert model is not None
         optimizer = [recipe.optimizer_targets[recipe.optimizer]] if recipe else []
@@ -161,9 +170,10 @@ class Units:
         return self._add(unit)
 
     def measure(self, point: Point, run: Unit | None, variant: Variant, *data: Unit) -> Unit:
-        """Add and return the unit that measures `run`, or the point's source if `run` is None.
+        """Plan one measurement of a trained model, and return that unit of work.
 
-        It also waits for the `data` sets, whose paths the variant's spec must hold.
+        If `run` is None, it measures the grammar or corpus of the sweep's `point` instead. It also
+        waits for the data sets in `data`, whose paths must be among the settings of `variant`.
         """
         spec, task = variant.spec, point.run_spec.task
         settings: dict[str, object] = {"kind": spec.name, "target": spec.target}

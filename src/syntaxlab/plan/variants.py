@@ -15,7 +15,7 @@ from syntaxlab.store.columns import OF_MEASURE
 
 
 class Variant(NamedTuple):
-    """A measure with one value for each setting, which one unit applies to one run or source."""
+    """A measure with one value for each setting, ready to apply to a model or data source."""
 
     spec: Measure
     at: int | None  # the training step whose snapshot it reads, or None for the final weights
@@ -23,13 +23,16 @@ class Variant(NamedTuple):
 
 
 def taken_from_task(kind: type[Measure], run_spec: RunSpec) -> Record:
-    """Return the values that a measure's derived fields take from the run's task."""
+    """Return the settings that a measure of the class `kind` copies from a run's task, by name."""
     offered = {"seed": run_spec.task.sample_seed, **vars(run_spec.task)}
     return {name: offered[name] for name in kind.marked(Derived) if name in offered}
 
 
 def _axes(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Axes:
-    """Return a measure's axes from the config or its defaults. A default axis stays a column."""
+    """Return the values to sweep for each setting of a measure, from the config or the defaults.
+
+    A setting that is swept by default stays a column of the results, even if given a single value.
+    """
     axes = {
         name: Axis([*values], (), True) for name, values in kind.default_axes(run_spec.task).items()
     }
@@ -39,7 +42,10 @@ def _axes(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Axes
 
 
 def variants(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Iterator[Variant]:
-    """Yield every combination of a measure's settings for one run, cut into its parts."""
+    """Yield a measure once for each combination of its swept settings, for one run.
+
+    A measure that splits its work into parts is yielded once for each part.
+    """
 
     def column(name: str) -> str:
         may_collide = name != "at" and (choice.user or name in RUN_KEYS)

@@ -27,7 +27,7 @@ def reads_characters(task: Task) -> bool:
 
 
 class Vocabularies:
-    """The vocabularies of a plan's tasks. That of a file is worked out only once."""
+    """The vocabularies of tasks, found before their data sets are made. Each file is read once."""
 
     def __init__(self, inputs: Inputs) -> None:
         self._inputs = inputs
@@ -46,7 +46,10 @@ class Vocabularies:
         return frozenset(data.vocabulary)
 
     def of(self, task: Task) -> frozenset[str]:
-        """Return the tokens of the task's models, or just `<unk>` for a long text by words."""
+        """Return the tokens that a model trained on this task will know.
+
+        For a long corpus that is split into words, return only `<unk>`, to avoid reading it all.
+        """
         if generates_strings(task.source):
             return frozenset(language_of(task.source).tokens)
         # A vocabulary comes from the whole training split, whichever examples are drawn from it.

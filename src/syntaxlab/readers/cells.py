@@ -27,7 +27,10 @@ Row = tuple[int, list[object]]  # a line's or row's number, and its cells
 
 
 class Unreadable:
-    """A cell that does not hold what its author typed. It is an error only if it is used."""
+    """A stand-in for a table's cell whose value was lost, such as text that became a date.
+
+    It causes an error only if its column is used.
+    """
 
     def __init__(self, cause: str) -> None:
         self.cause = cause  # such as "is null"
@@ -53,7 +56,7 @@ def _grid(source: str, rows: Iterable[Row], sheet: str = "") -> Grid:
 
 
 def _checked(value: object) -> object:
-    """Return a cell's value, or `Unreadable` if it stands in for a value that was lost."""
+    """Return a cell's value, or `Unreadable` for a null, date, spreadsheet error, bytes or dict."""
     if value is None or (isinstance(value, list) and None in value) or value != value:
         return Unreadable("is null or missing")
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
@@ -66,7 +69,10 @@ def _checked(value: object) -> object:
 
 
 def _quotes_are_tokens(text: str, separator: str) -> bool:
-    """Return whether quote marks are tokens, which they are if none touches any other text."""
+    """Return whether the double quotes in delimited text are data, and not CSV quoting.
+
+    They are data if each has only white space or the separator beside it.
+    """
     apart = rf"\s{re.escape(separator)}"
     return not re.search(rf'[^{apart}]"|"[^{apart}]', text)
 
@@ -92,14 +98,14 @@ def delimited_grid(path: Path, text: str, separator: str) -> Grid:
 
 
 def _records_grid(path: Path, records: list[tuple[int, dict[str, object]]]) -> Grid:
-    """Return numbered records as rows, below a header of their keys."""
+    """Return (line number, dict) records as a grid of cells, whose first row holds their keys."""
     names = list(dict.fromkeys(name for _, record in records for name in record))
     rows = [(n, [_checked(record.get(name)) for name in names]) for n, record in records]
     return Grid(str(path), [(0, [*names]), *rows])
 
 
 def json_grid(path: Path, text: str) -> Grid:
-    """Return the records of JSON Lines, or of one JSON array."""
+    """Parse JSON Lines or a JSON array of objects into rows of cells, below a header of keys."""
     is_array = text.lstrip().startswith("[")
     between = re.compile(r"[\s,\[\]]*" if is_array else r"\s*")
     records, decoder, line, start, end = [], json.JSONDecoder(), 1, 0, 0

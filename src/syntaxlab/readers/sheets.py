@@ -25,7 +25,11 @@ Roles = Mapping[str, Sequence[str]]  # for each role, the headings that its colu
 
 
 class Table(NamedTuple):
-    """Rows of data. A column with a known role is named by it, and any other by its heading."""
+    """The rows of a table that was read from a file, with the names of its columns.
+
+    A column whose heading is recognised gets a standard name, such as `label`. Any other column
+    keeps its heading.
+    """
 
     source: str  # its file and sheet, as error messages name them
     names: list[str]
@@ -54,7 +58,11 @@ def _columns_by_role(header: Sequence[object], roles: Roles) -> dict[str, list[i
 
 
 def header_separator(text: str, roles: Roles, needed: Sequence[str]) -> str | None:
-    """Return the separator of the first line that has a heading for each `needed` role."""
+    """Return the delimiter, such as a comma or tab, of the text's header, or None if it has none.
+
+    `roles` maps each kind of column to the headings that it may have. The header is the first line
+    with a heading for every kind in `needed`.
+    """
     for line in text.split("\n", TITLE_LINES)[:TITLE_LINES]:
         for separator in SEPARATORS:
             if all(map(_columns_by_role(line[:4096].split(separator), roles).get, needed)):
@@ -63,7 +71,7 @@ def header_separator(text: str, roles: Roles, needed: Sequence[str]) -> str | No
 
 
 def _typed_grids(path: Path) -> list[Grid] | None:
-    """Return the cells of a workbook, Parquet or JSON file, and None for delimited text."""
+    """Return the cells of a workbook, Parquet or JSON file, or None for delimited text like CSV."""
     if (ending := suffix_of(path)) == ".xlsx":
         return workbook_grids(path)
     if ending == ".parquet":
@@ -75,7 +83,10 @@ def _typed_grids(path: Path) -> list[Grid] | None:
 
 
 def candidate_grids(path: Path) -> Iterator[Grid]:
-    """Yield each sheet of a file, or delimited text once for each separator that it may have."""
+    """Yield each possible reading of a file as a grid of cells.
+
+    A workbook gives one for each sheet, and delimited text one for each separator that it holds.
+    """
     if (grids := _typed_grids(path)) is not None:
         yield from grids
         return
@@ -90,7 +101,11 @@ def candidate_grids(path: Path) -> Iterator[Grid]:
 
 
 def below_header(grid: Grid, roles: Roles, needed: Sequence[str]) -> Table | None:
-    """Return the rows below the header, or None if no row has a heading for each `needed` role."""
+    """Find the header among rows of cells, and return the table below it, or None if there is none.
+
+    `roles` maps each kind of column to the headings that it may have. The header is the first row
+    with a heading for every kind in `needed`.
+    """
     for position, (number, header) in enumerate(grid.rows[:TITLE_LINES]):
         if not all(map((columns := _columns_by_role(header, roles)).get, needed)):
             continue
@@ -116,7 +131,11 @@ def _check_widths(table: Table, separator: str) -> None:
 
 
 def read_tables(path: Path, roles: Roles, needed: Sequence[str]) -> list[Table]:
-    """Return each table in a file that has a heading for every `needed` role."""
+    """Return each table in a file (one for each sheet of a workbook) that has the `needed` columns.
+
+    `roles` maps each kind of column to the headings that it may have, and `needed` lists the kinds
+    that must be present.
+    """
     if (grids := _typed_grids(path)) is not None:
         return [table for grid in grids if (table := below_header(grid, roles, needed))]
     if not (separator := header_separator(text := read_text(path), roles, needed)):
@@ -128,7 +147,10 @@ def read_tables(path: Path, roles: Roles, needed: Sequence[str]) -> list[Table]:
 
 
 def has_header(path: Path, roles: Roles) -> bool:
-    """Return whether a workbook or a text file has a heading for every role."""
+    """Return whether a workbook or text file has a header with every kind of column in `roles`.
+
+    `roles` maps each kind of column to the headings that it may have.
+    """
     if suffix_of(path) == ".xlsx":
         return bool(read_tables(path, roles, list(roles)))
     return header_separator(read_text(path), roles, list(roles)) is not None

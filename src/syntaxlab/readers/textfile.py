@@ -71,7 +71,7 @@ def read_text(path: Path) -> str:
 
 
 def stream_text(path: Path, characters: int = 1 << 20) -> Iterator[str]:
-    """Yield a file's text in pieces, so that its size does not matter. It must be in Unicode."""
+    """Yield a Unicode file's text in pieces of up to `characters` characters, to save memory."""
     try:
         with _opened(path) as raw:
             rest, encoding = EncodingDetector.strip_byte_order_mark(head := raw.read(4))
@@ -86,5 +86,5 @@ def stream_text(path: Path, characters: int = 1 << 20) -> Iterator[str]:
 
 
 def split_lines(text: str) -> list[str]:
-    """Return the lines, with the blank ones. A final line end does not open another line."""
+    """Split text into lines, keeping blank ones. A final newline does not start another line."""
     return text.removesuffix("\n").split("\n") if text else []

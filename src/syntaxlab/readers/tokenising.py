@@ -19,9 +19,9 @@ _log = logging.getLogger(__name__)
 
 
 def _are_printed_lists(texts: Sequence[str]) -> bool:
-    """Return whether all are lists or tuples as Python, NumPy or JSON prints them.
+    """Return whether every text is a list or tuple as Python, NumPy or JSON would print it.
 
-    The strings of a language of brackets, such as [ ] or (), are not.
+    Strings of a language of brackets, such as [ ] or (), do not count as lists.
     """
     written = [text for text in texts if text]
     if not all(_LIST.fullmatch(text) or _TUPLE.fullmatch(text) for text in written):
@@ -49,7 +49,11 @@ def _listed_tokens(items: Sequence[object], place: str) -> tuple[str, ...]:
 
 
 def _check_digits(cells: Sequence[object], places: Sequence[str]) -> None:
-    """Refuse strings of digits that a program took for numbers and wrote back as others."""
+    """Refuse strings of digits that a spreadsheet has rewritten as numbers, such as 1.01E+11.
+
+    Warn if cells are stored as numbers, which lose leading zeros. `places` gives each cell's file
+    and line, for messages.
+    """
     rewritten = re.compile(r"\d+\.0|\d([.,]\d+)?[Ee]\+\d+")
     texts = [str(cell).strip() for cell in cells]
     if all(rewritten.fullmatch(text) or text.isdigit() for text in texts if text):
@@ -65,7 +69,10 @@ def _check_digits(cells: Sequence[object], places: Sequence[str]) -> None:
 
 
 def _split(texts: Sequence[str], places: Sequence[str]) -> list[tuple[str, ...]]:
-    """Return the words of each text, or its characters if no text has a space."""
+    """Split each text into words, or into characters if no text has a space.
+
+    Raise InputError if only a few have spaces. `places` gives each text's file and line.
+    """
     if not any(re.search(r"\s", text) for text in texts):
         return list(map(tuple, texts))
     strings = [tuple(text.split()) for text in texts]

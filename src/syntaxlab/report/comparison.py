@@ -9,10 +9,10 @@ AGREES, DIFFERS, NOT_COMPARED = "agree", "DIFFER", "not compared"
 
 
 def compare_claims(yours: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """Return, for each claim, both measurements and whether they agree.
+    """Compare your measurement of each claim from the papers with the project's reference result.
 
-    They agree if their intervals overlap. A reference value with no interval is allowed 1% either
-    way.
+    Return a row for each claim, with both values and whether they agree. They agree if their
+    intervals overlap. A reference value with no interval is allowed 1% either way.
     """
     ours, theirs = (frame.set_index("claim") for frame in (yours, reference))
     ours = ours.reindex(theirs.index)

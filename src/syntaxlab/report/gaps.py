@@ -10,7 +10,7 @@ _VERDICT_MEASURES = "length", "depth", "near_misses", "whole_test", "interventio
 
 
 def failures(results: Results) -> list[str]:
-    """Return a description of each failed run, and of each failed measure of the other runs."""
+    """Describe each failed training run, and each failed measurement whose run did not fail."""
     missing = results.missing()
     runs = {each["run"] for each in missing if each["measure"] == "summary"}
     kept = (each for each in missing if each["measure"] == "summary" or each.get("run") not in runs)
@@ -18,7 +18,10 @@ def failures(results: Results) -> list[str]:
 
 
 def _missing_verdicts(results: Results) -> Counter[str]:
-    """Count, for each measure, the strings that were too long for their model or gave NaN."""
+    """Count, for each measure, the strings that a model neither accepted nor rejected.
+
+    That happens when a string is too long for the model, or the model's output is NaN.
+    """
     frames = {name: results.get(name) for name in _VERDICT_MEASURES if name in results.outputs}
     counts = {
         name: rows["accepted"].isna().sum() for name, rows in frames.items() if "accepted" in rows
@@ -31,7 +34,7 @@ def _missing_verdicts(results: Results) -> Counter[str]:
 
 
 def without_verdict(results: Results) -> Iterator[str]:
-    """Yield a note for each measure in which some strings have no verdict."""
+    """Yield a note for each measure in which a model neither accepted nor rejected some strings."""
     for name, count in _missing_verdicts(results).items():
         yield (
             f"In {name}, {count} strings have no verdict, because they are too long for their "
@@ -53,7 +56,10 @@ def differing_test_sets(results: Results) -> Iterator[str]:
 
 
 def gaps(results: Results) -> Iterator[str]:
-    """Yield short notices of missing runs, measurements and verdicts, to print above a figure."""
+    """Yield short notices of what a figure lacks, to print above it.
+
+    They count diverged or missing runs, missing measurements, and strings a model could not judge.
+    """
     if len(runs := results.runs.drop_duplicates("run")):
         for status in "diverged", "failed", "pending":
             if count := (runs["status"] == status).sum():

@@ -32,7 +32,10 @@ def intervals(frame: pd.DataFrame, value: str) -> list[str]:
 
 
 def _figure(folder: Path, figure: Record, command: Record) -> Record:
-    """Return what the template needs for a figure: its image, caption and command to rebuild it."""
+    """Return what the HTML template needs to show a figure: image, caption and rebuild command.
+
+    The image is read from `folder`. `command` gives the results folder and command-line arguments.
+    """
     path, target = folder / f"{figure['name']}.png", f"{command['results']}/{figure['name']}.png"
     with Image.open(path) as image:
         about = {"caption": image.info["Description"], "width": round(image.width / 1.5)}
@@ -46,7 +49,10 @@ def _figure(folder: Path, figure: Record, command: Record) -> Record:
 
 
 def _excerpt(frame: pd.DataFrame, studies: list[str] | None = None) -> Record:
-    """Return a table's first rows as text, leaving out empty columns and shortening long cells."""
+    """Return a table's first rows as text, leaving out empty columns and shortening long cells.
+
+    If `studies` is given, only their rows are shown.
+    """
     if studies and "study" in frame:
         frame = frame[frame["study"].isin(studies)]
     shown = frame.drop(columns="run", errors="ignore").dropna(axis=1, how="all").head(MOST_ROWS)
@@ -56,7 +62,10 @@ def _excerpt(frame: pd.DataFrame, studies: list[str] | None = None) -> Record:
 
 
 def _figure_of(claim: Any, figures: list[Record]) -> str | None:
-    """Return the title of a figure that shows the claim's study, preferably by the same measure."""
+    """Return the title of the figure that best illustrates a paper's claim, or None.
+
+    The figure must show a study that tests the claim, and preferably reads the claim's measure.
+    """
     studies = set(claim.study.split(", "))
     showing = [each for each in figures if studies & set(each["studies"])]
     best = max(showing, key=lambda f: (not f["whole"], claim.measure in f["reads"]), default=None)
@@ -64,7 +73,10 @@ def _figure_of(claim: Any, figures: list[Record]) -> str | None:
 
 
 def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
-    """Return a line for each study whose length tests use fewer strings than Wei 2026 did."""
+    """Return a note for each study that tests fewer strings per length than the paper Wei 2026.
+
+    Only the studies that test one of the `claims` are considered.
+    """
     if "accepted" not in (strings := results.get("length")):  # it is absent, or a user's
         return []
     strings = strings[strings["study"].isin(claims["study"])]
@@ -77,9 +89,9 @@ def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
 
 
 def _leading(figures: list[Record]) -> list[Record]:
-    """Return the figures that open the report: each study's first, and those of the user.
+    """Return the figures that open the report: the first of each study, and the user's own.
 
-    The list is empty for a run of the papers' studies, whose report opens with the claims.
+    Return none when replicating the papers, since that report opens with the papers' claims.
     """
     if any(each["whole"] for each in figures):
         return []
@@ -88,7 +100,11 @@ def _leading(figures: list[Record]) -> list[Record]:
 
 
 def page(results: Results, contents: Mapping[str, Any], folder: Path | None = None) -> str:
-    """Return the report as HTML. The tables and figures are read from `folder` if it is given."""
+    """Return the report as HTML.
+
+    `contents` lists its tables, figures, notes and settings. The files of the tables and figures
+    are read from `folder`, which defaults to the results folder.
+    """
     folder, runs = folder or results.root, results.runs
     tables = {
         name.removeprefix("tables/"): read_table(folder / f"{name}.parquet")[0].to_pandas()

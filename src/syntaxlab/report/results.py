@@ -30,8 +30,9 @@ def _flat(record: Record) -> dict[str, Any]:
 
 
 def _records(records: Sequence[Record]) -> pd.DataFrame:
-    """Return the records as a frame. Integers stay integers beside gaps, and mixed
-    types are text.
+    """Return the dicts as a data frame, with a row for each.
+
+    A column of integers stays integer even if values are missing. One of mixed types becomes text.
     """
     names = dict.fromkeys(name for record in records for name in record)
     columns = {name: pd.array([record.get(name) for record in records]) for name in names}
@@ -40,7 +41,10 @@ def _records(records: Sequence[Record]) -> pd.DataFrame:
 
 
 class Output(NamedTuple):
-    """One file of results, with its coordinates in the sweep and the settings that made it."""
+    """One file of results, with the settings that made it.
+
+    Its `coordinates` (study, source, model, seed and swept settings) become columns of its rows.
+    """
 
     file: str
     coordinates: Record
@@ -48,9 +52,10 @@ class Output(NamedTuple):
 
 
 def _unswept_settings(outputs: Mapping[str, list[Output]]) -> dict[tuple[Any, ...], Record]:
-    """Return, for each (study, source, model), the settings that all of its runs share.
+    """Return the settings of each (study, source, model), with `VARIED` for any that is swept.
 
-    The model is None for measures of the source alone. Settings that the config gives come first.
+    The model is None for measures of a grammar or corpus that use no model. Settings that the
+    config gives are listed before the defaults.
     """
     groups = defaultdict(list)
     for measure, listed in outputs.items():
@@ -80,11 +85,11 @@ class Results(Sweep):
         own: Collection[str] = (),
         published: Mapping[str, Record] | None = None,
     ) -> None:
-        """Describe the results under `root`, without reading them yet.
+        """Describe the results in the folder `root`, without reading them yet.
 
-        `outputs` lists the files of each 'study/measure'. `choose` gives the settings that each
-        study chooses by validation loss, `own` names the user's measures, and `published` holds the
-        papers' values.
+        `outputs` lists the files of each 'study/measure'. `choose` gives the hyperparameters that
+        each study selects by validation loss, `own` names the user's own measures, and `published`
+        holds the values that the replicated papers report.
         """
         self.root, self._own, self._published = root, own, published or {}
         self.under_way = False  # if true, a missing result is still to come and has not failed
@@ -115,12 +120,12 @@ class Results(Sweep):
         )
 
     def of_measures(self, *measures: str) -> "Results":
-        """Return the results of only these measures and the runs, with only their coordinates."""
+        """Return the results of only these measures, together with the training runs' summaries."""
         return self.only({name: self.outputs.get(name, []) for name in (*measures, "summary")})
 
     @property
     def fate(self) -> str:
-        """Return the words that say why results are missing: 'are not done' or 'failed'."""
+        """Return the phrase that notices use for missing results: 'are not done' or 'failed'."""
         return "are not done" if self.under_way else "failed"
 
     def _all(self) -> Iterator[Output]:
@@ -142,7 +147,11 @@ class Results(Sweep):
         ]
 
     def _table(self, measure: str, file: str) -> tuple[pa.Table, Record]:
-        """Return one file's rows and metadata. A missing run gets a row that gives its status."""
+        """Return the rows and metadata of one file of results.
+
+        A missing file gives no rows, except that a missing summary of a run gives one with its
+        status.
+        """
         if file in self._absent:
             status = {"status": "pending" if self.under_way else "failed"}
             return from_rows([status] if measure == "summary" else [], SUMMARY), {}
@@ -152,8 +161,10 @@ class Results(Sweep):
         return table.replace_schema_metadata(), metadata
 
     def _gather(self, measure: str) -> tuple[pd.DataFrame, list[Record]]:
-        """Return all of a measure's rows with their coordinates, and a record of each
-        skipped file.
+        """Read a measure's files into one frame, with columns for the study, model and so on.
+
+        Also return a record, with the reason, of each measurement that was skipped as not
+        applicable.
         """
         tables, places = [], []
         skipped: list[Record] = []
@@ -177,12 +188,18 @@ class Results(Sweep):
         return pd.concat([where.reset_index(drop=True), values], axis=1), skipped
 
     def skipped(self) -> list[Record]:
-        """Return the coordinates, `measure` and `reason` of each measurement that did not apply."""
+        """Return a record of each measurement that was skipped because it did not apply.
+
+        It gives the `measure`, the `reason`, and the study, source, model, seed and swept settings.
+        """
         return [entry for measure in self.outputs for entry in self._read(measure)[1]]
 
     @functools.cached_property
     def _builtins(self) -> dict[tuple[str, str, str], str | None]:
-        """Return the built-in name behind each ('source' or 'model', study, name in that study)."""
+        """Map each source and model, as a study names it, to the built-in one that it is based on.
+
+        A key is ('source' or 'model', study, name). The value is None for a user's own.
+        """
         return {
             (part, each.coordinates["study"], each.coordinates[part]): each.settings[trait]
             for each in self._all()
@@ -191,21 +208,27 @@ class Results(Sweep):
         }
 
     def builtin(self, part: str, where: Record) -> str | None:
-        """Return the built-in name of a row's 'source' or 'model', or None if it is
-        the user's own.
+        """Return the name of the built-in source or model that the row `where` uses.
+
+        `part` is 'source' or 'model'. Return None if it is the user's own.
         """
         return self._builtins.get((part, where["study"], where[part]))
 
     def published(self, quantity: str, where: Record, *settings: object) -> Any:
-        """Return a paper's value of a quantity for the row's source and model, or NaN if none."""
+        """Return the value that a paper reports for a quantity, or NaN if it reports none.
+
+        It is looked up by the source and model of the row `where`, and by any further `settings`.
+        """
         parts = [self.builtin(part, where) for part in ("source", "model") if part in where]
         key = " ".join(map(str, [*parts, *settings]))
         return self._published.get(quantity, {}).get(key, np.nan)
 
     @functools.cached_property
     def runs(self) -> pd.DataFrame:
-        """Return a row for each run, with its settings. `chosen` is false if `choose`
-        rejected it.
+        """Return a row for each training run, with its settings and final scores.
+
+        The column `chosen` is false for a run that lost a selection of hyperparameters by
+        validation loss.
         """
         frame = self._read("summary")[0]
         if frame.empty:
@@ -224,16 +247,19 @@ class Results(Sweep):
 
     @property
     def training_lengths(self) -> pd.Series:
-        """Return the greatest length that each of `runs` was trained on, or NaN if it has none.
+        """Return the length of each run's longest training string, or NaN if it is unknown.
 
-        This is `max_length`, unless a recogniser's longest labelled string is shorter.
+        This is the setting `max_length`, unless a recogniser's longest labelled string is shorter.
         """
         runs = self.runs.reindex(columns=["task", "max_length", "longest"])
         longest = runs["longest"].astype(float).where(runs["task"] == "membership")
         return pd.concat([runs["max_length"].astype(float), longest], axis=1).min(axis=1)
 
     def get(self, measure: str) -> pd.DataFrame:
-        """Return a measure's rows, or an empty frame. Runs that `choose` rejected are left out."""
+        """Return a measure's rows, or an empty frame if there are none.
+
+        If a study selects hyperparameters by validation loss, only its winning runs are included.
+        """
         frame = self.runs if measure == "summary" else self._read(measure)[0]
         if self.choose and "run" in frame:
             chosen = self.runs.loc[self.runs["chosen"], ["study", "run"]].drop_duplicates()

@@ -13,7 +13,10 @@ from syntaxlab.store.parquet import read_table
 
 
 def _paragraphs(folder: Path, config: str) -> Iterator[str]:
-    """Yield the headings, tables and figures of the page, each as a block of Markdown."""
+    """Yield the blocks of Markdown for the README of the reference results in `folder`.
+
+    `config` is the name of the config that produced them.
+    """
     claims = read_table(folder / "tables/claims.parquet")[0].to_pandas()
     claims = claims.assign(ours=lambda rows: intervals(rows, "measured"))
     yield f"# Reference run of {config}"
@@ -40,5 +43,8 @@ def _paragraphs(folder: Path, config: str) -> Iterator[str]:
 
 
 def summary_page(folder: Path, config: str) -> str:
-    """Return the README of the reference results in `folder`, which `config` made."""
+    """Return a Markdown page of the claims, findings and figures of the results in `folder`.
+
+    `config` is the name of the config that produced them, for the title.
+    """
     return "\n\n".join(text.rstrip() for text in _paragraphs(folder, config)) + "\n"

@@ -47,7 +47,7 @@ def _in_label(name: str, value: str | None) -> str:
 
 
 class _Point(NamedTuple):
-    """One combination of coordinates that occurs in a table."""
+    """One distinct combination of study, settings and seeds among the rows of a table."""
 
     study: str
     run: str  # its folder; or, for a measure of the source, the seeds that the source was given
@@ -56,7 +56,11 @@ class _Point(NamedTuple):
 
 
 class Sweep:
-    """The coordinates and conditions of the rows of some studies."""
+    """A helper that groups and labels rows of results by the settings that produced them.
+
+    A row's coordinates are its columns for the study, source, model, seed and swept settings. Its
+    condition is all of its settings except seeds.
+    """
 
     def __init__(
         self,
@@ -64,7 +68,7 @@ class Sweep:
         choose: Mapping[str, list[str]] | None = None,
         unswept: Mapping[tuple[Any, ...], Record] | None = None,
     ) -> None:
-        """Describe a sweep with these coordinate columns.
+        """Describe a sweep whose rows are identified by the columns named in `coordinates`.
 
         `choose` gives, for each study, the settings that are chosen by validation loss. `unswept`
         gives the fixed settings of each (study, source, model), where the model may be None.
@@ -73,28 +77,39 @@ class Sweep:
         self._unswept = unswept or {}
 
     def keys(self, frame: pd.DataFrame, without: Iterable[str] = ()) -> list[str]:
-        """Return the frame's coordinate columns, except those in `without`."""
+        """Return the frame's columns for the study, source, model, seed, run and swept settings.
+
+        Those named in `without` are left out.
+        """
         excluded = set(without)
         names = (name for name in self.coordinates if name not in excluded)
         columns = (OF_RUN + name if OF_RUN + name in frame else name for name in names)
         return [name for name in columns if name in frame]
 
     def each(self, frame: pd.DataFrame, *also: str, without: Iterable[str] = ()) -> Groups:
-        """Yield the values and the rows of each combination of the coordinates and of `also`."""
+        """Yield the rows in groups, by study, source, model, seed, run and swept settings.
+
+        A group is a dict of those values and its rows. The columns in `also` are added to the
+        grouping, and those in `without` are left out of it.
+        """
         keys = list(dict.fromkeys([*self.keys(frame, without), *also]))
         for values, rows in frame.groupby(keys, dropna=False, sort=False):
             yield dict(zip(keys, values, strict=True)), rows
 
     def across(self, frame: pd.DataFrame, *pooled: str) -> Groups:
-        """Yield the groups of runs of one study that differ only in the coordinates `pooled`.
+        """Yield groups of rows from one study that differ only in the columns named in `pooled`.
 
-        A setting that the study chooses by validation loss may also vary within a group.
+        Each group is a dict of its shared values, and its rows. A setting that the study selects by
+        validation loss may also vary within a group.
         """
         for study, rows in frame.groupby("study", sort=False):
             yield from self.each(rows, without=[*pooled, "run", *self.choose.get(study, [])])
 
     def _point(self, where: Record) -> _Point:
-        """Return the point at these coordinates, with its study's unswept settings filled in."""
+        """Return the full settings and seeds behind a row whose identifying columns are `where`.
+
+        Settings that the study does not sweep, and that are therefore not columns, are filled in.
+        """
         study = where["study"]
         settings = dict(self._unswept.get((study, where.get("source"), where.get("model")), {}))
         for column, value in where.items():
@@ -110,7 +125,7 @@ class Sweep:
         return _Point(study, run, condition, frozenset((condition | seeds).items()))
 
     def _points(self, frame: pd.DataFrame) -> tuple[list[_Point], np.ndarray]:
-        """Return the frame's distinct points, and for each row the index of its point."""
+        """Return the distinct combinations of settings and seeds, and each row's index in them."""
         keys = self.keys(frame)
         index = frame.groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
         firsts = frame[keys].iloc[np.unique(index, return_index=True)[1]]
@@ -123,9 +138,9 @@ class Sweep:
         return values.iloc[index].set_axis(frame.index)
 
     def without_repeats(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """Return the frame with each measurement once, although several studies may share it.
+        """Return the frame without the duplicates that arise when studies share a measurement.
 
-        The rows that are kept are those of the study with the largest sample.
+        Among duplicates, keep the rows of the study that measured the largest sample.
         """
         points, index = self._points(frame)
         column = next((name for name in _SAMPLE_SIZES if name in frame), None)
@@ -138,10 +153,10 @@ class Sweep:
     def labels(
         self, frame: pd.DataFrame, without: Collection[str] = (), panel: pd.Series | None = None
     ) -> pd.Series:
-        """Return a legend label for each row, which names only the settings that tell it apart.
+        """Return a legend label for each row, naming only the settings that tell rows apart.
 
         Rows share a label only if they differ in nothing but seeds and the settings in `without`.
-        If `panel` numbers each row's panel, that holds within each panel.
+        If `panel` gives each row's panel number, only rows in the same panel need be told apart.
         """
         points, index = self._points(frame)
         panels = np.zeros(len(points), int)

@@ -13,7 +13,7 @@ from syntaxlab.store.parquet import DamagedFile, read_metadata
 
 
 def _withdraw(root: Path, name: str) -> Iterator[Path]:
-    """Move a publication's files from their stable names to the archive, and yield the new paths.
+    """Move the files of the table, figure or report `name` to the archive. Yield their new paths.
 
     A file that the user has edited stays where it is.
     """
@@ -34,7 +34,11 @@ def _set_aside(path: Path) -> Path:
 
 
 def clear_stable_names(plan: Plan, remade: Collection[str]) -> Iterator[str]:
-    """Archive the publications that are out of date or will be `remade`, and yield notes on it."""
+    """Archive the tables, figures and report that are out of date or are named in `remade`.
+
+    A file that the user edited is renamed if it would be overwritten. Yield notes that tell the
+    user where the files went.
+    """
     root, earlier = plan.root, []
     for name in published.shown_names(root):
         wanted = plan.publications.get(name)
@@ -63,7 +67,10 @@ def _measures_of(root: Path, runs: Collection[Unit]) -> Iterator[Path]:
 
 
 def discard(plan: Plan, units: Collection[Unit]) -> None:
-    """Delete the units' results, descendants first, so that none outlives what it came from."""
+    """Delete the results of these data sets, runs and measurements, and all measures of the runs.
+
+    Dependent results are deleted first, so that an interruption leaves none without its inputs.
+    """
     root, ordered = plan.root, [unit for unit in reversed(plan.units.values()) if unit in units]
     runs = [unit for unit in ordered if unit.stage == "train"]
     checkpoints = (root / run.path / "checkpoint.parquet" for run in runs)

@@ -18,13 +18,13 @@ LAST_CONFIG = Path(".snakemake/syntaxlab.json")
 
 
 class ConfigLayers(NamedTuple):
-    """What is laid over the default config: files in order, and then values."""
+    """The user's changes to the default config: files to merge in order, then single values."""
 
     overlays: list[Path]
     values: Record
 
     def read(self, defaults: Path) -> Document:
-        """Return the config as syntaxlab reads it, over the default config file."""
+        """Return the config made by merging these files and values over the file `defaults`."""
         return read_document([Path(os.path.relpath(defaults)), *self.overlays], self.values)
 
     def as_snakemake_reads(self, *defaults: Path) -> dict[str, Any]:
@@ -43,7 +43,10 @@ class ConfigLayers(NamedTuple):
 
 
 def _launcher_overlays() -> list[Path]:
-    """Return the overlays of `syntaxlab run`, which are named from the folder of that command."""
+    """Return the config files that were given to `syntaxlab run`, which passes them by environment.
+
+    Relative paths are resolved against the folder in which that command was run.
+    """
     origin = Path(os.environ.get(ORIGIN, ""))
     names = json.loads(os.environ.get(OVERLAYS, "[]"))
     return [origin / name if (origin / name).exists() else Path(name) for name in names]
@@ -55,10 +58,10 @@ def _as_plain_values(values: Record) -> dict[str, Any]:
 
 
 def config_layers(workflow: Any, config: Record) -> ConfigLayers:
-    """Return the layers behind `config`, which is the variable that our Snakefile sees.
+    """Return the config files and single values from which Snakemake built `config`.
 
-    Files are read again, so that errors can give their lines. But a module that is handed a
-    mapping of its own, such as one section of the user's config, gets only that mapping.
+    The files are returned so that they can be read again, and errors can give line numbers. If a
+    user's Snakefile imports ours as a module and hands it a dict, only that dict is returned.
     """
     settings = workflow.config_settings
     of_command, values = list(settings.configfiles), _as_plain_values(settings.config)
@@ -73,7 +76,7 @@ def config_layers(workflow: Any, config: Record) -> ConfigLayers:
 
 
 def remember(layers: ConfigLayers) -> None:
-    """Record these layers as the config that last ran in the working folder."""
+    """Record these config files and values as the config that last ran in the working folder."""
     LAST_CONFIG.parent.mkdir(exist_ok=True)
     LAST_CONFIG.write_text(json.dumps(layers, default=str), encoding="utf-8")
 

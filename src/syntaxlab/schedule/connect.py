@@ -24,7 +24,11 @@ def _plan_for(workflow: Any, config: dict[str, Any], home: Path) -> NodeContext:
 
 
 def connect(workflow: Any, config: dict[str, Any]) -> NodeContext:
-    """Return the plan for Snakemake's `workflow`, and fill `config` with the whole config."""
+    """Plan the jobs for Snakemake's `workflow`, and return the object that the rules read.
+
+    On a cluster node, the stored plan is loaded instead. `config` is updated in place with the full
+    config, including defaults.
+    """
     if id(workflow) not in _connected:
         home = Path(str(workflow.current_basedir))
         _connected[id(workflow)] = _plan_for(workflow, config, home), config

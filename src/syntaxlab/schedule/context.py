@@ -1,4 +1,4 @@
-"""What a Snakefile needs on a cluster node besides the jobs, as stored with a frozen plan."""
+"""What a Snakefile needs on a cluster node besides the jobs, saved when they are planned."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ _FILE = "context.parquet"
 
 
 class FrozenContext(NamedTuple):
-    """The values that the rules read, other than the jobs."""
+    """What the Snakefile needs on a cluster node besides the jobs, saved when they are planned."""
 
     code: str  # the folder with the copy of the package, under the results folder
     config: Record  # for a user's own rules
@@ -20,12 +20,12 @@ class FrozenContext(NamedTuple):
 
 
 def write_context(folder: Path, context: FrozenContext) -> None:
-    """Store the context in the folder of a frozen plan."""
+    """Save what the Snakefile needs on a cluster node to `folder`, beside the planned jobs."""
     config = yaml.safe_dump(dict(context.config), sort_keys=False)  # JSON would lose YAML's types
     write_records(folder / _FILE, context._asdict() | {"config": config})
 
 
 def read_context(folder: Path) -> FrozenContext:
-    """Return the context of the frozen plan in `folder`."""
+    """Load what the Snakefile needs on a cluster node from the `folder` of planned jobs."""
     stored = read_records(folder / _FILE)
     return FrozenContext(stored["code"], yaml.safe_load(stored["config"]), stored["runs"])

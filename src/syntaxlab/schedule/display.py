@@ -1,4 +1,4 @@
-"""Show a run's progress: as one bar on a terminal, and as plain lines in a log or a pipe."""
+"""Show the workflow's progress: as a bar on a terminal, and as plain lines in a log or a pipe."""
 
 import logging
 import sys
@@ -33,7 +33,7 @@ def _headline(snapshot: Snapshot) -> str:
 
 
 def _activities(snapshot: Snapshot, most: int) -> list[str]:
-    """Return up to `most` pieces of running work, followed by a count of the rest."""
+    """Return lines for the progress display: up to `most` running items, and a count of others."""
     rest = [(len(snapshot.running[most:]), "more running"), (snapshot.queued, "waiting to start")]
     counts = ", ".join(f"{count} {what}" for count, what in rest if count)
     return [*snapshot.running[:most], *[counts] * bool(counts)]
@@ -56,7 +56,10 @@ def _bar_with_activities(snapshot: Snapshot) -> Group:
 def progress_bar(
     snapshot: Callable[[], Snapshot], screens: list[logging.StreamHandler]
 ) -> Iterator[None]:
-    """Show a bar during the block. What is printed or logged to `screens` appears above it."""
+    """Show a progress bar during the `with` block, calling `snapshot` for the current progress.
+
+    Anything that is printed, or logged to the handlers in `screens`, appears above the bar.
+    """
     console = Console(file=sys.stderr, soft_wrap=True)  # so that no path is broken over two lines
     live = Live(
         console=console,
@@ -75,7 +78,7 @@ def progress_bar(
 
 @contextmanager
 def progress_lines(snapshot: Callable[[], Snapshot]) -> Iterator[None]:
-    """Print a line of progress from time to time during the block."""
+    """Print a line of progress now and then during the `with` block, by calling `snapshot`."""
     ended, started = threading.Event(), time.monotonic()
 
     def print_lines() -> None:

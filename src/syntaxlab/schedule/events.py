@@ -38,7 +38,10 @@ def print_notes(notes: Iterable[str]) -> None:
 
 
 class Events(logging.Handler):
-    """A listener on Snakemake's logger. It also filters what that logger prints."""
+    """A log handler that reports when Snakemake's jobs start, finish or fail.
+
+    It also keeps Snakemake's routine messages off the screen.
+    """
 
     def __init__(self, workflow: Any, own_rules: Iterable[str]) -> None:
         super().__init__()

@@ -24,14 +24,20 @@ _REFUSAL = re.compile(
 
 
 def job_behind(jobs_by_log: Mapping[str, Job], snakemake_job: Any) -> Job | None:
-    """Return our record of one of Snakemake's jobs, or None if it is of a user's own rule."""
+    """Return the planned job that a Snakemake job runs, matched by the path of its log.
+
+    Return None if the Snakemake job comes from a user's own rule.
+    """
     return next(
         (jobs_by_log[log] for log in map(str, snakemake_job.log) if log in jobs_by_log), None
     )
 
 
 class Failures:
-    """The handler of our jobs' failures. Those of a user's own rules are left to Snakemake."""
+    """A handler that reports the failures of syntaxlab's jobs and decides whether to retry them.
+
+    Failures of a user's own rules are left to Snakemake.
+    """
 
     def __init__(self, plan: Plan, jobs_by_log: Mapping[str, Job], queue: Queue | None) -> None:
         self._plan, self._root, self._jobs_by_log, self._queue = plan, plan.root, jobs_by_log, queue
@@ -50,12 +56,12 @@ class Failures:
             print(message, file=sys.stderr, flush=True)
 
     def undone(self, job: Job) -> list[PackedUnit]:
-        """Return the job's units that have no result."""
+        """Return the job's data sets, runs or measurements that have no result yet."""
         units = job.units if isinstance(job, Pack) else []
         return [unit for unit in units if not unit.is_done(self._root)]
 
     def _failed(self, job: Job) -> Iterator[tuple[str, attempts.Attempt]]:
-        """Yield the name and the last attempt of the job, and of each unit, if it failed."""
+        """Yield (name, last attempt) for the job and for each unit of work in it, if it failed."""
         for name in job.name, *(unit.path for unit in self.undone(job)):
             attempt = attempts.last_attempt(self._root, name)
             if attempt and attempt.state == attempts.FAILED:
@@ -72,7 +78,7 @@ class Failures:
         return bool(failed)
 
     def _has_advanced(self, pack: Pack) -> bool:
-        """Return whether the pack has done more units or steps since this was last called."""
+        """Return whether a job has done more units of work or training steps since last asked."""
         undone = self.undone(pack)
         checkpoints = (self._root / unit.path / "checkpoint.parquet" for unit in undone)
         steps = sum(read_metadata(p)["progress"]["step"] for p in checkpoints if p.exists())
@@ -81,7 +87,10 @@ class Failures:
         return self._reached[pack.name] > before
 
     def _give_up(self, pack: Pack, cause: str) -> None:
-        """Mark the pack's remaining units as failed, and write its manifest in its place."""
+        """Record a job's unfinished work as failed, and write the file that marks the job as ended.
+
+        That file lets the jobs that wait for this one go ahead.
+        """
         failed = dict(self._failed(pack))
         for unit in self.undone(pack):
             if unit.path not in failed and unit.is_ready(self._root):
@@ -89,10 +98,10 @@ class Failures:
         write_manifest(self._root, pack.name, {}, {})
 
     def _handle(self, job: Job, snakemake_job: Any, ending: str | None) -> bool:
-        """Report a failed job, and return whether it is a pack that has now been given up.
+        """Report a failed job, and return whether its remaining work has now been given up.
 
-        An interruption that follows some progress uses up no retry, unless it is a time-out and the
-        next retry would ask for more time.
+        `ending` says how the cluster ended the job, if it did. An interruption that follows some
+        progress uses up no retry, unless it is a time-out and the retry would ask for more time.
         """
         last = patches.is_last_attempt(snakemake_job)
         if isinstance(job, Pack):
@@ -114,7 +123,8 @@ class Failures:
     def forgives(self, info: Any, message: str) -> bool:
         """Handle an executor's report of a failed job, and return whether to count it a success.
 
-        That is so for a pack with no retry left, so that what waits for it can use what it did.
+        A job of data sets, runs or measurements counts as a success once it has no retry left, so
+        that later jobs can use the results that it did produce.
         """
         if self.stopping or not (job := job_behind(self._jobs_by_log, info.job)):
             return False

@@ -13,7 +13,7 @@ from syntaxlab.store.frozen import OUTPUTS, LastPlan, write_last_plan, write_rec
 
 
 def context_of(plan: Plan, config: Record) -> FrozenContext:
-    """Return what a node will need to know of this plan and its `config`."""
+    """Return what a cluster node needs besides the jobs: code folder, config and run names."""
     runs = {}
     for study, by_measure in plan.outputs.items():
         paths = dict.fromkeys(output.unit.path for output in by_measure.get("summary", []))
@@ -22,7 +22,7 @@ def context_of(plan: Plan, config: Record) -> FrozenContext:
 
 
 def plan_folder(plan: Plan, jobs: Mapping[str, Job], config: Record | None = None) -> Path:
-    """Return the folder for the frozen plan, which is named by a hash of its content."""
+    """Return the folder in which to save a plan's jobs, named by a hash of them and the config."""
     order = {name: job.after for name, job in jobs.items()}
     hardware = [[pack.device, pack.threads, pack.most_minutes] for pack in packs_among(jobs)]
     report, inputs = plan.publications["report"].stamp, sorted(plan.inputs.writers)
@@ -36,7 +36,10 @@ def code_folder(plan: Plan) -> Path:
 
 
 def freeze(plan: Plan, jobs: Mapping[str, Job], folder: Path, config: Record | None = None) -> None:
-    """Write the jobs to `folder`, copy the code and inputs, and record this as the last plan."""
+    """Save the jobs to `folder`, and copy their code and inputs so that edits cannot reach them.
+
+    The plan is also recorded as the latest in its results folder.
+    """
     for name, data in plan.code.files.items():
         if not (path := code_folder(plan) / "syntaxlab" / name).exists():
             with replacing(path) as partial:

@@ -46,7 +46,10 @@ def torch_has_cuda() -> bool:
 
 
 def local_gpus(slots: int) -> Gpus:
-    """Return the GPUs that CUDA_VISIBLE_DEVICES names, or else all that this machine has."""
+    """Return the GPUs that CUDA_VISIBLE_DEVICES names, or else all that this machine has.
+
+    Each may be shared by up to `slots` small jobs.
+    """
     if is_in_slurm_without_gpu():
         return Gpus([], math.inf, slots)
     installed = _installed()

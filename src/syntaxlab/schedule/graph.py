@@ -7,7 +7,7 @@ from syntaxlab.plan.units import Unit
 
 
 def with_ancestors(units: Iterable[Unit]) -> set[Unit]:
-    """Return these units and all that they wait for, directly or through other units."""
+    """Return these units of work and all that they depend on, directly or indirectly."""
     found = newest = set(units)
     while newest := {parent for unit in newest for parent in unit.after} - found:
         found = found | newest
@@ -15,7 +15,7 @@ def with_ancestors(units: Iterable[Unit]) -> set[Unit]:
 
 
 def descendants(plan: Plan, units: Collection[Unit]) -> set[Unit]:
-    """Return the plan's units that wait for any of these, directly or through other units."""
+    """Return the plan's units of work that depend on any of these, directly or indirectly."""
     reached, found = set(units), set()
     for unit in plan.units.values() if units else ():
         if not reached.isdisjoint(unit.after):
@@ -25,7 +25,7 @@ def descendants(plan: Plan, units: Collection[Unit]) -> set[Unit]:
 
 
 def depths(plan: Plan) -> dict[Unit, int]:
-    """Return, for each unit, the length of the longest chain of units that it waits for."""
+    """Return each unit of work's depth in the dependency graph, which is 0 if it needs no other."""
     depth: dict[Unit, int] = {}
     for unit in plan.units.values():
         depth[unit] = max((depth[parent] + 1 for parent in unit.after), default=0)

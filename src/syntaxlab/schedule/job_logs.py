@@ -12,7 +12,7 @@ _TAIL_BYTES = 1 << 16
 
 
 class Step(NamedTuple):
-    """A run's latest line of progress."""
+    """The latest progress that a training run has logged: the share of steps done, and the text."""
 
     share: float  # of its training steps
     text: str  # such as "step 40 of 100, loss 0.31, about 2 min left"

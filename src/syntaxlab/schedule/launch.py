@@ -13,9 +13,10 @@ MOST_THREADS = 256  # the most that a config may give a run
 
 
 def _split_overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Return the files of every `--configfile`, and the other arguments.
+    """Split command-line arguments into the files given by `--configfile`, and all the others.
 
-    Snakemake would keep only the last `--configfile`, and take a target after it for a file.
+    Snakemake itself would keep only the last `--configfile`, and would mistake a target that
+    follows it for another config file.
     """
     overlays: list[str] = []
     unread, others = list(arguments), []
@@ -33,7 +34,10 @@ def _split_overlays(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _default_cores(arguments: list[str]) -> list[str]:
-    """Return a `--cores` argument: this machine's cores, or on a cluster enough to cap no job."""
+    """Return the `--cores` argument to add for Snakemake: all local cores, or many on a cluster.
+
+    The number for a cluster is high enough that no job's threads are capped.
+    """
     hints = "--profile", "--workflow-profile", "--executor", "-e"
     if "SNAKEMAKE_PROFILE" not in os.environ and not any(a.startswith(hints) for a in arguments):
         return ["--cores", "all"]
@@ -47,8 +51,8 @@ def _default_cores(arguments: list[str]) -> list[str]:
 def snakemake(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     """Return the command and the environment that run the workflow with these arguments.
 
-    Overlays travel in the environment, because Snakemake would explain a mistake in them badly.
-    But a user's own Snakefile may read `config`, so then Snakemake is given them.
+    Config files are passed in the environment, because Snakemake explains mistakes in them badly.
+    With a user's own Snakefile, which may read `config`, they are passed as arguments instead.
     """
     overlays, others = _split_overlays(arguments)
     if any(argument.partition("=")[0] in ("--snakefile", "-s") for argument in others):

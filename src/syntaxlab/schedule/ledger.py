@@ -28,7 +28,7 @@ def folders_in(record: object) -> set[str]:
 
 
 def config_in_words(overlays: Iterable[Path], values: Record) -> str:
-    """Return a short name for a config: its overlays, and the values given by `--config`."""
+    """Return a short name for a config, from its file paths and the values of `--config`."""
     given = [
         f"{k}={v}" for k, v in sorted(values.items()) if k not in ("results", "run", "pin_code")
     ]
@@ -36,7 +36,7 @@ def config_in_words(overlays: Iterable[Path], values: Record) -> str:
 
 
 def read(root: Path) -> Ledger:
-    """Return the ledger of a results folder, which is empty if nothing has run there."""
+    """Return the record, possibly empty, of the folders that the workflow made under `root`."""
     if not (root / LEDGER).exists():
         return Ledger()
     records = {name: set(folders) for name, folders in read_records(root / LEDGER).items()}
@@ -49,7 +49,11 @@ def write(root: Path, ledger: Ledger) -> None:
 
 
 def enter(plan: Plan, config: str, frozen: Iterable[Path]) -> None:
-    """Add to the ledger the folders of a plan, and the `frozen` folders of its jobs and code."""
+    """Record the folders that a plan makes and each study needs, for `syntaxlab prune` to consult.
+
+    `config` is a short name for the config. `frozen` gives the folders that hold the saved jobs and
+    the copy of the code.
+    """
     ledger = read(plan.root)
     ledger.made |= {*plan.needs(), *(f"plans/{path.name}" for path in frozen)}
     for study, by_measure in plan.outputs.items():

@@ -25,7 +25,7 @@ class Leftovers(NamedTuple):
 
 
 def _with_what_they_read(root: Path, folders: Iterable[str]) -> set[str]:
-    """Return these folders and all that their settings name, such as a run's data set and code."""
+    """Return these result folders and all that they depend on, such as a run's data and code."""
     found, waiting = set(), list(folders)
     while waiting:
         if (folder := waiting.pop()) not in found:
@@ -44,7 +44,10 @@ def _holds_foreign_files(root: Path, folder: str) -> bool:
 
 
 def find(plans: list[Plan], forget: bool) -> Leftovers:
-    """Return what none of the plans needs. Results of earlier studies count only if `forget`."""
+    """Return the result folders that none of the plans needs, and so may be deleted.
+
+    Results of studies that ran earlier but are not in these plans are included only if `forget`.
+    """
     root, notes = plans[0].root, []
     known, needed = ledger.read(root), {folder for plan in plans for folder in plan.needs()}
     if (root / LAST_PLAN).exists():
@@ -72,7 +75,7 @@ def size(path: Path) -> int:
 
 
 def remove(root: Path, paths: Collection[Path]) -> None:
-    """Delete these folders, and take them out of the ledger."""
+    """Delete these folders, and drop them from the record of folders made under `root`."""
     known = ledger.read(root)
     for path in paths:
         shutil.rmtree(path)

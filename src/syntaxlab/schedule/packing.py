@@ -1,4 +1,4 @@
-"""Group units into packs, so that the cost of starting a job is shared among many short units."""
+"""Group short units of work into packs, each run as one job, to share the cost of starting it."""
 
 import math
 from collections import defaultdict
@@ -14,17 +14,17 @@ SLOW_MEASURE_SECONDS = 10  # measures that take longer are packed after the othe
 
 
 def total_seconds(units: Iterable[Unit]) -> float:
-    """Return the sum of the units' estimated costs."""
+    """Return the estimated seconds needed for all of these data sets, runs and measurements."""
     return math.fsum(unit.cost.seconds for unit in units)
 
 
 def _kind(unit: Unit) -> tuple[str, str, str, int]:
-    """Return what units must have in common to share a pack."""
+    """Return the properties that must be equal for two units of work to be put into one job."""
     return unit.stage, unit.family, unit.device, unit.threads
 
 
 def _budgets(units: Collection[Unit]) -> dict[str, float]:
-    """Return, for each stage, the estimated seconds that one of its packs may hold."""
+    """Return the most estimated seconds of work for one job, by stage (data, train or measure)."""
     seconds: dict[str, float] = defaultdict(float)
     for unit in units:
         seconds[unit.stage] += unit.cost.seconds
@@ -36,7 +36,10 @@ def _budgets(units: Collection[Unit]) -> dict[str, float]:
 
 @dataclass
 class Packer:
-    """Packs under construction. No pack waits for a later one, so they never wait in a circle."""
+    """A builder of packs, which are groups of data sets, runs or measurements that run as one job.
+
+    A pack depends only on earlier packs, so their dependencies never form a cycle.
+    """
 
     depth: Mapping[Unit, int]
     packs: list[list[Unit]] = field(default_factory=list)
@@ -52,10 +55,11 @@ class Packer:
         return has_room and _kind(self.packs[pack][0]) == _kind(unit)
 
     def add(self, units: Sequence[Unit]) -> range:
-        """Put the units into new packs, and return the indices of those packs.
+        """Group the units of work into new packs (jobs), and return the indices of those packs.
 
-        A unit joins the pack of a unit that it waits for, if that has room. Otherwise it is packed
-        with units that wait for the same packs of runs, so that no unrelated run can delay it.
+        A unit joins the pack of a unit that it depends on, if that has room. Otherwise it is
+        grouped with units that depend on the same training jobs, so that no unrelated run can delay
+        it.
         """
         budgets, first_new = _budgets(units), len(self.packs)
         newest_of_group: dict[object, int] = {}

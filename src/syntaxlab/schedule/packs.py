@@ -1,4 +1,4 @@
-"""Turn a plan into jobs: packs for the units that are still to do, and one job per publication."""
+"""Turn a plan into jobs: groups of unfinished work, and a job for each table, figure or report."""
 
 import math
 from collections.abc import Collection, Iterable, Mapping
@@ -23,7 +23,10 @@ def _units_read_by(plan: Plan, publication: Publication) -> set[Unit]:
 
 
 def _preview(figures: Iterable[set[Unit]]) -> set[Unit]:
-    """Return the units of the cheapest figures, which a long sweep computes first."""
+    """Return the work to do first, so that a long sweep shows its cheapest figures early.
+
+    `figures` gives the set of data sets, runs and measurements that each figure needs.
+    """
     chosen: set[Unit] = set()
     for units in sorted(figures, key=total_seconds):
         if total_seconds(chosen | units) > PREVIEW_SECONDS:
@@ -33,12 +36,18 @@ def _preview(figures: Iterable[set[Unit]]) -> set[Unit]:
 
 
 def _manifests(units: Iterable[Unit], job_of: Mapping[Unit, str]) -> list[str]:
-    """Return the manifests of the packs that compute any of these units."""
+    """Return the files that mark the end of each job that computes any of these units of work.
+
+    `job_of` gives the name of each unit's job.
+    """
     return sorted(map(manifest, {job_of[unit] for unit in units if unit in job_of}))
 
 
 def _pack(plan: Plan, units: list[Unit], job_of: Mapping[Unit, str], early: bool) -> Pack:
-    """Return the job that computes these units. `job_of` names the packs that come before it."""
+    """Return one job that computes all of these data sets, runs or measurements.
+
+    `job_of` names the job of each unit that they may depend on. `early` raises the job's priority.
+    """
     first = units[0]
     return Pack(
         name=f"{first.stage}/{first.family}-{digest([unit.path for unit in units])}",
@@ -58,7 +67,11 @@ def _pack(plan: Plan, units: list[Unit], job_of: Mapping[Unit, str], early: bool
 def _publication_job(
     plan: Plan, publication: Publication, job_of: Mapping[Unit, str], forcing: bool
 ) -> PublicationJob:
-    """Return the job that makes a publication. A report that may run waits for all the others."""
+    """Return the job that makes a table, a figure or the report.
+
+    `job_of` names the job of each unit of work that it may read. If the report is out of date, or
+    Snakemake is `forcing` jobs to rerun, the report waits for every table and figure.
+    """
     after = _manifests(_units_read_by(plan, publication), job_of)
     if publication.stage == "report" and (
         after or forcing or not is_current(plan.root, publication)
@@ -77,9 +90,10 @@ def _publication_job(
 
 
 def to_redo(plan: Plan, forced: Collection[str], among: Collection[Unit]) -> set[Unit]:
-    """Return the units whose stored results will be out of date once those in `among` are made.
+    """Return the units of work whose stored results must be computed again.
 
-    These are the units of a `forced` stage, and all that waits for them or for a missing run.
+    These are the units in `among` whose stage (data, train or measure) is `forced`, and all that
+    depend on them or on a run in `among` that is missing.
     """
     chosen = {unit for unit in among if unit.stage in forced}
     missing = {unit for unit in among if unit.stage == "train" and not is_done(plan.root, unit)}
@@ -89,11 +103,11 @@ def to_redo(plan: Plan, forced: Collection[str], among: Collection[Unit]) -> set
 def schedule(
     plan: Plan, targets: Iterable[str] = (), forced: Collection[str] = (), forcing: bool = False
 ) -> dict[str, Job]:
-    """Return the jobs by name, each after the packs that it waits for.
+    """Turn a plan into jobs, and return them by name, each after the jobs that it depends on.
 
-    The packs hold the work that the publications named in `targets` still need, or that all
-    publications need if there are no targets. Units of the `forced` stages are computed again.
-    `forcing` says that Snakemake may run the job of a publication that is up to date.
+    The jobs do the work still needed for the tables, figures or report named in `targets`, or for
+    all of them if none is named. Work of the `forced` stages (data, train or measure) is done
+    again. `forcing` says that Snakemake may remake a table, figure or report that is up to date.
     """
     chosen = [plan.publications[name] for name in targets] or list(plan.publications.values())
     needs = {each.name: with_ancestors(_units_read_by(plan, each)) for each in chosen}

@@ -27,7 +27,7 @@ from syntaxlab.report.tables import curves
 
 
 def loss_axes(ax: Axes) -> None:
-    """Label the axes as test loss against P, and make both logarithmic."""
+    """Set up log-log axes for test loss against the training set size P."""
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Training examples, P", ylabel="Test loss (nats)")
     low, high = ax.get_ylim()
@@ -38,7 +38,11 @@ def loss_axes(ax: Axes) -> None:
 
 
 def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
-    """Draw a vertical line at each level's threshold `P_level` that falls within the axes."""
+    """Mark the training set size at which theory expects each level of a grammar to be learned.
+
+    Each size, from the column `P_level`, gets a vertical line if it is within the axes. `height`
+    places the labels, as a fraction of the axes' height.
+    """
     low, high = ax.get_xlim()
     for level, P in levels.groupby("level")["P_level"].first().items():
         if low < P < high:
@@ -48,7 +52,11 @@ def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
 
 
 def _draw_theory(ax: Axes, results: Results, panel: Facet) -> None:
-    """Draw the exact Bayes losses of a Random Hierarchy Model, their bounds and the thresholds."""
+    """Draw a Random Hierarchy Model's theoretical predictions on a panel of learning curves.
+
+    These are the exact Bayes losses, their closed-form bounds, and the training set size at which
+    each level of the grammar should be learned.
+    """
     if (theory := results.get("rhm_theory")).empty or panel.rows["bayes_loss"].isna().all():
         return
     floors, bounds = set(), set()
@@ -75,7 +83,10 @@ def _sweeps_context(results: Results, table: pd.DataFrame) -> bool:
 
 
 def learning_curves(results: Results) -> Captioned:
-    """Draw test loss against P, with a panel for each source, and for each model if t is swept."""
+    """Draw test loss against training set size, with a panel for each grammar or corpus.
+
+    If the context length is swept, each model also gets panels of its own.
+    """
     table = curves.learning_curves(results)
     by_model = _sweeps_context(results, table)
     groups = facets(results, table, [*SOURCE, "model"] if by_model else SOURCE, ["P"])

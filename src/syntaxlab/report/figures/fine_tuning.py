@@ -28,7 +28,7 @@ def _is_from_scratch(each: Series) -> bool:
 
 
 def _look(each: Series) -> dict[str, Any]:
-    """Return a series' style, with hollow markers if it was trained from scratch."""
+    """Return a series' Matplotlib style, with hollow markers if it was trained from scratch."""
     return each.look | ({"markerfacecolor": "white"} if _is_from_scratch(each) else {})
 
 
@@ -46,7 +46,10 @@ def _draw_test_losses(ax: Axes, series: list[Series], runs: pd.DataFrame) -> Non
 
 
 def fine_tuning(results: Results) -> Captioned:
-    """Draw each source's validation loss during training, and its test loss at the end."""
+    """Draw fine-tuned models beside those trained from scratch, for each grammar or corpus.
+
+    One panel shows validation loss during training, and another the test loss at the end.
+    """
     runs, log = results["summary"], results.get("log")
     if (runs := runs[runs["status"] == "trained"]).empty:
         raise NotApplicable("no run finished training")

@@ -13,9 +13,10 @@ from syntaxlab.usercode.loading import call, load
 
 
 def own_figure(results: Results, function: str, tables: Record, arguments: Record) -> Captioned:
-    """Call the user's function on its tables, and return its figure with its docstring as caption.
+    """Call a user's plotting function, and return its figure with its docstring as the caption.
 
-    Each entry of `tables` gives the `target` that makes the table, its `measure` and its `studies`.
+    The function is given `arguments` and the data frames that `tables` describes. Each entry there
+    names the function that makes the frame (`target`), its `measure` and its `studies`.
     """
     from matplotlib import pyplot
 

@@ -16,7 +16,10 @@ MOST_SOURCES = 6
 
 
 def source_title(where: dict[str, str]) -> str:
-    """Return a source's name, or for a Random Hierarchy Model the numbers that define it."""
+    """Return a panel's title: the data source's name, or a Random Hierarchy Model's parameters.
+
+    `where` holds the settings that define the panel.
+    """
     shown = [name for name in SOURCE[1:] if where.get(name, "0") != "0"]
     shown = [name for name in shown if name != "zipf_level" or "zipf" in shown]
     return ", ".join(f"{name} = {where[name]}" for name in shown) or literal(where["source"])
@@ -25,12 +28,19 @@ def source_title(where: dict[str, str]) -> str:
 def by_source(
     sweep: Sweep, frame: pd.DataFrame, along: Collection[str] = (), most: int = MOST_SOURCES
 ) -> list[tuple[str, Facet]]:
-    """Return a title and a panel for each source. `along` names the settings on an axis."""
+    """Split the rows into a panel for each grammar or corpus, and return each with its title.
+
+    There are at most `most` panels. `along` names the settings that are plotted along an axis, and
+    so do not split the rows into separate lines.
+    """
     return [(source_title(each.where), each) for each in facets(sweep, frame, SOURCE, along, most)]
 
 
 def by_study_and_source(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
-    """Return a title and the rows for each study and source. A title names the study if needed."""
+    """Split a table by study and data source, and return each part with a title for its panel.
+
+    A title names the study only if several studies use that source.
+    """
     groups = list(table.groupby(["study", "source"], sort=False))[:MOST_PANELS]
     repeated = table.groupby("source")["study"].nunique() > 1
     return [

@@ -34,7 +34,7 @@ class Series(NamedTuple):
         return {"color": self.colour, "marker": self.marker, "markersize": 4}
 
     def within(self, rows: pd.DataFrame) -> "Series":
-        """Return this series with only those of its rows that are also among `rows`."""
+        """Return a copy of this plotted series with only the rows whose index is in `rows`."""
         return self._replace(rows=self.rows[self.rows.index.isin(rows.index)])
 
 
@@ -47,7 +47,10 @@ class Facet(NamedTuple):
 
 
 def series_by(frame: pd.DataFrame, labels: pd.Series) -> list[Series]:
-    """Return a series for each distinct label. They can be drawn as dots, but not averaged."""
+    """Group the rows by `labels` into series for plotting, each with its own colour and marker.
+
+    These series can be drawn as dots, but `over_seeds` refuses to average them.
+    """
     groups, found = frame.groupby(labels, sort=False), []
     for k, (label, rows) in enumerate(groups):
         look = COLOURS[k % len(COLOURS)], MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]
@@ -57,7 +60,10 @@ def series_by(frame: pd.DataFrame, labels: pd.Series) -> list[Series]:
 
 
 def series(sweep: Sweep, frame: pd.DataFrame, along: Collection[str] = ()) -> list[Series]:
-    """Return a series for each condition. `along` names the settings that lie on an axis."""
+    """Group the rows into series for plotting, one for each combination of settings except seeds.
+
+    `along` names the settings that are plotted along an axis, and so may vary within a series.
+    """
     frame = sweep.without_repeats(frame)
     labels = sweep.labels(frame, along)
     return series_by(frame.assign(**{_SERIES: labels}), labels)
@@ -70,9 +76,10 @@ def facets(
     along: Collection[str] = (),
     most: int = MOST_PANELS,
 ) -> list[Facet]:
-    """Return up to `most` panels, one for each combination of the settings named in `by`.
+    """Split the rows into up to `most` panels, one for each combination of the settings in `by`.
 
-    `along` names the settings that lie on an axis. A label has the same colour in every panel.
+    `along` names the settings that are plotted along an axis, and so may vary within a line. A
+    legend label has the same colour in every panel.
     """
     frame = sweep.without_repeats(frame)
     places = sweep.settings(frame, by)
@@ -118,7 +125,10 @@ def mean_and_range(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) ->
 
 
 def baseline_curves(ax: Axes, curves: list[tuple[Series, pd.Series]], label: str) -> None:
-    """Draw each series' baseline as a dashed line: in grey if all agree, or else in its colour."""
+    """Draw the baseline that goes with each plotted series as a dashed line.
+
+    If all the baselines are equal, draw one in grey. Otherwise each takes its series' colour.
+    """
     shared = all(curve.round(9).equals(curves[0][1].round(9)) for _, curve in curves)
     for each, curve in curves[:1] if shared else curves:
         ax.plot(curve, "--", color=GREY if shared else each.colour, linewidth=0.9)
@@ -126,7 +136,11 @@ def baseline_curves(ax: Axes, curves: list[tuple[Series, pd.Series]], label: str
 
 
 def baseline_marks(ax: Axes, each: Series, scores: pd.Series, order: list, **look: Any) -> None:
-    """Draw a short level line behind a series' dots in each category, at its baseline's score."""
+    """Mark a baseline's score in each category of a dot plot with a short horizontal line.
+
+    The lines lie behind the dots of the series `each`. `scores` is indexed by category, and `order`
+    lists the categories along the x axis.
+    """
     x = np.array([order.index(name) for name in scores.index]) + 0.8 * each.place
     ax.hlines(scores, x - 0.4 * each.share, x + 0.4 * each.share, zorder=0, **look)
 
@@ -134,7 +148,10 @@ def baseline_marks(ax: Axes, each: Series, scores: pd.Series, order: list, **loo
 def dots(
     ax: Axes, each: Series, category: str, order: list[Any], value: str, width: float = 0.3
 ) -> None:
-    """Draw a dot and its interval for each row, side by side within each category on the x axis."""
+    """Plot the column `value` of the series `each` as dots with error bars, grouped by `category`.
+
+    `order` lists the categories along the x axis. The dots of one category are spread over `width`.
+    """
     width = min(width, 0.8 * each.share)
     for name, rows in each.rows.groupby(category):
         spread = np.linspace(-width / 2, width / 2, len(rows) + 2)[1:-1]
@@ -146,7 +163,10 @@ def dots(
 
 
 def first_run(sweep: Sweep, frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows of the first run and condition, at the last snapshot that was measured."""
+    """Return the rows for the frame's first run and first combination of settings.
+
+    If weights saved during training were measured, keep only the rows of the latest such step.
+    """
     _, rows = next(sweep.each(frame, without=["at"]))
     saved = "at" in rows and rows["at"].notna().any()
     return rows[rows["at"] == rows["at"].max()] if saved else rows

@@ -67,7 +67,7 @@ def shades(values: Iterable[Any]) -> dict[Any, Any]:
 
 
 def error_bars(rows: pd.DataFrame, value: str) -> np.ndarray:
-    """Return [2, rows]: the distances from column `value` down to `low` and up to `high`."""
+    """Return Matplotlib's `yerr`, of shape [2, rows], from columns `value`, `low` and `high`."""
     return np.abs(rows[["low", "high"]].to_numpy(float).T - rows[value].to_numpy(float))
 
 
@@ -78,7 +78,7 @@ def accuracy_axis(ax: Axes, label: str = "Balanced accuracy") -> None:
 
 
 def mark_training_length(ax: Axes, results: Results, rows: pd.DataFrame) -> None:
-    """Draw a vertical line at the longest training length of the runs in `rows`."""
+    """Draw a vertical line at the length of the longest training string of each run in `rows`."""
     for length in set(results.training_lengths[results.runs["run"].isin(rows["run"])].dropna()):
         look = {"color": GREY, "linewidth": 0.8, "linestyle": "-.", "zorder": 0}
         ax.axvline(length, label="longest in training", **look)  # type: ignore[arg-type]

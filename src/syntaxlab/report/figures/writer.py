@@ -19,8 +19,9 @@ from syntaxlab.store.atomic import replacing
 
 
 def _draw(make: Callable[[], Captioned], results: Results) -> Captioned:
-    """Return the figure that `make` draws, or a placeholder, with notices of any
-    missing results.
+    """Call `make` to draw a figure, and add notices of missing results to its title and caption.
+
+    If `make` raises `NotApplicable`, return a placeholder figure that gives the reason.
     """
     try:
         figure, caption = make()
@@ -66,5 +67,8 @@ def save(draw: Callable[[], Captioned], files: list[Path]) -> None:
 def write(
     make: Callable[[], Captioned], results: Results, files: list[Path], metadata: Mapping[str, Any]
 ) -> None:
-    """Save the figure that `make` draws to `files`, with notices of any missing results."""
+    """Save the figure that `make` draws to `files`, with notices of any missing results.
+
+    `metadata` is unused. It is accepted because the writers of tables and figures are called alike.
+    """
     save(lambda: _draw(make, results), files)

@@ -12,9 +12,10 @@ _SCORES = *_TRAINING, *_TEST, "test_no_verdict", "test_set", "seen_in_training",
 
 
 def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
-    """Return `frame` joined with `other`, a measure of the source, on their shared coordinates.
+    """Left-join `other`, which holds measurements of grammars or corpora, onto the rows of `frame`.
 
-    Studies are joined one at a time, since each has coordinates of its own.
+    Rows are matched on the study, source, seed and swept settings that both have. Studies are
+    joined one at a time, since each sweeps different settings.
     """
     parts = []
     for study, rows in frame.groupby("study", sort=False):
@@ -27,7 +28,7 @@ def joined(results: Results, frame: pd.DataFrame, other: pd.DataFrame) -> pd.Dat
 
 
 def learning_curves(results: Results) -> pd.DataFrame:
-    """Return each run's test loss, with the exact Bayes loss of its own grammar and context."""
+    """Return each run's test loss, beside the Bayes loss for its grammar and context length."""
     runs, floors = results["summary"], results.get("bayes_floor")
     frame = runs[[*results.keys(runs), *_SCORES]]
     return frame.assign(bayes_loss=np.nan) if floors.empty else joined(results, frame, floors)

@@ -14,7 +14,7 @@ from syntaxlab.store.parquet import write_table
 
 
 def as_published(frame: pd.DataFrame, results: Results) -> pd.DataFrame:
-    """Return the frame with the column names and types that users see."""
+    """Return the frame with the column names that users see, and integer settings as integers."""
     for name in results.keys(frame):
         if (narrowed := frame[name].convert_dtypes()).dtype.kind != "f":
             frame[name] = narrowed
