@@ -19,7 +19,10 @@ SLURM_PLUGIN = "snakemake_executor_plugin_slurm"
 
 
 def _require(owner: Any, *names: str, package: str = "snakemake") -> None:
-    """Raise `InputError` unless `owner` has each attribute. A name may be a dotted path."""
+    """Check that `owner` has each of the attributes `names`, which may be dotted paths.
+
+    If one is missing, raise an `InputError` that asks for the tested version of `package`.
+    """
     for name in names:
         try:
             functools.reduce(getattr, name.split("."), owner)
@@ -32,19 +35,28 @@ def _require(owner: Any, *names: str, package: str = "snakemake") -> None:
 
 
 def rule_name(workflow: Any, name: str) -> str:
-    """Return the name that one of our rules will have after `use rule … as …` has renamed it."""
+    """Return the name that Snakemake will give to syntaxlab's rule `name`.
+
+    The two differ if a user's Snakefile imports the rule with `use rule … as …`.
+    """
     _require(workflow, "modifier.modify_rulename")
     return workflow.modifier.modify_rulename(name)
 
 
 def keep_config_from_nodes(workflow: Any) -> None:
-    """Stop Snakemake from passing config files to nodes, where they may since have been edited."""
+    """Stop Snakemake from passing the config files and `--config` values to cluster nodes.
+
+    The user may edit those files between the start of the workflow and the start of a job.
+    """
     _require(workflow, "config_settings.configfiles", "config_settings.config_args")
     workflow.config_settings.configfiles, workflow.config_settings.config_args = [], None
 
 
 def force_files(workflow: Any, paths: Iterable[str]) -> None:
-    """Have these files made again if they are needed. `--forcerun` would also make them targets."""
+    """Make Snakemake rebuild these files, but only if one of its targets needs them.
+
+    This differs from `--forcerun`, which would also add the files to the targets.
+    """
     _require(workflow, "dag.forcefiles")
     workflow.dag.forcefiles.update(paths)
 
@@ -52,7 +64,8 @@ def force_files(workflow: Any, paths: Iterable[str]) -> None:
 def ignore_provenance(workflow: Any, rules: Collection[str]) -> None:
     """Stop Snakemake from rerunning jobs of these rules because their inputs or commands changed.
 
-    Hashes decide that for our rules. A user's rules keep all of Snakemake's reasons to rerun.
+    syntaxlab decides what to rerun from its own hashes of settings and code. Rules that are not in
+    `rules`, such as a user's, behave as usual.
     """
     _require(workflow, "persistence.has_metadata")
     has_metadata = workflow.persistence.has_metadata
@@ -60,10 +73,11 @@ def ignore_provenance(workflow: Any, rules: Collection[str]) -> None:
 
 
 def around_scheduling(workflow: Any, wrapper: Callable[[Callable[[], bool]], bool]) -> None:
-    """Call `wrapper` with the function that runs the workflow's jobs and says if all succeeded.
+    """Patch Snakemake to call `wrapper(run_jobs)` when it is about to run the workflow's jobs.
 
-    The hooks `onstart` and `onsuccess` cannot serve: a module's are ignored, and a user's own
-    would replace ours.
+    `run_jobs()` runs them and returns whether all succeeded, and `wrapper` must return such a flag
+    too. The hooks `onstart` and `onsuccess` cannot do this: Snakemake ignores those of an imported
+    module, and a user's own hooks would replace syntaxlab's.
     """
     snakemake = importlib.import_module("snakemake.workflow")
     _require(snakemake, "JobScheduler.schedule")
@@ -87,14 +101,18 @@ def due_jobs(workflow: Any) -> list[Any]:
 
 
 def executors(workflow: Any) -> list[Any]:
-    """Return the main executor, and then the executor of local rules if that is another one."""
+    """Return Snakemake's main executor, and then its executor of local rules if the two differ."""
     _require(workflow, "scheduler.get_executor")
     jobs = SimpleNamespace(is_local=False), SimpleNamespace(is_local=True)
     return list(dict.fromkeys(map(workflow.scheduler.get_executor, jobs)))
 
 
 def forgive_errors(executor: Any, forgiven: Callable[[Any, str], bool]) -> None:
-    """Count a failed job as a success if `forgiven` says so, given its record and the message."""
+    """Patch a Snakemake executor so that it reports some failed jobs as successes.
+
+    For each failure, `forgiven` is called with the executor's record of the job and the error
+    message. The job counts as a success if that returns True.
+    """
     _require(executor, "report_job_success", "report_job_error")
     report_error = executor.report_job_error
 
@@ -118,7 +136,10 @@ def refund_attempt(job: Any) -> None:
 
 
 def poll_slurm_from_the_start() -> None:
-    """Remove the 40 seconds that the SLURM plugin waits at first, whatever the profile says."""
+    """Cut the SLURM plugin's wait before it first checks on jobs from 40 seconds to 1.
+
+    The plugin fixes this wait itself, so no setting in a Snakemake profile can shorten it.
+    """
     if plugin := sys.modules.get(SLURM_PLUGIN):
         _require(plugin, "common_settings.init_seconds_before_status_checks", package=SLURM_PLUGIN)
         plugin.common_settings.init_seconds_before_status_checks = 1
@@ -127,9 +148,10 @@ def poll_slurm_from_the_start() -> None:
 def take_over_slurm_polls(
     executor: Any, poll: Callable[..., Awaitable[Any]], sleep: Callable[[], Awaitable[None]]
 ) -> None:
-    """Have the SLURM plugin ask `poll` for the states of jobs, and call `sleep` between polls.
+    """Patch Snakemake's SLURM plugin to get job states from `poll`, and to wait with `sleep`.
 
-    `poll` gets the plugin's own query, the active jobs, and then the query's arguments.
+    At each status check it calls `poll(query, active_jobs, *arguments)`, where `query` is the
+    plugin's original query function and `arguments` are what it would have passed to `query`.
     """
     plugin: Any = sys.modules[SLURM_PLUGIN]
     _require(plugin, "query_job_status", "get_min_job_age", package=SLURM_PLUGIN)

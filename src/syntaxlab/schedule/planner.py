@@ -1,4 +1,4 @@
-"""The plan in Snakemake's main process: it reads the config, and gives the flags their meaning."""
+"""Plan the work in Snakemake's main process, from the config and the command-line flags."""
 
 import functools
 import gc
@@ -36,7 +36,10 @@ _ON_FORCEALL = (
 
 @contextmanager
 def short_errors() -> Iterator[None]:
-    """End the process with one line on a user's mistake, which Snakemake would show as a crash."""
+    """Catch an `InputError` or `OSError` in the block, print it as one line, and exit with 2.
+
+    Snakemake would otherwise show a user's mistake as a crash with a traceback.
+    """
     try:
         yield
     except (InputError, OSError) as error:
@@ -45,10 +48,18 @@ def short_errors() -> Iterator[None]:
 
 
 class Planner(NodeContext):
-    """The paths, inputs, resources and commands of the rules, from a plan that is made here."""
+    """The object that gives the Snakefile's rules their paths, inputs, resources and commands.
+
+    It is used in Snakemake's main process, where it reads the config and builds the plan (all the
+    data sets, training runs, measurements, tables and figures to make).
+    """
 
     def __init__(self, workflow: Any, config: dict[str, Any], home: Path) -> None:
-        """`config` is the Snakefile's variable, and `home` is the folder of our Snakefile."""
+        """Read the config, build the plan of all the work to do, and hook into Snakemake.
+
+        `config` is the Snakefile's variable of that name, and `home` is the folder that holds
+        syntaxlab's Snakefile.
+        """
         self._layers = configuring.config_layers(workflow, config)
         document = self._layers.read(defaults := home / "config.yaml")
         gc.disable()  # a large plan would be scanned many times over, and none of it is garbage
@@ -80,7 +91,10 @@ class Planner(NodeContext):
 
     @functools.cached_property
     def _targets(self) -> list[str]:
-        """Return the publications that were asked for, or none if the targets are anything else."""
+        """Return the names of the tables, figures and report that Snakemake was given as targets.
+
+        The list is empty if any target is something else, such as a rule's name.
+        """
         by_file = {
             os.path.abspath(self.path(file)): name
             for name, publication in self.plan.publications.items()
@@ -91,12 +105,16 @@ class Planner(NodeContext):
 
     @functools.cached_property
     def _forced(self) -> set[str]:
-        """Return the stages whose rules `--forcerun` names."""
+        """Return which of the rules data, train and measure the user named in `--forcerun`."""
         named = set(map(str, self.workflow.dag_settings.forcerun or ()))
         return {stage for stage in STAGES if self.rule_names[stage] in named}
 
     def _announce(self, packs: list[Pack]) -> None:
-        """Print the estimated cost, and notes on flags that mean something unusual here."""
+        """Print the estimated cost of `packs`, the jobs that make data, train and measure.
+
+        Also explain `--forceall` and `--touch` if they were given, as neither has its usual effect
+        in this workflow. With `--touch`, exit at once.
+        """
         if self.workflow.touch:
             print_notes([_ON_TOUCH])
             os._exit(0)
@@ -106,7 +124,11 @@ class Planner(NodeContext):
             print(estimate(packs), flush=True)
 
     def _outdated_files(self, packs: list[Pack]) -> list[str]:
-        """Return the outputs that exist but must be made again."""
+        """Return the paths of existing files that Snakemake must be forced to make again.
+
+        They are the files of outdated tables, figures and the report, and any completion file left
+        by an earlier execution of one of `packs` (the jobs that make data, train and measure).
+        """
         publications = self.plan.publications.values()
         files = [f for p in publications if not state.is_current(self.root, p) for f in p.files]
         files += [attempts.manifest(pack.name) for pack in packs]
@@ -114,7 +136,11 @@ class Planner(NodeContext):
 
     @functools.cached_property
     def jobs(self) -> dict[str, Job]:
-        """Return the jobs. They are made on first use, when the targets and flags are known."""
+        """Return the workflow's jobs by name, and tell Snakemake which files are out of date.
+
+        The jobs are worked out on first use, once Snakemake's targets and flags are known. Their
+        estimated cost is printed then too.
+        """
         drawing = any(map(_GRAPH_FLAG.fullmatch, sys.argv))
         flags = self.workflow.dag_settings
         forcing = bool(flags.forceall or flags.forcetargets or flags.forcerun)
@@ -134,7 +160,7 @@ class Planner(NodeContext):
 
     @functools.cached_property
     def _gpus(self) -> gpus.Gpus:
-        """Return the GPUs that jobs share, which are none if the jobs go to a cluster."""
+        """Return this machine's GPUs for the jobs to share, or none if the jobs go to a cluster."""
         if self.workflow.local_exec and (self.uses_conda or gpus.torch_has_cuda()):
             return gpus.local_gpus(self._runs_per_gpu)
         return gpus.Gpus([], 0, self._runs_per_gpu)
@@ -159,9 +185,11 @@ class Planner(NodeContext):
         return [self.path(file) for file in (*published, *manifests)]
 
     def _warm_server(self, due: dict[str, Job]) -> AbstractContextManager[None]:
-        """Return a context with a server for the due publications, if it would save any time.
+        """Return a context manager that runs a server for the table and figure jobs in `due`.
 
-        It runs outside any conda environment, and only Linux can safely fork after its imports.
+        The server imports their libraries once and forks for each job. None is started for fewer
+        than two such jobs, if jobs use a conda environment, or outside Linux, where forking is
+        unsafe.
         """
         jobs = [job for job in due.values() if isinstance(job, PublicationJob)]
         if len(jobs) < 2 or self.uses_conda or sys.platform != "linux":
@@ -170,7 +198,11 @@ class Planner(NodeContext):
         return warm_server(self.folder, self.root / self.context.code, sorted(modules))
 
     def _execute(self, run_jobs: Callable[[], bool]) -> bool:
-        """Freeze the plan, call `run_jobs`, and return whether all the work succeeded."""
+        """Prepare the results folder, call `run_jobs`, and return whether all the work succeeded.
+
+        Preparing locks the folder and saves a copy of the planned work for the jobs to read. A dry
+        run only calls `run_jobs`.
+        """
         if self.workflow.dryrun:
             return run_jobs()
         with short_errors():

@@ -19,11 +19,13 @@ def prepare(
     config_name: str,
     config: Record | None = None,
 ) -> tuple[Path, list[str]]:
-    """Freeze the plan, and clear away all that its `due` jobs replace or make out of date.
+    """Save the plan of work for its jobs to read, and delete the results that they will replace.
 
-    `forced` lists the stages to compute again, and `config_name` is for the ledger. `config` is
-    what a user's own rules will see on a cluster node.
-    Return the frozen plan's folder, and notes for the user.
+    `jobs` holds all the plan's jobs, and `due` those about to run. `forced` lists the stages (data,
+    train or measure) to compute again. `config_name` describes the config in the record of which
+    folders each study needs, and `config` is what a user's own rules will see on a cluster node.
+
+    Return the folder of the saved plan, and notes to show to the user.
     """
     root, folder = plan.root, plan_folder(plan, jobs, config)
     ledger.enter(plan, config_name, [folder, code_folder(plan)])

@@ -17,7 +17,7 @@ STATES = ("done", "pending", "running", "failed", "diverged")
 
 
 class Unfinished(NamedTuple):
-    """A unit or publication that has begun, and is still running or has failed."""
+    """A data set, training run, measurement, table, figure or report that is running or failed."""
 
     state: str
     what: str
@@ -31,9 +31,11 @@ def _diverged(root: Path, run: Unit) -> bool:
 
 
 def survey(plan: Plan) -> tuple[dict[str, Counter[str]], list[Unfinished]]:
-    """Return each study's count of units by state, and the work that is running or has failed.
+    """Return how far the planned work has got, for `syntaxlab status`.
 
-    Work that was stopped before it ended counts as failed.
+    The first result counts, for each study in the config, the data sets, training runs and
+    measurements in each state, such as done or pending. The second lists the work that is running
+    or has failed. Work that was interrupted counts as failed.
     """
     root, running, words = plan.root, is_running(plan.root), units_in_words(plan.outputs)
     begun: list[Unfinished] = []

@@ -11,7 +11,7 @@ from syntaxlab.store.frozen import JOBS, read_records, write_records
 
 
 class PackedUnit(NamedTuple):
-    """A data set, run or measure, reduced to what a job needs in order to compute it."""
+    """What a job needs to know to compute one unit of work: a data set, run or measurement."""
 
     path: str  # its folder
     files: list[str]  # the files that it writes
@@ -22,17 +22,20 @@ class PackedUnit(NamedTuple):
     seconds: float  # its estimated cost
 
     def is_done(self, root: Path) -> bool:
-        """Return whether all of its files exist under the results folder `root`."""
+        """Return whether all of this work's output files exist under the results folder `root`."""
         return all((root / file).exists() for file in self.files)
 
     def is_ready(self, root: Path) -> bool:
-        """Return whether all the units that it waits for are done."""
+        """Return whether all of this work's input files exist under the results folder `root`."""
         return all((root / file).exists() for file in self.needs)
 
 
 @dataclass(frozen=True)
 class Pack:
-    """A job that computes several units of one stage, one after another, in one process."""
+    """A job that computes several units of work in turn, in one process.
+
+    The units are all of one stage: all data sets, all training runs or all measurements.
+    """
 
     name: str  # stage/family-hash
     after: list[str]  # the manifests of the packs that it waits for
@@ -49,16 +52,22 @@ class Pack:
 
     @property
     def seconds(self) -> float:
-        """Return the estimated cost of all its units."""
+        """Return the estimated seconds of computing for all the work in this job."""
         return math.fsum(unit.seconds for unit in self.units)
 
     def minutes(self, attempt: int) -> int:
-        """Return the time limit to ask for: four times the estimate, doubled at each retry."""
+        """Return the time limit to ask a cluster for, where this job's `attempt` starts at 1.
+
+        It is 10 minutes plus four times the estimate, doubled at each retry, up to `most_minutes`.
+        """
         first = 10 + math.ceil(4 * self.seconds / 60)
         return min(self.most_minutes, int(first * 2 ** (attempt - 1)))
 
     def memory(self, attempt: int) -> int:
-        """Return the megabytes to ask for: twice the estimate, doubled at each retry."""
+        """Return the megabytes of memory to request for this job, where `attempt` starts at 1.
+
+        It is 1500 plus twice the estimate, doubled at each retry.
+        """
         return int((1500 + 2 * self.megabytes) * 2 ** (attempt - 1))
 
 
@@ -83,7 +92,7 @@ def packs_among(jobs: Mapping[str, Job]) -> list[Pack]:
 
 
 def write_jobs(folder: Path, jobs: Mapping[str, Job]) -> None:
-    """Store the jobs in the folder of a frozen plan."""
+    """Write the jobs' descriptions to a file in `folder`, for their processes to read later."""
     write_records(folder / JOBS, {name: vars(job) for name, job in jobs.items()})
 
 
@@ -94,5 +103,5 @@ def _job_from(fields: Record) -> Job:
 
 
 def read_jobs(folder: Path, names: Iterable[str] | None = None) -> dict[str, Job]:
-    """Return the named jobs of the frozen plan in `folder`, or all of its jobs."""
+    """Return the jobs that `write_jobs` stored in `folder`: those in `names`, or else all."""
     return {name: _job_from(each) for name, each in read_records(folder / JOBS, names).items()}

@@ -22,9 +22,11 @@ def _as_dict(resources: Any) -> dict[str, Any]:
 def site_resources(
     workflow: Any, rule: str, train_rule: str, pack_of: Callable[[Any], Pack]
 ) -> dict[str, Any]:
-    """Return a rule's resources for a cluster: memory, time, account, partition and GPU.
+    """Return a Snakemake rule's cluster resources: memory, time, account, partition and GPU.
 
-    `pack_of` gives the pack that a job's wildcards name. `--set-resources` overrides each value.
+    `pack_of` maps a job's wildcards to its `Pack`, which estimates its time and memory. GPU jobs
+    copy the partition and GPU options that the user set for the training rule, named `train_rule`.
+    `--set-resources` overrides each value.
     """
     settings = workflow.resource_settings
     defaults = _as_dict(settings.default_resources)
@@ -64,7 +66,7 @@ def _core_time_in_words(seconds: float) -> str:
 
 
 def estimate(packs: Collection[Pack]) -> str:
-    """Return a few sentences on the packs' total cost, and on the most that one asks for."""
+    """Return a message with these jobs' estimated total core time, longest time and most memory."""
     if not packs:
         return "Estimated cost: 0 core-seconds of training and measuring."
     total = sum((job.seconds + START_SECONDS) * job.threads for job in packs)

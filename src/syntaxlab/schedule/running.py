@@ -27,7 +27,10 @@ def _say(line: str) -> None:
 
 
 class Execution:
-    """One run of the workflow, from its first job to its closing lines."""
+    """A supervisor of one invocation of the workflow, while Snakemake runs its jobs.
+
+    It shows progress, reports failures, handles stop signals and prints a summary at the end.
+    """
 
     def __init__(self, workflow: Any, plan: Plan, jobs: Mapping[str, Job], events: Events) -> None:
         self._plan, self._events = plan, events
@@ -61,7 +64,10 @@ class Execution:
                 self._failures.report(job)
 
     def _stop(self, *_: object) -> None:
-        """Stop the jobs on a signal. On SIGTERM, Snakemake would wait for them to end."""
+        """Handle SIGINT or SIGTERM by terminating local jobs and cancelling those on SLURM.
+
+        Left to itself, Snakemake would answer SIGTERM by waiting for the jobs to end.
+        """
         is_first_signal, self._failures.stopping = not self._failures.stopping, True
         for child in psutil.Process().children(recursive=True):
             with suppress(psutil.Error):
@@ -81,7 +87,10 @@ class Execution:
         return display.progress_lines(self._tracker.snapshot)
 
     def _sum_up(self, seconds: float) -> bool:
-        """Print the closing lines, and return whether every due unit is done."""
+        """Print failures and a summary of the workflow, which took `seconds`.
+
+        Return whether every data set, training run and measurement that it set out to make exists.
+        """
         for job in self.due.values():
             self._failures.report(job)
         if "ALL" not in self._quiet:
@@ -97,7 +106,10 @@ class Execution:
         return not missing
 
     def run(self, run_jobs: Callable[[], bool]) -> bool:
-        """Call `run_jobs`, and return whether every job and every unit succeeded."""
+        """Call `run_jobs` while showing progress and handling stop signals, then print a summary.
+
+        Return whether every job succeeded and made all of its data sets, runs or measurements.
+        """
         for kind in signal.SIGINT, signal.SIGTERM:
             signal.signal(kind, self._stop)
         logging.raiseExceptions = False  # or a full disk would print a traceback for each line

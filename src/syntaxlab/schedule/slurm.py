@@ -1,4 +1,4 @@
-"""Notice the endings of SLURM jobs that Snakemake's plugin would wait for without end."""
+"""Detect SLURM jobs that have ended unnoticed, for which Snakemake would wait for ever."""
 
 import asyncio
 import os
@@ -29,7 +29,10 @@ States = dict[str, str]  # by SLURM's job id
 
 
 class Queue:
-    """A view of SLURM's queue, which corrects what the plugin learns from each poll."""
+    """A monitor of SLURM's queue that corrects the job states seen by Snakemake's SLURM plugin.
+
+    Without it, the plugin would wait for ever for a job that was pre-empted or left the queue.
+    """
 
     def __init__(self, executor: Any) -> None:
         self._executor = executor
@@ -48,7 +51,12 @@ class Queue:
             await asyncio.sleep(0.2)
 
     def _corrected(self, info: Any, state: str) -> str:
-        """Return the state to give the plugin for a job that SLURM shows in `state`."""
+        """Return the state to report to Snakemake for the job `info`, which SLURM shows in `state`.
+
+        A job that has vanished or been pre-empted counts as pending at first, as SLURM may requeue
+        it. If it stays so, it counts as completed if its outputs exist, and is otherwise cancelled
+        and reported as failed. Other states are unchanged.
+        """
         job = info.external_jobid
         self._states[job] = state
         self._polls_in_doubt[job] = self._polls_in_doubt[job] + 1 if state in _DOUBTFUL else 0
@@ -80,7 +88,7 @@ class Queue:
         return _ENDINGS.get(self._states.get(job, ""))
 
     def cancel(self, *jobs: str) -> None:
-        """Cancel these jobs of this run of the workflow, or all of its jobs if none is given."""
+        """Cancel the SLURM jobs with these ids, or by default all that this Snakemake submitted."""
         command = ["scancel", "--name", self._executor.run_uuid, *jobs]
         with suppress(subprocess.TimeoutExpired):
             subprocess.run(command, check=False, timeout=60, capture_output=True)

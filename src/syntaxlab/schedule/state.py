@@ -11,12 +11,16 @@ from syntaxlab.store.published import shown_stamp
 
 
 def is_done(root: Path, unit: Unit) -> bool:
-    """Return whether all of the unit's files exist."""
+    """Return whether all the files of a data set, run or measurement exist under `root`."""
     return all((root / file).exists() for file in unit.files)
 
 
 def is_current(root: Path, publication: Publication) -> bool:
-    """Return whether the publication's files exist, with the stamp that the plan wants."""
+    """Return whether the files of a table, figure or report exist under `root` and are up to date.
+
+    They are up to date if the hash stored with them matches the hash of the current inputs and
+    code.
+    """
     written = all((root / file).exists() for file in publication.files)
     return written and shown_stamp(root, publication.name) == publication.stamp
 

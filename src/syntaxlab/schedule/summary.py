@@ -33,7 +33,11 @@ def _what_was_made(plan: Plan, finished: list[Job], seconds: float) -> str:
 
 
 def closing_lines(plan: Plan, jobs: Iterable[Job], seconds: float) -> Iterator[str]:
-    """Yield what the finished `jobs` made, which measures were skipped, and any warnings."""
+    """Yield the lines of the summary that is printed when the workflow ends after `seconds`.
+
+    They say what the finished `jobs` made, which measurements were skipped, and what warnings the
+    jobs logged.
+    """
     finished = list(jobs)
     yield _what_was_made(plan, finished, seconds)
     yield from (f"note: {note}" for note in skipped_measures(plan))

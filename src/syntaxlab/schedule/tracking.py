@@ -17,7 +17,7 @@ SAMPLE_SHARE, SAMPLE_SECONDS = 0.1, 120
 
 
 class Snapshot(NamedTuple):
-    """The state of a run of the workflow at one moment."""
+    """The workflow's progress at one moment: the share done, the time left and what is running."""
 
     share_done: float  # of the estimated cost
     seconds_left: float | None  # None while it is too early to say
@@ -30,12 +30,19 @@ def _cost(job: Job | str) -> float:
 
 
 class Tracker:
-    """The progress of the due jobs, from their ids and from the marks and logs that they write."""
+    """A tracker of how far the workflow's jobs have got, weighted by their estimated cost.
+
+    It is told which jobs were submitted or finished, and reads the status files and logs of those
+    that are running.
+    """
 
     def __init__(
         self, root: Path, due: Mapping[int, Job | str], clock: Callable[[], float] = time.monotonic
     ) -> None:
-        """`due` maps Snakemake's job ids to our jobs, or to the names of a user's rules."""
+        """Start tracking the jobs that are about to run and write to the results folder `root`.
+
+        `due` maps each of Snakemake's job ids to syntaxlab's job, or to the name of a user's rule.
+        """
         self._root, self._due, self._clock, self._started = root, due, clock, clock()
         self._total = math.fsum(map(_cost, due.values()))
         self._done: dict[int, float] = {}  # the estimated seconds that each job has behind it
@@ -47,7 +54,11 @@ class Tracker:
         self._done[job_id] = _cost(self._due[job_id])
 
     def _follow(self, job_id: int, pack: Pack, marked: set[str]) -> str | None:
-        """Update the pack's progress, and return what it is computing, if anything."""
+        """Update a job's progress from its log, and return a phrase on what it is computing now.
+
+        Return None if none of the work in `pack` is under way. `marked` holds the names of the
+        existing status files, from `attempts.marks`.
+        """
         before: float = START_SECONDS
         for unit in pack.units:
             if attempts.is_under_way(self._root, unit.path, marked):

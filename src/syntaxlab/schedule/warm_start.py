@@ -16,7 +16,11 @@ _THREAD_LIMITS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 
 @contextmanager
 def warm_server(folder: Path, code: Path, modules: Collection[str]) -> Iterator[None]:
-    """Keep a server for the frozen plan in `folder` during the block, with `modules` imported."""
+    """Run a server during the block that imports `modules` once and forks for each job sent to it.
+
+    This spares table and figure jobs their import time. `folder` holds the jobs' saved
+    descriptions, and `code` is the folder from which the server imports syntaxlab.
+    """
     environment = {**os.environ, "PYTHONPATH": str(code), **dict.fromkeys(_THREAD_LIMITS, "1")}
     with tempfile.TemporaryDirectory(dir="/tmp") as private:  # a socket's path must be short
         with socket.socket(socket.AF_UNIX) as listener:
@@ -41,7 +45,7 @@ def warm_server(folder: Path, code: Path, modules: Collection[str]) -> Iterator[
 
 
 def run_in_warm_server(job: str) -> int | None:
-    """Have the server run a job, and return its exit status.
+    """Run the named job in the server that has its libraries imported, and return its exit status.
 
     Return None if there is no server or it gave no answer, so that the caller runs the job itself.
     """

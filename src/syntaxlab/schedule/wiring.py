@@ -25,17 +25,24 @@ Wildcards = Any
 
 
 class NodeContext:
-    """The paths, inputs, resources and commands of the rules, read from a frozen plan."""
+    """The object that gives the Snakefile's rules their paths, inputs, resources and commands.
+
+    It is used on cluster nodes. It reads the plan of work that Snakemake's main process saved, and
+    so is not affected by later edits to the config.
+    """
 
     def __init__(self, workflow: Any, root: Path, folder: Path | None = None) -> None:
-        """`root` is the results folder, and `folder` is that of the frozen plan."""
+        """Keep the results folder `root`, and the `folder` in which the plan of work was saved.
+
+        `folder` is None only for the subclass `Planner`, which works that folder out itself.
+        """
         self.workflow, self.root, self._folder = workflow, root, folder
         #: Each rule's name in the workflow, which differs if a user's `use rule` renames it.
         self.rule_names = {name: patches.rule_name(workflow, name) for name in RULES}
 
     @functools.cached_property
     def folder(self) -> Path:
-        """Return the folder of the frozen plan."""
+        """Return the folder in which the plan of work is saved for the jobs to read."""
         assert self._folder is not None
         return self._folder
 
@@ -48,7 +55,10 @@ class NodeContext:
         return read_jobs(self.folder)
 
     def runs(self, study: str) -> list[str]:
-        """Return the names of a study's runs, which are their folders under `runs/`."""
+        """Return the folder names, under `runs/`, of a study's training runs.
+
+        `study` is the name of one experiment in the config.
+        """
         if study not in (known := self.context.runs):
             raise InputError(f"the config runs no study named {study!r}.{suggestion(study, known)}")
         return known[study]
@@ -67,32 +77,47 @@ class NodeContext:
         return {unit.path: pack.name for pack in packs for unit in pack.units}
 
     def after_run(self, run: str) -> list[str]:
-        """Return the manifest of the pack that trains the named run, or nothing if it is done."""
+        """Return the files that a rule must wait for before it reads the named training run.
+
+        The list holds the completion file of the job that trains it, and is empty if no job has to.
+        """
         pack = self._pack_of_unit.get(f"runs/{run}")
         return [self.path(manifest(pack))] if pack else []
 
     def names(self, stage: str) -> str:
-        """Return a regular expression for the names of the plan's tables, or of its figures."""
+        """Return a regular expression for the names that the rule `table` or `figure` can make.
+
+        `stage` says which rule. On a cluster node, any name matches.
+        """
         return ".+"
 
     def everything(self) -> list[str]:
-        """Return the files that the default target asks for."""
+        """Return the input files of the default rule `all`. A cluster node needs none."""
         return []
 
     def each(self, stage: str, value: Callable[[Any], Any]) -> Callable[[Wildcards], Any]:
-        """Return a function from the wildcards of a stage's job to `value` of its pack."""
+        """Return a Snakemake callback that finds a job by its wildcards and returns `value(job)`.
+
+        `stage` is the kind of job: data, train or measure.
+        """
         return lambda wildcards: value(self.jobs[f"{stage}/{wildcards.name}"])
 
     def gpu_slots(self, pack: Pack) -> int:
-        """Return the slots that the pack takes of a GPU of this machine. A node shares no GPU."""
+        """Return how many slots (equal shares) of a local GPU the job `pack` reserves.
+
+        It is always 0 on a cluster node, where jobs do not share GPUs.
+        """
         return 0
 
     def gpu_options(self, pack: Pack) -> list[str]:
-        """Return the options that tell the pack's job which local GPUs it may share."""
+        """Return the command-line options that tell the job `pack` which local GPUs it may share.
+
+        There are none on a cluster node.
+        """
         return []
 
     def resources(self, stage: str) -> dict[str, Any]:
-        """Return the resources of a stage's rule."""
+        """Return the Snakemake resources (memory, time, GPU) of the rule data, train or measure."""
 
         def gpu_jobs(pack: Pack) -> int | None:
             return 1 if pack.device == "cuda" or self.gpu_slots(pack) else None
@@ -110,7 +135,10 @@ class NodeContext:
         return any(method.name == "CONDA" for method in methods)
 
     def command(self, pattern: str) -> Callable[[Wildcards, int], str]:
-        """Return a function that gives the shell command of a job, such as `train/{name}`."""
+        """Return a function from a Snakemake job's wildcards and thread count to its shell command.
+
+        `pattern` gives the job's name once the wildcards are filled in, as in `train/{name}`.
+        """
 
         def of_job(wildcards: Wildcards, threads: int) -> str:
             job, options = self.jobs[pattern.format(**wildcards)], ["--warm"]

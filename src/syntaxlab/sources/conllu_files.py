@@ -14,7 +14,10 @@ _PLUS_HEADER = "# global.columns ="  # CoNLL-U Plus names its own columns on the
 
 
 def _token(place: str, line: str, fields: list[str]) -> Token:
-    """Return the fields of one line that is not a comment."""
+    """Parse one word line of a CoNLL-U file, whose columns are named by `fields`.
+
+    `place` is the file and line number, for error messages.
+    """
     if (found := len(line.split("\t"))) != len(fields):
         raise InputError(f"{place}: expected {len(fields)} fields between tabs, and found {found}.")
     try:
@@ -27,7 +30,10 @@ def _token(place: str, line: str, fields: list[str]) -> Token:
 
 
 def _sentence(tokens: dict[str, Token]) -> Sentence:
-    """Return the sentence of these lines, which are given by their places in the file."""
+    """Build a sentence from its parsed CoNLL-U lines, with its dependency tree if it has one.
+
+    The keys of `tokens` give each line's file and line number, for error messages.
+    """
     # The ID of a multiword token, such as 1-2, or of an empty node, such as 8.1, is not a number.
     words = {place: token for place, token in tokens.items() if isinstance(token["id"], int)}
     for due, (place, word) in enumerate(words.items(), 1):
@@ -46,10 +52,11 @@ def _sentence(tokens: dict[str, Token]) -> Sentence:
 
 
 def parse_conllu(text: str, name: str) -> Iterator[tuple[str, Sentence]]:
-    """Yield each sentence after its file and line. `name` is the file's name in error messages.
+    """Yield (location, sentence) for each sentence of CoNLL-U text.
 
-    The tokens are the syntactic words, which are the nodes of the tree: `zum` gives `zu` and `dem`.
-    Empty nodes are left out, and a space within a word becomes `_`.
+    The location is the file's `name` and a line number, for error messages. The tokens are the
+    nodes of the dependency tree, so German `zum` gives `zu` and `dem`. Empty nodes are left out,
+    and a space within a word becomes `_`.
     """
     lines, fields = text.split("\n"), list(DEFAULT_FIELDS)
     if lines[0].startswith(_PLUS_HEADER):

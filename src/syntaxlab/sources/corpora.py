@@ -54,7 +54,7 @@ def corpus_path(name: str) -> Path:
 
 
 def collection_files(name: str) -> dict[Path, Download]:
-    """Return where each file of a collection of test suites is kept, with its download."""
+    """Return a map from local path to `Download` for each file of `blimp` or `syntaxgym`."""
     listing = (Path(__file__).parent / "suites" / f"{name}.sha256").read_text(encoding="utf-8")
     return {
         corpora_folder() / name / file: Download(f"{COLLECTIONS[name]}/{file}", sha256)

@@ -20,7 +20,10 @@ def _code_points(text: str) -> np.ndarray:
 
 @functools.lru_cache(maxsize=2)
 def _survey(path: Path, _version: object) -> tuple[int, np.ndarray]:
-    """Return a file's number of characters, and a mask of the code points that occur in it."""
+    """Return a file's number of characters, and a mask of the code points that occur in it.
+
+    `_version` is only part of the cache's key, so that a file that has changed is read again.
+    """
     size, seen = 0, np.zeros(0x110000, bool)
     for piece in stream_text(path):
         seen[_code_points(piece)] = True
@@ -65,7 +68,10 @@ class Corpus:
         return (self._numbers[_code_points(piece)] for piece in self.text())
 
     def windows(self, ends: np.ndarray, t: int) -> np.ndarray:
-        """Return tokens [n, t + 1]: the character at each of `ends`, after the t before it."""
+        """Return the windows of `t` + 1 characters that end at each of the positions `ends`.
+
+        The result has the shape [len(ends), t + 1], and holds indices into `vocabulary`.
+        """
         windows = np.zeros((len(ends), t + 1), np.int16)
         tail, start = np.zeros(t, np.int32), 0
         for piece in self.pieces():

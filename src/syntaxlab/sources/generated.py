@@ -19,14 +19,17 @@ from syntaxlab.usercode.python_source import imports
 
 
 class NoDepth(DepthTooCostly):
-    """The error for asking a program's language about depth, which needs a grammar."""
+    """The error for asking about parse-tree depth in a language that has no grammar."""
 
     def __init__(self) -> None:
         InputError.__init__(self, "only the strings of a grammar have a depth.")
 
 
 class ProgramLanguage(AnyLanguage):
-    """The parts of a `Language` that need no grammar. Every sample is checked by `accepts`."""
+    """A language that is defined by Python functions `accepts` and `sample`, with no grammar.
+
+    It has those methods of `Language` that need no grammar, and checks every sample with `accepts`.
+    """
 
     def __init__(self, definition: Any, name: str) -> None:
         self._definition, self._name = definition, name
@@ -43,7 +46,10 @@ class ProgramLanguage(AnyLanguage):
         self._example = functools.cache(lambda length: self._draw(length, Random(0)))
 
     def _call(self, function: str, shown: object, *arguments: Any) -> Any:
-        """Call one of the program's functions. An error names it, with `shown` as its argument."""
+        """Call the named function of the program that defines this language, with `arguments`.
+
+        If it raises, raise an `InputError` that shows the call as `function(shown)`.
+        """
         try:
             return getattr(self._definition, function)(*arguments)
         except Exception as error:
@@ -57,11 +63,14 @@ class ProgramLanguage(AnyLanguage):
         return bool(self._call("accepts", words := self._words(string), words))
 
     def _sampled_words(self, length: int, random: Random) -> Any:
-        """Return whatever the program's `sample` returns."""
+        """Call this language's own `sample` function, and return its result unchecked."""
         return self._call("sample", length, length, random)
 
     def _draw(self, length: int, random: Random) -> Tokens | None:
-        """Return a checked sample of this length, or None if the program says that none exists."""
+        """Draw a string of this length, or return None if the language has none.
+
+        Raise `InputError` if the sampler's string has the wrong length or is not in the language.
+        """
         if (words := self._sampled_words(length, random)) is None:
             return None
         words = words.split() if isinstance(words, str) and " " in words else list(words)
@@ -90,13 +99,21 @@ class ProgramLanguage(AnyLanguage):
         raise NoDepth
 
     def legal_next(self, prefix: Sequence[int]) -> list[bool]:
-        """Return whether each token may follow the prefix, and last whether the string may end."""
+        """Return a flag for each token of the alphabet that says whether it may follow the prefix.
+
+        One more flag at the end says whether the prefix is itself a complete string of the
+        language.
+        """
         following = set(self._call("next_tokens", words := self._words(prefix), words))
         return [*(token in following for token in self.tokens), self.accepts(prefix)]
 
 
 class _UserLanguage(ProgramLanguage):
-    """A user's program, which may draw from the global generators in place of the one given."""
+    """A language that is defined by a user's Python file.
+
+    The global random generators are seeded for each sample, in case the user's code draws from them
+    and not from the generator that it is passed.
+    """
 
     def __init__(self, module: ModuleType, name: str, text: str) -> None:
         super().__init__(module, name)

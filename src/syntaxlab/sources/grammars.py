@@ -6,5 +6,5 @@ from syntaxlab.sources.specs import Grammar
 
 
 def language(source: Grammar) -> Language:
-    """Return the language of the grammar that the spec holds as text."""
+    """Return the language of the context-free grammar that is written in `source.text`."""
     return Language(read_standard(source.text))

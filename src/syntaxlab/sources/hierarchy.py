@@ -40,9 +40,10 @@ def language(source: RhmSettings) -> Language:
 
 
 def held_out_size(shape: Shape, P: int, held_out: int) -> int:
-    """Return the size of the validation set and of the test set, beside P training sentences.
+    """Return how many sentences the validation set and the test set each get.
 
-    It is `held_out`, or half of the sentences that P leaves if that is fewer.
+    It is `held_out`, unless that is too many for a Random Hierarchy Model of this shape. Then it is
+    half of the sentences that remain after the P training sentences are taken.
     """
     if shape.sentences < P + 2:
         raise InputError(
@@ -59,9 +60,10 @@ def in_chunks(rhm: RHM, count: int, random: np.random.Generator) -> Iterator[lis
 
 
 def distinct_trees(rhm: RHM, count: int, random: np.random.Generator) -> list[np.ndarray]:
-    """Return `count` trees drawn uniformly without replacement, as an array for each level.
+    """Draw `count` derivation trees uniformly without replacement, as one array for each level.
 
-    Entry l holds the symbols of level l, and entry 0 the sentences [count, length].
+    The first array holds the sentences, with the shape [count, length]. Each later array holds the
+    symbols one level nearer the root.
     """
     if rhm.shape.sentences <= 64 * count:
         numbers = random.choice(rhm.shape.sentences, count, replace=False)

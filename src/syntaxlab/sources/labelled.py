@@ -48,7 +48,11 @@ def _entry(place: str, tokens: tuple[str, ...], label: object, split: object) ->
 
 
 def _without_header(grid: Grid) -> Table | None:
-    """Return the grid as a table, if it has only strings, labels and perhaps splits."""
+    """Name the columns of a sheet of cells that has no header row, judging by their contents.
+
+    Return None unless it has one column of strings, one of binary labels, and otherwise only
+    columns of split names, such as train or test.
+    """
     columns = list(zip(*(cells for _, cells in grid.rows), strict=True))
     rest = [k for k, cells in enumerate(columns) if not names_splits(cells)]
     labels = [k for k in rest if all(_label(cell) is not None for cell in columns[k])]
@@ -69,7 +73,11 @@ def _no_header(source: object) -> InputError:
 
 
 def _tables(path: Path) -> list[Table]:
-    """Return the file's table, or each sheet of strings in a workbook. Notes are passed over."""
+    """Return the tables of labelled strings in a file: one, or one for each sheet of a workbook.
+
+    A sheet with no such table, such as a sheet of notes, is skipped unless it is named after a
+    split.
+    """
     if suffix_of(path) != ".xlsx":
         headerless = filter(None, map(_without_header, candidate_grids(path)))
         return read_tables(path, HEADINGS, _NEEDED) or list(itertools.islice(headerless, 1))
@@ -116,19 +124,19 @@ def _read_flare(folder: Path) -> Iterator[LabelledString]:
 
 
 def has_labelled_header(text: str) -> bool:
-    """Return whether delimited text opens with the headings of a string and a label."""
+    """Return whether CSV-like text starts with a header that has a string and a label column."""
     return header_separator(text, HEADINGS, _NEEDED) is not None
 
 
 def read_labelled(path: Path) -> list[LabelledString]:
-    """Return the strings of a table or folder, in the splits that the user gave them.
+    """Read strings with their labels and splits from a table file or a folder in FLaRe's layout.
 
-    A string with no split is a training string.
+    A string for which the user gave no split (train, validation or test) is a training string.
     """
     return list(_read_flare(path) if path.is_dir() else _read_table(path))
 
 
 def to_table(entries: list[LabelledString]) -> pa.Table:
-    """Return the strings in the form that a plan stores for its jobs."""
+    """Return the labelled strings as an Arrow table with the columns tokens, label and split."""
     columns = [("tokens", pa.list_(pa.string())), ("label", pa.int8()), ("split", pa.string())]
     return pa.Table.from_pylist([entry._asdict() for entry in entries], pa.schema(columns))

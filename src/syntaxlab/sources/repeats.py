@@ -43,10 +43,11 @@ def _segments(pieces: Iterable[str], ending: re.Pattern[str]) -> Iterator[str]:
 
 
 def _repeated_segments(pieces: Iterable[str], ending: re.Pattern[str]) -> np.ndarray:
-    """Return the spans [n, 2] of the lines or sentences that came before, whatever their spacing.
+    """Return the (start, end) offsets, shape [n, 2], of segments that repeat an earlier segment.
 
-    A short one counts only where the last long one before it is a repeat too. So a speaker's name
-    stays in new dialogue, and a copy of the text does not leave a heap of names behind.
+    The text arrives in `pieces`, and `ending` cuts it into lines or sentences, which are compared
+    without their whitespace. A short segment, such as a speaker's name in a play, is included only
+    if the last long segment before it is a repeat too.
     """
     hashes, bounds, long_flags = array("q"), array("q", [0]), array("b")
     for segment in _segments(pieces, ending):
@@ -69,7 +70,10 @@ def _joined_hashes(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def _stretch_hashes(points: np.ndarray) -> np.ndarray:
-    """Return a hash of the `_STRETCH` code points from each position on, by doubling the width."""
+    """Return a hash of each window of `_STRETCH` consecutive code points in `points`.
+
+    Hashes of short windows are joined in pairs, which doubles the width until it is reached.
+    """
     single = points.astype(np.uint64)
     hashes, width = _joined_hashes(_joined_hashes(single, single[1:]), single[2:]), 3
     while width < _STRETCH:
@@ -78,17 +82,21 @@ def _stretch_hashes(points: np.ndarray) -> np.ndarray:
 
 
 def _to_word_starts(points: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Return each place moved back to the start of its word, unless that is far away."""
+    """Move each offset in `places` back to the start of its word in the code points `points`.
+
+    An offset stays where it is if its word starts `_GAP` or more characters earlier.
+    """
     starts = np.r_[-_GAP, np.flatnonzero(points <= ord(" ")) + 1]
     moved = starts[np.searchsorted(starts, places, side="right") - 1]
     return np.where(places - moved < _GAP, moved, places)
 
 
 def _repeated_passages(pieces: Iterable[str]) -> np.ndarray:
-    """Return spans [n, 2] that cover each later copy of a long passage, except for its edges.
+    """Return (start, end) offsets, shape [n, 2], that cover the repeats of long passages in a text.
 
-    Stretches are sampled by winnowing (Schleimer et al. 2003), which picks the same ones in every
-    copy. So a passage of `_STRETCH + _GAP - 1` characters or more is always found.
+    A repeat's first and last few characters may be missed. Windows of text are sampled by winnowing
+    (Schleimer et al. 2003), which picks the same ones in every copy. So a passage of `_STRETCH +
+    _GAP - 1` characters or more is always found.
     """
     hashes, spans = [np.zeros(0, np.uint64)], [np.zeros((0, 2), np.int64)]
     points, offset, last_sampled = np.zeros(0, np.uint32), 0, -1

@@ -25,7 +25,7 @@ Placed = tuple[str, Sentence]  # a sentence after its file and line, which error
 
 
 def _from_tree(root: Node) -> Sentence:
-    """Return a tree's words with its constituents."""
+    """Convert a parse tree to a `Sentence`, with its words and the label and span of each node."""
     tokens: list[str] = []
     constituents: list[Constituent] = []
     waiting: list[Node | str | int] = [root]  # a number ends the constituent at that index
@@ -47,7 +47,7 @@ def _read_trees(text: str, name: str) -> Iterator[Placed]:
 
 
 def _read_lines(text: str, name: str) -> Iterator[Placed]:
-    """Return a sentence for each line that is not blank."""
+    """Return (location, sentence) for each non-blank line of the text of the file `name`."""
     numbered = enumerate(split_lines(text), 1)
     lines = {f"{name}, line {number}": line for number, line in numbered if line.strip()}
     return zip(lines, map(Sentence, tokenise(list(lines.values()), list(lines))), strict=True)
@@ -64,7 +64,10 @@ def _read_table(path: Path, tables: list[Table]) -> Iterator[Placed]:
 
 
 def _read_file(path: Path) -> Iterator[Placed]:
-    """Return a file's sentences, in the format that its ending or else its first lines show."""
+    """Return (location, sentence) for each sentence in a table, treebank or plain text file.
+
+    The format is detected from the file's extension, or else from its first lines.
+    """
     if (ending := suffix_of(path)) in _TABLE_ENDINGS:
         if not (tables := read_tables(path, HEADINGS, ["string"])):
             raise InputError(
@@ -85,9 +88,10 @@ def _read_file(path: Path) -> Iterator[Placed]:
 
 
 def split_files(folder: Path) -> dict[Path, str]:
-    """Return the files of a folder whose names give a split, such as en-ud-dev.conllu, with it.
+    """Map each file in the folder whose name mentions a split to train, validation or test.
 
-    Where some are treebanks, the others are passed over, as they hold the same text without trees.
+    For example, en-ud-dev.conllu maps to validation. If some of these files are treebanks, only
+    those are returned, as the others hold the same text without trees.
     """
     files = (path for path in sorted(folder.iterdir()) if path.is_file() and path.name[0] != ".")
     named = {path: split for path in files if (split := split_in_name(unzipped_name(path).name))}
@@ -124,8 +128,8 @@ def is_sentence_table(path: Path) -> bool:
 def read_sentences(path: Path, read_as: str | None = None) -> list[Sentence]:
     """Return every sentence of a file or a folder in order, with its split and tree if it has them.
 
-    `read_as` is the study's key. Unless it is `sentences`, a file that would be read line by line
-    is refused if it looks like something else, such as a grammar.
+    `read_as` is the config's setting of that name. Unless it is "sentences", raise `InputError` for
+    a text file that looks like a grammar, XML or HTML.
     """
     placed = list(_read_folder(path) if path.is_dir() else _read_file(path))
     if not placed:

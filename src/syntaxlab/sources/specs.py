@@ -131,7 +131,10 @@ class Corpus(Source):
 
 @functools.cache
 def corpus_length(source: Corpus, by_word: bool, drop_repeats: bool) -> int:
-    """Return how many characters or words a task finds in a corpus."""
+    """Return the corpus's length in characters, or in words if `by_word`.
+
+    With `drop_repeats`, later copies of sentences and long passages are not counted.
+    """
     if not (by_word or drop_repeats):
         return source.size
     with tempfile.TemporaryDirectory() as folder:
@@ -142,7 +145,10 @@ def corpus_length(source: Corpus, by_word: bool, drop_repeats: bool) -> int:
 
 
 class ListedStrings(Source):
-    """A source whose strings a user's file lists one by one, each in a split."""
+    """The settings of data that a user's file lists string by string, rather than generated data.
+
+    Each string belongs to the training, validation or test split.
+    """
 
     noun: ClassVar[str]  # what messages call its strings
 
@@ -192,5 +198,5 @@ SOURCES = {kind.name: kind for kind in declared(globals(), Source)}
 
 
 def stored_source(record: Record) -> Source:
-    """Return the source that a stored record of its kind and its fields describes."""
+    """Rebuild the settings of a source of strings from the dictionary that `Source.record` gave."""
     return SOURCES[record["kind"]](**{k: v for k, v in record.items() if k != "kind"})

@@ -24,7 +24,10 @@ def _split(cell: object) -> str | None:
 
 
 def named_split(place: str, cell: object) -> str:
-    """Return the split that a cell names, or raise an `InputError` that gives the cell's place."""
+    """Return train, validation or test for a table cell that names a split, such as "dev".
+
+    Otherwise raise an `InputError` that starts with `place`, the cell's location in its file.
+    """
     if not (name := _split(cell)):
         raise InputError(f"{place}: the split {cell!r:.40} is not train, validation or test.")
     return name
@@ -57,7 +60,10 @@ def split_column(table: Table) -> int | None:
 
 
 def row_splits(table: Table, is_only_sheet: bool) -> list[object]:
-    """Return the split of each row: from its column, or else from the name of the sheet."""
+    """Return the split of each row, from the table's split column or else from its sheet's name.
+
+    If there is no such column and this is the file's only sheet, every row is for training.
+    """
     if (column := split_column(table)) is not None:
         return table.column(column)
     if not (split := "train" if is_only_sheet else _split(table.sheet)):

@@ -25,7 +25,10 @@ def strings_in(entries: Entries, split: str) -> set[tuple[str, ...]]:
 
 
 def _newly_held_out(entries: Entries) -> dict[tuple[str, ...], str]:
-    """Return the new split of each training string that moves to fill a missing split."""
+    """Choose training strings to fill an empty validation or test split, and map each to its split.
+
+    Each empty split gets a tenth of the distinct training strings.
+    """
     held_out = strings_in(entries, "test") | strings_in(entries, "validation")
     training = sorted(strings_in(entries, "train"))
     scalar_rng(0, "split").shuffle(training)
@@ -60,7 +63,10 @@ def complete_sentence_splits(name: str, sentences: list[Sentence]) -> list[Sente
 
 
 def sentence_warnings(name: str, sentences: list[Sentence]) -> list[str]:
-    """Return a warning for each other split that some of the test sentences are also in."""
+    """Return a warning if test sentences also occur in training, and one if they do in validation.
+
+    `name` is the file's name in the warnings.
+    """
     tests, warnings = [s.tokens for s in sentences if s.split == "test"], []
     for split in "train", "validation":
         if shared := sum(map(strings_in(sentences, split).__contains__, tests)):
@@ -72,10 +78,11 @@ def sentence_warnings(name: str, sentences: list[Sentence]) -> list[str]:
 
 
 def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledString]:
-    """Return the entries with a validation split and a test split that share no string.
+    """Return the labelled strings with a validation split and a test split that share no string.
 
-    The user's test split is never changed, so its strings leave the validation split. A split that
-    is then missing takes a tenth of the distinct training strings, with all their repeats.
+    A validation string that is also in the user's test split is dropped. If either split is then
+    empty, it takes a tenth of the distinct training strings, with all their copies. `name` is the
+    file's name in error messages.
     """
     tested = strings_in(entries, "test")
     entries = [e for e in entries if e.split != "validation" or e.tokens not in tested]
@@ -94,7 +101,11 @@ def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledSt
 def split_warnings(
     name: str, given: list[LabelledString], completed: list[LabelledString]
 ) -> list[str]:
-    """Return what a reader of the results should know about overlaps and conflicting labels."""
+    """Return warnings about strings that are in two splits, or that have both labels.
+
+    `given` holds the strings as they were read from the file `name`, and `completed` holds them
+    after `complete_splits`.
+    """
     tests = [entry.tokens for entry in completed if entry.split == "test"]
     trained, validated = strings_in(completed, "train"), strings_in(completed, "validation")
     warnings = []

@@ -43,15 +43,15 @@ _TYPES = pa.list_(_TEXT), _TEXT, pa.list_(_CONSTITUENT), pa.list_(_DEPENDENCY)
 
 
 def to_table(sentences: list[Sentence]) -> pa.Table:
-    """Return the sentences in the form that a plan stores for its jobs."""
+    """Return the sentences as an Arrow table of their tokens, splits and trees, one to a row."""
     columns = map(pa.array, zip(*sentences, strict=True), _TYPES)
     return pa.table(list(columns), names=Sentence._fields)
 
 
 def stored_sentences(source: SentenceFile, root: Path) -> list[Sentence]:
-    """Return a source's sentences in the file's order, each with its split.
+    """Load a user's sentences, in their original order and each with its split.
 
-    `root` is the results folder, which holds planning's copy of the file.
+    They are read from the Parquet copy that the workflow saved under the results folder `root`.
     """
     return [
         Sentence(

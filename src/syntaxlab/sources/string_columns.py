@@ -17,7 +17,10 @@ HEADINGS = {
 
 
 def string_cells(path: Path, tables: list[Table]) -> list[object]:
-    """Return the cells that hold the strings, and refuse one that has swallowed further lines."""
+    """Return the cells of the string column of each table that was read from `path`.
+
+    Raise `InputError` if a CSV or TSV cell spans several lines, which shows an unclosed quote.
+    """
     cells = [cell for table in tables for cell in table.column(table.names.index("string"))]
     if suffix_of(path) in (".csv", ".tsv"):
         places = (place for table in tables for place in table.places)

@@ -20,7 +20,10 @@ _HALF_LINE = 250  # Only this many characters at each end of a line are matched.
 
 
 def apparent_structure(head: str) -> str | None:
-    """Return the kind of structured file that starts with `head`, or None if it may be prose."""
+    """Guess a file's format from its opening text `head`, such as "a grammar" or "JSON".
+
+    Return None if it matches no known format, and so may be prose.
+    """
     lines = [
         line[:_HALF_LINE] + line[_HALF_LINE:][-_HALF_LINE:]
         for line in head.split("\n")

@@ -17,9 +17,10 @@ LONGEST, EACH = 64, 30
 
 
 class SeenSurface(Surface):
-    """Surface statistics that are estimated from a sample of a language's members.
+    """A language's legal bigrams and constraints on token counts, estimated from sample strings.
 
-    It finds no brackets or operators, and puts each token in a class of its own.
+    Unlike `Surface`, which works from a grammar, it detects no brackets or operators, and never
+    groups tokens into classes.
     """
 
     def __init__(self, members: Sequence[Tokens], tokens: int) -> None:
@@ -43,7 +44,10 @@ class SeenSurface(Surface):
 
 @functools.lru_cache(maxsize=8)
 def surface_of(language: Any) -> Surface:
-    """Return the language's `Surface`, which is estimated from a sample if it has no grammar."""
+    """Return a language's surface statistics, such as which bigrams its strings may contain.
+
+    They are exact if the language has a grammar, and are otherwise estimated from sample strings.
+    """
     if isinstance(language, Language):
         return Surface(language)
     random, lengths = Random(0), filter(language.has_length, range(LONGEST + 1))

@@ -25,7 +25,7 @@ Word = TypeVar("Word")
 
 
 def checked_order(order: str) -> str:
-    """Return a value of the setting `word_order`, or raise `InputError` with the valid ones."""
+    """Return `order` if it is a valid `word_order`, or raise an `InputError` that lists those."""
     if order not in (NORMAL, REVERSED, SHUFFLED) and not _WITHIN.fullmatch(order):
         raise InputError(
             "normal, reversed, shuffled, or shuffled_within_N for windows of N words, where N is "
@@ -50,7 +50,7 @@ def _permutation(order: str, length: int) -> tuple[int, ...]:
 
 
 def reordered(sentence: Sequence[Word], order: str) -> tuple[Word, ...]:
-    """Return a sentence's words in this order."""
+    """Return a sentence's words rearranged as `order` says, such as "reversed" or "shuffled"."""
     if order == NORMAL:
         return tuple(sentence)
     return tuple(sentence[place] for place in _permutation(order, len(sentence)))
@@ -71,7 +71,10 @@ def has_sentences(text: str) -> bool:
 
 
 def _character_places(sentence: str, order: str) -> list[int]:
-    """Return where each character came from, once the words are reordered and the spaces stay."""
+    """Return the original index of each character of the sentence after its words are reordered.
+
+    `order` names the rearrangement, such as "reversed". The spaces between words do not move.
+    """
     ends = np.cumsum([0, *map(len, _WORD.split(sentence))]).tolist()
     parts = [range(*pair) for pair in pairwise(ends)]  # spaces and words by turns
     parts[1::2] = reordered(parts[1::2], order)
@@ -81,9 +84,10 @@ def _character_places(sentence: str, order: str) -> list[int]:
 def reorder_corpus(
     tokens: np.ndarray, text: str, order: str, by_word: bool, cuts: Sequence[int]
 ) -> None:
-    """Reorder each sentence's words in `tokens`, which holds the words or characters of `text`.
+    """Rearrange the words of each sentence in `tokens` in place, by an `order` such as "reversed".
 
-    No token moves across one of the `cuts`, which are where the splits begin.
+    `tokens` encodes the words of `text` if `by_word`, and otherwise its characters. No token moves
+    across one of the `cuts`, the offsets at which the data splits begin.
     """
     start = 0
     for sentence in sentences_in(text):

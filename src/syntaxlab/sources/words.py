@@ -13,7 +13,10 @@ UNKNOWN = "<unk>"
 
 
 class Vocabulary:
-    """The words that a model knows. If it has `<unk>`, that stands for `unknown_words` others."""
+    """The words that a model knows, each with an index.
+
+    `unknown_words` counts the other distinct words of the corpus, which all become `<unk>`.
+    """
 
     def __init__(self, words: list[str], unknown_words: int) -> None:
         self.words, self.unknown_words = words, unknown_words

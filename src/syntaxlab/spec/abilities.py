@@ -4,7 +4,10 @@ from enum import StrEnum
 
 
 class Ability(StrEnum):
-    """Something that a model or a source can do. Its text follows "it needs" in messages."""
+    """A capability that a model or a source of strings offers, and that a task or measure needs.
+
+    Each value is a phrase that follows "it needs" in error messages.
+    """
 
     VERDICT = "a model of strings of any length"
     LOGITS = "a model with a logit for each class"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ArtifactSpec:
-    """A table or a figure: the function that makes it, and the measures that it reads."""
+    """The declaration of a table or figure: the function that makes it and the results it reads."""
 
     target: str  # the function, as 'module:name'. It takes a `Results`.
     reads: tuple[str, ...]  # names of measures. It is made only where the first one has results.
@@ -22,5 +22,8 @@ class ArtifactSpec:
 
 
 def as_measured(measure: str) -> ArtifactSpec:
-    """Return the table that lists a measure's rows unchanged, with their coordinates."""
+    """Return the declaration of a table that lists the named measure's result rows unchanged.
+
+    Each row also says which study, data source, model, seed and swept settings it comes from.
+    """
     return ArtifactSpec("syntaxlab.report.tables.plain:as_measured", (measure,))

@@ -46,9 +46,10 @@ class Cost(NamedTuple):
 
 
 class Source(Spec):
-    """The spec of where strings come from, such as a grammar, a corpus or a labelled file.
+    """The settings of where strings come from, such as a grammar, a corpus or a labelled file.
 
-    If the source generates strings, its `target` takes this spec and returns the `Language`.
+    If the source generates strings, the class attribute `target` names a function that takes these
+    settings and returns the `Language`.
     """
 
     offers: ClassVar[set[Ability]]
@@ -69,7 +70,7 @@ class Source(Spec):
         return CHART in self.offers
 
     def described(self) -> str:
-        """Return a phrase that tells the user how the source's file was read."""
+        """Describe the source to the user in a phrase, such as "a language of 5 tokens"."""
         return f"a language of {self.alphabet:,} tokens"
 
     def warnings(self) -> list[str]:
@@ -77,7 +78,7 @@ class Source(Spec):
         return list(self.file_warnings)
 
     def record(self) -> dict[str, Any]:
-        """Return the source's kind and stored settings, from which a job rebuilds it."""
+        """Return the source's kind and settings as a dictionary, from which jobs rebuild it."""
         return {"kind": self.name, **self.stored()}
 
     def check(self) -> None:
@@ -85,9 +86,10 @@ class Source(Spec):
 
 
 class Task(Spec):
-    """The spec of what a model learns from a source.
+    """The settings of a learning task, such as next-token prediction, on a source of strings.
 
-    Its `target` builds the `Dataset`, and its `objective` turns examples into a loss and scores.
+    `target` names the function that builds the `Dataset`, and `objective` names the code that
+    computes the loss and scores.
     """
 
     #: The target of a function that takes a language, this task and a `Random`, and returns a
@@ -103,12 +105,15 @@ class Task(Spec):
 
     @classmethod
     def suits(cls, source: Source) -> bool:
-        """Return whether a source offers everything that this task needs of it."""
+        """Return whether this task can use a source of strings, such as a grammar or a corpus."""
         return cls.needs - OF_MODELS <= source.offers
 
     @property
     def objective(self) -> str:
-        """The target that takes a `Dataset` and this task, and returns the loop's `Objective`."""
+        """The 'module:name' of the code that computes this task's loss and scores in training.
+
+        It is called with a `Dataset` and this task, and returns an `Objective`.
+        """
         return "syntaxlab.tasks.classification:Classification"
 
     @property
@@ -123,11 +128,11 @@ class Task(Spec):
 
     @property
     def size(self) -> int:
-        """The number of training examples, once `P` has been resolved to a number."""
+        """The number of training examples, which is the setting `P` once that is a number."""
         return int(self.P)
 
     def longest_example(self) -> int:
-        """Return the most tokens in a training example, which planning stores as `longest`."""
+        """Return the length in tokens of the longest training example that this task can have."""
         raise NotImplementedError
 
     @property
@@ -154,14 +159,15 @@ class Task(Spec):
         return 0
 
     def sampling_seconds(self, strings: int) -> float:
-        """Estimate the time spent choosing among a grammar's rules to draw this many strings."""
+        """Estimate the seconds spent choosing grammar rules while sampling this many strings."""
         return 1.3e-8 * strings * self.grammar_rules * self.usual_length / 2
 
     def oracle_seconds(self, strings: int, length: int | None = None) -> float:
-        """Estimate the time to find the true next-token distributions along this many strings.
+        """Estimate the seconds to compute a grammar's exact next-token distributions.
 
-        They are drawn like the training examples, whose cap on length makes the oracle slower.
-        With `length`, they have that many tokens and there is no cap.
+        `strings` is the number of strings along which they are needed. By default they have the
+        lengths of training examples, and the distributions respect the maximum length, which is
+        slower. With `length`, each has that many tokens and no maximum applies.
         """
         if length:
             return 1e-8 * strings * self.grammar_rules * length**2
@@ -169,13 +175,15 @@ class Task(Spec):
         return strings * self.grammar_rules * mean * (1.7e-8 * self.longest + 1e-8 * mean)
 
     def validation_seconds(self) -> float:
-        """Estimate the time that validation takes during one run, apart from the model's own."""
+        """Estimate the seconds of validation in one training run, apart from forward passes."""
         return 0.0
 
     def resolved(self, recipe: Recipe | None) -> Self:
-        """Return this task with a value for each setting that depends on others.
+        """Return a copy of this task in which settings such as `P: all` have concrete values.
 
-        `recipe` is how the model trains. A counting model gets that of the networks beside it.
+        P is the training set size. `recipe` holds the training settings, which `P: fresh` (steps *
+        batch) needs. A model that takes no steps, such as an n-gram model, is given the recipe of
+        the networks that it is compared with.
         """
         if isinstance(self.P, int):
             return self
@@ -202,7 +210,7 @@ class Task(Spec):
 
 
 class Model(Spec):
-    """The spec of a model. Its `target` is a `torch.nn.Module` that takes its settings."""
+    """The settings of a model. `target` names the `torch.nn.Module` class that takes them."""
 
     offers: ClassVar[set[Ability]]
     recipe: ClassVar[Recipe | None] = Recipe()  # None for a counting model, which takes no steps
@@ -212,7 +220,7 @@ class Model(Spec):
         return self
 
     def recipe_for(self, task: Task) -> Record:
-        """Return the training settings in which this model departs from the task's recipe."""
+        """Return the training settings, such as `lr`, in which this model overrides the task."""
         return self.recipe.changes() if self.recipe else {}
 
     def check(self, task: Task) -> None:
@@ -232,7 +240,7 @@ class Model(Spec):
         return Cost(3 * self.forward_seconds(length), 3 + batch * length * (200 + length) * 64e-6)
 
     def alphabet_megabytes(self, task: Task) -> float:
-        """Estimate the memory of one-hot inputs and of a held-out set's logits."""
+        """Estimate memory that grows with the vocabulary: one-hot inputs and held-out logits."""
         alphabet, held_out = task.alphabet, getattr(task, "held_out", 0)
         logits = held_out * alphabet if LOGITS in task.needs else 0
         return 2e-5 * logits + 1e-5 * alphabet * (alphabet + 16_000)
@@ -259,22 +267,30 @@ class Model(Spec):
 
 @dataclass(frozen=True)
 class RunSpec:
-    """The task, model and recipe of one run. With no model, it stands for the source alone."""
+    """The task, model and training settings of one training run.
+
+    With no model, it describes a measurement of the data source itself, such as a grammar.
+    """
 
     task: Task
     model: Model | None = None
     recipe: Recipe | None = None
 
     def verdict_seconds(self, strings: int, length: int) -> float:
-        """Estimate the time to draw `strings` strings of each class and get verdicts on them."""
+        """Estimate the seconds to sample and classify legal and illegal strings of `length` tokens.
+
+        `strings` is the number of each kind.
+        """
         forward = self.model.forward_seconds(length) if self.model else 0
         return 0.1 + 2 * strings * (2e-5 * length + 0.6 * forward)
 
 
 class Measure(Spec):
-    """The spec of something that is measured on a trained run or on a source.
+    """The settings of a measurement of a trained model, or of a data source such as a grammar.
 
-    Its `target` takes `spec`, with either `run` or `source` and `root`, and returns a table.
+    `target` names the function that takes the measurement and returns a table. It receives these
+    settings as `spec`, with either the trained `run`, or the `source` and the results folder
+    `root`.
     """
 
     needs: ClassVar[set[Ability]] = set()
@@ -285,7 +301,10 @@ class Measure(Spec):
 
     @classmethod
     def missing(cls, run: RunSpec) -> set[Ability]:
-        """Return the abilities that this measure needs and the run's source and model lack."""
+        """Return the capabilities that this measurement needs and the run's data or model lacks.
+
+        An example is access to the model's hidden states.
+        """
         if run.task.is_reordered and not cls.of_source and cls.needs - OF_MODELS:
             return {NORMAL_ORDER}  # the source's grammar or trees no longer describe the strings
         return cls.needs - run.task.source.offers - (run.model.offers if run.model else set())
@@ -297,13 +316,13 @@ class Measure(Spec):
 
     @classmethod
     def suits(cls, run: RunSpec) -> bool:
-        """Return whether this measure can be taken of the run."""
+        """Return whether this measurement can be made with the run's task, data and model."""
         has_subject = cls.of_source or run.model is not None
         return has_subject and cls.on_task(run.task) and not cls.missing(run)
 
     @classmethod
     def default_axes(cls, task: Task) -> Mapping[str, tuple[Any, ...]]:
-        """Return the values of each setting that is swept unless the config sets it."""
+        """Return the settings that this measurement sweeps by default, each with its values."""
         return {name: swept.values for name, swept in cls.marked(Swept).items()}
 
     def resolved(self, task: Task) -> Self:
@@ -311,13 +330,17 @@ class Measure(Spec):
         return self
 
     def loaded_targets(self, run: RunSpec) -> list[str]:
-        """Return the code that it loads by name for this run, which its hash must hold too."""
+        """Return the 'module:name' of each function that this measurement loads for the run.
+
+        Their code is included in the hash that decides whether a stored result is out of date.
+        """
         return [run.task.members] if run.task.members else []
 
     def parts(self, axes: Mapping[str, tuple[Any, ...]]) -> Iterator[Self]:
-        """Yield the pieces of this measure, each of which is computed and stored separately.
+        """Yield the parts of this measurement that are computed and stored separately.
 
-        `axes` gives the values of every swept setting, and this measure is one point of that sweep.
+        By default the only part is the measurement itself. It holds one value of each swept
+        setting, and `axes` lists all the values of each.
         """
         yield self
 

@@ -112,13 +112,17 @@ class Recipe(Spec):
         return {name: value for name, value in vars(self).items() if name in self.model_fields_set}
 
     def steps_on(self, size: int) -> int:
-        """Return the most steps taken on `size` examples, which run out if they are read once."""
+        """Return the most steps that training can take on a training set of `size` examples.
+
+        It is `steps`, or fewer if each example is read only once and the examples run out first.
+        """
         return min(self.steps, math.ceil(size / int(self.batch))) if self.in_order else self.steps
 
     def with_snapshots(self, size: int) -> Self:
-        """Return this recipe with snapshots, which by default span its training on `size` examples.
+        """Return these training settings with `snapshots` (steps that save weights) filled in.
 
-        They are then at step 0, at step 8 and 50% further each time, and at the last step.
+        Steps that the user gave are kept. The default is 0, 8, then about 1.5 times the step
+        before, and finally the last step of training on `size` examples.
         """
         steps, last = [0], self.steps_on(size)
         while steps[-1] < last:
@@ -127,7 +131,11 @@ class Recipe(Spec):
         return self.replace(snapshots=self.snapshots or tuple(steps))
 
     def for_sample(self, size: int, fresh: bool) -> Self:
-        """Return this recipe with `auto` resolved for `size` examples, read once if `fresh`."""
+        """Return these training settings with `batch` and `select` chosen for `size` examples.
+
+        A value of `auto` is replaced, and the batch is capped at `size`. `fresh` says that each
+        example is read only once.
+        """
         usual_batch = min(LARGEST_AUTO_BATCH, max(32, size // 32))
         batch = min(size, usual_batch if self.batch == "auto" else self.batch)
         rereads = not fresh and self.steps * batch > size

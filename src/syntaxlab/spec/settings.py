@@ -25,27 +25,31 @@ Marker = TypeVar("Marker")
 
 
 def setting(description: str, **bounds: Any) -> Any:
-    """Return the annotation of a config key: its text in the manual, and bounds such as ge=1."""
+    """Return a pydantic field for a config key, with its description and bounds such as ge=1."""
     return Field(description=description, **bounds)
 
 
 @dataclass(frozen=True)
 class Derived:
-    """The mark of a field that planning fills in, and that a config cannot set."""
+    """An annotation for a field that the workflow computes, and that a user's config cannot set."""
 
 
 @dataclass(frozen=True)
 class Swept:
-    """The mark of a setting that is swept over `values` by default, and so is always a column."""
+    """An annotation for a setting that takes each of `values` in turn, unless the config sets it.
+
+    Such a setting always has a column in the tables of results.
+    """
 
     values: tuple[Any, ...]
 
 
 @dataclass(frozen=True)
 class SampleSize:
-    """The mark of a measure's setting that says how many strings it takes, and not which ones.
+    """An annotation for a measurement's setting that only says how many strings to sample.
 
-    Such a setting is a column of the tables only where it is swept. Any other setting always is.
+    The tables of results have a column for such a setting only if it is given several values. A
+    measurement's other settings always have one.
     """
 
 
@@ -55,7 +59,7 @@ UNSTORED = Field(exclude=True)
 
 
 def causes(error: ValidationError) -> str:
-    """Return what a refused value should have been, as words that can follow "expected"."""
+    """Return a phrase for what pydantic expected of a bad value, such as "a valid integer"."""
     messages = (
         re.sub("^(Input should be|Value error,) ", "", each["msg"]) for each in error.errors()
     )
@@ -63,7 +67,7 @@ def causes(error: ValidationError) -> str:
 
 
 class Spec(BaseModel):
-    """The frozen, typed settings of a source, task, model or measure, or of training."""
+    """The immutable, typed settings of a data source, task, model, measurement or training."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
@@ -73,7 +77,7 @@ class Spec(BaseModel):
     @classmethod
     @functools.cache
     def marked(cls, kind: type[Marker]) -> dict[str, Marker]:
-        """Return the fields that have a mark of this kind, such as `Swept`, with their marks."""
+        """Return the annotations of the class `kind`, such as `Swept`, by their field's name."""
         marks = ((name, m) for name, field in cls.model_fields.items() for m in field.metadata)
         return {name: mark for name, mark in marks if isinstance(mark, kind)}
 
@@ -85,7 +89,10 @@ class Spec(BaseModel):
 
     @classmethod
     def of(cls, given: Record, **derived: Any) -> Self:
-        """Return the spec with the values in `given`, ignoring keys that are not its settings."""
+        """Build and validate these settings from the config values `given`, ignoring other keys.
+
+        `derived` holds values for the fields that the workflow computes and a config cannot set.
+        """
         try:
             return cls(**derived | {name: given[name] for name in cls.settings() if name in given})
         except ValidationError as error:
@@ -97,7 +104,10 @@ class Spec(BaseModel):
         return self.model_copy(update=changes)
 
     def stored(self) -> dict[str, Any]:
-        """Return the fields that are hashed and stored with a result, as JSON values."""
+        """Return the fields as a JSON-ready dictionary, to be hashed and saved with a result.
+
+        Fields that are annotated with `UNSTORED` are left out.
+        """
         return self.model_dump(mode="json")
 
 

@@ -52,7 +52,10 @@ class UserSpec(Spec):
 
 
 def _spec_class(base: type[Spec], code: UserCode, **more: object) -> Any:
-    """Return a new subclass of `base` for a user's code, with `more` as class constants."""
+    """Create a settings class for a user's own model or measure, as a subclass of `base`.
+
+    `code` describes the user's class or function, and `more` gives further class attributes.
+    """
     return type(code.name, (UserSpec, base), {"code": code, "target": code.target, **more})
 
 

@@ -18,7 +18,7 @@ SCHEMA = pa.schema(
 
 
 def _column(dtype: np.dtype) -> str:
-    """Return the name of the column that holds arrays of this type."""
+    """Return which column of `SCHEMA` stores arrays of this dtype: floats, doubles or integers."""
     return "floats" if dtype == np.float32 else "doubles" if dtype.kind == "f" else "integers"
 
 

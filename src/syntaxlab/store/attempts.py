@@ -1,4 +1,4 @@
-"""Marks: small files that say which work has started or failed, and where its log is."""
+"""Status files ("marks") that say which work has started or failed, and where its log is."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,7 +11,10 @@ STARTED, FAILED, AGAIN = "started", "failed", "due again"
 
 
 class Attempt(NamedTuple):
-    """The latest try at a unit or a publication. It is recorded until the work succeeds."""
+    """The status of the latest try at one piece of work, such as a training run or a figure.
+
+    It is kept in a small file until the work succeeds.
+    """
 
     state: str
     log: str  # under the results folder
@@ -25,9 +28,10 @@ def log_of(job: str) -> str:
 
 
 def manifest(job: str) -> str:
-    """Return the path of the file that a pack writes when it ends.
+    """Return the path, under the results folder, of the file that marks the named job as ended.
 
-    It is the pack's only declared output, because Snakemake deletes the outputs of a failed job.
+    For a job that makes data, trains or measures, this is the only output declared to Snakemake,
+    which would otherwise delete the finished results of a job that fails.
     """
     return f"jobs/{job}.parquet"
 
@@ -47,7 +51,10 @@ def _mark(root: Path, name: str) -> Path:
 
 
 def last_attempt(root: Path, name: str) -> Attempt | None:
-    """Return the latest try at the named work, or None if it succeeded or never began."""
+    """Return the status of the latest try at a piece of work, such as a training run or a figure.
+
+    Return None if it succeeded or never began. `root` is the results folder.
+    """
     try:
         return Attempt(*_mark(root, name).read_text(encoding="utf-8").split("\n", 2))
     except FileNotFoundError:
@@ -55,23 +62,32 @@ def last_attempt(root: Path, name: str) -> Attempt | None:
 
 
 def record_failure(root: Path, name: str, job: str, cause: str) -> None:
-    """Record that the named unit or publication failed in `job`, and why."""
+    """Record that the work `name`, such as a training run, failed in `job`, and why."""
     write_mark(_mark(root, name), "\n".join(Attempt(FAILED, log_of(job), cause)))
 
 
 def marks(root: Path) -> set[str]:
-    """Return the file names of all marks, so that a look-up for unmarked work needs no file."""
+    """Return the names of the status files of all unfinished work in the results folder `root`.
+
+    A caller that checks many pieces of work can then skip those that have no such file.
+    """
     return {path.name for path in (root / "logs/attempts").glob("*")}
 
 
 def is_under_way(root: Path, name: str, marked: set[str]) -> bool:
-    """Return whether the named work has started and not ended. `marked` is from `marks`."""
+    """Return whether the work `name`, such as a training run, is recorded as started and not ended.
+
+    `marked` holds the names of the existing status files, as `marks(root)` returns them.
+    """
     attempt = last_attempt(root, name) if _file_name(name) in marked else None
     return attempt is not None and attempt.state == STARTED
 
 
 def reopen(root: Path, names: Iterable[str]) -> None:
-    """Mark earlier tries at these units as due again, so that old failures are not reported."""
+    """Set the status of earlier tries at the named pieces of work to "due again".
+
+    This keeps their old failures from being reported while they wait to be retried.
+    """
     marked = marks(root)
     for name in names:
         if _file_name(name) in marked and (attempt := last_attempt(root, name)):
@@ -79,13 +95,16 @@ def reopen(root: Path, names: Iterable[str]) -> None:
 
 
 def forget(root: Path, name: str) -> None:
-    """Remove the record of the latest try at the named work."""
+    """Delete the status file of the latest try at the work `name`, such as a training run."""
     _mark(root, name).unlink(missing_ok=True)
 
 
 @contextmanager
 def attempting(root: Path, name: str, job: str) -> Iterator[None]:
-    """Mark the named work as started in `job`, and remove the mark if the block succeeds."""
+    """Record that `job` has started the work `name`, and delete that record if the block succeeds.
+
+    The record is a status file under the results folder `root`.
+    """
     write_mark(_mark(root, name), "\n".join(Attempt(STARTED, log_of(job))))
     yield
     forget(root, name)

@@ -16,11 +16,11 @@ def _bits(number: int, size: int) -> list[str]:
 
 
 class Equation:
-    """The language of true equations for one operation, such as x + y = z.
+    """The language of true equations between binary numbers for one operation, as in x + y = z.
 
     `signs` has the character that follows each operand, such as "+=". `result` computes the
-    operation. `shares` are the Dirichlet parameters by which a sample's length is divided among the
-    operands and the result.
+    operation. To sample a string, its bits are divided among the operands and the result in
+    proportions drawn from a Dirichlet distribution with the parameters `shares`.
     """
 
     def __init__(self, signs: str, result: Callable[..., int], shares: tuple[int, ...]) -> None:
@@ -47,9 +47,10 @@ class Equation:
         return "01" + self.signs[passed] * (bool(prefix) and prefix[-1] in "01")
 
     def _operand(self, others: list[int], size: int, room: int, random: Random) -> int:
-        """Draw an operand of `size` bits, uniformly among those whose result fits in `room` bits.
+        """Draw uniformly an operand of `size` bits for which the result fits in `room` bits.
 
-        `others` are the operands already drawn, and any later one is taken as 0.
+        `others` are the equation's operands that are already drawn. An operand that is still to be
+        drawn counts as 0.
         """
         low, high = 0, 1 << size
         while high - low > 1:

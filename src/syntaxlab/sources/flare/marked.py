@@ -7,9 +7,9 @@ Words = list[str]
 
 
 class Marked:
-    """The language of the strings `question # answer(question)`.
+    """The language of the strings `q # answer(q)`, where the question q is a string of tokens.
 
-    `answer` returns None for a malformed question.
+    For example, `answer` may reverse q. It returns None for a malformed question.
     """
 
     def __init__(self, alphabet: Sequence[str], answer: Callable[[Words], Words | None]) -> None:
@@ -26,7 +26,10 @@ class Marked:
         return (self.answer(prefix[:mark]) or [])[len(prefix) - mark - 1 :][:1]
 
     def question(self, length: int, random: Random) -> Words | None:
-        """Draw a question whose whole string has `length` tokens, or return None if none has."""
+        """Draw the part before `#` of a string `question # answer` that has `length` tokens in all.
+
+        Return None if the language has no string of that length.
+        """
         return random.choices(self.alphabet, k=length // 2) if length % 2 else None
 
     def sample(self, length: int, random: Random) -> Words | None:
@@ -35,9 +38,10 @@ class Marked:
 
 
 def _final_stack(question: Words) -> Words | None:
-    """Return the stack, top first, that a question leaves, or None if the question is malformed.
+    """Apply a sequence of stack operations, and return the resulting stack of bits, top first.
 
-    A question lists the initial stack from its bottom, and then operations: POP, or PUSH and a bit.
+    `question` lists the initial stack from its bottom, and then the operations: POP, or PUSH and a
+    bit. Return None if it is malformed or pops an empty stack.
     """
     first = next((k for k, token in enumerate(question) if token not in "01"), len(question))
     stack, operations = question[:first], iter(question[first:])
@@ -52,7 +56,7 @@ def _final_stack(question: Words) -> Words | None:
 
 
 class StackManipulation(Marked):
-    """The language in which the answer is the stack that a series of pushes and pops leaves."""
+    """The language of strings `<initial stack> <pushes and pops> # <final stack>`, over bits."""
 
     def next_tokens(self, prefix: Words) -> Words:
         if "#" in prefix:
@@ -66,10 +70,11 @@ class StackManipulation(Marked):
         ]
 
     def question(self, length: int, random: Random) -> Words | None:
-        """Draw a question whose whole string has `length` tokens, or return None if there is none.
+        """Draw an initial stack and operations, so that `question # answer` has `length` tokens.
 
-        Each bit of the initial stack adds two tokens to the string, and each push adds three. A pop
-        adds one to the question and takes one from the answer, so it leaves the length unchanged.
+        Return None if that is impossible. Each bit of the initial stack adds two tokens to the
+        string, and each push adds three. A pop adds one to the question and takes one from the
+        answer, so it leaves the length unchanged.
         """
         if not (counts := range((length - 1) % 2, (length - 1) // 3 + 1, 2)):
             return None

@@ -34,7 +34,7 @@ class Automaton:
 
     @functools.cached_property
     def _endings(self) -> list[dict[Hashable, int]]:
-        """Return, at [n][state], the number of strings of n tokens that the state accepts.
+        """Return a table whose [n][state] counts the n-token paths from `state` to acceptance.
 
         The list starts with n = 0 alone, and `sample` extends it as needed.
         """
@@ -72,9 +72,10 @@ class Automaton:
 
 
 def _navigate(place: Any, token: str) -> Hashable:
-    """Return the next state of `cycle_navigation`.
+    """Return the next state of the automaton for `cycle_navigation`, or None for an illegal token.
 
-    Its strings are moves on a cycle of five places, and then the place reached.
+    A string of that language is a series of moves on a cycle of five positions, and then the
+    position reached. The state `place` is the current position.
     """
     if place == _DONE:
         return None
@@ -84,9 +85,10 @@ def _navigate(place: Any, token: str) -> Hashable:
 
 
 def _calculate(state: Any, token: str) -> Hashable:
-    """Return the next state of `modular_arithmetic_simple`, which works left to right modulo 5.
+    """Return the next state of the automaton for `modular_arithmetic_simple`, or None to reject.
 
-    A state is the value so far, and the sign that awaits a digit, if any.
+    It evaluates an expression from left to right modulo 5. A state is the value so far, and the
+    operator or "=" that awaits a digit, if any.
     """
     if state == _DONE or (token in _DIGITS) != bool(state[1]):
         return None
@@ -97,7 +99,10 @@ def _calculate(state: Any, token: str) -> Hashable:
 
 
 def _nest(stack: str, token: str) -> Hashable:
-    """Return the next state of `dyck_2_3`, which is a stack of at most three open brackets."""
+    """Return the stack of open brackets after `token`, or None if the token is illegal there.
+
+    This is the transition function of `dyck_2_3`, with two kinds of bracket and a depth up to 3.
+    """
     if token[0] == "(":
         return stack + token[1] if len(stack) < 3 else None
     return stack[:-1] if stack.endswith(token[1]) else None

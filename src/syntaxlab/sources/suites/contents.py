@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 
 class Strings(BaseModel):
-    """Strings of tokens, with a label of 1 or 0 for each if they are for a recogniser."""
+    """The strings of a user's test file, with optional labels: 1 if in the language, and else 0."""
 
     form: Literal["strings"] = "strings"
     strings: list[tuple[str, ...]]
@@ -52,7 +52,7 @@ class Suite(BaseModel):
 
 
 def sentence_of(regions: Regions) -> str:
-    """Return the regions that are not empty, joined by spaces."""
+    """Return a SyntaxGym sentence as text, by joining its non-empty regions with spaces."""
     return " ".join(filter(None, regions.values()))
 
 
@@ -60,6 +60,6 @@ Contents = Strings | Pairs | Suite
 
 
 def contents_from_json(text: str) -> Contents:
-    """Return the contents whose `model_dump_json()` gave this text."""
+    """Rebuild a test file's strings, minimal pairs or SyntaxGym suite from their saved JSON."""
     adapter: TypeAdapter[Contents] = TypeAdapter(Annotated[Contents, Field(discriminator="form")])
     return adapter.validate_json(text)

@@ -33,7 +33,10 @@ _CLOSING = {"(": ")", "[": "]"}
 
 
 class Region(NamedTuple):
-    """The surprisal of a region in one condition, or of its whole sentence if `number` is None."""
+    """A term of a SyntaxGym formula: the surprisal of one numbered region in one condition.
+
+    If `number` is None, it stands for the surprisal of that condition's whole sentence.
+    """
 
     condition: str
     number: int | None
@@ -55,7 +58,7 @@ def _is_truth_value(formula: Formula) -> bool:
 
 
 class _Parser:
-    """A recursive-descent parser of one formula."""
+    """A recursive-descent parser of one SyntaxGym prediction, such as `(6;%a%) < (6;%b%)`."""
 
     def __init__(self, text: str) -> None:
         self._text, self._symbols = text, list(_SYMBOL.finditer(text))
@@ -96,7 +99,7 @@ class _Parser:
         return Operation(operator, left, right)
 
     def _expression(self, level: int = 0) -> Formula:
-        """Parse operands that are joined by the operators of this level, from left to right."""
+        """Parse a left-associative expression at a precedence `level`, where 0 is the lowest."""
         if level == len(_LOOSEST_FIRST):
             return self._atom()
         left = self._expression(level + 1)
@@ -114,7 +117,7 @@ class _Parser:
 
 
 def parse_formula(text: str) -> Formula:
-    """Return the tree of a formula, or raise `InputError` with the place of its fault."""
+    """Parse a SyntaxGym prediction formula, or raise an `InputError` that says what is wrong."""
     try:
         return _Parser(text).whole()
     except RecursionError:
@@ -133,7 +136,10 @@ def regions_in(formula: Formula) -> list[Region]:
 
 
 def evaluate(formula: Formula, surprisals: Surprisals) -> np.ndarray:
-    """Return a formula's value, elementwise for arrays. A tie satisfies neither `<` nor `>`."""
+    """Return the value of a SyntaxGym formula, given the surprisals by condition and region.
+
+    Arrays are handled elementwise. Values within `TIE` of each other satisfy neither `<` nor `>`.
+    """
     if isinstance(formula, float):
         return np.asarray(formula)
     if isinstance(formula, Region):

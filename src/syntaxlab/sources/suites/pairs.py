@@ -10,7 +10,10 @@ from syntaxlab.sources.suites.contents import Pair, Pairs
 
 
 def _headings(*words: str) -> list[str]:
-    """Return each word alone and joined to "sentence", as in sentence_good or "good sentence"."""
+    """Return the column headings that are accepted for each word, such as "good".
+
+    They are the word alone and joined to "sentence", as in "sentence_good" or "good sentence".
+    """
     forms = "{}", "sentence_{}", "{}_sentence", "sentence {}", "{} sentence"
     return [form.format(word) for word in words for form in forms]
 
@@ -30,7 +33,7 @@ def tidied(text: str) -> str:
 
 
 def _sentences(table: Table, role: str) -> list[str]:
-    """Return the column of good or of bad sentences. A cell holds text or a list of tokens."""
+    """Return the sentences in one column of a table of minimal pairs. `role` is "good" or "bad"."""
     sentences = []
     for place, cell in zip(table.places, table.column(table.names.index(role)), strict=True):
         if not isinstance(cell, str | list):
@@ -42,7 +45,7 @@ def _sentences(table: Table, role: str) -> list[str]:
 
 
 def _phenomena(table: Table) -> list[str | None]:
-    """Return each row's phenomenon, or None where the table gives none."""
+    """Return the linguistic phenomenon that each minimal pair tests, or None if it is not given."""
     if "phenomenon" not in table.names:
         return [None] * len(table.rows)
     cells = table.column(table.names.index("phenomenon"), checked=False)

@@ -48,7 +48,7 @@ class _Prediction(BaseModel):
 
 
 class _File(BaseModel):
-    """The parts of a suite's JSON that scoring needs."""
+    """The parts of a SyntaxGym test suite's JSON file that are needed to score a model on it."""
 
     meta: _Meta = _Meta()
     predictions: list[_Prediction | str] = Field(min_length=1)
@@ -56,7 +56,7 @@ class _File(BaseModel):
 
 
 def is_suite(text: str) -> bool:
-    """Return whether JSON text is meant as a suite, and not as a table of records."""
+    """Return whether JSON text looks like a SyntaxGym test suite, and not a table of records."""
     return bool(re.search(r'"(predictions|conditions|region_meta)"\s*:\s*[\[{]', text))
 
 
@@ -73,7 +73,10 @@ def _parsed(path: Path) -> _File:
 
 
 def _sentences(item: _Item, place: str) -> dict[str, Regions]:
-    """Return an item's regions by condition, in the order of their numbers."""
+    """Return a SyntaxGym item's sentence for each condition, as a map from region number to text.
+
+    `place` is the item's location in its file, for error messages.
+    """
     sentences: dict[str, Regions] = {}
     for condition in item.conditions:
         name, ordered = condition.condition_name, sorted(condition.regions, key=_number)
@@ -101,7 +104,7 @@ def _check_prediction(text: str, items: list[dict[str, Regions]]) -> None:
 
 
 def read_suite(path: Path) -> Suite:
-    """Return the checked suite in a JSON file. Messages count its items from 0."""
+    """Read and validate a SyntaxGym test suite in JSON. Error messages number its items from 0."""
     file = _parsed(path)
     items = [_sentences(item, f"{path}, item {k}") for k, item in enumerate(file.items)]
     formulas = [tidied(p if isinstance(p, str) else p.formula) for p in file.predictions]
