@@ -13,10 +13,11 @@ OF_MODEL, OF_MEASURE = "model.", "measure."
 
 
 def published_names(names: Iterable[str]) -> dict[str, str]:
-    """Return a mapping from each internal column name to its name in a published table.
+    """Return a mapping from each internal column name to its name in the result tables.
 
-    A run's own columns keep their names. The model's settings claim their plain names next, and the
-    measure's last. One whose name is taken becomes `model_NAME` or `measure_NAME`.
+    Internally, a model's settings have the prefix `model.` and a measurement's have `measure.`. The
+    prefix is dropped, and if the plain name is taken the column becomes `model_NAME` or
+    `measure_NAME`. Columns with no prefix have first claim to a name, and the model's come next.
     """
     names = list(names)
     published = {name: name for name in names if not name.startswith((OF_MODEL, OF_MEASURE))}

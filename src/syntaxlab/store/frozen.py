@@ -1,4 +1,4 @@
-"""The files of a frozen plan. They hold named JSON records, so that a job parses only its own."""
+"""The files that store a plan (the jobs to run), as named JSON records that are parsed singly."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -18,7 +18,10 @@ _SCHEMA, _MANIFEST = schema("name:str record:str"), schema("unit:str seconds:flo
 
 
 class LastPlan(NamedTuple):
-    """What a results folder remembers of the plan that was last run in it."""
+    """A record of the most recent plan (list of jobs to run) that was used in a results folder.
+
+    It says where that plan is stored, the hashes of its code, and which result folders it needs.
+    """
 
     folder: str  # of the frozen plan, under the results folder
     hashes: dict[str, str]  # of the code, for `pin_code`
@@ -51,11 +54,14 @@ def read_last_plan(root: Path) -> LastPlan:
 
 
 def is_of_older_format(root: Path) -> bool:
-    """Return whether the last plan in this results folder was made by an earlier release."""
+    """Return whether the results folder `root` was last used with an older file format."""
     last = root / LAST_PLAN
     return last.exists() and read_metadata(last)["format_version"] < FORMAT_VERSION
 
 
 def write_manifest(root: Path, job: str, seconds: Mapping[str, float], metadata: Record) -> None:
-    """Write the file that shows that a pack has ended, with the seconds that each unit took."""
+    """Write the file that marks a job as finished, with the seconds that each of its units took.
+
+    A unit is one piece of work in the job: making a data set, training a model or measuring one.
+    """
     write_table(root / manifest(job), from_rows(seconds.items(), _MANIFEST), metadata)

@@ -9,9 +9,10 @@ REFERENCE = Path("results/reference")
 
 
 def bundled(name: str) -> str:
-    """Return the installed copy of a preset, its grammar or a profile, unless `name` exists here.
+    """Return the path of an example config, grammar or Snakemake profile shipped with syntaxlab.
 
-    Any other name is returned unchanged.
+    `name` is a path under `workflow/presets/` or `profiles/`. It is returned unchanged if it exists
+    in the working directory, or if it lies under neither folder.
     """
     is_ours = name.removeprefix("./").startswith(("workflow/presets/", "profiles/"))
     return str(HOME / name) if is_ours and not Path(name).exists() else name

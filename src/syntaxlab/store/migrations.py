@@ -32,7 +32,11 @@ _WITHHOLDING: Record = {"min_depth": 0, "max_depth": None, "without_rules": [], 
 
 
 def _negatives(near: float, kinds: list[str]) -> str:
-    """Return the one setting `negatives` that stands for `near` and `negative_kinds`."""
+    """Convert two old settings for drawing illegal strings into the one setting `negatives`.
+
+    `near` is the share of strings that are near misses, and `kinds` names the ways of making the
+    rest. The result is text such as "0.9 near + 0.1 paper".
+    """
     if not near:
         return " + ".join(kinds) or "paper"
     if near == 1:
@@ -42,7 +46,10 @@ def _negatives(near: float, kinds: list[str]) -> str:
 
 
 def _task_settings(settings: Record, longest: int) -> Record:
-    """Return the `data` settings of a format 1 file in their present form."""
+    """Return the data set's settings from a file of format version 1, in the current format.
+
+    `longest` is the length of the longest example, which that version did not store.
+    """
     data = {**settings["data"], "longest": longest}
     if settings["task"] == "membership" and settings["source"]["kind"] != "rhm":
         data = {**_SIDE_LOSSES, **data}
@@ -61,7 +68,10 @@ def _task_settings(settings: Record, longest: int) -> Record:
 
 
 def _implied_model_settings(kind: str, task: str) -> Record:
-    """Return the settings of a built-in model that format 1 left out, or read off the task."""
+    """Return the settings that files of format version 1 did not store for a built-in model.
+
+    `kind` is the model's name, such as "ngram". Some of the values depend on the task.
+    """
     implied = dict(_MODEL_SETTINGS.get(kind, {}))
     if kind == "ngram":
         implied["every_position"] = task == "next_token"
@@ -71,7 +81,7 @@ def _implied_model_settings(kind: str, task: str) -> Record:
 
 
 def _from_format_1(metadata: Record) -> Record:
-    """Return the metadata of a format 1 file in its present form."""
+    """Convert the metadata of a file of format version 1 to the current format."""
     if "vocabulary" in metadata:
         # Format 1 did not record how many words `<unk>` stood for, so its runs are not charged.
         metadata = {**metadata, "unknown_words": 0}

@@ -18,35 +18,42 @@ INCOMPLETE = "-incomplete"
 
 
 def files_of(name: str) -> list[str]:
-    """Return an output's file names, such as a PNG and a PDF for the name "figures/loss"."""
+    """Return the file names of a table, figure or report: a PNG and a PDF for "figures/loss"."""
     return [name + ending for ending in ENDINGS[name.partition("/")[0]]]
 
 
 def kept(root: Path, name: str, stamp: str) -> list[Path]:
-    """Return the paths at which the version of an output with this stamp is kept."""
+    """Return the paths of the archived files of one version of a table, figure or report.
+
+    `stamp` identifies the version, and is a hash of what it was made from.
+    """
     return [root / KEPT / f"{name}-{stamp}{Path(file).suffix}" for file in files_of(name)]
 
 
 def receipt(root: Path, name: str) -> Path:
-    """Return the path of the file that records which version of an output is published."""
+    """Return the path of the file that records the current version of a table, figure or report."""
     return root / RECEIPTS / f"{name}.stamp"
 
 
 def shown_stamp(root: Path, name: str) -> str | None:
-    """Return the stamp of the published version of an output, or None if there is none."""
+    """Return the hash that identifies the current version of a table, figure or report.
+
+    Return None if the results folder `root` has no version of it yet.
+    """
     return path.read_text(encoding="utf-8") if (path := receipt(root, name)).exists() else None
 
 
 def shown_names(root: Path) -> list[str]:
-    """Return the names of all the outputs that are published in the results folder `root`."""
+    """Return the names of all tables, figures and reports in the results folder `root`."""
     paths = sorted((root / RECEIPTS).rglob("*.stamp"))
     return [path.relative_to(root / RECEIPTS).as_posix().removesuffix(".stamp") for path in paths]
 
 
 def show(root: Path, name: str, stamp: str) -> None:
-    """Publish the version with this stamp, by copying it to the output's stable name.
+    """Make one archived version of a table, figure or report current, by copying it to `name`.
 
-    It is copied and not linked, so that editing the published file cannot change the kept one.
+    `stamp` is the hash that identifies the version. The files are copied and not linked, so that
+    editing the copy cannot change the archive.
     """
     write_mark(receipt(root, name), stamp)
     for source, file in zip(kept(root, name, stamp), files_of(name), strict=True):

@@ -20,9 +20,9 @@ NO_VERDICT = -1
 
 
 def _as_tensors(batch: tuple[np.ndarray, ...], device: torch.device) -> tuple[Tensor, ...]:
-    """Return a batch's tokens and labels on `device`, and between them its lengths on the CPU.
+    """Convert a batch of arrays (tokens, lengths, labels) to tensors, in the same order.
 
-    That is where torch's `pack_padded_sequence` needs the lengths.
+    Tokens and labels go to `device`. Lengths stay on the CPU, as `pack_padded_sequence` requires.
     """
     tokens, lengths, labels = map(torch.from_numpy, batch)
     return tokens.to(device), lengths, labels.to(device)
@@ -52,13 +52,19 @@ def losses(logits: Tensor, labels: Tensor) -> Tensor:
 
 
 def choices(logits: Tensor) -> Tensor:
-    """Return the likeliest class [n] from logits [n, outputs], or `NO_VERDICT` for NaN."""
+    """Return the likeliest class [n] for logits [n, outputs], or `NO_VERDICT` (-1) for NaN logits.
+
+    With a single output, the class is 1 if the logit is positive, and otherwise 0.
+    """
     likeliest = (logits[:, 0] > 0).long() if logits.shape[1] == 1 else logits.argmax(1)
     return likeliest.masked_fill(logits.isnan().any(1), NO_VERDICT)
 
 
 def same_lengths(examples: Examples, outputs: int = 1) -> Iterator[np.ndarray]:
-    """Yield the indices of the examples in batches of one length, which need no padding."""
+    """Yield the indices of the examples in batches of one length, which need no padding.
+
+    `outputs` is the model's number of logits per token. More of them give smaller batches.
+    """
     lengths = np.diff(examples.offsets)
     for length in np.unique(lengths):
         rows = np.flatnonzero(lengths == length)
@@ -69,7 +75,10 @@ def same_lengths(examples: Examples, outputs: int = 1) -> Iterator[np.ndarray]:
 
 @torch.no_grad()
 def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) -> Tensor:
-    """Return the model's logits [n, outputs] for the examples, in their order and on the CPU."""
+    """Return the model's logits [n, outputs] for the examples, in their order and on the CPU.
+
+    `padding` is the id of the padding token, and `outputs` is the number of logits per example.
+    """
     model.eval()
     order, parts, device = [], [], device_of(model)
     for rows in same_lengths(examples):
@@ -80,15 +89,22 @@ def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) ->
 
 
 class Classification:
-    """The training loop's `Objective` for a model that gives one label to each string."""
+    """The loss and evaluation scores for training a model that gives one label to each string."""
 
     def __init__(self, data: Dataset, label_outputs: int | None = None) -> None:
-        """`label_outputs` says how many of the first outputs give the label. By default all do."""
+        """Set up classification of `data`, using the model's first `label_outputs` logits.
+
+        By default all the logits predict the label. Any others are left for auxiliary losses.
+        """
         self.data, self._padding = data, len(data.vocabulary)
         self._label_outputs = label_outputs or data.outputs
 
     def check(self, model: nn.Module) -> None:
-        """Raise `InputError` if the model gives misshapen logits, or cannot be validated."""
+        """Raise `InputError` if a validation string is longer than the model can read.
+
+        A model with its own `loss` method is also run on a few examples, to check the shape of its
+        logits.
+        """
         longest = int(np.diff(self.data.splits["validation"].offsets).max())
         if longest > (limit := getattr(model, "max_length", longest)):
             raise InputError(
@@ -99,7 +115,10 @@ class Classification:
             self.score(model, self.data.splits["train"].first(4))
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """Return the summed loss on these training examples, and the count to divide it by."""
+        """Return the total loss on the training examples at indices `rows`, and their number.
+
+        If the model has its own `loss` method, return that mean loss and 1 instead.
+        """
         batch = self.data.splits["train"].batch(rows, self._padding)
         tokens, lengths, labels = _as_tensors(batch, device)
         if own_loss := getattr(model, "loss", None):
@@ -108,7 +127,7 @@ class Classification:
         return losses(logits[:, : self._label_outputs], labels).sum(), len(rows)
 
     def _judge(self, model: nn.Module, examples: Examples) -> tuple[dict[str, float], np.ndarray]:
-        """Return the scores that `score` describes, and a mask [n] of the correct verdicts."""
+        """Return the model's loss and accuracy, and a mask [n] of the examples it got right."""
         lengths = np.diff(examples.offsets)
         limit = getattr(model, "max_length", lengths.max())
         logits = torch.full((len(examples), self._label_outputs), math.nan)
@@ -127,18 +146,20 @@ class Classification:
         return scores, correct
 
     def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """Return the mean loss, its standard error, the accuracy and the count of `no_verdict`.
+        """Return the mean loss, its standard error, the accuracy and the unclassified count.
 
-        A string gets no verdict if it is too long for the model or gives NaN. It then counts as
-        wrong, and the loss is NaN, since a mean over the other strings would flatter the model.
+        A string is unclassified (`no_verdict`) if it is too long for the model or its logits are
+        NaN. It then counts as wrong, and the loss is NaN, since a mean over the other strings would
+        flatter the model.
         """
         return self._judge(model, examples)[0]
 
     def test_summary(self, model: nn.Module) -> Record:
-        """Return the test scores, `seen_in_training`, and a recogniser's `unseen_accuracy`.
+        """Return the test scores, and the share of test examples that also occur in training.
 
-        A recogniser has seen a string that it trained on with either label. For other models, the
-        label is part of the example, as the last token is part of a window.
+        For a recogniser (a legal/illegal classifier), examples are compared by string alone, and
+        the accuracy on the unseen ones is added as `unseen_accuracy`. For other models, both the
+        string and the label must match.
         """
         train, test = self.data.splits["train"], self.data.splits["test"]
         scores, correct = self._judge(model, test)

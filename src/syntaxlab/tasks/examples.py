@@ -65,7 +65,10 @@ class Examples:
         return {string for string, occurs in zip(listed, found, strict=True) if occurs}
 
     def _keys(self, rows: np.ndarray, length: int, with_labels: bool) -> Iterator[bytes]:
-        """Yield, for each of these rows of one length, bytes that only equal examples share."""
+        """Yield a hashable key for each example at indices `rows`, all of `length` tokens.
+
+        Two keys are equal only if the tokens are equal, and with `with_labels` the labels too.
+        """
         at_once = 1 + (1 << 20) // (length + 1)
         for part in np.split(rows, range(at_once, len(rows), at_once)):
             tokens = self.flat[self.offsets[part, None] + np.arange(length)]
@@ -107,14 +110,20 @@ class Examples:
         return type(self)(self.flat[kept.repeat(lengths)], offsets, self.labels[kept], kinds)
 
     def by_size(self, rows: np.ndarray) -> list[np.ndarray]:
-        """Return the rows as one batch, or as a short and a long one if that saves much padding."""
+        """Split the example indices `rows` into a batch of short strings and a batch of long ones.
+
+        They stay in one batch if splitting would save little padding.
+        """
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         order = np.argsort(lengths, kind="stable")
         saved = np.arange(1, len(rows) + 1) * (lengths.max() - lengths[order])
         return np.split(rows[order], [saved.argmax() + 1]) if saved.max() > 400 else [rows]
 
     def batch(self, rows: np.ndarray, padding: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the rows' padded tokens [batch, longest], lengths [batch] and labels [batch]."""
+        """Return tokens [batch, longest], lengths [batch] and labels [batch] at indices `rows`.
+
+        Shorter strings are filled out with the token id `padding`.
+        """
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         places = np.arange(max(1, lengths.max()))
@@ -134,7 +143,11 @@ class Dataset:
     unknown_words: int = 0  # how many distinct words the token `<unk>` stands for, if there is one
 
     def write(self, path: Path, metadata: Record) -> None:
-        """Write the data set to one Parquet file, with `metadata` beside its own."""
+        """Write the data set to one Parquet file, whose metadata is `metadata` plus the vocabulary.
+
+        The number of outputs, the number of unknown words and the splits' names are stored there
+        too.
+        """
         parts = []
         for name, split in self.splits.items():
             columns = {

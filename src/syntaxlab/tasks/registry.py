@@ -15,7 +15,7 @@ TASKS = [task for specs in _FOLDERS for task in declared(vars(specs), Task)]
 
 
 def stored_task(settings: Record) -> Task:
-    """Return the task spec that the stored settings of a run or a data set describe."""
+    """Rebuild the `Task` object from the settings stored with a trained model or a data set."""
     source = stored_source(settings["source"])
     named = (kind for kind in TASKS if kind.name == settings["task"])
     kind = next(kind for kind in named if kind.needs - OF_MODELS <= source.offers)

@@ -14,9 +14,10 @@ from syntaxlab.tasks.specs import OnRhm
 
 
 def rhm_splits(task: OnRhm) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Return the sentences [n, length] and root symbols [n] of each split.
+    """Sample each split's Random Hierarchy Model sentences [n, length] and root symbols [n].
 
-    The splits are disjoint, unless the rules are Zipfian, when sentences are drawn independently.
+    The splits share no sentence, unless the rules have Zipfian probabilities. In that case every
+    sentence is drawn independently.
     """
     rhm, random = rhm_of(task.source), array_rng(task.sample_seed, "sentences")
     if task.source.zipf:

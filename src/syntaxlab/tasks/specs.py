@@ -34,7 +34,7 @@ def tokens_cost(tokens: int, seconds_a_token: float) -> Cost:
 
 
 class Sampled(Task):
-    """A task that draws its own validation and test examples from the source."""
+    """A base class for tasks that sample their validation and test examples, `held_out` of each."""
 
     seconds_a_token: ClassVar[float] = ONE_BY_ONE
 
@@ -50,7 +50,7 @@ class Sampled(Task):
 
 
 class Withholds(Sampled):
-    """A task that can leave some of a grammar's depths or rules out of its strings."""
+    """A base class for tasks that can keep grammar rules or nesting depths out of their data."""
 
     min_depth: Annotated[
         Depth, setting("The least [depth](own-grammar.md#depth) of a grammar's legal strings.")
@@ -114,7 +114,7 @@ class OnCorpus(Sampled):
         return False
 
     def text_length(self) -> int:
-        """Return the number of tokens in the text that the three splits share."""
+        """Return the number of tokens in the whole corpus, less any repeats that are dropped."""
         return corpus_length(self.source, self.by_word, self.repeats == "drop")
 
     def require_tokens(self, least: int, remedy: str) -> None:

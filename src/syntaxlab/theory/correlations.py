@@ -1,4 +1,4 @@
-"""The correlation of two tokens, which Eq. 6 defines as their root-mean-square covariance."""
+"""Token correlation as root-mean-square covariance (Eq. 6 of Cagnetta & Wyart 2024)."""
 
 from collections.abc import Iterable
 
@@ -6,31 +6,36 @@ import numpy as np
 
 
 def covariance(pairs: np.ndarray) -> np.ndarray:
-    """Return the covariances [v, v] of two one-hot tokens, from joint counts or probabilities."""
+    """Return the covariance matrix between the one-hot encodings of two tokens.
+
+    `pairs` holds their joint counts or probabilities. Both matrices are [vocabulary, vocabulary].
+    """
     joint = pairs / pairs.sum()
     joint -= np.outer(joint.sum(1), joint.sum(0))
     return np.asarray(joint)
 
 
 def correlation(pairs: np.ndarray) -> float:
-    """Return the root-mean-square covariance (Eq. 6) for joint counts or probabilities [v, v].
+    """Return the correlation of two tokens: the root mean square of their one-hot covariances.
 
-    Return NaN if there are no pairs.
+    `pairs` [vocabulary, vocabulary] holds their joint counts or probabilities, and the result is
+    NaN if it is all zero. This is Eq. 6 of Cagnetta & Wyart 2024.
     """
     return float(np.sqrt(np.mean(covariance(pairs) ** 2))) if pairs.any() else np.nan
 
 
 def count_pairs(earlier: np.ndarray, later: np.ndarray, v: int) -> np.ndarray:
-    """Return how often each pair of tokens (earlier[k], later[k]) occurs, as [v, v]."""
+    """Count each token pair (earlier[k], later[k]), as a [v, v] matrix for vocabulary size v."""
     return np.bincount(earlier.astype(np.int64) * v + later, minlength=v * v).reshape(v, v)
 
 
 def stream_correlations(
     pieces: Iterable[np.ndarray], v: int, max_distance: int, min_distance: int = 1
 ) -> list[float]:
-    """Return the correlation (Eq. 6) at each distance from `min_distance` to `max_distance`.
+    """Return the correlation of two tokens at each distance from `min_distance` to `max_distance`.
 
-    `pieces` are consecutive parts of one long sequence over v tokens. All pairs of positions count,
+    The correlation is the root mean square of their one-hot covariances. `pieces` are consecutive
+    parts of one long sequence, and `v` is its vocabulary size. All pairs of positions count,
     including those that lie in different pieces.
     """
     counts = np.zeros((max_distance + 1 - min_distance, v * v), np.int64)

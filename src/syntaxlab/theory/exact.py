@@ -9,7 +9,10 @@ MAX_CONTEXTS = 5_000_000
 
 
 def _transition(rhm: RHM, level: int, child: int) -> np.ndarray:
-    """Return P(the child at index `child` | its parent), as [parent, v], for parents at `level`."""
+    """Return the probabilities [parent symbol, child symbol] of a node's child, given the node.
+
+    The node is at `level` of the tree, and `child` is the child's index among its siblings.
+    """
     children = rhm.rules[level][:, :, child]
     matrix = np.zeros((len(children), rhm.shape.v))
     np.add.at(matrix, (np.arange(len(children))[:, None], children), rhm.probabilities[level])
@@ -25,9 +28,9 @@ def _last_symbol(rhm: RHM, level: int) -> np.ndarray:
 
 
 def joint(rhm: RHM, distance: int) -> np.ndarray:
-    """Return the joint distribution [v, v] of the token `distance` before the last and the last.
+    """Return the joint distribution of a sentence's last token and the token `distance` before it.
 
-    Rows are for the earlier token.
+    The shape is [vocabulary, vocabulary], and rows are for the earlier token.
     """
     s, v, position = rhm.shape.s, rhm.shape.v, rhm.shape.length - 1 - distance
     top = next(level for level in range(1, rhm.shape.L + 1) if distance < s**level)

@@ -11,9 +11,11 @@ WIDEST = 8192
 
 
 def within_budget(model: Record, budget: int, shape: Record, root: Path) -> Record:
-    """Return the model's record with the greatest width that has at most `budget` parameters.
+    """Return the model's description with its `width` set as large as `budget` parameters allow.
 
-    If the model has attention heads, the width is a multiple of their number.
+    If the model has attention heads, the width is a multiple of their number. `shape` holds the
+    sizes that the constructor may ask for, such as the vocabulary's, and `root` is the results
+    folder.
     """
     unit = model["settings"].get("heads", 1)
 

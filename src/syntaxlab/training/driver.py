@@ -34,7 +34,10 @@ CHECKPOINT_SECONDS = 30
 
 @contextmanager
 def _deferred_signals() -> Iterator[list[int]]:
-    """Yield a list that collects SIGTERM and SIGINT, so that the present step can finish."""
+    """Catch SIGTERM and SIGINT within the block, and yield the list in which they are collected.
+
+    The caller can then finish its training step and save a checkpoint before it exits.
+    """
     received: list[int] = []
     kinds = signal.SIGTERM, signal.SIGINT
     before = [signal.signal(kind, lambda number, _: received.append(number)) for kind in kinds]
@@ -48,7 +51,8 @@ def _deferred_signals() -> Iterator[list[int]]:
 def _optimise(trainer: Trainer, folder: Path, metadata: Record, started: float) -> float:
     """Train to the end, resuming from the folder's checkpoint if it has one.
 
-    Return the time at which the run would have started, had it never been interrupted.
+    Return the start time `started`, moved back by the seconds spent before that checkpoint, so that
+    the time elapsed since then is the total training time.
     """
     checkpoint, saved = folder / "checkpoint.parquet", time.monotonic()
     if checkpoint.exists():
@@ -80,9 +84,9 @@ def _objective(settings: Record, data: Dataset) -> Objective:
 
 
 def _scores(model: Any, objective: Objective, settings: Record, root: Path) -> Record:
-    """Return the summary's columns on the validation set and on the whole test set.
+    """Return a trained model's validation loss and test scores, by column name.
 
-    The test set is compared with all that the model was trained on, including any pre-training.
+    A test example counts as seen if it occurs in the training data or in any pre-training data.
     """
     splits = {**objective.data.splits, "train": seen_examples(root, settings, objective.data)}
     testing = _objective(settings, replace(objective.data, splits=splits))
@@ -96,9 +100,10 @@ def _scores(model: Any, objective: Objective, settings: Record, root: Path) -> R
 
 
 def train(root: Path, folder: Path, metadata: Record) -> None:
-    """Train the run that `metadata` describes, and write its weights, log and summary.
+    """Train the model that `metadata` describes, and write its weights, log and summary.
 
-    The summary is written last, and nothing else depends on the test set.
+    They go in `folder`, and `root` is the results folder. The summary is written last, and is the
+    only one of these files that depends on the test set.
     """
     device = prepare_process(metadata["device"], metadata["threads"])
     settings, started = metadata["settings"], time.monotonic()

@@ -17,7 +17,10 @@ from syntaxlab.usercode.loading import is_users
 
 
 def output_names(settings: Record, tokens: Sequence[str], outputs: int) -> list[Hashable]:
-    """Return what each of a run's logits means, in terms that suit any task and vocabulary."""
+    """Return a name for each of a model's logits, such as ("next", token) or ("class", 3).
+
+    The names let two models' output layers be matched even if their tasks or vocabularies differ.
+    """
     following: list[Hashable] = [("next", token) for token in (*tokens, END)]
     if settings["task"] in ("next_token", "last_token"):
         return following[:outputs]
@@ -38,7 +41,11 @@ def _layout(settings: Record, tokens: Sequence[str], shape: Record) -> Layout:
 
 @torch.no_grad()
 def _logits(model: Any, layout: Layout, strings: list[list[str]], by_position: bool) -> Tensor:
-    """Return the model's logits [strings, …, output] for strings of one length."""
+    """Return the model's logits [strings, positions, outputs] for strings of one length.
+
+    With `by_position` there are logits after every prefix, and otherwise at one position only.
+    `layout` gives the order of the model's tokens and outputs.
+    """
     number = {token: k for k, token in enumerate(layout.tokens)}
     tokens = torch.tensor([[number[token] for token in string] for string in strings])
     model.eval()
@@ -54,9 +61,10 @@ def _logits(model: Any, layout: Layout, strings: list[list[str]], by_position: b
 def _check_rows(
     build: Build, settings: Record, shape: Record, weights: Mapping[str, Tensor], axes: Axes
 ) -> None:
-    """Raise `InputError` if moving a model's weights to a reordered vocabulary changes its logits.
+    """Raise `InputError` unless the model's weights can be transferred to another vocabulary.
 
-    That happens if its rows are laid out in another way than `Axis.names` assumes.
+    As a test, they are moved to the same tokens in another order, which must not change the logits.
+    It fails if a weight tensor does not hold token k in row k, with any extra rows at the end.
     """
     tokens = shape["tokens"]
     usual, rotated = (_layout(settings, each, shape) for each in (tokens, tokens[1:] + tokens[:1]))
@@ -75,7 +83,7 @@ def _check_rows(
 
 
 def _require_trained(summary: Path) -> None:
-    """Raise `InputError` unless the run with this summary finished training."""
+    """Raise `InputError` unless the summary file says that its model finished training."""
     if (status := read_table(summary)[0]["status"][0].as_py()) != "trained":
         raise InputError(f"that run {status}, so it has no weights to start from.")
 
@@ -103,9 +111,10 @@ def _load_parent(model: nn.Module, settings: Record, shape: Record, root: Path) 
 
 
 def start_from_parent(model: nn.Module, settings: Record, shape: Record, root: Path) -> None:
-    """Give a fresh model its parent's weights. Tokens and outputs that are new keep fresh rows.
+    """Load into `model` the weights of the pre-trained model that `settings["init_from"]` names.
 
-    `settings` are the run's, and `shape` is what the model's constructor was offered.
+    Tokens and outputs that the pre-trained model lacks keep their random initial weights. `shape`
+    holds the sizes with which `model` was built, and `root` is the results folder.
     """
     try:
         if hasattr(model, "fit"):

@@ -27,26 +27,32 @@ LOGGED_EXAMPLES = 200  # validation examples that are scored when the scores onl
 
 
 class Objective(Protocol):
-    """A task's examples, loss and scores, which are all that the training loop knows of it."""
+    """The interface through which the training loop gets a task's examples, loss and scores."""
 
     data: Dataset
 
     def check(self, model: nn.Module) -> None:
-        """Raise `InputError` for a fault of the model that training alone would not reveal."""
+        """Raise `InputError` if the model does not suit the task, as when it sees future tokens."""
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """Return the summed loss on these training examples, and the count to divide it by."""
+        """Return the total loss on the training examples at indices `rows`, and its divisor.
+
+        The divisor is the count by which to divide the total to get the mean loss.
+        """
 
     def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """Return `loss` and `accuracy`, and `kl` where the true distribution is known."""
+        """Return the model's `loss` and `accuracy` on the examples.
+
+        Where the true distribution is known, also return `kl`, the model's KL divergence from it.
+        """
 
     def test_summary(self, model: nn.Module) -> Record:
-        """Return the columns of a run's summary that come from the whole test set."""
+        """Return the model's scores on the whole test set, keyed by result column name."""
 
 
 @dataclass
 class Progress:
-    """How far a run has come. A checkpoint stores it beside the tensors."""
+    """The training step, best validation loss and log so far, as saved in a checkpoint."""
 
     step: int = 0
     best_step: int = 0
@@ -79,7 +85,11 @@ class Trainer:
 
     @property
     def stopped_by(self) -> str | None:
-        """Return what ended training: `steps`, `data` or `patience`. A diverged run has None."""
+        """Return why training stopped, or None if it is still going or has diverged.
+
+        The reason is "steps" (the step limit), "data" (no examples left) or "patience" (early
+        stopping).
+        """
         progress, recipe = self.progress, self.recipe
         if progress.diverged:
             return None
@@ -112,7 +122,7 @@ class Trainer:
         return total / count
 
     def step(self) -> None:
-        """Update the weights once, and validate them if that is due."""
+        """Take one optimisation step, and then score the validation set if that is scheduled."""
         progress, recipe = self.progress, self.recipe
         loss = self._batch_loss(progress.step)
         if not math.isfinite(value := loss.item()):
@@ -137,13 +147,20 @@ class Trainer:
 
     @torch.no_grad()
     def _update_average(self) -> None:
-        """Update the moving average of the weights, which at first spans a tenth of the steps."""
+        """Update the exponential moving average of the weights.
+
+        Early in training the decay is lowered, so that it averages about the last tenth of the
+        steps.
+        """
         keep = min(self.recipe.average, self.progress.step / (self.progress.step + 9))
         for average, parameter in zip(self._averages, self._parameters, strict=True):
             average.lerp_(parameter, 1 - keep)
 
     def _result_with_buffers(self) -> nn.Module:
-        """Return the model that is validated and kept, with the trained model's buffers."""
+        """Return the model to evaluate: the weight-averaged copy, or else the trained model.
+
+        The copy's buffers, such as batch-norm statistics, are first updated from the trained model.
+        """
         if self.result is not self.model:
             for mine, theirs in zip(self.result.buffers(), self.model.buffers(), strict=True):
                 mine.copy_(theirs)
@@ -175,7 +192,11 @@ class Trainer:
         return {name: tensor.clone() for name, tensor in state.items()}
 
     def load_kept_weights(self) -> int:
-        """Put the weights that the recipe keeps into the model, and return their step."""
+        """Load the final choice of weights into the model, and return the step that they come from.
+
+        They are the last weights, or with `recipe.select == "best"` those of lowest validation
+        loss.
+        """
         progress, step, weights = self.progress, self.progress.step, self.weights()
         if self.recipe.select == "best" and self.best:
             step, weights = progress.best_step, self.best
@@ -204,7 +225,7 @@ class Trainer:
         return tensors, asdict(self.progress)
 
     def restore(self, tensors: Tensors, progress: Record) -> None:
-        """Resume from what `state` returned."""
+        """Resume training from a checkpoint's tensors and progress, as returned by `state()`."""
         groups: dict[str, Tensors] = {}
         for key, tensor in tensors.items():
             group, _, name = key.partition("/")

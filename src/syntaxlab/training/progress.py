@@ -23,7 +23,7 @@ class Reporter:
             _log.info("%s: resuming at step %d", name, trainer.progress.step)
 
     def after_step(self) -> None:
-        """Log a line of progress if one is due."""
+        """Log the training step, recent loss and time left, at most once every few seconds."""
         progress, steps, now = self._trainer.progress, self._trainer.last_step, time.monotonic()
         if self._since is None:  # the first step may compile a kernel, so it is not timed
             self._since, self._due = (now, progress.step), now + FIRST_SECONDS

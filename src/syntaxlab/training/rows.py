@@ -20,7 +20,7 @@ GROWTH = 256
 
 
 class Layout(NamedTuple):
-    """What the rows of a model's tensors may stand for, each in the order of their numbers."""
+    """A model's tokens, outputs and positions, each in the order in which its weights hold them."""
 
     tokens: Sequence[str]
     outputs: Sequence[Hashable]  # the meaning of each logit
@@ -28,13 +28,20 @@ class Layout(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """An axis that has a row for each entry of one field of a `Layout`, and maybe extra rows."""
+    """A weight tensor's axis that is indexed by token, output or position, as in an embedding.
+
+    `field` says which of the three. The axis may have extra rows, such as one for padding.
+    """
 
     field: str
     blocks: int  # how many times those rows are repeated, as in a filter over several one-hots
 
     def names(self, layout: Layout, size: int) -> list[Hashable]:
-        """Return a name for each row. Extra rows, such as padding, follow the others in a block."""
+        """Return a name for each of this axis's `size` rows, to match rows between two models.
+
+        A name is (block number, token or output or position). Within each block, extra rows such as
+        padding come last.
+        """
         named = getattr(layout, self.field)
         extra = (("extra", k) for k in range(size // self.blocks - len(named)))
         block = [*named, *extra]
@@ -46,19 +53,26 @@ Axes = dict[tuple[str, int], Axis]  # by a tensor's name and the number of its a
 
 
 def _sizes(model: nn.Module) -> dict[tuple[str, int], int]:
-    """Return the size of each axis of each stored tensor."""
+    """Return the size of each axis in the model's state dict, by (tensor name, axis number)."""
     tensors = model.state_dict().items()
     return {(name, k): size for name, tensor in tensors for k, size in enumerate(tensor.shape)}
 
 
 def _grown(layout: Layout, *fields: str) -> Layout:
-    """Return the layout with `GROWTH` more entries in each of these fields."""
+    """Return `layout` with `GROWTH` dummy entries added to each named list, such as "tokens".
+
+    Building a model from the result shows which axes of its weights depend on those lists.
+    """
     longer = {name: [*(old := getattr(layout, name)), *[old[0]] * GROWTH] for name in fields}
     return layout._replace(**longer)
 
 
 def indexed_axes(build: Build, layout: Layout, with_positions: bool) -> Axes:
-    """Return the axes that grow with the vocabulary, the outputs or, if asked, the positions."""
+    """Find the axes of a model's weight tensors that are indexed by token, output or position.
+
+    `build` makes the model for the tokens, outputs and positions in `layout`, and again for longer
+    lists, to see which axes grow. Positions are tested only if `with_positions` is true.
+    """
     before = _sizes(build(layout))
     grown = {"tokens": _sizes(build(_grown(layout, "tokens", "outputs")))}
     with suppress(AssertionError, ValueError):  # a model may insist on an output for each token
@@ -83,7 +97,12 @@ def _shared_rows(old: list[Hashable], new: list[Hashable]) -> tuple[list[int], l
 def load_shared_rows(
     model: nn.Module, layout: Layout, weights: Mapping[str, Tensor], theirs: Layout, axes: Axes
 ) -> None:
-    """Load `weights`, which have the layout `theirs`. Rows that they lack stay as they are."""
+    """Copy another model's `weights` into `model`, matching rows by token, output or position.
+
+    `layout` lists the tokens, outputs and positions of `model`, and `theirs` lists the other
+    model's. `axes` says which tensor axes they index. Rows that the other model lacks stay as they
+    are.
+    """
     merged = {name: tensor.clone() for name, tensor in model.state_dict().items()}
     if unmatched := merged.keys() ^ weights.keys():
         raise InputError(f"only one of the two models has the tensor {min(unmatched)}.")

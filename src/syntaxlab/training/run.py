@@ -35,9 +35,10 @@ def _split(string: String) -> Words:
 
 
 class Run:
-    """A trained model with its vocabulary and settings. `docs/python.md` lists what is public.
+    """A trained model, loaded from its folder with its vocabulary and settings.
 
-    With `at`, the weights are those of the snapshot that was saved at that training step.
+    With `at`, the weights are those that were saved at that training step. `docs/python.md` lists
+    the public methods and attributes.
     """
 
     def __init__(self, folder: str | Path, at: int | None = None, device: str = "cpu") -> None:
@@ -62,24 +63,34 @@ class Run:
         return build_model(self.settings["model"], offered, seed, self.root)
 
     def untrained(self, seed: int) -> Any:
-        """Return the same architecture with fresh weights, or raise `NotApplicable`."""
+        """Return the same architecture with new random weights.
+
+        Raise `NotApplicable` for a user's model that has no parameters, or that loads weights which
+        cannot be initialised again.
+        """
         model = with_fresh_weights(self._build, seed) if self.is_users else self._build(seed)
         return model.to(self._device).eval()
 
     def snapshots(self) -> Iterator[tuple[int, "Run"]]:
-        """Yield the step of each snapshot that training reached, with the run as it was then."""
+        """Yield (step, `Run`) for each training step at which the weights were saved."""
         for step in self.settings["recipe"].get("snapshots", ()):
             if weights_file(self.folder, step).exists():
                 yield step, Run(self.folder, step, self._device)
 
     def on_strings(self, module: nn.Module | None = None) -> StringModel:
-        """Return the run's model, or another with its vocabulary, as a `StringModel`."""
+        """Wrap the trained model so that it takes strings of words in place of token ids.
+
+        If `module` is given, it is wrapped instead, and must have the same vocabulary.
+        """
         module, unknown = self.model if module is None else module, self._metadata["unknown_words"]
         return ModuleOnStrings(module, self.vocabulary, self.outputs, unknown, self._device)
 
     @cached_property
     def task(self) -> Any:
-        """The spec of the task that was trained, which holds the source's spec as `source`."""
+        """The settings of the task on which the model was trained.
+
+        Their attribute `source` describes where the data came from, such as a grammar or a corpus.
+        """
         return stored_task(self.settings)
 
     @property
@@ -129,9 +140,10 @@ class Run:
         return len(string) > getattr(self.model, "max_length", len(string))
 
     def logits(self, strings: Sequence[Sequence[int]]) -> Tensor:
-        """Return logits [strings, outputs] for strings of token numbers.
+        """Return logits [strings, outputs] for strings of token ids.
 
-        A recogniser has one output. A language model's are for the token after the whole string.
+        A recogniser (a legal/illegal classifier) has one output. For a language model, they are the
+        log-probabilities of the token that follows the whole string.
         """
         if any(map(self.too_long, strings)):
             raise InputError(f"the model takes at most {self.model.max_length} tokens.")
@@ -144,15 +156,19 @@ class Run:
         return logits[:, :1] if self.is_recogniser else logits
 
     def states(self, strings: Iterable[String]) -> dict[str, list[np.ndarray]]:
-        """Return each named inner state as one array for each string, usually [token, unit]."""
+        """Return the model's hidden activations by layer name, with one array for each string.
+
+        An array's shape is usually [position, hidden unit].
+        """
         if not hasattr(self.model, "states"):
             raise InputError(f"{self.folder}: its model has no states().")
         return self.on_strings().states(list(map(_split, strings)))
 
     def predict(self, strings: Iterable[String]) -> list[int | None]:
-        """Return a recogniser's 1 or 0 for each string, or else the likeliest token or class.
+        """Return the model's prediction for each string, or None where its logits are NaN.
 
-        A string whose logits are NaN gets None.
+        A recogniser gives 1 for legal and 0 for illegal. Any other model gives the id of the
+        likeliest token or class.
         """
         encoded = [self.encode(string) for string in strings]
         chosen = choices(self.logits(encoded)).tolist() if encoded else []

@@ -10,14 +10,20 @@ from syntaxlab.spec.recipe import Recipe
 
 
 def last_step(recipe: Recipe, examples: int) -> int:
-    """Return `recipe.steps`, or fewer steps if examples that are read only once run out first."""
+    """Return the number of steps that training will take on a training set of size `examples`.
+
+    It is `recipe.steps`, or fewer if each example is read only once and they run out first.
+    """
     if not recipe.in_order:
         return recipe.steps
     return min(recipe.steps, math.ceil(examples / int(recipe.batch)))
 
 
 def rate_factor(recipe: Recipe, step: int, steps: int) -> float:
-    """Return the multiple of the learning rate for update `step` of `steps`, counted from 0."""
+    """Return the factor by which warm-up and cosine decay scale the learning rate at `step`.
+
+    `step` counts from 0, and `steps` is the total number of training steps.
+    """
     factor = min(1.0, (step + 1) / recipe.warmup) if recipe.warmup else 1.0
     angle = math.pi * step / steps * (step / steps or 1) ** (recipe.decay_power - 1)
     return factor * (0.5 + 0.5 * math.cos(angle) if recipe.decay else 1.0)
@@ -38,10 +44,10 @@ def _epoch_order(examples: int, seed: int, epoch: int) -> np.ndarray:
 
 
 def batch_rows(recipe: Recipe, examples: int, step: int) -> np.ndarray:
-    """Return the indices of the training examples that a step reads.
+    """Return the indices of the batch for this step, in a training set of size `examples`.
 
-    Fresh examples are read in order. Others are shuffled for each epoch, which leaves out the few
-    that do not fill a batch.
+    With `recipe.in_order`, each example is read once, in order. Otherwise the examples are shuffled
+    for each epoch, and the few that do not fill a last batch are skipped.
     """
     batch = int(recipe.batch)
     if recipe.in_order:

@@ -12,7 +12,10 @@ FOREIGN = -2
 
 
 def _renumbered(path: Path, data: Dataset, task: str) -> Examples:
-    """Return the training examples in a file, with the token numbers of `data`."""
+    """Read the training examples of the data set at `path`, converted to the token ids of `data`.
+
+    If `task` is "last_token", the labels are tokens and are converted too.
+    """
     earlier, number = Dataset.read(path), {token: k for k, token in enumerate(data.vocabulary)}
     ours = np.array([number.get(token, FOREIGN) for token in earlier.vocabulary], np.int32)
     train = earlier.splits["train"]
@@ -22,9 +25,9 @@ def _renumbered(path: Path, data: Dataset, task: str) -> Examples:
 
 
 def seen_examples(root: Path, settings: Record, data: Dataset) -> Examples:
-    """Return the training examples of the run with these settings, and of the runs before it.
+    """Return all the examples that a model was trained on, including those of any pre-training.
 
-    A run with `steps: 0` has read none of its own.
+    `data` is the model's own data set, which is left out if `settings` ask for 0 training steps.
     """
     own = data.splits["train"]
     own = own.first(0) if settings["recipe"].get("steps") == 0 else own

@@ -18,7 +18,10 @@ from syntaxlab.usercode.loading import call
 
 @torch.no_grad()
 def batch_states(model: Any, strings: np.ndarray) -> dict[str, Tensor]:
-    """Return the model's named states, each [batch, …], for token numbers [batch, length]."""
+    """Return the model's hidden activations by layer name, for token ids [batch, length].
+
+    The first axis of each tensor is the batch.
+    """
     tokens = torch.tensor(strings.astype(np.int64), device=device_of(model))
     lengths = {"lengths": torch.full((len(tokens),), tokens.shape[1])}  # on the CPU, as always
     states = call(functools.partial(model.states, tokens), lengths, {})
@@ -31,7 +34,10 @@ def batch_states(model: Any, strings: np.ndarray) -> dict[str, Tensor]:
 
 
 def states_of(model: Any, strings: Sequence[Tokens]) -> dict[str, list[np.ndarray]]:
-    """Return each named state as one array for each string, without the start mark's row."""
+    """Return the model's hidden activations by layer name, as a list of one array for each string.
+
+    If the model adds a start-of-string position, its activations are dropped.
+    """
     examples = Examples.from_strings(strings, [0] * len(strings))
     found: dict[str, list[Any]] = defaultdict(lambda: [None] * len(strings))
     for rows in same_lengths(examples):

@@ -1,4 +1,4 @@
-"""A trained `torch.nn.Module` behind the interface on strings of tokens."""
+"""Wraps a trained `torch.nn.Module` so that it takes strings of words in place of token ids."""
 
 import functools
 import math
@@ -21,10 +21,11 @@ from syntaxlab.training.states import states_of
 
 @dataclass(frozen=True)
 class ModuleOnStrings:
-    """The `StringModel` of a module that reads token numbers, such as a network or an n-gram.
+    """A wrapper that lets a model of token ids, such as a network or an n-gram, read words.
 
-    A word outside the vocabulary is read as `<unk>`, if the model has that token. Its probability
-    is that of `<unk>`, shared equally among the `unknown_words` words that `<unk>` stands for.
+    A word outside the vocabulary is read as `<unk>`, if the model has that token. The probability
+    of `<unk>` is shared equally among the words that it stands for, whose number is
+    `unknown_words`.
     """
 
     module: Any
@@ -35,7 +36,7 @@ class ModuleOnStrings:
 
     @functools.cached_property
     def _numbers(self) -> dict[str | None, int]:
-        """The number of each token's output, and of the end's where the model predicts it."""
+        """A mapping from each token, and end-of-string if predicted, to its output index."""
         ends = [END] if self.outputs > len(self.vocabulary) else []
         return {token: number for number, token in enumerate([*self.vocabulary, *ends])}
 
@@ -57,7 +58,10 @@ class ModuleOnStrings:
         return tuple(numbers[word] for word in words)
 
     def _predictions(self, strings: Iterable[Tokens]) -> Iterator[tuple[Tokens, np.ndarray]]:
-        """Yield each distinct string with [1 + length, output], where `<unk>` is for one word."""
+        """Yield each distinct string with its next-token log-probabilities [1 + length, outputs].
+
+        The probability of `<unk>` is divided by the number of words that it stands for.
+        """
         distinct, padding = list(dict.fromkeys(strings)), len(self.vocabulary)
         with as_in_jobs(self.device):
             for string, logs in log_predictions(self.module, distinct, padding, self.outputs):

@@ -11,14 +11,17 @@ from syntaxlab.numerics.rng import derive
 
 
 def _unseeded(model: nn.Module, twin: nn.Module) -> Iterator[str]:
-    """Yield the names of parameters that two seeds gave the same values, other than constants."""
+    """Yield the names of parameters that are equal in two models built with different seeds.
+
+    These were probably loaded from a file. Tensors that hold one value, such as zeros, are skipped.
+    """
     for (name, ours), theirs in zip(model.named_parameters(), twin.parameters(), strict=True):
         if torch.equal(ours, theirs) and len(ours.unique()) > 1:
             yield name
 
 
 def _reset_owners(model: nn.Module, names: list[str], seed: int) -> None:
-    """Initialise again the layers that own these parameters, where a layer has a method for it."""
+    """Reinitialise each layer that holds a named parameter, if it has `reset_parameters`."""
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(derive(seed, "reset"))
         for owner in dict.fromkeys(name.rpartition(".")[0] for name in names):
@@ -28,10 +31,10 @@ def _reset_owners(model: nn.Module, names: list[str], seed: int) -> None:
 
 
 def with_fresh_weights(build: Callable[[int], nn.Module], seed: int) -> nn.Module:
-    """Return a model from `build(seed)` that holds no weights which its constructor loaded.
+    """Return an untrained model from `build(seed)`, reinitialising any pre-trained weights in it.
 
-    A parameter counts as loaded if it is the same whatever the seed. Raise `NotApplicable` if such
-    a parameter cannot be initialised again.
+    A parameter counts as pre-trained if it is the same for two seeds. Raise `NotApplicable` if such
+    a parameter cannot be reinitialised, or if the model has no parameters.
     """
     # A function may return the very module that was trained, so only copies are changed.
     model, twin = (copy.deepcopy(build(each)) for each in (seed, derive(seed, "twin")))

@@ -36,10 +36,12 @@ def weights_file(folder: Path, at: int | None = None) -> Path:
 
 
 def build_model(model: Record, shape: Record, seed: int, root: Path) -> nn.Module:
-    """Return a model with fresh weights, from its stored `kind`, `target` and `settings`.
+    """Build a model with new random weights from `model`, its stored description.
 
-    The constructor gets its settings, and those entries of `shape` that it names, such as
-    `vocabulary` and `tokens`. A built-in model is found by its kind, so its module may move.
+    The description holds the model's name (`kind`), its constructor's import path (`target`) and
+    the constructor's arguments (`settings`). The constructor also gets each entry of `shape`, such
+    as `vocabulary`, for which it has a parameter. A built-in model is found by name, so its module
+    may move. A user's file is found under the results folder `root`.
     """
     target = model["target"] if is_users(model["target"]) else MODELS[model["kind"]].target
     with torch.random.fork_rng(devices=[]), seeded_globals(derive(seed, "constructor")):

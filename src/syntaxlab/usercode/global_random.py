@@ -28,7 +28,7 @@ def seeded_python(seed: int) -> Iterator[None]:
 
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
-    """Seed both global generators for the block, and afterwards restore the caller's states."""
+    """Seed the global generators of `random` and NumPy for the block, and then restore them."""
     state = np.random.get_state(legacy=False)
     try:
         with seeded_python(seed):

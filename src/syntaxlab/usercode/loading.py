@@ -26,12 +26,15 @@ _top_packages: set[str] = set()  # which hold the users' modules that are loaded
 
 
 def is_users(target: str) -> bool:
-    """Return whether a target names a user's file, as in 'net.py:Net', and not a module."""
+    """Return whether an import path names a user's file, as in 'net.py:Net', not a module."""
     return target.rpartition(":")[0].endswith(".py")
 
 
 def _loader(home: Path, package: str) -> type[SourceFileLoader]:
-    """Return a loader of files whose imports look first in `home`, the folder of `package`."""
+    """Return a loader class for a user's Python files, whose imports look first in `home`.
+
+    A module found there is imported as a submodule of `package`.
+    """
 
     def import_nearby(
         name: str, globals: Any = None, locals: Any = None, fromlist: Sequence = (), level: int = 0
@@ -61,7 +64,10 @@ def _loader(home: Path, package: str) -> type[SourceFileLoader]:
 
 @functools.cache
 def _users_module(root: Path, file: Path) -> ModuleType:
-    """Import the copy of a user's file, whose path is inputs/<hash>/… under `root`."""
+    """Import a user's Python file from its copy in the results folder `root`.
+
+    `file` is the copy's relative path, of the form inputs/<hash>/….
+    """
     path, copy, top = root / file, root.joinpath(*file.parts[:2]), f"user_{digest(str(root))}"
     package = ".".join([top, *file.parts[1:-1]])
     loader = _loader(path.parent, package)
@@ -86,7 +92,7 @@ def _users_module(root: Path, file: Path) -> ModuleType:
 
 
 def forget_user_modules() -> None:
-    """Unload every user's module, so that the next `load` runs its file again."""
+    """Unload all modules imported from users' files, so that the next `load` runs them again."""
     if _top_packages:
         for name in [name for name in sys.modules if name.partition(".")[0] in _top_packages]:
             del sys.modules[name]
@@ -105,7 +111,10 @@ def load(target: str, root: Path = Path()) -> Any:
 def call(
     function: Callable[..., Any], offered: Mapping[str, Any], settings: Mapping[str, Any]
 ) -> Any:
-    """Call a function with all of `settings`, and with those of `offered` that it names."""
+    """Call `function` with keyword arguments, and return its result.
+
+    It gets every entry of `settings`, and each entry of `offered` for which it has a parameter.
+    """
     if opened_files.is_watched(function):
         opened_files.note_named_files(dict(settings))
     asked = inspect.signature(function).parameters

@@ -1,4 +1,4 @@
-"""Which data files a user's code reads, so that an edit to one of them makes its results again.
+"""Tracks the data files that a user's code reads, so that editing one recomputes its results.
 
 Nobody knows those files until the code has run, so they cannot be in a result's first key. A job
 therefore lists them, with digests of their content, in `opened/<key>.jsonl`. If planning finds that
@@ -42,7 +42,10 @@ def _modified_at(path: str) -> int | None:
 
 
 def _ignored_folders(root: Path) -> tuple[str, ...]:
-    """Return the folders of Python, libraries, the system, caches and results, each with a '/'."""
+    """Return the folders whose files are not tracked as inputs of a user's code, ending in '/'.
+
+    They are the folders of Python, installed libraries, the system, caches and results (`root`).
+    """
     folders = [
         *(sysconfig.get_path(name) for name in ("stdlib", "platstdlib")),
         *site.getsitepackages(),
@@ -62,7 +65,10 @@ def _ignored_folders(root: Path) -> tuple[str, ...]:
 
 
 class _Recording:
-    """The list of files for one result. Each is added at once, as a job may be killed later."""
+    """A log of the files that a user's code reads while it computes the result with the hash `key`.
+
+    Each entry is written to disk at once, as the job may be killed later.
+    """
 
     def __init__(self, root: Path, key: str) -> None:
         self._root, self._working = root, os.getcwd()
@@ -77,7 +83,11 @@ class _Recording:
         return _ignored_folders(self._root)
 
     def _listed_name(self, path: str) -> str | None:
-        """Return the path to list, or None if it is ignored. A project's folder is free to move."""
+        """Return `path` as written in the log of files read, or None if the file is not tracked.
+
+        A path inside the working directory is made relative, so that the project's folder can be
+        moved.
+        """
         if (absolute := os.path.abspath(path)).startswith(self._ignored):
             return None
         is_outside = os.path.isabs(path) and not Path(absolute).is_relative_to(self._working)
@@ -107,14 +117,18 @@ class _Recording:
                 self._append(name, written=True)
 
     def add_named(self, text: str) -> None:
-        """List the file that a string names, if there is one."""
+        """Record the file as an input of the result, if `text` is the path of an existing file."""
         path = os.path.expanduser(text) if text.startswith("~/") else text
         if os.path.isfile(path) and (name := self._listed_name(path)) and name not in self._read:
             self.add_read(path)
             self._only_named[name] = _modified_at(path)
 
     def close(self) -> None:
-        """Strike off the outputs and temporary files that were written without Python's `open`."""
+        """Finish the log of input files, marking those that proved to be outputs or temporary.
+
+        Compiled code can write such files without Python's `open`, so the writing was not seen
+        earlier.
+        """
         for name in sorted(self._read):
             path = os.path.join(self._working, name)
             now = _modified_at(path)
@@ -127,7 +141,7 @@ _recording: _Recording | None = None
 
 
 def _is_called_by_user(frame: FrameType | None) -> bool:
-    """Return whether a user's code led to this frame, other than by importing a library."""
+    """Return whether a user's code called `frame`, directly or not, other than via an import."""
     while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
         if _MARK in frame.f_globals:
             return True
@@ -149,7 +163,10 @@ def _on_audit_event(event: str, arguments: tuple[Any, ...]) -> None:
 
 @functools.cache
 def _install_hooks() -> None:
-    """Start to observe the opening of files. Work with no user's code never pays for this."""
+    """Install hooks that record which files a user's code opens.
+
+    They are installed on first need, so jobs that run only built-in code are not slowed.
+    """
     import pyarrow.parquet as pq
 
     sys.addaudithook(_on_audit_event)
@@ -165,9 +182,10 @@ def _install_hooks() -> None:
 
 
 def note_named_files(value: object) -> None:
-    """Record each existing file that a string in `value` names, at any depth of lists and dicts.
+    """Record as an input of the current job each existing file whose path is a string in `value`.
 
-    Libraries such as PyArrow open files from compiled code, which Python does not see.
+    Lists and dicts are searched at any depth. This catches files that libraries such as PyArrow
+    open from compiled code, which Python does not see.
     """
     if isinstance(value, list | dict):
         for item in value.values() if isinstance(value, dict) else value:
@@ -177,7 +195,10 @@ def note_named_files(value: object) -> None:
 
 
 def watch(module: ModuleType, source: str) -> None:
-    """Mark a module that is about to run as a user's, so that the files it reads are recorded."""
+    """Mark a module as user code before it runs, so that the files that it reads are recorded.
+
+    `source` is its text. Files that its string literals name are recorded as well.
+    """
     vars(module)[_MARK] = True
     if _recording:
         _install_hooks()
@@ -192,7 +213,10 @@ def is_watched(function: object) -> bool:
 
 @contextmanager
 def recording(root: Path, key: str) -> Iterator[None]:
-    """List the files that users' code reads in the block, as inputs of the result with this key."""
+    """Record the files that a user's code reads within the block, as inputs of one result.
+
+    `key` is the hash that identifies the result. The list is saved in the results folder `root`.
+    """
     global _recording
     _recording = current = _Recording(root, key)
     try:
@@ -203,7 +227,10 @@ def recording(root: Path, key: str) -> Iterator[None]:
 
 
 class OpenedFiles:
-    """The lists of files in a results folder, as planning compares them with the files today."""
+    """The records of which data files users' code read for each result in the folder `root`.
+
+    They are compared with the files' present content, to find results that must be computed again.
+    """
 
     def __init__(self, root: Path) -> None:
         self._folder = root / FOLDER
@@ -211,14 +238,18 @@ class OpenedFiles:
         self._content = functools.cache(_content)
 
     def _listed(self, key: str) -> dict[str, str | None]:
-        """Return the digest that each input had when the result first read it."""
+        """Return the content hash of each input file as the result `key` first read it."""
         lines = (self._folder / f"{key}.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
         entries = [json.loads(line) for line in lines]
         written = {name for name, content in entries if content == _WRITTEN}
         return {name: content for name, content in reversed(entries) if name not in written}
 
     def current_key(self, key: str) -> str:
-        """Return `key` if the files that its result read are unchanged, and else a new key."""
+        """Return the hash that identifies a result, allowing for edits to the files it read.
+
+        It is `key` if those files are unchanged, and otherwise a new hash of `key` and their
+        content.
+        """
         while key in self._keys:
             then = self._listed(key)
             if (now := {name: self._content(name) for name in then}) == then:

@@ -35,9 +35,10 @@ def _inert_statements(tree: ast.Module) -> Iterator[tuple[ast.stmt, str]]:
 
 @functools.cache
 def deciding_text(source: str) -> str:
-    """Return the source without comments, docstrings, messages, typing imports or blank lines.
+    """Return the parts of Python source that can affect a result, as text for hashing.
 
-    It is text and not a syntax tree, because trees differ between versions of Python.
+    Comments, docstrings, log calls, `InputError` messages, `TYPE_CHECKING` blocks and blank lines
+    are removed. It is text and not a syntax tree, because trees differ between versions of Python.
     """
     lines, tree = source.split("\n"), ast.parse(source)
     for token in tokenize.generate_tokens(io.StringIO(source).readline):

@@ -11,7 +11,10 @@ from syntaxlab.tasks.last_token.specs import CorpusLastToken
 
 
 def last_token(task: CorpusLastToken, root: Path) -> Dataset:
-    """Return windows of t characters, each labelled with the character that follows it."""
+    """Build a data set of windows of a corpus, each labelled with the character that follows it.
+
+    A window has `task.t` characters. `root` is the results folder, which holds the corpus's copy.
+    """
     corpus = Corpus(root / task.source.path, drop_repeats=task.repeats == "drop")
     held_out = min(task.held_out, count_targets(corpus.size, "test"))
     counts = {"train": int(task.P), "validation": held_out, "test": held_out}

@@ -10,13 +10,20 @@ from syntaxlab.tasks.last_token.specs import GrammarLastToken
 
 
 def sentences(language: Language, length: int, count: int, seed: int, purpose: str) -> np.ndarray:
-    """Return independent members [count, n], where n is the possible length nearest `length`."""
+    """Sample `count` strings of the language, all of one length, as token ids [count, n].
+
+    n is `length`, or the nearest length at which the language has strings. `purpose` is a label,
+    such as "train", that selects an independent random stream for the same seed.
+    """
     length, random = member_length(language, length), scalar_rng(seed, purpose)
     return np.array([language.sample(length, random) for _ in range(count)], np.int32)
 
 
 def last_token(task: GrammarLastToken) -> Dataset:
-    """Return the t tokens before each member's last token, labelled with that token."""
+    """Build a data set for predicting the last token of sentences sampled from a language.
+
+    Each input is the `task.t` tokens before the last token, and its label is that token.
+    """
     language, splits = language_of(task.source), {}
     for name, count in (
         ("train", int(task.P)),

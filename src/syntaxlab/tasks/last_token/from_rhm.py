@@ -6,7 +6,10 @@ from syntaxlab.tasks.rhm_splits import rhm_splits, rhm_vocabulary
 
 
 def last_token(task: RhmLastToken) -> Dataset:
-    """Return the t tokens before each sentence's last token, labelled with that token."""
+    """Build a data set for predicting the last token of Random Hierarchy Model sentences.
+
+    Each input is the `task.t` tokens before the last token, and its label is that token.
+    """
     splits = {
         name: Examples.from_matrix(sentences[:, -task.longest - 1 : -1], sentences[:, -1])
         for name, (sentences, _) in rhm_splits(task).items()

@@ -14,20 +14,31 @@ SHORTEST_TEXT = len(_SPLIT_OF) * (MAX_CONTEXT + 1)
 
 
 def _chunks(size: int, split: str) -> tuple[np.ndarray, int]:
-    """Return the start of each of a split's chunks, and their common length."""
+    """Return the start positions and common length of the chunks of a text that belong to `split`.
+
+    The text, of `size` characters, is cut into equal chunks, which are dealt to "train",
+    "validation" and "test" in the ratio 8:1:1.
+    """
     rounds = min(_MOST_ROUNDS, max(1, size // (len(_SPLIT_OF) * _SHORT_CHUNK)))
     length = size // (rounds * len(_SPLIT_OF))
     return length * np.flatnonzero(np.tile(_SPLIT_OF, rounds) == split), length
 
 
 def count_targets(size: int, split: str) -> int:
-    """Return how many targets a text of `size` characters has for a split."""
+    """Return how many characters of a text can serve as prediction targets in one split.
+
+    The text has `size` characters, and `split` is "train", "validation" or "test".
+    """
     starts, length = _chunks(size, split)
     return len(starts) * max(0, length - MAX_CONTEXT)
 
 
 def draw_targets(size: int, split: str, count: int, seed: int) -> np.ndarray:
-    """Return `count` distinct positions, each with its context inside one of the split's chunks."""
+    """Draw `count` distinct positions of characters to predict, in a text of `size` characters.
+
+    Each position, and the context before it, lies in a part of the text that belongs to `split`
+    ("train", "validation" or "test").
+    """
     starts, random = _chunks(size, split)[0], array_rng(seed, "targets", split)
     drawn = random.choice(count_targets(size, split), count, replace=False)
     place, chunk = np.divmod(drawn, len(starts))

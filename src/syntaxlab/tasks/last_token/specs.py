@@ -17,7 +17,7 @@ USUAL_WINDOWS = 4096
 
 
 class LastToken(Sampled):
-    """The settings that the task `last_token` has on every source."""
+    """The base settings for predicting a sequence's last token from the tokens before it."""
 
     recipe = EARLY_STOP
 
@@ -33,7 +33,7 @@ class LastToken(Sampled):
         return self.t or 0
 
     def most_context(self) -> int:
-        """Return the largest `t` that the source allows."""
+        """Return the greatest number of context tokens that can precede the token to predict."""
         raise NotImplementedError
 
     def resolved(self, recipe: Recipe | None) -> Self:
@@ -44,7 +44,10 @@ class LastToken(Sampled):
 
 
 class GrammarLastToken(LastToken):
-    """Predicting the last token of a grammar's or a program's sentences of one length."""
+    """The task of predicting the last token of sentences of one fixed length.
+
+    The sentences come from a grammar, or from a language defined in Python code.
+    """
 
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_language:last_token"
@@ -78,7 +81,10 @@ class RhmLastToken(LastToken, OnRhm):
 
 
 class CorpusLastToken(LastToken, OnCorpus):
-    """Predicting a character of a corpus from the t characters before it."""
+    """The task of predicting a character of a corpus from the characters before it.
+
+    The setting `t` is the number of characters of context.
+    """
 
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_corpus:last_token"

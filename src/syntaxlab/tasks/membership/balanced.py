@@ -20,7 +20,10 @@ Drawn = tuple[Tokens, str]  # a string, and its kind: LEGAL, or how it was damag
 def _in_turn(
     language: Language, distribution: StringDistribution, count: int, random: Random
 ) -> Iterator[Drawn]:
-    """Yield `count` strings with their kinds, legal and illegal by turns."""
+    """Yield `count` pairs (string, kind), alternating between legal and illegal strings.
+
+    The kind is "legal", or the name of the corruption that made the string illegal.
+    """
     member = Positives(language, distribution, random)
     negatives = Negatives(language, random, distribution.max_length, quick=True)
     mixture = read_mixture(distribution.negatives)
@@ -39,10 +42,11 @@ def draw_balanced(
     curriculum: float = 0.0,
     power: float = 0.0,
 ) -> list[Drawn]:
-    """Return legal and illegal strings by turns, so that every batch of them is balanced.
+    """Return `count` pairs (string, kind), alternating between legal and illegal strings.
 
-    Over the first `curriculum` share of the strings, the length limit rises from a third of
-    `max_length`. The number of strings drawn under a limit of n is proportional to n^-power.
+    The kind is "legal", or the name of the corruption that made the string illegal. Over the first
+    `curriculum` share of the list, the length limit rises from a third of `distribution.max_length`
+    to all of it. The number of strings drawn under a limit of n is proportional to n^-power.
     """
     drawn: list[Drawn] = []
     longest = distribution.max_length

@@ -6,7 +6,11 @@ from typing import Self
 
 @dataclass(frozen=True)
 class StringDistribution:
-    """Each field is the setting of the same name, which `docs/config.md` explains."""
+    """The settings for sampling the legal and illegal strings on which a recogniser is trained.
+
+    They cover lengths, nesting depths, withheld rules and kinds of illegal string. Each field is
+    the config setting of the same name, which `docs/config.md` explains.
+    """
 
     max_length: int
     min_length: int = 1
@@ -22,5 +26,5 @@ class StringDistribution:
 
     @classmethod
     def of(cls, task: object) -> Self:
-        """Return the distribution that a membership task's stored settings describe."""
+        """Build the string-sampling settings from the attributes of the same names on `task`."""
         return cls(**{field.name: getattr(task, field.name) for field in fields(cls)})

@@ -13,14 +13,18 @@ from syntaxlab.tasks.membership.specs import LabelledMembership
 
 
 def entries(source: Strings, root: Path) -> list[Record]:
-    """Return the `tokens`, `label` and `split` of each row, from planning's copy of the file."""
+    """Return the `tokens`, `label` and `split` of each row of a user's file of labelled strings.
+
+    They are read from the copy of that file in the results folder `root`.
+    """
     return list(read_table(root / source.path)[0].to_pylist())
 
 
 def build(task: LabelledMembership, root: Path) -> Dataset:
-    """Return a labelled file's splits, with P of its training strings in a random order.
+    """Build the training, validation and test sets from a user's file of labelled strings.
 
-    `max_length` limits training and validation strings, and every test string is kept.
+    The training set is a random sample of `task.P` training strings. Training and validation
+    strings longer than `task.max_length` are dropped, but every test string is kept.
     """
     rows, splits = entries(task.source, root), {}
     vocabulary = sorted({token for row in rows for token in row["tokens"]})

@@ -14,12 +14,15 @@ from syntaxlab.tasks.membership.specs import GrammarMembership
 
 
 def members(language: Language, task: GrammarMembership, random: Random) -> Positives:
-    """Return a function that draws one member as training does."""
+    """Return a callable that samples one legal string, distributed as in the training set."""
     return Positives(language, StringDistribution.of(task), random)
 
 
 def build(task: GrammarMembership) -> Dataset:
-    """Return three splits that are drawn independently, so a small language repeats across them."""
+    """Build training, validation and test sets of legal and illegal strings of the task's language.
+
+    The sets are sampled independently, so they may share strings if the language is small.
+    """
     language, distribution = language_of(task.source), StringDistribution.of(task)
 
     def split(name: str, count: int, curriculum: float = 0.0) -> Examples:

@@ -12,9 +12,10 @@ from syntaxlab.tasks.specs import OnRhm
 
 
 def corrupt(rhm: RHM, sentences: np.ndarray, level: int, random: np.random.Generator) -> np.ndarray:
-    """Return the sentences [n, length], each with one subtree of that level drawn afresh.
+    """Return Random Hierarchy Model sentences [n, length], each with one random subtree resampled.
 
-    The subtree's root is redrawn too, so most results are illegal, but some stay legal.
+    `level` is the subtree's height, where 0 is a single token. The subtree's root symbol is
+    resampled too, so most results are illegal, but some stay legal.
     """
     count, size = len(sentences), rhm.shape.s**level
     fresh = rhm.descend(level, random.integers(rhm.shape.v, size=(count, 1)), random)[0]
@@ -24,9 +25,10 @@ def corrupt(rhm: RHM, sentences: np.ndarray, level: int, random: np.random.Gener
 
 
 def membership(task: OnRhm) -> Dataset:
-    """Return splits in which every second sentence is corrupted until the grammar rejects it.
+    """Build a data set of Random Hierarchy Model sentences labelled legal or illegal.
 
-    The corruptions take each level of the tree in turn.
+    Every second sentence is made illegal by resampling one subtree, whose height cycles through the
+    levels of the tree. A sentence stays legal if 64 attempts all fail.
     """
     rhm, language, splits = rhm_of(task.source), language_of(task.source), {}
     for name, (sentences, _) in rhm_splits(task).items():

@@ -27,18 +27,25 @@ KINDS = *_IN_FAMILIES, "stray", "inserted", "edited"
 
 @dataclass(frozen=True)
 class Mixture:
-    """Groups of kinds. One group is chosen for each string, and its kinds are taken in turn."""
+    """A weighted choice among groups of corruptions, the ways of making a legal string illegal.
+
+    One group is drawn for each illegal string, and the corruptions in a group are used in rotation.
+    """
 
     groups: tuple[tuple[str, ...], ...]
     bounds: tuple[float, ...]  # the cumulative shares of all groups but the last
 
     def kinds(self, draw: float) -> tuple[str, ...]:
-        """Return the group that a uniform draw from [0, 1) selects."""
+        """Return the group of corruption names that `draw`, a uniform number in [0, 1), selects."""
         return self.groups[bisect(self.bounds, draw)]
 
 
 def _term(text: str) -> tuple[float | None, tuple[str, ...]]:
-    """Return the share, if it has one, and the kinds of a term such as '0.9 near'."""
+    """Parse one term of the setting `negatives`, such as '0.9 near', into (share, corruptions).
+
+    The share is None if the term has no number. The term's word names one corruption (a way of
+    making an illegal string) or a family of them.
+    """
     found = re.fullmatch(r"\s*(?:(\d*\.?\d+(?:e-\d+)?)\s+)?(\w+)\s*", text)
     names = [*FAMILIES, *KINDS]
     if not found or found[2] not in names:
@@ -52,7 +59,10 @@ def _term(text: str) -> tuple[float | None, tuple[str, ...]]:
 
 @functools.cache
 def read_mixture(text: str) -> Mixture:
-    """Return the mixture that a value of `negatives` describes, or raise `InputError`."""
+    """Parse the setting `negatives`, which says what kinds of illegal string to draw and how often.
+
+    An example is '0.9 near + 0.1 paper'. Invalid text raises `InputError`.
+    """
     shares, groups = zip(*map(_term, text.split("+")), strict=True)
     if all(share is None for share in shares):
         return Mixture((tuple(kind for group in groups for kind in group),), ())
@@ -62,6 +72,6 @@ def read_mixture(text: str) -> Mixture:
 
 
 def tidied(text: str) -> str:
-    """Check a value of `negatives`, and return it with single spaces between its parts."""
+    """Validate the setting `negatives` (such as 'random+edited'), and normalise its spacing."""
     read_mixture(text)
     return " + ".join(" ".join(term.split()) for term in text.split("+"))

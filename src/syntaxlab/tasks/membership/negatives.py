@@ -31,7 +31,7 @@ class NoNegatives(InputError):
 
 
 class NoRearrangements(InputError):
-    """Raised where no rearrangement of a member is both illegal and free of illegal bigrams."""
+    """Raised when reordering legal strings gives no illegal string with only legal bigrams."""
 
     def __init__(self) -> None:
         super().__init__(
@@ -40,11 +40,11 @@ class NoRearrangements(InputError):
 
 
 class Negatives:
-    """A sampler of illegal strings, which keeps them within `longest` tokens if that is given.
+    """A sampler of illegal strings, which it makes by corrupting strings of the language.
 
-    Each kind of negative is a method of the same name. It takes a member and returns a damaged
-    candidate, which may still be legal, or () if it cannot make one. A `quick` sampler, for large
-    training sets, gives up sooner on disguising a member.
+    Each kind of corruption is a method, which takes a legal string and returns a candidate that may
+    still be legal, or () if it cannot make one. `longest`, if given, limits the length. With
+    `quick`, meant for large training sets, it makes fewer attempts at the costly kind `disguised`.
     """
 
     def __init__(
@@ -71,7 +71,11 @@ class Negatives:
         return string[:k] + string[k + 1 :]
 
     def random(self, string: Tokens) -> Tokens:
-        """Return uniformly random tokens: up to `longest` of them, or else as many as before."""
+        """Return a string of uniformly random tokens.
+
+        Its length is uniform from 1 to `self.longest`, or equals that of `string` if there is no
+        limit.
+        """
         length = self.rng.randint(1, self.longest) if self.longest else len(string)
         return tuple(self.rng.choices(self.alphabet, k=length))
 
@@ -86,14 +90,17 @@ class Negatives:
         return self._insert(string, brackets or self.alphabet)
 
     def doubled(self, string: Tokens) -> Tokens:
-        """Return the string with an extra operator, or a token repeated if it has no operator."""
+        """Return the string with a random operator (such as +) inserted before an existing one.
+
+        If the string has no operator, a random token is repeated instead.
+        """
         operators = self.surface.operators
         k = self._place(string, operators)
         extra = self.rng.choice(operators) if string[k] in operators else string[k]
         return (*string[:k], extra, *string[k:])
 
     def missing(self, string: Tokens) -> Tokens:
-        """Return the string with an operator deleted, or any token if it has no operator."""
+        """Return the string with one operator (such as +) deleted, or else any one token."""
         return self._delete(string, self.surface.operators)
 
     def substitution(self, string: Tokens) -> Tokens:
@@ -107,14 +114,18 @@ class Negatives:
         return self._delete(string, ())
 
     def edited(self, string: Tokens) -> Tokens:
-        """Return the string after some insertions, deletions or substitutions, as in FLaRe."""
+        """Return the string after one or more random insertions, deletions or substitutions.
+
+        The number of edits is geometric, as in FLaRe (the Formal Language Recognition benchmark).
+        """
         string = self.rng.choice([self.substitution, self.indel, self.indel])(string)
         return self.edited(string) if string and self.rng.random() < 0.5 else string
 
     def _count_walks(self, before: int, steps: int, after: int) -> list[float]:
-        """Return cumulative counts, over the token that follows `before`, of bigram-legal paths.
+        """Count the ways to fill a gap between tokens `before` and `after` with legal bigrams.
 
-        A path takes `steps` further tokens, and then reaches the token `after`.
+        The gap holds a first token and `steps` more. There is one count for each choice of the
+        first token, and they are returned as cumulative sums, for use as sampling weights.
         """
         legal = self.surface.bigrams
         ways = legal[:-1, after].astype(float)
@@ -123,7 +134,10 @@ class Negatives:
         return list(np.cumsum(legal[before, :-1] * ways).tolist())
 
     def unbalanced(self, string: Tokens) -> Tokens:
-        """Return the string with one or two short stretches rewritten in legal bigrams."""
+        """Return the string with one or two short spans randomly rewritten, or () on failure.
+
+        Every new bigram is one that occurs in the language, but brackets may no longer balance.
+        """
         tokens = [self.surface.edge, *string, self.surface.edge]
         for _ in range(self.rng.randint(1, 2)):
             size = self.rng.randint(1, min(WINDOW, len(string)))
@@ -140,7 +154,10 @@ class Negatives:
         return list(self.surface.bigrams.tolist())
 
     def _fit_in(self, string: Tokens, token: int) -> Tokens:
-        """Return the string with `token` inserted where both new bigrams are legal, or ()."""
+        """Insert `token` at a random place where it forms legal bigrams with both neighbours.
+
+        Return the new string, or () if there is no such place.
+        """
         legal, edge = self._legal, self.surface.edge
         gaps = enumerate(pairwise((edge, *string, edge)))
         if not (places := [k for k, (a, b) in gaps if legal[a][token] and legal[token][b]]):
@@ -153,11 +170,19 @@ class Negatives:
         return string if self.surface.bigrams_fit(string) else ()
 
     def stray(self, string: Tokens) -> Tokens:
-        """Return the string with one more bracket, at a place where its neighbours allow it."""
+        """Insert a random bracket where it forms legal bigrams with both of its neighbours.
+
+        Return the new string, or () if there is no such place. In a language with no brackets, any
+        token is inserted.
+        """
         return self._fit_in(string, self.rng.choice(self.surface.brackets or self.alphabet))
 
     def inserted(self, string: Tokens) -> Tokens:
-        """Return the string with two stray brackets, so that its length keeps its parity."""
+        """Insert two random brackets, each where it forms legal bigrams, or return () on failure.
+
+        Inserting two keeps the parity of the length, so parity cannot reveal that the string is
+        illegal.
+        """
         return (once := self.stray(string)) and self.stray(once)
 
     def moved(self, string: Tokens) -> Tokens:
@@ -187,17 +212,21 @@ class Negatives:
         return self._exchange(string, range(len(string)))
 
     def disguised(self, string: Tokens) -> Tokens:
-        """Return a candidate whose length, token counts and bigrams could all be a member's."""
+        """Return a corrupted string whose length, token counts and bigrams all look legal.
+
+        Return () if this attempt gives no such string.
+        """
         candidate = getattr(self, self.rng.choice([*REARRANGED, *["unbalanced"] * 5]))(string)
         classes = self.surface.classes
         changed = candidate and (classes[list(candidate)] != classes[list(string)]).any()
         return candidate if changed and self.surface.counts_fit(candidate) else ()
 
     def _try(self, kind: str, member: Callable[[], Tokens], length: int = -1) -> Tokens | None:
-        """Return an illegal string of this kind, or None if none turns up.
+        """Return an illegal string made by applying the corruption `kind` to `member()`.
 
-        A kind that has failed three times and never worked is not tried again. With `length`,
-        that count is kept for members of this length alone.
+        `member` samples legal strings. Return None if the attempts run out. After three such
+        failures and no success, that method is not tried again. If `length` is given, failures are
+        counted separately for that string length.
         """
         attempts = ATTEMPTS * (10 if kind in REARRANGED else 1)  # few moves spoil a deep string
         attempts = self._attempts_at_disguise if kind == "disguised" else attempts
@@ -213,7 +242,10 @@ class Negatives:
         return None
 
     def _make(self, kind: str, member: Callable[[], Tokens]) -> tuple[Tokens, str] | None:
-        """Return an illegal string, with the kind that it really is."""
+        """Return an illegal string made from `member()` and its corruption's name, or None.
+
+        The corruption is `kind`, except that "disguised" falls back on simpler ones if it fails.
+        """
         if kind != "disguised":
             return (string, kind) if (string := self._try(kind, member)) else None
         source = member()
@@ -225,10 +257,12 @@ class Negatives:
     def draw(
         self, kinds: Sequence[str], turn: int, member: Callable[[], Tokens]
     ) -> tuple[Tokens, str]:
-        """Return an illegal string and its kind: that whose turn it is, or the next that works.
+        """Return an illegal string, and the name of the corruption that made it.
 
-        `member` draws the legal strings to damage. The last resort is a random string, except
-        where only rearranged strings were asked for, since no baseline should detect those.
+        `member` samples the legal strings to corrupt. The corruptions in `kinds` are tried in
+        rotation, starting at index `turn`. If all fail, a random string is used, unless `kinds`
+        only reorder tokens: simple baselines must not be able to detect those strings, so an error
+        is raised instead.
         """
         strict = set(kinds) <= set(REARRANGED)
         last_resort = [*kinds] * ROUNDS if strict else ["random"]

@@ -14,7 +14,10 @@ DEEP = (2, 3, 4)  # the depths of the paper's deep augmentation
 
 
 def _depths(language: Language, length: int, limit: int | None) -> list[int]:
-    """Return the depths that members of this length have, up to `limit` or 12 above the least."""
+    """Return the nesting depths that the language's strings of this length can have, in order.
+
+    The list stops at depth `limit`, if that is given, and holds at most 13 depths.
+    """
     found: list[int] = []
     for depth in range(length // 2 + 1 if limit is None else limit + 1):
         if language.has_depth(length, depth):
@@ -27,7 +30,10 @@ def _depths(language: Language, length: int, limit: int | None) -> list[int]:
 
 
 class Positives:
-    """A sampler of legal strings that follows a `StringDistribution`. Call it to draw one."""
+    """A sampler of legal strings, with the lengths and nesting depths that `distribution` asks for.
+
+    Each call of the sampler returns one string.
+    """
 
     def __init__(
         self, language: Language, distribution: StringDistribution, random: Random
@@ -60,9 +66,11 @@ class Positives:
         self._expand = language.up_to(longest, distribution.max_depth) if recursive else None
 
     def _deep_shapes(self, longest: int) -> list[list[tuple[int, int]]]:
-        """Return the possible (length, depth) of the `deep` strings, grouped by depth.
+        """Return the possible (length, nesting depth) pairs, in a list for each depth 2 to 4.
 
-        A `max_depth` below 2 limits only the other strings, since it would leave no deep ones.
+        They are used for the extra deeply nested training strings that the setting `deep` asks for.
+        Lengths go up to `longest`. A `max_depth` below 2 is ignored here, as it would rule out them
+        all.
         """
         limit = (
             self.distribution.max_depth if (self.distribution.max_depth or 0) >= DEEP[0] else None

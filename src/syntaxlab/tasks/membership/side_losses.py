@@ -26,7 +26,10 @@ from syntaxlab.tasks.next_token.sampler import oracle_of
 
 
 class WithSideLosses(Classification):
-    """The `Objective` of a recogniser that also predicts next tokens or legal next tokens."""
+    """The loss for a legal/illegal classifier that also has auxiliary losses at each position.
+
+    The auxiliary losses are for predicting the next token, the set of legal next tokens, or both.
+    """
 
     def __init__(self, data: Dataset, task: Any) -> None:
         super().__init__(data, label_outputs=1)
@@ -37,14 +40,20 @@ class WithSideLosses(Classification):
         require_causal(model, self._padding, self._task.longest, self.data.outputs)
 
     def _legal_next(self, string: Tokens) -> np.ndarray:
-        """Return a mask [1 + length, token or end] of what may follow each prefix of a string."""
+        """Return a mask [1 + length, vocabulary + 1] of the tokens that may follow each prefix.
+
+        The last column says whether the string may end there.
+        """
         language: Any = language_of(self._task.source)
         if isinstance(language, Language):
             return oracle_of(language).next_tokens(string) > -np.inf
         return np.array([language.legal_next(string[:k]) for k in range(len(string) + 1)])
 
     def _legal_loss(self, logits: Tensor, tokens: np.ndarray, lengths: np.ndarray) -> Tensor:
-        """Return the mean binary loss [batch, 1 + length] on whether each token may follow."""
+        """Return the loss [batch, 1 + length] for predicting which tokens may follow each prefix.
+
+        It is the binary cross-entropy, averaged over the vocabulary and the end of the string.
+        """
         legal = np.zeros(logits.shape, np.float32)
         for k, (row, length) in enumerate(zip(tokens.tolist(), lengths, strict=True)):
             legal[k, : length + 1] = self._legal(tuple(row[:length]))
@@ -52,9 +61,11 @@ class WithSideLosses(Classification):
         return loss(logits, torch.from_numpy(legal).to(logits), reduction="none").mean(2)
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """Return the summed loss and its count, with the auxiliary losses of the legal strings.
+        """Return the total loss on the training examples at indices `rows`, and its divisor.
 
-        Each legal string adds each auxiliary loss's mean over its positions, times its weight.
+        The total is the classification loss plus, for each legal string, each auxiliary loss
+        averaged over the string's positions and multiplied by its weight. Dividing it by the
+        divisor gives the mean.
         """
         total, count = super().loss(model, rows, device)
         train, size = self.data.splits["train"], self._padding + 1

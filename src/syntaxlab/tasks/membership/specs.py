@@ -33,12 +33,12 @@ MaxLength = Annotated[Length | None, setting("The length of the longest training
 
 @functools.cache
 def _try_drawing(source: Source, distribution: StringDistribution) -> None:
-    """Draw a few examples, so that impossible settings raise `InputError` during planning."""
+    """Sample a few examples, so that impossible settings raise `InputError` before any job runs."""
     draw_balanced(language_of(source), distribution, 8, Random(0))
 
 
 class Membership(Task):
-    """A membership task that can have auxiliary losses at each position."""
+    """The base settings for classifying strings as legal or illegal: auxiliary losses' weights."""
 
     language_model_loss: Annotated[
         float,
@@ -69,7 +69,10 @@ class Membership(Task):
 
 
 class GrammarMembership(Membership, Withholds):
-    """Membership in a grammar or a program, whose legal and illegal strings we generate."""
+    """The task of classifying generated strings as inside or outside a language.
+
+    The language is given by a grammar or by Python code.
+    """
 
     name = "membership"
     target = "syntaxlab.tasks.membership.from_language:build"
@@ -151,7 +154,7 @@ class GrammarMembership(Membership, Withholds):
 
 
 class LabelledMembership(Membership, OnListedStrings):
-    """Membership, learned from a user's file of labelled strings."""
+    """The task of classifying strings as legal or illegal, learned from a user's labelled file."""
 
     name = "membership"
     target = "syntaxlab.tasks.membership.from_labelled:build"

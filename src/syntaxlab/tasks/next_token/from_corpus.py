@@ -15,9 +15,10 @@ from syntaxlab.tasks.next_token.windows import held_out_starts, training_tokens,
 
 
 def of_corpus(task: CorpusNextToken, root: Path) -> Dataset:
-    """Return windows of the text that do not overlap. A window has no end-of-string token.
+    """Build a language-modelling data set from windows of a corpus that do not overlap.
 
-    The P training windows are drawn without replacement, and a smaller P gets the first of them.
+    The `task.P` training windows are drawn without replacement, and a smaller training set is a
+    prefix of a larger one. A window has no end-of-string token.
     """
     corpus = Corpus(root / task.source.path, drop_repeats=task.repeats == "drop")
     if task.unit == "word":

@@ -18,7 +18,7 @@ from syntaxlab.tasks.next_token.splits import split_sizes
 
 
 def word_order_of(task: Task) -> str:
-    """Return a task's `word_order`, which is normal for a task that has no such setting."""
+    """Return the task's word order, such as "reversed", or "normal" if it has no such setting."""
     return getattr(task, "word_order", NORMAL)
 
 
@@ -27,9 +27,10 @@ def _sampler(language: Language, limits: Withholding, task: NextToken, random: R
 
 
 def members(language: Language, task: NextToken, random: Random) -> Sentences:
-    """Return a sampler of strings like the task's. `language` is that of the task's source.
+    """Return a sampler of strings with the same distribution as the task's training strings.
 
-    Raise `NotApplicable` if no grammar or program describes those strings, as after a shuffle.
+    `language` is the task's language in normal word order. Raise `NotApplicable` if the task
+    reorders words in a way that no known grammar describes, such as by shuffling them.
     """
     limits = Withholding.of(task)
     if word_order_of(task) == NORMAL:
@@ -40,7 +41,11 @@ def members(language: Language, task: NextToken, random: Random) -> Sentences:
 
 
 def ordered_language(task: Task) -> Language | None:
-    """Return the task's whole language in its word order, or None if no such language is known."""
+    """Return the task's language, with its strings reversed if the task reverses word order.
+
+    Rules and depths withheld from training are included. Return None if no such language is known,
+    as for a corpus or for shuffled words.
+    """
     order, offers = word_order_of(task), task.source.offers
     if order == REVERSED and CHART in offers:
         return mirrored(language_of(task.source))
@@ -48,7 +53,10 @@ def ordered_language(task: Task) -> Language | None:
 
 
 def exact_sampler(task: Task) -> Sentences | None:
-    """Return the sampler of the task's strings, or None if their distribution is not known."""
+    """Return a sampler of the task's strings that also gives exact next-token probabilities.
+
+    Return None if those probabilities cannot be computed.
+    """
     if not (isinstance(task, NextToken) and CHART in task.source.offers and ordered_language(task)):
         return None
     sampler = members(language_of(task.source), task, Random())
@@ -56,10 +64,11 @@ def exact_sampler(task: Task) -> Sentences | None:
 
 
 def of_language(task: NextToken) -> Dataset:
-    """Return three independent samples of the language, which may share strings.
+    """Build a language-modelling data set by sampling strings from the task's language.
 
-    Every word order gets the same sentences. A model has an output for each token, and one more
-    for the end of the string.
+    The training, validation and test sets are independent, so they may share strings. Words are
+    reordered after sampling, so tasks that differ only in word order get the same sentences. A
+    model needs an output for each token, and one more for the end of the string.
     """
     language, splits = language_of(task.source), {}
     for name, count in split_sizes(task).items():

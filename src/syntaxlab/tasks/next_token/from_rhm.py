@@ -8,7 +8,10 @@ from syntaxlab.tasks.next_token.splits import split_sizes, unlabelled
 
 
 def of_rhm(task: RhmNextToken) -> Dataset:
-    """Return three independent samples of sentences, which may share some."""
+    """Build a language-modelling data set by sampling Random Hierarchy Model sentences.
+
+    The training, validation and test sets are independent, so they may share sentences.
+    """
     rhm, tokens = rhm_of(task.source), [str(token) for token in range(task.source.v)]
     splits = {
         name: unlabelled(rhm.sample(count, array_rng(task.sample_seed, name))[0])

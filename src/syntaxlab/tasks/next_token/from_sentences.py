@@ -13,11 +13,12 @@ from syntaxlab.tasks.next_token.specs import SentenceNextToken
 
 
 def of_sentences(task: SentenceNextToken, root: Path) -> Dataset:
-    """Return whole sentences in the file's splits. A model also predicts each sentence's end.
+    """Build a language-modelling data set from a user's file of sentences, keeping its splits.
 
-    The P training sentences are drawn without replacement, and a smaller P gets the first of them.
-    The vocabulary comes from the whole training split, so that losses compare across values of P.
-    The validation and test sentences keep the file's order.
+    The `task.P` training sentences are drawn without replacement, and a smaller training set is a
+    prefix of a larger one. The vocabulary comes from the whole training split, so that losses are
+    comparable across training set sizes. Validation and test sentences keep the file's order. A
+    model also predicts each sentence's end.
     """
     sentences = stored_sentences(task.source, root)
     counts = Counter(word for s in sentences if s.split == "train" for word in s.tokens)

@@ -23,9 +23,10 @@ KL_STRINGS = 200  # validation strings on which training measures the KL from th
 
 
 def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
-    """Return the model's logits [batch, 1 + length, outputs] for tokens [batch, length].
+    """Return the model's next-token logits [batch, 1 + length, outputs] for tokens [batch, length].
 
-    Place k predicts what follows the first k tokens. Any other shape raises `InputError`.
+    Position k predicts what follows the first k tokens. Raise `InputError` if the model gives
+    another shape.
     """
     if not hasattr(model, "position_logits"):
         raise InputError(
@@ -42,9 +43,9 @@ def position_logits(model: Any, tokens: Tensor, outputs: int) -> Tensor:
 
 
 def targets_of(tokens: Tensor, lengths: Tensor, end: int | None) -> Tensor:
-    """Return the token to predict at each place [batch, 1 + length], or `NO_TARGET`.
+    """Return the next-token targets [batch, 1 + length], with `NO_TARGET` at padded positions.
 
-    `end` is the target after a string's last token, or None if strings have no end.
+    `end` is the id of the end-of-string target, or None if the end is not predicted.
     """
     places = torch.arange(tokens.shape[1] + 1, device=tokens.device)
     targets = nn.functional.pad(tokens, (0, 1)).masked_fill(places >= lengths[:, None], NO_TARGET)
@@ -70,7 +71,10 @@ def require_causal(model: nn.Module, vocabulary: int, length: int, outputs: int)
 def log_predictions(
     model: nn.Module, strings: Sequence[Tokens], padding: int, outputs: int
 ) -> Iterator[tuple[Tokens, np.ndarray]]:
-    """Yield each string, shortest first, with its log-probabilities [1 + length, outputs]."""
+    """Yield each string, shortest first, with next-token log-probabilities [1 + length, outputs].
+
+    `padding` is the id of the padding token, and `outputs` is the number of logits per position.
+    """
     model.eval()
     examples = Examples.from_strings(strings, [0] * len(strings))
     for rows in same_lengths(examples, outputs):
@@ -86,7 +90,7 @@ def divergences(truth: np.ndarray, logs: np.ndarray) -> np.ndarray:
 
 
 class Prediction:
-    """The training loop's `Objective` for a language model: the cross-entropy of each token."""
+    """The loss (next-token cross-entropy) and evaluation scores for training a language model."""
 
     def __init__(self, data: Dataset, task: LanguageModelling) -> None:
         self.data, self._task, self._padding = data, task, len(data.vocabulary)
@@ -118,7 +122,10 @@ class Prediction:
         return total, count
 
     def _score(self, model: nn.Module, examples: Examples, kl_strings: int) -> dict[str, float]:
-        """Return the scores that `score` describes, with the KL on the first `kl_strings`."""
+        """Return the per-token loss, its standard error, the accuracy and the KL divergence.
+
+        The KL, from the true next-token distribution, uses only the first `kl_strings` examples.
+        """
         strings, rows, known = examples.strings(), [], {}
         exact = set(strings[:kl_strings])
         for string, logs in log_predictions(model, strings, self._padding, self.data.outputs):
@@ -142,15 +149,20 @@ class Prediction:
         }
 
     def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """Return the loss, accuracy and KL per token, and the loss's standard error over strings.
+        """Return the per-token loss, its standard error, the accuracy and the KL divergence.
 
-        The probability of `<unk>` is shared evenly among the words that it stands for. A token
-        that is unknown, or whose prediction is NaN, is never predicted correctly.
+        The KL is from the true next-token distribution, and is NaN if that is unknown. The
+        probability of `<unk>` is shared evenly among the words that it stands for. An unknown
+        token, or a NaN prediction, counts as wrong.
         """
         return self._score(model, examples, KL_STRINGS)
 
     def test_summary(self, model: nn.Module) -> Record:
-        """Return the scores on the test set, with `seen_in_training` and `unknown_share`."""
+        """Return the loss and accuracy on the test set, with two statistics of that set.
+
+        `seen_in_training` is the share of its strings that also occur in training, and
+        `unknown_share` is the share of its tokens that are `<unk>`.
+        """
         train, test = self.data.splits["train"], self.data.splits["test"]
         scores = self._score(model, test, kl_strings=0)
         return {

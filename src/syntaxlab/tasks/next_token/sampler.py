@@ -17,7 +17,7 @@ NEGLIGIBLE = 1e-10  # a cap on length that cuts off less probability than this i
 
 @functools.lru_cache(maxsize=8)
 def oracle_of(language: Language) -> Oracle:
-    """Return the language's oracle of exact probabilities, which is built only once."""
+    """Return a cached `Oracle`, which computes exact probabilities under the language's grammar."""
     return Oracle(language.grammar)
 
 
@@ -29,10 +29,10 @@ def _share_within(language: Language, longest: int) -> float:
 
 @functools.cache
 def usual_cap(language: Language) -> int:
-    """Return the default `max_length` of a language model on this grammar.
+    """Return the default limit on string length for training a language model on this grammar.
 
-    It is 64 unless most strings are longer. Then it is the least power of two that holds nearly all
-    strings, up to 1,024.
+    It is 64 unless most strings are longer. Then it is the least power of two that covers nearly
+    all strings, up to 1,024.
     """
     if _share_within(language, 64) >= 0.5:
         return 64
@@ -40,13 +40,17 @@ def usual_cap(language: Language) -> int:
 
 
 class Sentences:
-    """A sampler of members of up to `longest` tokens. Each call draws one.
+    """A sampler of a language's strings of up to `longest` tokens. Each call draws one.
 
-    `shares` [longest + 1] holds the probability of each length.
+    The array `shares` [longest + 1] holds the probability of each length.
     """
 
     def __init__(self, language: Any, longest: int, even_lengths: bool, random: Random) -> None:
-        """With `even_lengths`, every length that has members is equally likely."""
+        """Set up sampling of the language's strings of up to `longest` tokens.
+
+        With `even_lengths`, every possible non-zero length is equally likely. Otherwise lengths
+        follow the grammar's probabilities.
+        """
         self.language, self.random, self._even = language, random, even_lengths
         self._lengths = range(longest + 1)
         if self._even:
@@ -74,14 +78,17 @@ class Sentences:
 
     @property
     def has_truth(self) -> bool:
-        """Whether the exact distribution of the strings is known, so that `truth` can give it."""
+        """Whether exact next-token probabilities can be computed for the sampled strings."""
         if isinstance(self.language, Sublanguage):
             return self.language.never_rejects(self._lengths[-1])
         return isinstance(self.language, Language)
 
     @functools.cached_property
     def weights(self) -> Lengths:
-        """The weights on lengths under which the oracle gives this sampler's distribution."""
+        """A weight for each string length, which turns the grammar's distribution into this one.
+
+        They let exact next-token probabilities allow for the length limit and for uniform lengths.
+        """
         oracle = oracle_of(self.language)
         if not self._even:
             uncapped = _share_within(self.language, self._lengths[-1]) > 1 - NEGLIGIBLE
@@ -96,7 +103,10 @@ class Sentences:
         return oracle.weighing(weights)
 
     def truth(self, string: Tokens) -> np.ndarray:
-        """Return the exact log-probabilities [1 + length, token or end] after each prefix."""
+        """Return the exact next-token log-probabilities after each prefix of `string`.
+
+        The shape is [1 + length, vocabulary + 1], and the last column is for the end of the string.
+        """
         if not self.has_truth:
             raise NotApplicable("the exact distribution of these strings is not known")
         return oracle_of(self.language).next_tokens(string, self.weights)

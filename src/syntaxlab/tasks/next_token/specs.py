@@ -46,7 +46,7 @@ MaxVocabulary = Annotated[
 
 
 class LanguageModelling(Task):
-    """What the task `next_token` has on every source."""
+    """The base class of next-token prediction tasks, with their loss and training defaults."""
 
     recipe = Recipe(lr=0.01, warmup=50, decay=True, batch=128)
 
@@ -56,7 +56,7 @@ class LanguageModelling(Task):
 
 
 class Reorders(Task):
-    """A language model's task whose sentences can be given a counterfactual word order."""
+    """A base class for language-modelling tasks that can reverse or shuffle a sentence's words."""
 
     word_order: Annotated[
         str,
@@ -73,7 +73,10 @@ class Reorders(Task):
 
 
 class NextToken(LanguageModelling, Sampled):
-    """The task `next_token` on a source from which it draws its own held-out examples."""
+    """The base settings for next-token prediction where validation and test examples are sampled.
+
+    It serves grammars and corpora, but not files of sentences that are already split.
+    """
 
     members = "syntaxlab.tasks.next_token.from_language:members"
 
@@ -89,7 +92,11 @@ class NextToken(LanguageModelling, Sampled):
 def _checked_sampler(
     source: Source, longest: int, even_lengths: bool, limits: Withholding
 ) -> Sentences:
-    """Return a source's sampler, having tried it once so that its faults show in planning."""
+    """Return a cached sampler of the language's strings, after drawing one as a test.
+
+    The test makes impossible settings raise an error before any job runs. `limits` gives the rules
+    and nesting depths to leave out, and `even_lengths` makes all lengths equally likely.
+    """
     sentences = Sentences(withheld(language_of(source), limits), longest, even_lengths, Random(0))
     string = sentences()
     if CHART in source.offers:
@@ -98,7 +105,7 @@ def _checked_sampler(
 
 
 class LanguageNextToken(NextToken, Withholds, Reorders):
-    """Language modelling on strings drawn from a grammar or a program."""
+    """Language modelling on strings from a grammar, or from a language defined in Python."""
 
     name = "next_token"
     target = "syntaxlab.tasks.next_token.from_language:of_language"
@@ -249,7 +256,7 @@ class CorpusNextToken(NextToken, OnCorpus, Reorders):
 
 
 class SentenceNextToken(LanguageModelling, OnListedStrings, Reorders):
-    """Language modelling on a user's sentences, each of which is read whole."""
+    """Language modelling on a user's file of sentences, with one whole sentence in each example."""
 
     name = "next_token"
     target = "syntaxlab.tasks.next_token.from_sentences:of_sentences"

@@ -8,17 +8,20 @@ PARTS = 10
 
 
 def training_tokens(tokens: int) -> int:
-    """Return how many of a text's tokens come before the two held-out tenths."""
+    """Return the size of the training part (the first 80%) of a text of `tokens` tokens."""
     return tokens - 2 * (tokens // PARTS)
 
 
 def held_out_starts(tokens: int) -> tuple[int, int]:
-    """Return where the validation text and the test text start in a text of `tokens`."""
+    """Return the start positions of the validation and test parts of a text of `tokens` tokens."""
     return training_tokens(tokens), tokens - tokens // PARTS
 
 
 def window_starts(tokens: int, length: int) -> dict[str, range]:
-    """Return, for each split, where its windows of `length` tokens start in a text of `tokens`."""
+    """Return, for each split, the start positions of its windows, which do not overlap.
+
+    Each window has `length` tokens, and `tokens` is the length of the whole text.
+    """
     validation, test = held_out_starts(tokens)
     parts = {"train": (0, validation), "validation": (validation, test), "test": (test, tokens)}
     return {name: range(start, end - length + 1, length) for name, (start, end) in parts.items()}

@@ -6,6 +6,6 @@ from syntaxlab.tasks.specs import OnRhm
 
 
 def root(task: OnRhm) -> Dataset:
-    """Return sentences, each labelled with the symbol at the root of its tree."""
+    """Build a data set of Random Hierarchy Model sentences, labelled with their root symbols."""
     splits = {name: Examples.from_matrix(*part) for name, part in rhm_splits(task).items()}
     return Dataset(splits, rhm_vocabulary(task), outputs=task.source.n_c or task.source.v)
