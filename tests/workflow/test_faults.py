@@ -48,6 +48,7 @@ def troubled(tmp_path_factory):
     return project
 
 
+@pytest.mark.integration
 def test_runs_that_raise_crash_or_exit_are_named_with_their_logs(troubled):
     for size, (_, cause) in FAULTS.items():
         assert f"size {size}, seed 0) failed: {cause}" in troubled.output

@@ -64,6 +64,7 @@ def including(tmp_path_factory):
     return project
 
 
+@pytest.mark.integration
 def test_the_manuals_rule_runs_for_each_run_of_the_study(including):
     runs = including.table("runs")["run"]
     assert len(runs) == 2
