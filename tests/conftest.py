@@ -27,7 +27,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--integration",
         action="store_true",
-        help="also run the tests that need a real SLURM, a real browser or root, and the longer ones",
+        help="also run the longer tests, and those that need SLURM, a browser or root",
     )
     parser.addoption(
         "--slow", action="store_true", help="run every test, with those that take many minutes"

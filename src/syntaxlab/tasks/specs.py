@@ -167,7 +167,10 @@ class OnListedStrings(Task):
 
 
 class OnRhm(Sampled):
-    """A task whose splits are disjoint sets of a Random Hierarchy Model's sentences."""
+    """A task whose examples are sentences of a Random Hierarchy Model.
+
+    The training, validation and test sets share no sentence, unless the rules are Zipfian.
+    """
 
     members = "syntaxlab.tasks.rhm_splits:members"
     seconds_a_token = IN_ARRAYS
