@@ -119,7 +119,8 @@ class TextGrammar:
     def probability(self, string: String) -> float:
         """Return the total probability of the string's parses, which is 0 for a non-member.
 
-        It is not conditioned on the derivation being finite.
+        If the grammar's derivations can go on forever, the probabilities of all strings sum to less
+        than 1. The result is not renormalised to make up for that.
         """
         return math.exp(self.log_probability(string))
 
@@ -179,10 +180,10 @@ class TextGrammar:
         trees: bool = False,
         max_length: int = MAX_LENGTH,
     ) -> list[str]:
-        """Draw members with the grammar's own probabilities, given that their derivations halt.
+        """Return `count` random strings of the language, drawn with the grammar's probabilities.
 
-        They have exactly `length` tokens if that is set, and else at most `max_length`. With
-        `trees`, return the derivations of the same strings, as `nltk.Tree.fromstring` reads them.
+        Each has exactly `length` tokens if that is set, and otherwise at most `max_length`. With
+        `trees`, return each string's derivation instead, as text that `nltk.Tree.fromstring` reads.
         """
         if isinstance(self._language, Language):
             drawn = self._draw(length, count, seed, max_length)
@@ -198,8 +199,9 @@ class TextGrammar:
     ) -> list[dict[str, Any]]:
         """Generate minimal pairs, each as a record with BLiMP's keys, such as `sentence_good`.
 
-        The bad sentence differs in one token and is illegal, although all its trigrams are legal.
-        A small language may give fewer than `count` pairs, with a warning.
+        The bad sentence differs from the good one in one token. It is not in the language, although
+        each of its trigrams occurs in some sentence that is. A small language may give fewer than
+        `count` pairs, with a warning.
         """
         from syntaxlab.measures.language_model.blimp_export import blimp_pairs
 

@@ -43,8 +43,9 @@ def _step(rule: Rule, drive: Tensor, mix: Tensor, state: Tensor) -> Tensor:
 class Hoisted(NCA):
     """A neural cellular automaton (NCA) in optimised PyTorch, as a baseline for timing training.
 
-    It computes the tokens' contribution once for all updates. It also groups strings by length to
-    avoid padding, and stops updating each string once it has had its number of updates.
+    An NCA applies one update rule to its cells many times. The input tokens add the same term to
+    the rule's first layer each time, so this version computes that term only once. It also groups
+    strings by length to avoid padding, and drops each string from the batch after its last update.
     """
 
     def loss(self, tokens: Tensor, lengths: Tensor, labels: Tensor) -> Tensor:

@@ -143,8 +143,8 @@ def infer() -> Result:
 def dense() -> Result:
     """Time one update of an NCA's cells against a matrix product with as many multiply-adds.
 
-    This shows how near the compiled kernel comes to the processor's peak rate. The kernel's
-    skipping of cells that have stopped changing is turned off.
+    This shows how near the NCA's compiled code comes to the processor's peak arithmetic rate. That
+    code normally skips cells that have stopped changing, but here it computes every cell.
     """
     grid = NCA(5).grids(shortcuts=False)(np.arange(LENGTH) % 5)
     matrix = np.ones((side := round((MULTIPLY_ADDS * LENGTH**2) ** (1 / 3)), side), np.float32)

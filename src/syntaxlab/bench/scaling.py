@@ -43,8 +43,9 @@ def _result(costs: list[tuple[float, float]], factor: int, note: str) -> Result:
     """Return a benchmark result that compares the time on a large input with linear growth.
 
     `costs` holds (seconds, peak megabytes) for a tiny, a small and a large input. The large input
-    is `factor` times the small one, and the tiny one measures the start-up time. `note` is a
-    description to print with the result.
+    is `factor` times the small one. The baseline is the small input's time with all but the
+    start-up time multiplied by `factor`. The tiny input's time serves as the start-up time. `note`
+    is a description to print with the result.
     """
     (start_up, _), small, large = costs
     return compare(

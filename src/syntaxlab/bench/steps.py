@@ -20,11 +20,13 @@ def train_in_turn(
     turn: Callable[[Trainer], None] = Trainer.step,
     clock: Clock = time.process_time,
 ) -> tuple[list[float], float]:
-    """Train equivalent models in alternation, and return their median times and loss difference.
+    """Train equivalent models in alternation, to time them and check that their losses agree.
 
     `turn` is the work to time, by default one training step, and it is timed `rounds` times for
-    each model. `recipe` holds the training settings, and validation is turned off. The loss
-    difference is the largest between any two models. Above 0.01 it raises `AssertionError`.
+    each model. `recipe` holds the training settings, and validation is turned off.
+
+    Return each model's median time, and the largest difference between two models' losses at the
+    same step. Raise `AssertionError` if that difference exceeds 0.01.
     """
     trainers = [Trainer(model, data, recipe) for model in models]
     for trainer in trainers:

@@ -31,9 +31,11 @@ def sweep() -> Result:
 
 
 def train() -> Result:
-    """Time a training step of the one-way NCA with its compiled kernel, against PyTorch autograd.
+    """Time a training step of the one-way NCA in compiled code, against PyTorch autograd.
 
-    The times include the optimiser. Every string has a backward pass, however small its loss.
+    The one-way NCA is a neural cellular automaton in which information flows between cells in one
+    direction only. The times include the optimiser, and a backward pass for every string, however
+    small its loss.
     """
     task = GrammarMembership(
         source=SOURCE, P=(ROUNDS + 1) * 64, held_out=2, max_length=25, negatives="paper"

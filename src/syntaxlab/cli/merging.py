@@ -45,20 +45,22 @@ def _read(path: Path) -> pd.DataFrame:
 
 
 def _better_tested(new: Path, old: Path) -> pd.Index:
-    """Return the papers' claims that are tested at least as often in folder `new` as in `old`.
+    """Return the published claims that are tested at least as often in folder `new` as in `old`.
 
-    One test is a row of `readings.parquet`: one interpretation of the paper, with one seed.
+    A claim is a paper's finding that the project tries to reproduce. Each row of a folder's
+    `readings.parquet` counts as one test: it checks a claim with one seed, under one interpretation
+    of the paper's methods.
     """
     ours, theirs = (_read(each / "readings.parquet")["claim"].value_counts() for each in (new, old))
     return ours.index[ours >= theirs.reindex(ours.index, fill_value=0)]
 
 
 def merge_tables(tables: list[Path], to: Path, studies: list[str]) -> None:
-    """Merge new results tables into those in the folder `to`, and redraw the shared figures.
+    """Merge new results tables into the folder `to`, and redraw the figures that span studies.
 
-    The new rows of `studies` (named experiments) replace their old rows. The rows on a paper's
-    claim are never mixed: all come from the new tables, unless the old ones test it more often. The
-    shared figures are those that combine several studies.
+    In most tables, the new rows of `studies` (named experiments) replace those studies' old rows.
+    Tables that test published claims are merged claim by claim instead. A claim's new rows replace
+    its old rows, unless the old results hold more tests of that claim.
     """
     won = _better_tested(tables[0].parent, to)
     order = {text: k for k, text in enumerate(_read(to / "claims.parquet")["claim"])}

@@ -48,7 +48,10 @@ def compare(
 
 
 def _commit() -> str:
-    """Return the checkout's Git commit, marked if it has uncommitted changes, or "" without one."""
+    """Return the project's current Git commit, or "" if the project is not a Git checkout.
+
+    The suffix "-dirty" is added if there are uncommitted changes.
+    """
     command = ["git", "-C", str(HOME), "describe", "--always", "--dirty", "--abbrev=40"]
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
 
@@ -118,9 +121,10 @@ def reference(
         Option(help="Run only this study, and keep the others' results. May be repeated."),
     ] = None,
 ) -> None:
-    """Run bundled configs again, and update the reference results in results/reference.
+    """Run bundled configs again, and update the project's own results in results/reference.
 
-    Each part of the reference results comes from one config: config.yaml or a preset.
+    These reference results are kept in Git, for users to compare their results with. They are
+    divided into parts, one for config.yaml and one for each of several presets (bundled configs).
     """
     if unknown := set(parts or []) - set(PARTS):
         raise InputError(f"there is no part {min(unknown)!r}. Choose from {', '.join(PARTS)}.")

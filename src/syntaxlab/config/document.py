@@ -112,8 +112,9 @@ class Document:
     def _merge(self, overlay: dict[str, Any]) -> None:
         """Merge the settings in `overlay` over the config that has been read so far.
 
-        A named entry that gives its own `source` or `kind` replaces any earlier entry of that name,
-        and inherits none of its settings.
+        An experiment, model or other named entry normally keeps any earlier settings that `overlay`
+        does not change. But if `overlay` gives the key that defines the entry (`source` for its
+        data, or `kind` for its code), the earlier entry of that name is discarded.
         """
         for section, (noun, defining) in _DEFINING_KEYS.items():
             earlier, entries = self.values.get(section), overlay.get(section)

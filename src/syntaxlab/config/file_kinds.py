@@ -31,10 +31,10 @@ def _head(path: Path) -> str:
 
 
 def _folder_kind(folder: Path) -> str:
-    """Return whether a data folder holds unlabelled or labelled strings, as a word.
+    """Return "sentences" if a data folder holds unlabelled strings, and otherwise "labelled".
 
-    The result is "sentences" if its files are named after splits (such as train and test) and have
-    no labels. Otherwise it is "labelled".
+    A folder counts as unlabelled only if its files are named after splits (such as train and test)
+    and have no labels.
     """
     if (folder / "main.tok").exists() or not (parts := split_files(folder)):
         return "labelled"

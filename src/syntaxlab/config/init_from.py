@@ -20,11 +20,13 @@ def _given(document: Document, study: str) -> list[str | None]:
 
 
 def init_from_axes(document: Document, study: str, makes: Collection[str]) -> Axes:
-    """Return {"init_from": the starting points to sweep over} for a study that fine-tunes.
+    """Return {"init_from": the sources of initial weights} for a study that fine-tunes models.
 
-    Return {} for a study (a named experiment) that trains only from scratch. `makes` names the
-    outputs that the study asks for, and is empty for all. If they include the figure `fine_tuning`,
-    training from scratch is added as a baseline.
+    A study is a named experiment, and it trains from each of these sources in turn. Return {} if it
+    trains only from scratch.
+
+    `makes` names the outputs that the study asks for, and is empty if it asks for all. If the
+    figure `fine_tuning` is among them, training from scratch is added as a baseline.
     """
     if not any(values := _given(document, study)):
         return {}
@@ -34,10 +36,11 @@ def init_from_axes(document: Document, study: str, makes: Collection[str]) -> Ax
 
 
 def with_parents(document: Document, chosen: Iterable[str], defined: Collection[str]) -> list[str]:
-    """Return the `chosen` studies (named experiments), and all whose models they fine-tune.
+    """Return the `chosen` studies (named experiments), with the studies that they depend on.
 
-    A parent, which supplies the initial weights, comes after the studies that start from it.
-    `defined` names all the studies in the config. A cycle raises `InputError`.
+    A study depends on another if it fine-tunes the other's models, directly or through a chain of
+    studies. In the result, each study comes before those that it depends on. `defined` names all
+    the studies in the config. A cycle raises `InputError`.
     """
     generation: dict[str, int] = {}
 

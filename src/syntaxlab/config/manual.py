@@ -58,10 +58,11 @@ def _source_names(spec: type[Spec]) -> list[str]:
 
 
 def _parts_cell(chosen: Specs, among: Specs) -> str:
-    """Return a table cell that names the `chosen` components, such as tasks or measurements.
+    """Return text for a table cell that names the `chosen` tasks, measurements or the like.
 
-    `among` lists all the components. If only some of those that share a name are chosen, the name
-    is followed by the kinds of data source that the chosen ones use.
+    `among` lists all that could be chosen. One name may have several variants, each for different
+    kinds of data source. If only some variants are chosen, the text gives their kinds of source
+    after the name, as in "`NAME` (on KIND)".
     """
     parts = []
     for name in dict.fromkeys(spec.name for spec in chosen):
@@ -119,7 +120,8 @@ def _parts_table(specs: Specs, abilities: str) -> Table:
 def _training_changes(task: type[Task]) -> dict[str, list[str]]:
     """Return the names of the networks that can learn a task, grouped by their training defaults.
 
-    Each key is text that lists the settings that differ from the general defaults, or is "None".
+    A group's key is text such as '`lr` 0.01', which lists its training settings that differ from
+    the general defaults. The key is "None" if no setting differs.
     """
     usual, networks = vars(Recipe()), defaultdict(list)
     for name, model in MODELS.items():

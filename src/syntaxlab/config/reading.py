@@ -200,9 +200,9 @@ class Config:
     def _sources(self, key: Key, names: list[str], read_as: str | None = None) -> list[Source]:
         """Load the named data sources, such as grammars or corpora, that the config lists at `key`.
 
-        `read_as` says what their files hold, in place of a guess from the endings. A corpus that
-        has not been downloaded is left out with a note. If nothing remains, the text of Python's
-        documentation is used.
+        `read_as` says what their files hold, which is otherwise guessed from the files. A corpus
+        that has not been downloaded is left out, with a note to the user. If that leaves no source,
+        the text of Python's documentation is used as a stand-in corpus.
         """
         with self.document.blaming(key):
             resolved = {
@@ -247,9 +247,10 @@ class Config:
         return ModelChoice(name if shared else user.name, user_model_spec(user), user=user)
 
     def _makes(self, names: list[str]) -> list[str]:
-        """Return the names of requested outputs, with each user's figure replaced by its tables.
+        """Return the output `names`, with each user-defined figure replaced by its inputs.
 
-        A figure's tables are the results tables that its plotting function takes as arguments.
+        A figure's inputs are the results tables that its plotting function takes as arguments.
+        Other names are kept, and the result is sorted.
         """
         tables = {*TABLES, *self.measures}
         each = (

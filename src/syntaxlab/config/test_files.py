@@ -46,7 +46,10 @@ def _sentences(path: Path, read_as: str | None) -> Strings:
 
 
 def plain_text(text: str) -> Strings:
-    """Return the lines of a text that are not blank, and the text as a whole."""
+    """Return plain text as test data, with each non-blank line split into words.
+
+    The result also keeps the unsplit text, as `running_text`.
+    """
     lines = unicodedata.normalize("NFC", text).split("\n")
     return Strings(strings=list(filter(None, (tuple(s.split()) for s in lines))), running_text=text)
 
@@ -67,7 +70,11 @@ def _kind(path: Path) -> str:
 
 
 def read_test_file(path: Path, read_as: str | None = None) -> Contents | None:
-    """Return a test file's contents, or None for a grammar or a program, which generates them."""
+    """Return the test data in a file, such as sentences, labelled strings or minimal pairs.
+
+    Return None if the file is a grammar or a Python program, from which test strings must be
+    generated. `read_as` says what the file holds, which is otherwise guessed.
+    """
     ending = suffix_of(path)
     if not read_as and path.is_file():
         if ending == ".json" and is_suite(read_text(path)):

@@ -40,7 +40,8 @@ def _stem(path: Path) -> str:
 def _listed_name(written: str) -> str:
     """Return a default name for a test set, from the path or glob pattern in the config.
 
-    This is the file's stem, or the name of the pattern's folder, or else "tests".
+    A path gives the file's stem. A pattern such as data/*.txt gives the name of its folder, or
+    "tests" if it names no folder.
     """
     path = Path(written)
     return path.parent.name or "tests" if glob.has_magic(path.name) else _stem(path)
@@ -121,8 +122,9 @@ class TestReader:
     ) -> list[TestChoice]:
         """Return copies of the test set `test` that take their strings from `written`.
 
-        `written` is the config's value at `key`: a file, a built-in name or a glob pattern. A name
-        for several files gives a copy for each. `read_as` says what the files hold.
+        `written` is the config's value at `key`: a file, a built-in name or a glob pattern. If it
+        stands for several files, there is one copy for each file, and otherwise just one copy.
+        `read_as` says what the files hold, such as "sentences".
         """
         with self._document.blaming(key):
             name = parse_value("source", written, [OfTest])
@@ -168,8 +170,9 @@ class TestReader:
     def read(self, key: Key) -> list[TestChoice]:
         """Return the test sets that the config lists at `key`, each with a distinct name.
 
-        If a file from a glob pattern shares its name with another test set, it is renamed to <the
-        pattern's name>/<its own name>. Any other clash raises `InputError`.
+        A config entry that matches several files gives one test set per file, named after the file.
+        If that name clashes with another, it becomes ENTRY/FILE, where ENTRY is the entry's name.
+        Any clash that remains raises `InputError`.
         """
         tests = list(self._tests(key))
         counts = Counter(test.name for test in tests)

@@ -131,9 +131,12 @@ def _all_classes(source: str) -> dict[str, Definition]:
 def read_user_code(path: Path, name: str, section: str, inputs: Inputs) -> UserCode:
     """Return the arguments and capabilities of a user's class or function, without running it.
 
-    It is called `name` in the Python file at `path`. That file and the user's files that it imports
-    are registered in `inputs`, to be copied for workflow jobs. `section` says what the code is used
-    as: `models`, `measures` or `figures`.
+    The class or function is called `name` in the Python file at `path`. Its capabilities, such as
+    exposing attention weights, are inferred from its methods. `section` is the config section that
+    uses it: `models`, `measures` or `figures`.
+
+    The file and the user's files that it imports are registered in `inputs`, to be copied for
+    workflow jobs.
     """
     sources = with_imports(path)
     file = next(iter(sources))

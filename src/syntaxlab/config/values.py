@@ -28,7 +28,10 @@ def _number(value: Any) -> Any:
 
 
 def _untyped(value: Any) -> Any:
-    """Return a value that has no declared type as a number, a truth value or else text."""
+    """Convert a config value that has no declared type to a bool or a number, if it spells one.
+
+    Any other value is returned unchanged.
+    """
     truths = {"true": True, "false": False}
     return truths.get(value.lower(), _number(value)) if isinstance(value, str) else value
 

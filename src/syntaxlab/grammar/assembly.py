@@ -39,9 +39,11 @@ def unreachable(grammar: Grammar) -> list[str]:
 
 
 def choose_start(name: str, rules: Sequence[Rule]) -> Symbol:
-    """Return the start symbol of a file whose notation has no way to declare one.
+    """Return the start symbol for a grammar file whose notation has no way to declare one.
 
-    It is the first rule's left side, unless that cannot reach a rule named `root` or `start`.
+    This is normally the first rule's left side. But a non-terminal called `root` or `start` is
+    chosen if the first rule cannot lead to it. If those two symbols can each lead to the other,
+    raise `InputError`, whose message calls the file `name`.
     """
     first = rules[0].left
     lefts = dict.fromkeys(rule.left for rule in rules)
@@ -59,11 +61,13 @@ def choose_start(name: str, rules: Sequence[Rule]) -> Symbol:
 def build_grammar(
     place: str, start: Symbol, rules: list[Rule], declared: Sequence[str] = ()
 ) -> Grammar:
-    """Return the grammar of `rules`, whose weights are probabilities.
+    """Return a grammar made from `rules`, whose weights are probabilities.
 
-    Tokens are numbered in sorted order, so that moving a rule changes no number. If `declared`
-    lists the whole alphabet, its order is used instead. A rule of probability 0 adds its tokens to
-    the alphabet and is then dropped. `place` is where error messages say the start symbol is.
+    Tokens are numbered in sorted order, or in the order of `declared` if that lists every token. A
+    rule of probability 0 is dropped, but its tokens stay in the alphabet.
+
+    Raise `InputError` if `start` derives no string. The message begins with `place`, the location
+    of the start symbol in the user's file.
     """
     used = {s.token for rule in rules for s in rule.right if isinstance(s, Terminal)}
     tokens = dict.fromkeys(declared) if used <= set(declared) else sorted(used.union(declared))

@@ -34,8 +34,8 @@ class Rule(NamedTuple):
 class Grammar:
     """A probabilistic context-free grammar.
 
-    The weights of the rules for one left side sum to 1, or to less in a grammar that keeps only
-    some of another's derivations.
+    The weights of a non-terminal's rules normally sum to 1. The sum may be less if the grammar was
+    made by restricting another, for example to a maximum depth of centre-embedding.
     """
 
     start: Symbol

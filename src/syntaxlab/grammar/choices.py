@@ -17,9 +17,11 @@ Body = tuple[Symbol, ...]
 
 
 class Choices:
-    """A finder of the tokens that reveal which grammar rules a derivation used.
+    """An analysis of where a string's tokens give evidence of the rules that derived it.
 
-    A token reveals a choice of rule if it rules out another rule for the same non-terminal.
+    Wherever a derivation applies a rule, the same non-terminal may have other rules that were not
+    chosen. Reading from left to right, a token reveals that choice if it is the first token that
+    one of those other rules cannot match.
     """
 
     def __init__(self, language: Language) -> None:
@@ -38,8 +40,9 @@ class Choices:
     def by_token(self, derivation: ParsedString) -> list[list[int]]:
         """Return, for each token and for the string's end, the rule choices that it reveals.
 
-        Each choice is an index into `derivation.uses`, the rules that were applied. A token reveals
-        a choice if it rules out another rule for the same non-terminal.
+        A choice is one application of a rule, given as an index into `derivation.uses`. A token
+        reveals the choice if it is the first token that some other rule for the same non-terminal
+        cannot match.
         """
         matcher = _Matcher(self, derivation.tokens)
         shown: list[list[int]] = [[] for _ in range(len(derivation.tokens) + 1)]
@@ -69,8 +72,9 @@ class _Matcher:
     def bodies_at(self, start: int) -> list[dict[Symbol, list[Body]]]:
         """Return the right sides of the rules that may match the string from position `start`.
 
-        These begin with the token at `start`, or do not begin with a token. Each of the two groups
-        is a mapping from a left side to its right sides.
+        The result lists mappings from a non-terminal to its right sides. The first holds right
+        sides that begin with the token at `start`, and is omitted at the string's end. The last
+        holds right sides that are empty or begin with a non-terminal.
         """
         return [self._choices.bodies[first] for first in (*self._tokens[start : start + 1], None)]
 

@@ -56,10 +56,10 @@ def unmarked(symbol: Symbol) -> Symbol:
 
 
 def _descendants(rules: dict[Symbol, list[Rule]]) -> dict[Symbol, list[int]]:
-    """Return, for each non-terminal, four bit sets of the non-terminals that it derives.
+    """Return, for each non-terminal A, four bit sets of the non-terminals B such that A ⇒ uBv.
 
-    The list is indexed by the sides on which the descendant has other symbols beside it: none,
-    `LEFT`, `RIGHT` or both. Bit n stands for the nth key of `rules`.
+    The four sets are for these cases, in order: u and v are both empty, only u is non-empty, only v
+    is non-empty, and both are non-empty. Bit n stands for the nth key of `rules`.
     """
     bit = {symbol: 1 << n for n, symbol in enumerate(rules)}
     parents: dict[Symbol, set[tuple[Symbol, int]]] = defaultdict(set)
@@ -113,12 +113,15 @@ class Nesting:
         self._ahead = {a: {b for n, b in pivots if bits >> n & 1} for a, bits in anywhere.items()}
 
     def descend(self, above: Counts, symbol: Symbol, sides: int) -> dict[Symbol, tuple[int, int]]:
-        """Update the counts of centre-embeddings on moving from a parent to its child `symbol`.
+        """Return the counts of centre-embeddings on the path from a parse's root down to `symbol`.
 
-        `above` holds the parent's counts. `sides` is a bit mask of the sides (left, right) on which
-        the child has siblings that derive tokens. The result maps each class of similar
-        non-terminals to its count, and to the sides on which tokens have appeared since its last
-        embedding.
+        There is one count for each category, a group of non-terminals such as singular and plural
+        noun phrases. A count rises when its category recurs with new tokens on both sides. So the
+        result maps each category to its count and to a bit mask of the sides, left and right, that
+        have gained tokens so far towards the next rise.
+
+        `above` holds the same data for the parent of `symbol`. `sides` is a bit mask of the sides
+        on which `symbol` has siblings that derive tokens.
         """
         counts = {name: (count, seen | sides) for name, count, seen in above}
         if symbol in self.pivots:
@@ -129,9 +132,11 @@ class Nesting:
     def _enter(self, parent: _Marked, symbol: Symbol, empty: bool, sides: int) -> _Marked | None:
         """Return `symbol`, a child of `parent`, annotated with the centre-embeddings above it.
 
-        Return None if it cannot meet the required depth of embedding. `empty` says that the child
-        derives the empty string, and `sides` is a bit mask of the sides on which its siblings
-        derive tokens.
+        `parent` carries limits on the depth, which is the number of nested centre-embeddings.
+        Return None if the child would exceed the maximum, or could never reach the minimum.
+
+        `empty` says that the child derives the empty string. `sides` is a bit mask of the sides,
+        left and right, on which its siblings derive tokens.
         """
         counts, exact = self.descend(parent.counts, symbol, sides), parent.exact
         if symbol in self.pivots:
@@ -151,9 +156,10 @@ class Nesting:
     ) -> Iterator[tuple[Symbol | None, ...]]:
         """Yield each way to annotate a rule's right side with counts of centre-embeddings.
 
-        `node` is the rule's annotated left side. A None in a result marks that way as impossible.
-        Where a depth of embedding must be reached exactly, each way picks the first child that
-        reaches it, so that no parse is counted twice.
+        `node` is the rule's annotated left side. It may demand that some child reach a given number
+        of nested centre-embeddings. The ways then differ in which child is the first to do so, so
+        that no parse is counted twice. They also differ in which children derive the empty string.
+        A way that contains None is impossible, and should be discarded.
         """
         if sum(symbol in self._nullable for symbol in right) > 12:
             raise DepthTooCostly
@@ -174,10 +180,11 @@ class Nesting:
                 yield tuple(body)
 
     def _marked_rules(self, start: _Marked) -> dict[Symbol, list[Rule]]:
-        """Return the rules of every annotated symbol that `start` can reach.
+        """Return the rules of every symbol that `start` can reach, in a depth-restricted grammar.
 
-        The search is breadth first, so that the annotations are still small if there prove to be
-        too many rules, in which case it raises `DepthTooCostly`.
+        Each symbol is a non-terminal annotated with the centre-embeddings above it. Raise
+        `DepthTooCostly` if there are more than `MAX_RULES` rules. The search is breadth first, so
+        that it finds this out before the annotations grow large.
         """
         rules: dict[Symbol, list[Rule]] = {start: []}
         waiting, count = deque([start]), 0
@@ -195,16 +202,17 @@ class Nesting:
         return rules
 
     def restrict(self, depth: int, exact: bool) -> Grammar:
-        """Return a grammar of the non-empty parses whose depth is at most `depth`.
+        """Return the grammar restricted to parses with at most `depth` nested centre-embeddings.
 
-        With `exact`, it keeps only those whose depth is exactly `depth`.
+        With `exact`, only parses with exactly that depth are kept. The empty string is left out.
         """
         return self._below(_Marked(None, False, frozenset(), depth, exact and depth > 0))
 
     def between(self, least: int, most: int | None) -> Grammar:
-        """Return a grammar of the parses whose depth is at least `least` and at most `most`.
+        """Return the grammar restricted to parses with `least` to `most` nested centre-embeddings.
 
-        The empty string has depth 0. `most` is None for no upper limit.
+        Both limits are inclusive, and `most` is None for no upper limit. The empty string counts as
+        having no centre-embeddings.
         """
         top = _Marked(None, False, frozenset(), least, exact=least > 0, may_exceed=most is None)
         if most is None:
@@ -225,7 +233,10 @@ class Nesting:
         return Grammar(top, tuple(productive(list(chain(*rules.values())))), self.grammar.tokens)
 
     def _below(self, root: _Marked) -> Grammar:
-        """Return a grammar of the parses whose centre-embedding depth is within `root`'s limits."""
+        """Return the grammar restricted to the depths of centre-embedding that `root` allows.
+
+        `root` is a placeholder parent of the start symbol, which carries the limits on depth.
+        """
         start = self._enter(root, self.grammar.start, root.empty, 0)
         unlisted = self._marked_rules(start) if start else {}
         rules, stack = [], [unlisted.pop(start)] if start else []

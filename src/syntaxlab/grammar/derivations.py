@@ -33,10 +33,12 @@ class Derivation(NamedTuple):
 def _expand(
     top: Goal, children: Callable[[Symbol, int | None], Sequence[Goal]], longest: int
 ) -> tuple[Derivation, int]:
-    """Draw a derivation of at most `longest` tokens from `top`, a pair (symbol, length or None).
+    """Draw a derivation of at most `longest` tokens, by expanding symbols from `top` downwards.
 
-    `children` draws a rule's right side for such a pair. An attempt that grows too long is
-    abandoned, and the number of abandoned attempts is returned with the derivation.
+    `top` pairs a symbol with the number of tokens that it must derive, or with None for any number.
+    `children(symbol, length)` draws a rule for such a pair, and returns its right side as more
+    pairs. An attempt that grows too long is abandoned and started again. Return the derivation and
+    the number of abandoned attempts.
     """
     words: list[str] = []
     tree: list[str] = []
@@ -64,7 +66,7 @@ def _expand(
 
 
 class Derivations:
-    """A sampler of a grammar's derivations, with their probabilities given that they are finite."""
+    """A sampler that draws finite derivations of a grammar, in proportion to their probability."""
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = replace(grammar, rules=tuple(binarised(productive(grammar.rules))))
@@ -76,10 +78,10 @@ class Derivations:
 
     @functools.cached_property
     def _halting_bounds(self) -> dict[Symbol, list[float]]:
-        """The cumulative weights of each symbol's rules, given that the derivation halts.
+        """Return the cumulative weights for drawing each symbol's rules in a finite derivation.
 
-        A rule's weight is multiplied by the probability that all its children halt. So no time is
-        lost on endless derivations, even if nearly all of the grammar's are.
+        Each rule's weight is multiplied by the probability that all its children have finite
+        derivations. Sampling with these weights loses no time on endless derivations.
         """
         halting = halting_weights(productive(self._original.rules))
 
@@ -94,7 +96,10 @@ class Derivations:
         }
 
     def draw(self, random: Random, longest: int) -> tuple[Derivation, int]:
-        """Draw a derivation of at most `longest` tokens, and count the longer ones drawn first."""
+        """Draw derivations until one has at most `longest` tokens.
+
+        Return that derivation, and the number that were rejected as too long.
+        """
 
         def children(symbol: Symbol, _: int | None) -> list[Goal]:
             (rule,) = random.choices(self._rules[symbol], cum_weights=self._halting_bounds[symbol])
@@ -111,7 +116,7 @@ class Derivations:
         return {symbol: number for number, symbol in enumerate(self._sampler.form.names)}
 
     def _log_totals(self, symbol: Symbol, length: int) -> np.ndarray:
-        """Return the log of the weight of a symbol's strings of each length, from 0 to `length`."""
+        """Return the log probability that `symbol` derives n tokens, for n from 0 to `length`."""
         if isinstance(symbol, Terminal):
             return np.where(np.arange(length + 1) == 1, 0.0, -np.inf)
         empty = self._sampler.form.empty.get(symbol)
@@ -119,9 +124,11 @@ class Derivations:
         return np.concatenate([[math.log(empty) if empty else -np.inf], longer])
 
     def _options_at_length(self, symbol: Symbol, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the cumulative probabilities of the ways to derive `length` tokens, and the ways.
+        """List the ways in which `symbol` can derive exactly `length` tokens, for drawing one.
 
-        Each way is a row with a rule's index among the symbol's, and its first child's length.
+        Return two arrays. The first holds the ways' cumulative probabilities, without the final 1.
+        The second has a row for each way: the index of a rule among the symbol's rules, and the
+        number of tokens that the rule's first child derives.
         """
         logs = np.full((len(rules := self._rules[symbol]), length + 1), -np.inf)
         nothing = np.where(np.arange(length + 1) == 0, 0.0, -np.inf)  # stands for a missing child

@@ -76,12 +76,15 @@ def _predict(rules: Rules, outside: np.ndarray) -> None:
 def _predict_fit(
     rules: Rules, shares: np.ndarray, outside: np.ndarray, fit: np.ndarray, k: int
 ) -> None:
-    """Do Earley's prediction step after `k` tokens for `fit`, the table that reweights lengths.
+    """Pass length factors down from non-terminals to their left children, updating `fit` in place.
 
-    fit[A, m] is the mean weight of the whole string's length if non-terminal A ends at position m.
-    `outside` holds the log weight with which each non-terminal is expected here, and `shares` holds
-    each one's distribution of lengths. For a rule A -> B C, B ends earlier than A by the length of
-    C. So B's row gains A's row, convolved with the distribution of C's length.
+    This is part of Earley's prediction step after `k` tokens, when each string's weight is
+    multiplied by a factor that depends on its length. fit[A, m] is the expected factor, given that
+    the non-terminal A starts here and ends at position m.
+
+    For a rule A -> B C, B ends earlier than A by the length of C. So B's row of `fit` gains A's
+    row, convolved with the distribution of C's length. `shares` holds each non-terminal's
+    distribution of lengths, and `outside` holds the log weight with which each is predicted here.
     """
     heads, lefts, rights = rules.binary.T
     live = np.flatnonzero(outside[heads] > NEVER)
@@ -99,11 +102,13 @@ def _predict_fit(
 def _add_next_tokens(
     rules: Rules, outside: np.ndarray, fit: np.ndarray, k: int, out: np.ndarray
 ) -> None:
-    """Add to out[token] the log weight of all strings that continue the prefix with that token.
+    """Add to out[token] the weight of all strings that continue a prefix with that token.
 
-    The prefix has `k` tokens, and `outside` holds the log weight with which each non-terminal is
-    expected after it. Unless `fit` is empty, fit[A, m] is a further factor for the whole string's
-    length, given that A ends at position m.
+    The sum is taken in log space. The prefix has `k` tokens, and `outside` holds the log weight
+    with which the Earley parser predicts each non-terminal after it.
+
+    `fit` is empty unless each string's weight is multiplied by a factor that depends on its length.
+    fit[A, m] is then the expected factor, given that non-terminal A ends at position m.
     """
     for r in range(len(rules.lexical)):
         a, token = rules.lexical[r, 0], rules.lexical[r, 1]

@@ -24,7 +24,11 @@ _WHITESPACE_ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 
 
 def _is_character_class(inside: str) -> bool:
-    """Return whether text in square brackets, such as a-z or +-, is neither a name nor a weight."""
+    """Return whether the text inside square brackets is a character class, such as a-z or +-.
+
+    In a grammar file, brackets may instead hold an optional symbol, as in [sign], or a rule's
+    weight, as in [1].
+    """
     plain = re.sub(rf"{CHARACTER_CODE}|{_ESCAPE}", "_", inside)
     has_range = re.search(r"(?<!\w\w)\w-\w(?!\w\w[^-])", plain)
     has_letter = re.search(r"[^\W\d_]", plain)
@@ -69,7 +73,11 @@ class _Parser:
         return self._advance() if self._sees(*marks) else None
 
     def _group(self, bodies: list[Body], repeats: bool = False) -> Body:
-        """Return symbols that derive one of `bodies`, or any number of them if `repeats`."""
+        """Return a sequence of symbols that derives any one of the alternatives in `bodies`.
+
+        With `repeats`, it derives zero or more of them in a row. A new non-terminal and its rules
+        are added to the grammar if needed.
+        """
         if len(bodies) == 1 and len(bodies[0]) <= MAX_COUNT and not repeats:
             return bodies[0]
         self.groups += 1
@@ -136,7 +144,11 @@ class _Parser:
         )
 
     def _brackets(self, lexeme: Lexeme, depth: int) -> Body:
-        """Read square brackets with no space or quote inside, such as [0-9] or [sign]."""
+        """Parse square brackets with no space or quote inside, and return equivalent symbols.
+
+        The brackets hold a character class, such as [0-9], or an optional name, such as [sign].
+        `depth` counts the brackets that enclose them.
+        """
         inside = lexeme.text[1:-1]
         parts = lex(inside, self.name)
         names = {part.name for part in parts if part.kind == "name"}
