@@ -58,7 +58,7 @@ class Lexeme(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Return the non-terminal that it names, with no angle brackets and with _ for spaces."""
+        """Return this lexeme's text as a non-terminal's name: <noun phrase> gives noun_phrase."""
         return "_".join(self.text.strip("<>").split())
 
 
@@ -126,7 +126,11 @@ def _check_right_sides(name: str, lexemes: list[Lexeme]) -> None:
 
 
 def _lex_bare(text: str, name: str) -> list[Lexeme]:
-    """Return the lexemes of a file whose tokens are unquoted, and refuse any that are ambiguous."""
+    """Split the text of a BNF file whose terminals are unquoted into lexemes.
+
+    Raise `InputError` for a lexeme that could be either a terminal or part of the notation. `name`
+    is the file's name, for error messages.
+    """
     lexemes: list[Lexeme] = []
     for lexeme, offset in _scan(text, _WITHOUT_QUOTES):
         previous = lexemes[-1] if lexemes else lexeme
@@ -146,7 +150,10 @@ def _lex_bare(text: str, name: str) -> list[Lexeme]:
 
 
 def lex(text: str, name: str) -> list[Lexeme]:
-    """Return the lexemes of a file, without its spaces and comments."""
+    """Split the text of a BNF or EBNF file into lexemes, and drop its spaces and comments.
+
+    `name` is the file's name, for error messages.
+    """
     if _tokens_are_bare(text):
         return _lex_bare(text + "\n", name)
     return [lexeme for lexeme, _ in _scan(text, _WITH_QUOTES)]

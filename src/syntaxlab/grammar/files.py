@@ -65,7 +65,10 @@ def read_grammar(path: Path) -> Grammar:
 
 
 def grammar_warnings(name: str, grammar: Grammar) -> list[str]:
-    """Return the signs that a grammar is not the one that its author meant."""
+    """Return a warning that names the non-terminals that the start symbol cannot reach.
+
+    The list is empty if there are none. `name` is what the warning calls the grammar.
+    """
     if not (unused := unreachable(grammar)):
         return []
     listed = ", ".join(unused[:5]) + (f" and {len(unused) - 5} more" if unused[5:] else "")

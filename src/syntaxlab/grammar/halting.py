@@ -39,15 +39,21 @@ def recursion_classes(rules: Sequence[Rule]) -> Iterator[list[Symbol]]:
 
 
 def _newton(symbols: list[Symbol], rules: list[Rule], weights: dict[Symbol, float]) -> None:
-    """Solve for the halting weights of one recursion class, and store them in `weights`.
+    """Compute the total weight of the finite derivations of each of `symbols`, into `weights`.
 
-    `weights` must already hold those of the other symbols in `rules`. Newton's method, started from
-    0, rises to the least solution (Etessami & Yannakakis 2009).
+    `symbols` are non-terminals that all derive one another, and `rules` are their rules. `weights`
+    must already hold the totals of all other symbols in those rules. The totals are the least
+    solution of a polynomial system, which Newton's method reaches from 0 (Etessami & Yannakakis
+    2009).
     """
     number, x = {symbol: n for n, symbol in enumerate(symbols)}, np.zeros(len(symbols))
 
     def residual(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Store `x` in `weights`, and return f(x) - x and I - f'(x) for the equations x = f(x)."""
+        """Return f(x) - x and I - f'(x) for a Newton step on x = f(x), and store `x` in `weights`.
+
+        `x` estimates the total weight of each non-terminal's finite derivations, and f recomputes
+        those totals from the rules.
+        """
         weights.update(zip(symbols, x.tolist(), strict=True))
         excess, slope = -x, np.eye(len(x))
         for left, right, weight in rules:
@@ -71,7 +77,7 @@ def _newton(symbols: list[Symbol], rules: list[Rule], weights: dict[Symbol, floa
 def halting_weights(rules: Sequence[Rule]) -> dict[Symbol, float]:
     """Return the total weight of each symbol's finite derivations, which is 1 for a terminal.
 
-    Every rule must be productive, as `cfg.productive` defines it.
+    Every rule must be productive: each of its symbols must derive some finite string.
     """
     weights: dict[Symbol, float] = {s: 1 for r in rules for s in r.right if isinstance(s, Terminal)}
     by_left = defaultdict(list)

@@ -16,8 +16,9 @@ _WHOLE, _SUFFIX, _PREFIX, _INFIX = range(4)  # a bit for each side on which toke
 def _partial_rules(a: object, b: object, c: object) -> list[Rule]:
     """Return rules that derive the whole strings, suffixes, prefixes and infixes of `a -> b c`.
 
-    Their symbols are pairs of an original symbol and one of those four kinds. Their weights are
-    arbitrary, since the rules serve only to test membership.
+    Each new symbol pairs `a`, `b` or `c` with a part: whole, suffix, prefix or infix. For example,
+    (a, prefix) derives the prefixes of the strings that `a` derives. The weights are arbitrary,
+    since the rules serve only to test membership.
     """
     bodies = [(part, ((b, part & _SUFFIX), (c, part & _PREFIX))) for part in range(4)]
     alone = [(_SUFFIX, c), (_PREFIX, b), (_INFIX, b), (_INFIX, c)]
@@ -59,9 +60,10 @@ class Infixes:
         return accepts(self._form, stretch)
 
     def shortest_illegal(self, string: Sequence[int]) -> int | None:
-        """Return the length of the shortest substring that occurs in no member.
+        """Return the length of the shortest substring of `string` that no legal string contains.
 
-        The start and end tokens count towards it. Return None if the string is a member.
+        Strings are first given a start token and an end token, which count towards that length.
+        Return None if `string` is itself legal.
         """
         legal = chart(self._form, self.marked(string))[0]
         first, last = np.nonzero(np.triu(~legal))

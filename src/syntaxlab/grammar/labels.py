@@ -17,11 +17,12 @@ DEEPEST = 3  # deeper tokens get this depth
 
 
 class Fact(NamedTuple):
-    """A property of a token's place in the tree, computed by passing a state down from the root.
+    """A property of a token's place in a parse tree, such as its depth, for a probe to predict.
 
-    `at_top` is the state above the root. `below(state, child, sides)` gives a child's state from
-    its parent's, where `sides` says on which sides the child has siblings. `label` turns a token's
-    state into text.
+    It is computed by passing a state from the root down to the token. `at_top` is the initial
+    state. `below(state, child, sides)` computes a child's state from its parent's `state`, where
+    `sides` says whether the child has siblings to its left or right. `label` turns the state that
+    reaches the token into text.
     """
 
     at_top: Hashable
@@ -30,7 +31,10 @@ class Fact(NamedTuple):
 
 
 class Labelled(NamedTuple):
-    """A grammar in which each token stands for a pair of an original token and a label."""
+    """A grammar whose tokens carry labels about their place in the parse tree, such as depth.
+
+    Its token k stands for the original grammar's token `tokens[k]` with the label `labels[k]`.
+    """
 
     grammar: Grammar
     tokens: list[int]  # for each of this grammar's tokens, the number of the original token
@@ -61,7 +65,10 @@ def facts(nesting: Nesting) -> dict[str, Fact]:
 
 
 def labelled(grammar: Grammar, fact: Fact) -> Labelled:
-    """Return a grammar of the same non-empty strings, with each token labelled by `fact`."""
+    """Return a grammar of the same non-empty strings, with a label attached to each token.
+
+    `fact` computes the label from the token's place in the parse tree. An example is its depth.
+    """
     short, bodies = binarised(productive(grammar.rules)), defaultdict(list)
     for left, right, weight in without_empty(short, empty_weights(short)):
         bodies[left].append((right, weight))

@@ -104,9 +104,10 @@ class Language(AnyLanguage):
         return self._sampler.sample(length, random, evenly)
 
     def up_to(self, length: int, depth: int | None = None) -> Callable[[Random], Tokens]:
-        """Return a function that draws members of 1 to `length` tokens and at most this `depth`.
+        """Return a function that draws strings of the language with 1 to `length` tokens.
 
-        The draws follow the grammar's probabilities, conditioned on those limits.
+        `depth`, if given, is the greatest depth of centre-embedding allowed. The draws follow the
+        grammar's probabilities, conditioned on those limits.
         """
         sampler = self._sampler if depth is None else self._at_depth(depth)
         lengths, bounds = range(1, length + 1), sampler.length_shares(length).cumsum().tolist()

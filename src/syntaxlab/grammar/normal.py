@@ -86,9 +86,10 @@ def empty_weights(rules: list[Rule]) -> Weighted:
 
 
 def without_empty(rules: list[Rule], empty: Weighted) -> list[Rule]:
-    """Return binarised rules that derive the same non-empty strings, without any ε-rule.
+    """Return rules that derive the same non-empty strings as `rules`, without any ε-rule.
 
-    `empty` holds the result of `empty_weights`.
+    `rules` must have at most two symbols on the right. `empty` gives the weight with which each
+    nullable symbol derives the empty string.
     """
     kept = [rule for rule in rules if rule.right]
     for left, right, weight in rules:

@@ -33,9 +33,9 @@ def _nonempty_weights(grammar: Grammar, form: NormalForm) -> np.ndarray:
 def _left_corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the pairs (A, B) in which B is a left corner of A, and each pair's log weight.
 
-    The weight sums over all chains of left children from A to B. Each rule in a chain is multiplied
-    by the halting weight of its right child. `halting` gives that weight for each symbol: the total
-    weight of its finite, non-empty strings.
+    B is a left corner of A if a chain of left children leads from A to B. A pair's weight is the
+    sum over those chains. In a chain, a rule X -> Y Z contributes its own weight times
+    `halting[Z]`, which is the total weight of the finite, non-empty strings that Z derives.
     """
     steps = zip(form.binary.tolist(), form.binary_weights * halting[form.binary[:, 2]], strict=True)
     chains = unit_closure([Rule(a, (b,), weight) for (a, b, _), weight in steps])
@@ -47,9 +47,9 @@ def _left_corners(form: NormalForm, halting: np.ndarray) -> tuple[np.ndarray, np
 class Oracle:
     """A calculator of a grammar's exact probabilities, for whole strings and for next tokens.
 
-    The optional `shown` maps each of the grammar's token numbers to the number that input strings
-    use for it. Several tokens may share a number, so a grammar whose tokens carry labels can read
-    unlabelled strings.
+    If `shown` is given, the grammar's token k appears in input strings as the number `shown[k]`.
+    Several tokens may appear as the same number. For example, a grammar that has a version of each
+    word for each depth can then read strings of plain words.
     """
 
     def __init__(self, grammar: Grammar, shown: Sequence[int] | None = None) -> None:
@@ -80,10 +80,9 @@ class Oracle:
         return np.r_[self.rules.empty, self._sampler.log_totals(longest)[1:, 0]]
 
     def weighing(self, weights: np.ndarray) -> Lengths:
-        """Return the tables with which the parser reweights strings by their length.
+        """Return the `lengths` argument that makes `next_tokens` reweight strings by their length.
 
-        Given to `next_tokens`, they scale the probability of each string of n tokens in proportion
-        to `weights[n]`.
+        The probability of each string of n tokens is then scaled in proportion to `weights[n]`.
         """
         if len(weights) ** 2 * self.form.symbols > MAX_CELLS or len(weights) > MAX_LENGTH + 1:
             most = min(MAX_LENGTH, math.isqrt(MAX_CELLS // self.form.symbols) - 1)
@@ -94,11 +93,14 @@ class Oracle:
     def sweep(
         self, string: Sequence[int], lengths: Lengths = ANY_LENGTH, best: Rules | None = None
     ) -> tuple[np.ndarray, list]:
-        """Run the Earley parser on the string, and return its next-token log weights and spans.
+        """Run the Earley parser, and return an array of next-token log weights and a list of spans.
 
-        `lengths` reweights strings by their length. To find the best parse, pass as `best` the
-        rules with their Viterbi weights; the spans then describe that parse. A string that is too
-        long raises `InputError`.
+        Entry [k, token] of the array is the log weight of all strings that begin with the first k
+        tokens and then that token. The last column is for ending after k tokens. `lengths`
+        reweights strings by their length. A string that is too long raises `InputError`.
+
+        The list is empty unless `best` gives the rules with their Viterbi weights. It then holds
+        (rule, index of left child, index of right child) for the best derivation of each span.
         """
         if len(string) > (most := len(lengths.weights) - 1 if len(lengths.weights) else MAX_LENGTH):
             raise InputError(f"the string has {len(string)} tokens, and the limit is {most}.")

@@ -51,8 +51,8 @@ class _Alternative:
 def _lexemes(line: str, number: int, tags: set[str], printed: bool) -> Iterator[_Lexeme]:
     """Yield the lexemes of one line of a grammar file, whose line number is `number`.
 
-    A word in `tags` is a non-terminal although it holds punctuation. `printed` says that NLTK
-    printed the file, in which case its tokens are written with Python's escapes.
+    `tags` are non-terminals whose names contain punctuation, and each is read as one name.
+    `printed` says that NLTK printed the file, so its tokens are written with Python's escapes.
     """
     at, last = 0, ""
     while at < len(line):

@@ -78,7 +78,10 @@ class RHM:
     probabilities: dict[int, np.ndarray]  # by level: [m]
 
     def choose(self, level: int, size: tuple[int, ...], random: np.random.Generator) -> np.ndarray:
-        """Draw an array of shape `size` of rule numbers, by this tree level's probabilities."""
+        """Choose random rules for symbols at this level of the tree, as an array of shape `size`.
+
+        Each entry is the index of one of a symbol's rules, drawn with that rule's probability.
+        """
         bounds = self.probabilities[level].cumsum()[:-1]
         chosen = np.searchsorted(bounds, random.random(size, np.float32), side="right")
         return chosen.astype(np.min_scalar_type(self.shape.m))

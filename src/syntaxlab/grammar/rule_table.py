@@ -155,8 +155,8 @@ def _looks_like_name(word: str) -> bool:
 def _misspelt_names(rows: list[_Row], tokens: set[str]) -> dict[str, str]:
     """Map each token that looks like a misspelt non-terminal to that non-terminal.
 
-    Such a token differs from it only in case or by a final full stop. A token that the
-    non-terminal's own rules use, as in `If -> if Test`, is left out.
+    A token looks misspelt if it differs from a non-terminal only in case or by a final full stop.
+    It is not reported if that non-terminal's own rules use it, as in `If -> if Test`.
     """
 
     def folded(word: str) -> str:

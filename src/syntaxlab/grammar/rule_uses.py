@@ -23,7 +23,10 @@ class ParsedString(NamedTuple):
 
 
 class UseSampler:
-    """A sampler of a grammar's derivations, with their probabilities given their length."""
+    """A sampler of strings of a given length that also records the rules that derived each one.
+
+    Derivations follow the grammar's probabilities, conditioned on the length.
+    """
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar, self._derivations = grammar, Derivations(grammar)

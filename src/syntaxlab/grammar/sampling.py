@@ -29,7 +29,10 @@ class Sampler:
         self._choices: dict[tuple[int, int], tuple[list[float], list[list[int]]]] = {}
 
     def _extend(self, length: int) -> None:
-        """Extend the table of total weights, `_totals`, to strings of this length."""
+        """Extend the table `_totals` to cover strings of up to `length` tokens.
+
+        Entry [n, symbol] is the log of the total weight of the n-token strings that symbol derives.
+        """
         known, (left, right) = len(self._totals), self._pairs.T
         totals = np.pad(self._totals, ((0, length + 1 - known), (0, 0)), constant_values=-np.inf)
         lefts, rights = totals[:, left], totals[:, right]
@@ -67,10 +70,11 @@ class Sampler:
         return np.asarray(np.exp(logs - np.logaddexp.reduce(logs)))
 
     def _options(self, symbol: int, length: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return cumulative probabilities, and the ways to expand `symbol` into `length` tokens.
+        """List the ways to expand `symbol` into `length` tokens, and return (probabilities, ways).
 
-        A way is (token,) at length 1. Otherwise it is (B, C, the length of B), for a rule `symbol`
-        -> B C. The last cumulative probability, 1, is left out.
+        At length 1, each way is a row (token,). Otherwise it is a row (B, C, n), which means that
+        `symbol` rewrites to B C and that B covers n tokens. The probabilities are cumulative, and
+        omit the last value, which is always 1.
         """
         form = self.form
         if length == 1:

@@ -41,10 +41,10 @@ class Surface:
         return used
 
     def _edge_classes(self, child: int) -> np.ndarray:
-        """Return a mask [symbol, token class] of the tokens that can begin, or end, a symbol.
+        """Return a mask [symbol, token class] of the tokens that begin or end a symbol's strings.
 
-        `child` is 1 for the beginning and 2 for the end. A class is a set of interchangeable
-        tokens.
+        Pass `child` = 1 to get the first tokens, or 2 to get the last. A token class is a set of
+        tokens that can replace each other anywhere.
         """
         ends = np.zeros((self.form.symbols, self.classes.max() + 1), bool)
         heads, tokens = self.form.lexical[self._reachable[self.form.lexical[:, 0]]].T
@@ -84,9 +84,10 @@ class Surface:
 
     @cached_property
     def _count_space(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return a point and an orthonormal basis of the affine span of legal strings' counts.
+        """Return the smallest affine space that contains the token counts of every legal string.
 
-        A string's counts say how many tokens it has from each class of interchangeable tokens.
+        The result is a point in that space and an orthonormal basis of its directions. Tokens that
+        can replace each other anywhere are counted together, as one coordinate.
         """
         binary = self.form.binary[self._reachable[self.form.binary[:, 0]]]
         heads, tokens = self.form.lexical[self._reachable[self.form.lexical[:, 0]]].T

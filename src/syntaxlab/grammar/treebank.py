@@ -83,10 +83,11 @@ def _is_metadata(node: Node) -> bool:
 
 
 def _is_empty_element(word: str, label: str, historical: bool) -> bool:
-    """Return whether a treebank's `word`, under a node with this `label`, is a trace or is silent.
+    """Return whether `word` is an empty element of a treebank: a trace or an unpronounced word.
 
-    `historical` says that the treebank is a Penn historical corpus. These use no tag -NONE-, and
-    write a silent word as 0 or *, directly under a complementiser or a phrase.
+    `label` is the label of the node above it. `historical` says that the treebank is a Penn
+    historical corpus, which does not use the tag -NONE-. There the words 0 and * also count as
+    empty, unless they are tagged as numbers or symbols.
     """
     if label == "-NONE-" or _TRACE.fullmatch(word):
         return True

@@ -35,9 +35,10 @@ class _Frame(NamedTuple):
 
 
 def _node(symbol: Symbol, weight: float) -> _Frame:
-    """Return the brackets and the log weight of one tree node.
+    """Return a tree node for `symbol`, as its opening and closing brackets and the log of `weight`.
 
-    A symbol that `binarised` added gets no brackets, since it is not in the original grammar.
+    A helper symbol that was added to binarise the rules gets no brackets, since it is not in the
+    original grammar.
     """
     if isinstance(symbol, tuple):
         return _Frame(math.log(weight))
@@ -84,10 +85,11 @@ class Parser:
         )
 
     def _add(self, rule: Rule) -> None:
-        """Index a binarised rule by its left side, for the search for the best derivations.
+        """Record a rule with at most two children in the tables that the Viterbi search uses.
 
-        A rule with two children goes in `_bodies`. `_steps` gets each child that can span all of
-        the parent's tokens, because it has no sibling or one that can be empty.
+        Both tables are keyed by the rule's left side. `_bodies` lists the right sides with two
+        children. `_steps` lists each child that can cover all of its parent's tokens, because it is
+        an only child or its sibling can derive the empty string.
         """
         left, right, node = rule.left, rule.right, _node(rule.left, rule.weight)
         if len(right) == 1:

@@ -44,7 +44,11 @@ class Withholding:
 
     @classmethod
     def of(cls, settings: object) -> Self:
-        """Return the limits on depth and rules in a task's settings, or else the defaults."""
+        """Build the limits on nesting depth and on grammar rules from the attributes of `settings`.
+
+        Each field, such as `max_depth`, is copied from the attribute of the same name. A field that
+        `settings` lacks keeps its default, which sets no limit.
+        """
         names = (field.name for field in fields(cls))
         return cls(**{name: getattr(settings, name) for name in names if hasattr(settings, name)})
 
@@ -141,7 +145,11 @@ class Sublanguage(Language):
         self.never_rejects = functools.cache(self._never_rejects)
 
     def is_rejected(self, string: Sequence[int]) -> bool:
-        """Return whether any parse of the string is under `min_depth` or uses no required rule."""
+        """Return whether the string must be excluded because one of its parses is too simple.
+
+        A parse is too simple if it nests less deeply than `limits.min_depth`, or if
+        `limits.using_rules` lists rules and it uses none of them.
+        """
         return any(chart.accepts(form, string) for form in self._forbidden)
 
     def accepts(self, string: Sequence[int]) -> bool:
@@ -191,12 +199,14 @@ class Sublanguage(Language):
         return self.first_accepted(lambda: self.propose(length, random, evenly))
 
     def _never_rejects(self, longest: int) -> bool:
-        """Return whether a random search finds no string of `grammar` that must be rejected.
+        """Return whether a random search finds no string that sampling would have to reject.
 
-        A string is rejected if a second parse of it breaks the limits on depth or rules. Only if
-        none is does `grammar` give the exact distribution of the samples. Ambiguity is undecidable,
-        so this tries typical strings of up to `longest` tokens, and short ones in which rare rules
-        are common.
+        `grammar` generates the parses that obey the limits on nesting depth and on rules used. An
+        ambiguous string is still rejected if another of its parses breaks those limits. If that
+        never happens, `grammar` gives the exact distribution of the samples.
+
+        Ambiguity is undecidable, so this only tries random strings: typical ones of up to `longest`
+        tokens, and short ones drawn without regard to the rules' weights.
         """
         lengths = [n for n in range(longest + 1) if self._sampler.has_length(n)]
         if not self._forbidden or not any(lengths):

@@ -41,10 +41,11 @@ def _is_held(claim: Path) -> bool:
 
 
 def _try_to_claim(stem: Path) -> IO[str] | None:
-    """Create and return a lock file named `stem`.N, or return None if a live process holds one.
+    """Take a lock by creating a file, and return the open file, or None if the lock is taken.
 
-    N counts up from 0, and a dead process's file is skipped, never replaced. So if two processes
-    both find its owner dead, only one can create the next file.
+    The files are named `stem`.0, `stem`.1 and so on. If a file's owner has died, the file is left
+    in place and the next number is tried. Only one process can create that next file, so two
+    processes cannot both take over the lock.
     """
     for number in itertools.count():
         claim = stem.with_name(f"{stem.name}.{number}")

@@ -38,10 +38,11 @@ def start_logging() -> None:
 
 @contextmanager
 def _on_hardware(pack: Pack, hardware: Hardware | None, whole_gpu: bool) -> Iterator[Pack]:
-    """Restrict this process to its granted GPU, and yield `pack` with its granted thread count.
+    """Restrict this process to the GPU that `hardware` grants it, for the `with` block.
 
-    A pack is the batch of work that one job computes. With `whole_gpu`, the job shares its GPU with
-    no other. If `hardware` is None, nothing is changed.
+    Yield `pack`, the batch of work that this job computes, with its thread count set to the number
+    granted. With `whole_gpu`, the job shares its GPU with no other. If `hardware` is None, nothing
+    is changed.
     """
     if hardware is None:
         yield pack
@@ -60,10 +61,11 @@ def _on_hardware(pack: Pack, hardware: Hardware | None, whole_gpu: bool) -> Iter
 def run_job(
     folder: Path, name: str, states: UnitStates | None = None, hardware: Hardware | None = None
 ) -> int:
-    """Run the job called `name`, and return its exit status.
+    """Run the workflow job called `name`, and return its exit status.
 
-    `folder` holds the saved plan, which lists the workflow's jobs. `states` records the job's
-    progress before any crash, and `hardware` gives the threads and GPUs that it may use.
+    `folder` holds the saved plan, which lists the workflow's jobs. `states` tracks which pieces of
+    the job have been tried, so that a new process can carry on after a crash. `hardware` gives the
+    threads and GPUs that the job may use.
     """
     root, states = folder.parents[1], states or UnitStates()
     try:

@@ -21,9 +21,10 @@ def is_out_of_gpu_memory(error: Exception) -> bool:
 
 
 def hide_unallocated_gpus(device: str) -> None:
-    """Hide every GPU from a job that was given none, even if its machine has some.
+    """Hide the machine's GPUs from this process, whose job was granted none.
 
-    `device` is the config's setting of that name, such as "auto".
+    They are hidden in a Slurm job that has no GPU. They are also hidden if the config's `device` is
+    "auto" and CUDA_VISIBLE_DEVICES is not set. Otherwise nothing changes.
     """
     if is_in_slurm_without_gpu() or (device == "auto" and VISIBLE not in os.environ):
         os.environ[VISIBLE] = ""
@@ -47,11 +48,12 @@ def _lock_free_slots(folder: Path, gpu: str, slots: int, files: ExitStack) -> li
 
 @contextmanager
 def sharing_gpu(gpus: Sequence[str], slots: int, slots_per_gpu: int) -> Iterator[str]:
-    """Reserve a share of the least busy GPU for the `with` block, and yield that GPU's id.
+    """Reserve a share of the least busy of `gpus` for the `with` block, and yield that GPU's id.
 
-    Each GPU is divided into `slots_per_gpu` slots, of which this job takes `slots`. Jobs choose one
-    at a time, so a job that waits for a whole GPU is not overtaken for ever. The locks are in this
-    machine's temporary folder, and end with the process.
+    Each GPU is divided into `slots_per_gpu` slots, and this waits until one GPU has `slots` of them
+    free. Other jobs cannot reserve slots during that wait, so small jobs cannot starve a job that
+    needs a whole GPU. Slots are held as file locks in this machine's temporary folder, and are
+    freed if the process dies.
     """
     folder = Path(tempfile.gettempdir(), f"syntaxlab-gpus-{os.getuid()}")
     folder.mkdir(mode=0o700, exist_ok=True)

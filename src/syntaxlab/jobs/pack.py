@@ -92,10 +92,12 @@ def _order(root: Path, units: list[PackedUnit]) -> list[int]:
 def run_pack(root: Path, pack: Pack, states: UnitStates | None = None) -> bool:
     """Compute a pack (one job's batch of units of work), and return whether all of it is now done.
 
-    A unit is a data set, trained model or measurement. It is skipped if it is done or lacks an
-    input. The manifest, a file that marks the job as finished, is written even if units fail,
-    unless a retry might succeed. `states` records what this job did before any crash. `root` is the
-    results folder.
+    A unit is a data set, trained model or measurement, and is stored in the results folder `root`.
+    A unit is skipped if it is done or lacks an input. `states` records which units were already
+    tried, so that a new process can carry on after a crash.
+
+    At the end, a manifest file is written to mark the job as finished, even if some units failed.
+    It is not written if a retry might fix a failure, such as running out of memory.
     """
     states, units = states or UnitStates(), pack.units
     if (crashed := states.find(BEGUN)) is not None:

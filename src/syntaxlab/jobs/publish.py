@@ -43,8 +43,8 @@ def _write(
 ) -> None:
     """Make the job's table, figure or page from `results`, and write it to `files`.
 
-    `metadata` is passed to the writer of the files, and `more` holds extra arguments for the
-    function that makes the content.
+    `metadata` says how the output was made, such as by which version of the code. `more` holds
+    extra keyword arguments for the function that makes the table, figure or page.
     """
     offered = {"results": results, **job.settings, **more}
     load(job.writer)(lambda: call(load(job.target), offered, {}), results, files, metadata)
@@ -53,8 +53,8 @@ def _write(
 def publish(folder: Path, job: PublicationJob) -> None:
     """Make the job's table, figure or report, and copy it to the fixed path where users find it.
 
-    It is first written under a hash that identifies this version of it. `folder` holds the saved
-    plan of the workflow's jobs.
+    The original is kept at a path that includes a hash, which tells versions of the output apart.
+    `folder` holds the saved plan of the workflow's jobs.
     """
     from syntaxlab.report.gaps import failures
 

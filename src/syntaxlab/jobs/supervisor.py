@@ -51,7 +51,10 @@ class UnitStates:
 
     @property
     def cause(self) -> str:
-        """Return in words how the last child process ended."""
+        """Describe how the child process that did the work died, for use in an error message.
+
+        An example is "its process was killed by SIGSEGV".
+        """
         if self.crash >= 0:
             return f"it ended its process, with status {self.crash}"
         hint = ", perhaps because memory ran out" if self.crash == -signal.SIGKILL else ""

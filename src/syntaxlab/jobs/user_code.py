@@ -12,11 +12,12 @@ from syntaxlab.usercode.opened_files import recording
 
 @contextmanager
 def tracking_user_code(root: Path, key: str, settings: Record) -> Iterator[None]:
-    """Make users' Python modules load afresh in the `with` block, and record the files they read.
+    """Record which files a user's own Python code reads while the `with` block computes a result.
 
-    A module that stayed loaded would not open its files again, so they would go unrecorded. The
-    record is stored in the results folder `root` under `key`, the hash of the result that the block
-    makes. `settings` are that result's settings.
+    The user's modules are loaded afresh, so that files read on import are recorded too. The record
+    is stored in the results folder `root` under `key`, the hash that identifies the result. If the
+    result's `settings` define a language by a program, the cache of loaded languages is also
+    cleared.
     """
     forget_user_modules()
     if (source := settings.get("source", {})).get("kind") == "program" and source["text"]:

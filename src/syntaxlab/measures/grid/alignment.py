@@ -31,10 +31,13 @@ def _r(cells: Cells, values: np.ndarray, chart: np.ndarray) -> Estimate:
 
 
 def measure(run: Run, spec: Alignment) -> pa.Table:
-    """Return Pearson's r between each channel of an NCA's grid and each non-terminal's CKY chart.
+    """Return Pearson's r between the channels of an NCA's grid and non-terminals' CKY charts.
 
-    It is computed on one example string, and pooled over many. Rows with a number in the column
-    `untrained` are controls, from models with freshly initialised weights.
+    Each channel is paired with each of the first `MOST_NONTERMINALS` non-terminals. Each r is
+    computed twice: on one example string, and pooled over many strings.
+
+    Rows with a number in the column `untrained` are controls, from models with freshly initialised
+    weights. They cover only channel 0 and the start symbol.
     """
     scopes = {
         "example": Cells([example_of(run, spec.example)]),

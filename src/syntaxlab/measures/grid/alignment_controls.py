@@ -15,9 +15,11 @@ SCHEMA = schema("predictor:str r:float low:float high:float n:int")
 
 
 def _features(cells: Cells, vocabulary: int) -> dict[str, np.ndarray]:
-    """Return the last token, the two end tokens and the length of each cell's span, as integers.
+    """Return three integer features of the span of tokens that each of an NCA's `cells` stands for.
 
-    A baseline predicts the CKY chart from each of these. `vocabulary` is the number of tokens.
+    The features are the span's last token, the pair of its first and last tokens, and its length
+    minus 1. Each serves as a baseline predictor of the CKY chart. `vocabulary` is the number of
+    distinct tokens.
     """
     _, i, j, first, last = cells.places
     return {"last token": last, "end tokens": first * vocabulary + last, "span length": j - i}

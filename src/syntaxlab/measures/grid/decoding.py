@@ -88,11 +88,13 @@ def at_depth(surface: Surface, layout: str, string: Tokens) -> Asked:
 
 
 def questions(language: Language, members: Sequence[Tokens]) -> dict[str, dict[str, Question]]:
-    """Return the functions that label an NCA's cells for probing, by target and then by layout.
+    """Return the functions that label an NCA's cells for probing, as `result[target][layout]`.
 
-    The targets are the CKY chart, matching brackets and running depth. A layout says which cell
-    should hold each label. The last two targets are included only if brackets balance in the legal
-    strings `members`, which they do not in palindromes.
+    A target is what the probe predicts: the CKY chart, which brackets match, or the bracket depth
+    after each token. A layout says which cell of the grid should hold each label.
+
+    The two bracket targets are included only if the sample of legal strings `members` contains
+    brackets, and every string in it is balanced.
     """
     surface = surface_of(language)
     found: dict[str, dict[str, Question]] = {"chart": {"span": partial(in_chart, language)}}
@@ -123,8 +125,9 @@ def _binning(fitted: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
 class Decoder:
     """A probe of boosted trees that predicts a yes/no label at each cell of an NCA's grid.
 
-    It sees the tokens near the ends of the cell's span and, unless `grids` is empty, the values of
-    the 5 x 5 cells around it.
+    For cell (i, j), its inputs are the five tokens around position i, the five around position j,
+    and the NCA's values in the 5 x 5 cells around it. `grids` maps each string to the NCA's final
+    grid. If `grids` is empty, the probe sees only the tokens.
     """
 
     grids: dict[Tokens, np.ndarray]
@@ -169,9 +172,11 @@ class Decoder:
 def measure(run: Run, spec: Decoding) -> pa.Table:
     """Return how accurately probes read the CKY chart, bracket pairs and depth from an NCA's grid.
 
-    Probes are trained on short strings and tested on long ones. The two controls are an untrained
-    NCA and the tokens alone. A quarter of the short strings are held out to choose which cells to
-    read, separately for the trained NCA and each control.
+    Probes are trained on short strings and tested on long ones. As controls, probes are also
+    trained on an untrained NCA's grid, and on the tokens alone.
+
+    The grid could store depth in several layouts, such as along rows or along columns. Each probe
+    uses the layout on which it does best on a held-out quarter of the short strings.
     """
     length, random = nearest_length(run, spec.length), scalar_rng(run.seed, "decoding")
     long = [run.language.sample(length, random) for _ in range(spec.strings)]

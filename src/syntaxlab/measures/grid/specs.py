@@ -101,7 +101,10 @@ class Interventions(_OfGrid):
 
 
 class TreeAlignment(OfMembership):
-    """Settings for correlating an NCA's grid with the true tree of a Random Hierarchy Model."""
+    """Settings for correlating an NCA's grid with a sentence's true parse tree.
+
+    The sentences come from a Random Hierarchy Model.
+    """
 
     name = "tree_alignment"
     target = "syntaxlab.measures.grid.tree_alignment:measure"

@@ -91,10 +91,11 @@ def cky_alignment(results: Results) -> Captioned:
 
 
 def _draw_levels(ax: Axes, rows: pd.DataFrame, colours: dict) -> None:
-    """Draw an NCA's correlation with each level of the true tree, against training set size.
+    """Draw an NCA's correlation with each level of the true parse tree, against training set size.
 
-    Each seed contributes the largest absolute Pearson's r among its channels. `rows` are the
-    results of one experimental condition, and `colours` gives each level's colour.
+    For each seed, the value is the largest absolute Pearson's r of any of the NCA's channels.
+    Dotted lines show untrained models. `rows` are the results of one experimental condition, and
+    `colours` gives each level's colour.
     """
     best = each_seed(rows.assign(size=rows["r"].abs()), "P", "trained", "level")[["size"]].max()
     for (level, trained), mine in best.dropna(subset="size").groupby(["level", "trained"]):

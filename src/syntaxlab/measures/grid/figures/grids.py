@@ -31,8 +31,9 @@ _CHART = ListedColormap(["#440154", "#fde725"]).with_extremes(bad="#e6e6e6")  # 
 
 
 def square(cells: pd.DataFrame, column: str, iteration: int | None = None) -> np.ndarray:
-    """Return one column of a table of an NCA's cells on one string, as a [length, length] array.
+    """Return one quantity from an NCA's grid on one string, as a [length, length] array.
 
+    `cells` has a row for each iteration and cell, and `column` names the quantity to take from it.
     The values are those at `iteration`, which is the last by default.
     """
     chosen = cells[cells["iteration"] == (iteration or cells["iteration"].max())]
@@ -125,8 +126,8 @@ def grammar_grids(results: Results) -> Captioned:
 def formation(results: Results) -> Captioned:
     """Draw how an NCA's grid of cells comes to resemble the CKY chart during training.
 
-    The top row shows the first model's grid at each saved training step. Below is every model's
-    correlation with the chart, against the step.
+    The top row shows the first model's grid at its first `MOST_PANELS` checkpoints. Below is every
+    model's correlation with the chart, against the training step.
     """
     grids = results["grids"]
     if "at" not in grids or grids["at"].isna().all():

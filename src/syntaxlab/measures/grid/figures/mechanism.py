@@ -30,7 +30,11 @@ from syntaxlab.report.sweep import Sweep
 
 
 def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
-    """Draw probes' accuracy from a trained NCA, an untrained one and the tokens alone."""
+    """Draw probes' accuracy on each target that they predict, such as the CKY chart.
+
+    Three kinds of probe are compared. They read a trained NCA's grid, an untrained NCA's grid, or
+    only the input tokens.
+    """
     for each in series_by(rows, rows["features"]):
         dots(ax, each, "target", list(rows["target"].unique()), "accuracy")
     ax.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
@@ -64,10 +68,11 @@ def _draw_steps(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _conditions(sweep: Sweep, table: pd.DataFrame, along: list[str]) -> dict[tuple, list[Series]]:
-    """Split a table of results by study and data source, and then into the series to plot.
+    """Group a table of results into series to plot, and return them by (study, data source).
 
-    A series holds the rows of one experimental condition, which may differ in their seed and in the
-    columns `along`. `sweep` describes which settings the experiments vary.
+    A study is a named experiment in the config. A series is a set of rows that agree in every
+    setting except the seed and the columns named in `along`. `sweep` describes which settings the
+    experiments vary.
     """
     groups = table.groupby(["study", "source"], sort=False) if len(table) else []
     return {place: series(sweep, rows, along) for place, rows in groups}
