@@ -20,7 +20,7 @@ def _plain(value: Any) -> Any:
 
 
 def _as_table(result: Any) -> pa.Table:
-    """Return a measure's result as a table. It may be a dict, a list of dicts or a DataFrame."""
+    """Convert `result`, which may be a dict, a list of dicts or a DataFrame, to an Arrow table."""
     if isinstance(result, pa.Table):
         return result
     if hasattr(result, "to_parquet"):

@@ -62,7 +62,10 @@ def example_of(run: Run, text: str | None) -> Tokens:
 
 
 def nearest_length(run: Run, about: int) -> int:
-    """Return the nearest length at which the language has members, or raise `NotApplicable`."""
+    """Return the length nearest to `about` at which the model's training language has strings.
+
+    Raise `NotApplicable` if no such length is found.
+    """
     if (length := run.language.nearest_length(about)) is None:
         raise NotApplicable(f"the language has no string of about {about} tokens")
     return length

@@ -6,9 +6,11 @@ from syntaxlab.report.results import Results
 
 
 def start_alignment(results: Results, scope: str = "strings") -> pd.DataFrame:
-    """Return the rows that correlate a trained NCA's channel 0 with the start symbol's CKY chart.
+    """Return the correlations of a trained NCA's channel 0 with the start symbol's CKY chart.
 
-    `scope` is "strings" for correlations pooled over many strings, or "example" for those on one.
+    The NCA (neural cellular automaton) has a cell for each span of the string, and the chart says
+    whether the start symbol derives that span. `scope` is "strings" for correlations pooled over
+    many strings, or "example" for those on a single example string.
     """
     frame = results["alignment"]
     trained = frame[(frame["scope"] == scope) & frame["untrained"].isna()]

@@ -16,11 +16,13 @@ SCHEMA = schema(
 
 
 def measure(run: Run, spec: TreeAlignment) -> pa.Table:
-    """Return the correlation of an NCA's cells with a Random Hierarchy Model's trees, by level.
+    """Return how each channel of an NCA's cells correlates with a Random Hierarchy Model's trees.
 
-    At each level, only test spans as long as that level's constituents are used. Two facts are
-    correlated: `position`, whether a span of a legal string is a constituent; and `intact`, whether
-    a constituent still parses in a string that may have been corrupted.
+    The NCA (neural cellular automaton) has a cell for each span of a test string. Each level of the
+    tree uses only the spans as long as its constituents. A channel is correlated with two yes/no
+    labels. `position` says whether a span of a legal string is a constituent. `intact` says whether
+    a span in a constituent's place parses, in any test string, legal or not. The table covers both
+    the trained model and an untrained one.
     """
     shape, test = rhm_of(run.task.source).shape, run.data.splits["test"]
     cells = Cells(test.strings()[: spec.strings])

@@ -62,9 +62,11 @@ def _in_original_rules(derivation: ParsedString) -> ParsedString:
 
 
 def _charged(derivation: ParsedString, choices: Choices) -> list[_Charged]:
-    """Return the rules that share the KL divergence at each token and at the string's end.
+    """Return the grammar rules to blame for a model's KL divergence at each position of a string.
 
-    They are the rule that writes the token, and the choices of rule that the token reveals.
+    The list has an entry for each token of `derivation`, and one for the string's end. A token
+    involves the rule that writes it. It also involves each rule that it reveals, by ruling out
+    another rule for the same non-terminal. `choices` finds the revealed rules.
     """
     rules = [(use.left, use.right) for use in derivation.uses]
     writers = [0] * (len(derivation.tokens) + 1)  # the end belongs to the root's rule
@@ -88,7 +90,8 @@ class RuleScorer:
     def __init__(self, language: Language, sampler: Sentences, count: int, random: Random) -> None:
         """Draw `count` derivations from `sampler`, and store their true next-token probabilities.
 
-        Scores are reported for the rules of `language`, of which `sampler` may draw only a part.
+        The KL divergence will be reported for the rules of `language`. The sampler may be limited
+        to part of that language, for example to strings of bounded nesting depth.
         """
         drawing = UseSampler(sampler.language.grammar)
         lengths = random.choices(range(len(sampler.shares)), sampler.shares.tolist(), k=count)

@@ -37,8 +37,9 @@ Truth = Callable[[Tokens], np.ndarray]
 def scores_without_truth(model: StringModel, strings: list[Words]) -> list[np.ndarray]:
     """Return a language model's loss at each position, where the true distribution is unknown.
 
-    Each string gets an array [position, score], with the columns of `_SCORES`. Both losses are the
-    observed token's negative log-probability, and the other columns are NaN.
+    Each string gets an array [position, 5], with the columns loss, entropy, kl, illegal and
+    sampled_loss. The first and last both hold the observed token's negative log-probability. The
+    middle three need the true distribution, so they are NaN.
     """
     return [
         np.column_stack([-logs, *np.full((3, len(logs)), np.nan), -logs])
@@ -51,9 +52,10 @@ def scores_against_truth(
 ) -> list[np.ndarray]:
     """Score a language model at each position against the exact next-token distribution `truth`.
 
-    Each string gets an array [position, score], whose columns are the loss, the entropy, the KL
-    divergence, the probability given to illegal tokens, and the observed token's loss. The first
-    loss is an expectation over all next tokens, so it is exactly the entropy plus the KL.
+    Each string gets an array [position, 5]. The columns are the expected loss under `truth`, the
+    entropy of `truth`, the KL divergence from `truth`, the probability that the model gives to
+    illegal tokens, and the loss on the observed token. The expected loss is exactly the entropy
+    plus the KL.
     """
     spelled = {tuple(language.tokens[token] for token in string): string for string in strings}
     found = {}
@@ -67,10 +69,12 @@ def scores_against_truth(
 
 
 def mean_scores(scores: list[np.ndarray]) -> Record:
-    """Return each score's mean over all tokens (loss, entropy, KL and so on), and the perplexity.
+    """Return a table row of a language model's mean scores over all tokens, and its perplexity.
 
-    `scores` has an array [position, score] for each string. `low` and `high` give a 95% interval
-    for the KL, or for the loss if the KL is unknown, with whole strings as the independent samples.
+    `scores` has an array [position, 5] for each string. The columns are the loss, the entropy, the
+    KL divergence, the probability of illegal tokens and the observed token's loss. The row's `low`
+    and `high` give a 95% interval for the KL, or for the loss if the KL is unknown. The interval
+    treats whole strings as the independent samples.
     """
     sums, counts = np.array([each.sum(0) for each in scores]), np.array(list(map(len, scores)))
     means = sums.sum(0) / counts.sum()
@@ -82,9 +86,10 @@ def mean_scores(scores: list[np.ndarray]) -> Record:
 
 
 def _by_position(by: str, scores: list[np.ndarray]) -> Iterator[Record]:
-    """Yield a table row of mean scores for each token position, counted from 1.
+    """Yield a table row of the mean loss, KL divergence and other scores at each token position.
 
-    `scores` has an array [position, score] for each string, and `by` labels the rows.
+    `scores` has an array for each string, with a row for each position and a column for each score.
+    Positions are counted from 1. `by` is text to put in every row's column `by`.
     """
     for k in range(max(map(len, scores), default=0)):
         at_position = [each[k : k + 1] for each in scores if len(each) > k]
@@ -92,9 +97,10 @@ def _by_position(by: str, scores: list[np.ndarray]) -> Iterator[Record]:
 
 
 def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray]) -> list[Record]:
-    """Return a table row of mean scores for the strings of each nesting depth.
+    """Return a table row of the mean loss, KL divergence and other scores for each nesting depth.
 
-    The list is empty if depth is too costly to compute for this grammar.
+    `scores` has an array for each of `strings`, with a row for each position and a column for each
+    score. The result is empty if depth is too costly to compute for this grammar.
     """
     groups = defaultdict(list)
     with suppress(InputError):
@@ -105,10 +111,12 @@ def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray
 
 
 def _scores_on_longer_strings(run: Run, language: Language, count: int) -> list[np.ndarray]:
-    """Score a trained model on `count` strings that are longer than any it was trained on.
+    """Return a model's loss and KL divergence on `count` strings longer than any it trained on.
 
-    They have up to twice the training length, and are scored against the exact distribution of
-    `language` with no length cap. Each gets an array [position, score].
+    The strings have up to twice the longest training length. They are scored against the exact
+    distribution of `language` with no length cap. Each gets an array [position, 5] of expected
+    loss, entropy, KL, probability of illegal tokens and observed token's loss. The list is empty if
+    there are no such strings, or their exact distribution is not available.
     """
     model, cap = run.on_strings(), run.task.longest
     random, most = scalar_rng(run.seed, "longer"), int(min(2 * cap, MAX_LENGTH, model.max_length))

@@ -11,16 +11,19 @@ MOST_RULES = 2000  # binary ones, in a grammar whose KL is given by rule
 
 
 def _within(most: int, budget: float, task: Task) -> int:
-    """Return how many of the task's strings to use: `most`, or fewer if the strings are long.
+    """Return how many strings to sample for `task`: `most`, or fewer if its strings are long.
 
-    The count times the square of the usual length stays within `budget`, but this never cuts the
-    count below 20.
+    A string is taken to cost the square of the task's usual string length. The count is cut until
+    the total cost fits `budget`, but it is never cut below 20.
     """
     return min(most, max(20, int(budget / task.usual_length**2)))
 
 
 class LanguageModel(Measure):
-    """A language model's loss, and its KL from the exact distribution where that is known."""
+    """Settings for measuring a language model's loss and its KL divergence from the truth.
+
+    The KL is measured only where the data's exact next-token distribution is known.
+    """
 
     name = "language_model"
     target = "syntaxlab.measures.language_model.losses:measure"

@@ -19,7 +19,7 @@ _WHOLE_RUN = [
 
 
 def language_model(results: Results) -> pd.DataFrame:
-    """Return a row for each trained language model, with its scores on the whole test set."""
+    """Return a row for each trained language model, with its loss and KL on the whole test set."""
     rows = results["language_model"]
     return rows[rows["by"] == "all"].drop(columns=["by", "value"])
 
@@ -33,9 +33,10 @@ def parts(results: Results) -> pd.DataFrame:
 
 
 def scored(pairs: pd.DataFrame) -> dict[str, Any]:
-    """Return a table row of the accuracy on these minimal pairs, its interval and baselines.
+    """Return a table row of a model's accuracy on these minimal pairs, with a confidence interval.
 
-    A tie counts as half correct, and a pair that the model could not score counts as incorrect.
+    The row also gives the chance level and a trigram model's accuracy. A tie counts as half
+    correct, and a pair that the model could not score counts as incorrect.
     """
     accuracy, low, high, n = proportion(pairs["right"].fillna(0).to_numpy(float))
     return {

@@ -85,8 +85,8 @@ def minimal_pairs(
 ) -> list[Pair]:
     """Return minimal pairs of the legal strings `members` and illegal variants, one token apart.
 
-    Pairs are grouped by the length of the shortest substring that shows the error, and at most
-    `most` are kept from each group.
+    Pairs are classed by the length of the shortest substring that shows the error. The first `most`
+    pairs of each class are kept, and the rest are dropped.
     """
     swaps, pairs, counts = Swaps(language), [], Counter[int]()
     for member in dict.fromkeys(members):

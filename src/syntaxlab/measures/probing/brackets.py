@@ -34,7 +34,8 @@ Span = tuple[int, int]  # its first token, and the one after its last
 def without_punctuation(tree: Tree, vocabulary: Sequence[str]) -> tuple[Tree, np.ndarray]:
     """Return a tree without its punctuation, and a mask [length] of the tokens that it keeps.
 
-    A final full stop would make every bracket of the right-branching baseline wrong.
+    Punctuation is removed before trees are compared. Otherwise a final full stop would make every
+    bracket of a purely right-branching tree, which serves as a baseline, count as wrong.
     """
     kept = np.array([not PUNCTUATION.issuperset(vocabulary[token]) for token in tree.tokens])
     place = [0, *kept.cumsum().tolist()]

@@ -53,12 +53,13 @@ class Question:
         ceilings: Mapping[str, float],
         untrained_missing: str | None,
     ) -> Iterator[tuple[Any, ...]]:
-        """Yield a table row for each layer, with a linear probe's accuracy on its `trained` states.
+        """Yield a table row for each layer, with a linear probe's accuracy on its activations.
 
-        For comparison, a row also has the accuracy from the `untrained` model's states, from the
-        raw tokens in `window` and from guessing the commonest label, and the best possible one,
-        from `ceilings`. `untrained_missing` is the reason, if any, why there is no untrained model.
-        Nothing is yielded if the probe's training labels are all the same.
+        `trained` and `untrained` map each layer to its activations in the trained and the untrained
+        model. Each row has four accuracies for comparison: a probe of `untrained`, a probe of the
+        raw tokens in `window`, guessing the commonest label, and the best possible, which
+        `ceilings` gives for each layer. If there is no untrained model, `untrained_missing` says
+        why. Nothing is yielded if the probe's training labels are all the same.
         """
         names, counts = np.unique(self.labels[self.seen], return_counts=True)
         if len(names) < 2:

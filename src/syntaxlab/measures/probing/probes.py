@@ -48,10 +48,10 @@ def _windows(strings: list[Tokens], size: int, causal: bool) -> np.ndarray:
 
 
 def _best_guesses(marked: Labelled, oracle: Oracle, string: Tokens, lengths: Any) -> list[str]:
-    """Return each token's likeliest label under the grammar, given the string up to that token.
+    """Return the likeliest label of each token, such as its depth, given the string up to it.
 
-    `marked` is the grammar with a label attached to each terminal, and `oracle` computes its exact
-    next-token probabilities, with string lengths weighted by `lengths`.
+    `marked` is a copy of the grammar whose terminals carry these labels. `oracle` computes that
+    grammar's exact next-token probabilities, with string lengths weighted by `lengths`.
     """
     ahead = oracle.sweep(string, lengths)[0][:-1, :-1]
     shown = np.array(marked.tokens) == np.array(string)[:, None]
@@ -76,11 +76,12 @@ def _is_ambiguous(marked: Labelled, oracle: Oracle, trees: list[Tree], fact: Fac
 def _ceilings(
     run: Run, fact: Fact, tested: list[Tree], scored: np.ndarray, causal: dict[str, bool]
 ) -> dict[str, float]:
-    """Return for each layer the best accuracy that any probe could reach on the label `fact`.
+    """Return for each layer the best accuracy with which any probe could label tokens.
 
-    The accuracy is over the tokens of the trees `tested` at the indices `scored`. `causal` says
-    which layers see no later tokens. The result is NaN where it cannot be computed: for real
-    sentences, for a very large grammar, and for a non-causal layer if the labels are ambiguous.
+    `fact` is the property to label, such as a token's depth in the tree. The tokens of the trees
+    `tested` are joined end to end, and `scored` picks those that count. `causal` says which layers
+    see no later tokens. The result is NaN for a corpus with no known grammar, for a very large
+    grammar, and for a non-causal layer if a string has parses with different labels.
     """
     unknown = dict.fromkeys(causal, np.nan)
     if CHART not in run.task.source.offers:

@@ -11,7 +11,7 @@ from syntaxlab.spec.settings import SampleSize, setting
 
 
 class Attention(Measure):
-    """A measure that records a model's attention maps on a few flat and nested strings."""
+    """A measure that records a model's attention maps on a few strings of varied nesting depth."""
 
     name = "attention"
     target = "syntaxlab.measures.probing.attention:measure"
@@ -53,7 +53,10 @@ class _OfTrees(Measure):
     ] = 600
 
     def _states_seconds(self, run: RunSpec) -> float:
-        """Estimate the seconds to draw the trees and run the trained and untrained models."""
+        """Estimate the seconds to sample parse trees and compute activations on their strings.
+
+        The activations are computed twice: by the trained model, and by an untrained one.
+        """
         drawing = 4e-5 * self.strings * run.task.usual_length + 4e-4 * run.task.grammar_rules
         return drawing + 2 * run.verdict_seconds(self.strings, run.task.usual_length)
 

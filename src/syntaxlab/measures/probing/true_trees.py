@@ -95,10 +95,10 @@ def phrases_of(arcs: Sequence[Dependency]) -> list[Constituent]:
 
 
 def probed_distribution(run: Run) -> Sentences:
-    """Return the distribution from which to draw strings for probing a model of a grammar.
+    """Return the distribution of the strings on which to probe a model trained on a grammar.
 
-    For a language model it is the training distribution, except that nothing is held out of it. For
-    a recogniser, every training length is equally likely.
+    For a language model it is the training distribution, but with no strings reserved for testing.
+    For a recogniser, each length up to the longest training length is equally likely.
     """
     even_lengths = getattr(run.task, "even_lengths", True)
     return Sentences(run.language, run.task.longest, even_lengths, scalar_rng(run.seed, "probes"))
@@ -142,7 +142,11 @@ def true_trees(run: Run, count: int) -> tuple[list[Tree], list[Tree]]:
 def token_states(
     run: Run, model: StringModel | None, strings: Sequence[Tokens]
 ) -> dict[str, list[np.ndarray]]:
-    """Return each string's states [token, unit], for each layer that has one for every token."""
+    """Return, by layer name, the model's activations [token, unit] on each of `strings`.
+
+    A layer is left out unless it has one vector for each token. The result is empty if `model` is
+    None.
+    """
     return {
         name: states
         for name, states in (string_states(run, model, strings) if model else {}).items()

@@ -47,8 +47,9 @@ def length_for(language: Language, depth: int, extra: int) -> int:
 def _length(run: Run, language: Language, spec: AtDepth) -> int:
     """Return the length at which to test strings of the nesting depth `spec.depth`.
 
-    It depends on `spec.inputs`: the shortest possible for "pure", the longest within the training
-    length for "short", and otherwise at least `spec.extra` tokens above the shortest.
+    If `spec.inputs` is "pure", it is the shortest length that has strings of that depth. If it is
+    "short", it is the longest such length that does not exceed the training length. Otherwise it is
+    the first such length that is at least `spec.extra` tokens above the shortest.
     """
     depth = spec.depth
     if spec.inputs != "short":
@@ -60,7 +61,10 @@ def _length(run: Run, language: Language, spec: AtDepth) -> int:
 
 
 def member_at_depth(language: Language, length: int, depth: int, random: Random) -> Tokens:
-    """Return a member of this length and depth, or raise `NotApplicable` if they are too rare."""
+    """Sample a string of `language` with this length and nesting depth.
+
+    Raise `NotApplicable` if such strings are too rare to find in 20 tries.
+    """
     for _ in range(20):
         if string := language.sample_at_depth(length, depth, random):
             return string

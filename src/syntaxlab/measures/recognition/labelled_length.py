@@ -13,8 +13,9 @@ from syntaxlab.training.run import Run
 def measure(run: Run, spec: LabelledLength) -> pa.Table:
     """Return whether the model accepts each of a batch of a user's labelled test strings.
 
-    The strings have more than `spec.above` tokens and at most `spec.length`. The batch holds up to
-    `spec.count` of each label, from number `spec.first` on.
+    Only strings with more than `spec.above` tokens and at most `spec.length` are used. The legal
+    and the illegal ones are shuffled separately. From each list, the batch takes up to `spec.count`
+    strings, starting at the index `spec.first`.
     """
     test, chosen = run.data.splits["test"], []
     strings, length, above, first = test.strings(), spec.length, spec.above, spec.first

@@ -69,13 +69,17 @@ class _InBlocks(_OfVerdicts):
     count: Filled = 0
 
     def _caps(self) -> list[tuple[int, int]]:
-        """Return pairs (length, limit): from that length on, test at most `limit` per class."""
+        """Return the limits on how many long strings to test, as pairs (length, limit).
+
+        At that length or above, at most `limit` legal and `limit` illegal strings are tested.
+        """
         return list((self.fewer or {}).items())
 
     def parts(self, axes: Axes) -> Iterator[Self]:
-        """Split this test into batches of strings, and yield a copy of the measure for each.
+        """Split this test into batches of strings, and yield a copy of these settings for each.
 
-        A batch takes the default neural cellular automaton under a minute. `axes` is not used.
+        Batches are small enough for the default neural cellular automaton to finish one in under a
+        minute. The argument `axes` is ignored.
         """
         caps = [most for start, most in self._caps() if self.length >= start]
         total, size = min([self.strings, *caps]), max(1, min(100, 2**29 // self.length**3))
@@ -133,7 +137,11 @@ class LabelledLength(_InBlocks):
 
 
 class NearMisses(AtLength):
-    """Accuracy at one length on legal strings, flat or nested, and on nearly legal ones."""
+    """A measure of accuracy on legal and on nearly legal strings of one length.
+
+    The setting `shape` picks the least nested strings ("flat"), or strings drawn with the grammar's
+    probabilities ("nested").
+    """
 
     name = "near_misses"
 

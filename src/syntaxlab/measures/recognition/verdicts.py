@@ -40,8 +40,9 @@ def draw_tests(
 ) -> list[Drawn]:
     """Draw a legal and an illegal test string for each index in `numbers`, as (string, kind).
 
-    `member` draws a legal string. `mixture` names the kinds of illegal string and their shares, and
-    `longest` limits their length. If the language has no illegal strings, only the legal ones are
+    The kind is "legal", or names the way in which an illegal string was made. `mixture` lists the
+    illegal kinds to use and their shares, and `longest` limits the illegal strings' length. Calling
+    `member` draws a legal string. If the language has no illegal strings, only the legal ones are
     returned.
     """
     negatives, tests = Negatives(language, random, longest), [(member(), LEGAL) for _ in numbers]
@@ -59,8 +60,9 @@ def _probabilities(
 ) -> Iterator[tuple[Tokens, float, Record]]:
     """Yield (string, the model's probability that it is legal, details) for each string.
 
-    The details are empty except for a neural cellular automaton, where they give its iterations and
-    whether it converged. `judge` explains `shortcuts` and `untimed`.
+    The details are empty unless the model is a neural cellular automaton. Then they give its number
+    of iterations and whether it converged, except on the strings in `untimed`. `shortcuts` lets the
+    automaton use faster, slightly inexact arithmetic.
     """
     if hasattr(run.model, "grids"):
         # Loaded by name, so that an edit of the grid's code measures no other model again.
@@ -108,10 +110,13 @@ def verdict_table(
 ) -> pa.Table:
     """Return a table of whether the model, and each of three baselines, accepts each test string.
 
-    The baselines check length (`has_length`), and token counts and bigrams (`surface`). For a
-    neural cellular automaton, `shortcuts` allows slightly inexact arithmetic, and `convergence`
-    says on which strings to count iterations: "all", "legal" or "none". `length` is the test's
-    nominal length. If it is None, the columns on length and convergence are dropped.
+    One baseline checks the string's length with `has_length`. The other two check its token counts
+    and its bigrams with `surface`. `length` is the string length that the test asked for. If it is
+    None, the table omits the columns `length`, `iterations` and `converged`.
+
+    Two arguments affect only a neural cellular automaton. `shortcuts` allows faster, slightly
+    inexact arithmetic. `convergence` says on which strings to count the iterations that it takes to
+    converge: "all", "legal" or "none".
     """
     untimed = {s for s, kind in tests if convergence != "all" and convergence != kind}
     rows = judge(run, [string for string, _ in tests], shortcuts, untimed)

@@ -17,7 +17,10 @@ from syntaxlab.training.run import Run
 
 @functools.lru_cache(maxsize=8)
 def _draw(language: Language, spec: DrawnTest) -> list[Drawn]:
-    """Return the test set, in which every length that has members is equally likely."""
+    """Draw a test set of legal and illegal strings with up to `spec.up_to` tokens.
+
+    For the legal strings, every length that occurs in the language is equally likely.
+    """
     random = scalar_rng(0, "whole test")
     if not (lengths := list(filter(language.has_length, range(spec.up_to + 1)))):
         raise NotApplicable(f"the language has no string of up to {spec.up_to} tokens")

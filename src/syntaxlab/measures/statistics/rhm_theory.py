@@ -18,8 +18,9 @@ FLOOR = schema("bayes_loss:float")
 def levels(source: Rhm) -> pa.Table:
     """Return a table of theoretical values for each level of a Random Hierarchy Model.
 
-    A row gives the training set size predicted to learn the level, a bound on the loss once it is
-    learned, and the exact least possible loss from the tokens that the level spans.
+    A row gives the training set size predicted to learn the level. It also gives the least possible
+    loss in predicting the last token from the rest of its subtree at that level, both exactly and
+    as a closed-form upper bound.
     """
     rhm, rows = rhm_of(source), []
     shape = rhm.shape
@@ -40,5 +41,8 @@ def levels(source: Rhm) -> pa.Table:
 
 
 def floor(source: Rhm, spec: BayesFloor) -> pa.Table:
-    """Return the least possible loss in predicting the last token from the `spec.t` before it."""
+    """Return a one-row table of the least possible loss on a Random Hierarchy Model's last token.
+
+    The token is predicted from the `spec.t` tokens before it.
+    """
     return from_rows([{"bayes_loss": bayes_loss(rhm_of(source), spec.t)}], FLOOR)

@@ -128,7 +128,8 @@ class SymbolRecovery(Measure):
     def suits(cls, run: RunSpec) -> bool:
         """Return whether this measure applies to the planned training run.
 
-        The model must cluster tuples of sibling symbols, and its context must hold a whole tuple.
+        The model must be one that clusters tuples of sibling symbols. Its input must be long enough
+        to hold a whole tuple of sibling tokens before the tuple that contains the last token.
         """
         return super().suits(run) and run.task.longest >= 2 * getattr(run.task.source, "s", 2) - 1
 

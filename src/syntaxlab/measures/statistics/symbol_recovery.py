@@ -40,11 +40,14 @@ def chance_matches(
 
 
 def measure(run: Run, spec: SymbolRecovery) -> pa.Table:
-    """Return how often the model recovers a hidden symbol of new sentences, at each tree level.
+    """Return how often a clustering model recovers a Random Hierarchy Model's hidden symbols.
 
-    The symbol is the level's second from the right, and counts as wrong if the model has no cluster
-    for its children. Its lowest common ancestor with the last token is one level higher, so the
-    table gives the training set size that Cagnetta & Wyart's Eq. 12 predicts for that level.
+    The table has a row for each level of the tree. In newly sampled sentences, the model's cluster
+    for the level's second symbol from the right is compared with the true symbol. Having no cluster
+    counts as wrong.
+
+    A row also gives the training set size that Cagnetta & Wyart's Eq. 12 predicts for the next
+    level up, because that is where this symbol and the last token first share an ancestor.
     """
     rhm, random = rhm_of(run.task.source), array_rng(run.seed, "symbol_recovery")
     shape, model, rows = rhm.shape, run.model, []

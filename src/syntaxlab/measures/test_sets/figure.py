@@ -43,9 +43,11 @@ def _swept(rows: pd.DataFrame) -> list[str]:
 
 
 def _by_phenomenon(results: Results, scores: pd.DataFrame) -> pd.DataFrame:
-    """Return the scores with each large benchmark's tests pooled by linguistic phenomenon.
+    """Return the table of test results with each large benchmark pooled by linguistic phenomenon.
 
-    This applies to a collection of more than `MOST_TESTS` minimal-pair files or SyntaxGym suites.
+    A benchmark is large if it has more than `MOST_TESTS` tests, each a minimal-pair file or a
+    SyntaxGym suite. Its rows in `scores` are replaced by rows for its phenomena. Other rows are
+    kept as they are.
     """
     if "collection" not in scores:
         return scores
@@ -165,9 +167,10 @@ def _groups(scores: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, bool]]:
 
 
 def _caption(scores: pd.DataFrame, shown: int, has_lines: bool, has_dots: bool) -> str:
-    """Return the caption of the figure of test scores, which has room for `shown` of the tests.
+    """Return the caption for the figure of each model's accuracy, KL or loss on each test set.
 
-    `has_lines` and `has_dots` say whether any panel draws curves, and whether any draws dots.
+    `shown` is the number of tests that fit in the figure. `has_lines` says whether any panel draws
+    curves, and `has_dots` whether any draws dots.
     """
     tests, unknown = scores["name"].nunique(), scores["unknown_share"].max()
     sentences = ["Each model's score on the study's test sets."]

@@ -55,7 +55,11 @@ def _truth(path: Path) -> scoring.Truth:
 
 
 def _spelled(words: Words, spec: NamedTest) -> Words:
-    """Reorder a sentence by `spec.word_order`, and cut it into characters if `spec` says so."""
+    """Return a test sentence in the word order and the kind of token that `spec` asks for.
+
+    The words are rearranged by `spec.word_order`, such as "reversed". They are then split into
+    characters if `spec.tokenising` is "characters".
+    """
     words = reordered(words, spec.word_order)
     return by_characters(" ".join(words)) if spec.tokenising == "characters" else words
 
@@ -81,7 +85,11 @@ def _windows(text: str, size: int, spec: NamedTest) -> list[Words]:
 
 
 def _strings(contents: Strings, spec: NamedTest) -> list[Words]:
-    """Return the strings that the model reads: the test's own, or windows of its running text."""
+    """Return the token sequences of a test file on which to score the model.
+
+    If the model was trained on fixed-size windows of a corpus and the file is running text, the
+    text is cut into windows of that size. Otherwise the file's strings are used one by one.
+    """
     if spec.window and contents.running_text:
         return _windows(contents.running_text, spec.window, spec)
     return [_spelled(words, spec) for words in contents.strings]
@@ -97,7 +105,11 @@ def _seen_in_training(run: Run, strings: list[Words]) -> list[bool]:
 
 
 def _scored(run: Run, spec: NamedTest, root: Path) -> tuple[list[scoring.Row], list[Words]]:
-    """Score the model on a test, and return each item's scores and its first sentence's tokens."""
+    """Score the trained model on a test set, and return a row and a token sequence for each item.
+
+    An item is a string, a minimal pair or a SyntaxGym item. Its row holds results such as the loss
+    and whether the model was correct. Its tokens are those of its first sentence.
+    """
     model, contents = run.on_strings(), _contents(run, spec, root)
     if isinstance(contents, Pairs | Suite):
         tokenise = _tokeniser(run, spec)

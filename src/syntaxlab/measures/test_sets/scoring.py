@@ -43,7 +43,7 @@ def _log_probabilities(model: StringModel, strings: Sequence[Words]) -> list[np.
 
 
 def _word_counts(model: StringModel, *strings: Words) -> Row:
-    """Return how many tokens an item's strings have, and how many the model does not know."""
+    """Return how many tokens `strings` have in all, and how many are not in the vocabulary."""
     unknown = [model.is_unknown(word) for string in strings for word in string]
     return {"words": len(unknown), "unknown_words": sum(unknown)}
 

@@ -11,7 +11,10 @@ Tokenising = Literal["spaces", "words", "characters"]
 
 
 class NamedTest(Measure):
-    """A measure of a trained model's score on each item of a test set listed under `tests`."""
+    """A measure of a trained model's accuracy or loss on each item of one test set.
+
+    The test set is one that the user's configuration names under the key `tests`.
+    """
 
     name = "tests"
     target = "syntaxlab.measures.test_sets.of_run:measure"

@@ -57,9 +57,10 @@ class WordTokeniser:
 
 
 def word_tokeniser(counts: Mapping[str, int]) -> WordTokeniser:
-    """Return a tokeniser that imitates a training text, given the count of each of its tokens.
+    """Return a tokeniser that splits words as a training text does, given its tokens' `counts`.
 
-    If the text has no clitics (such as 's) to go by, they are split off only if punctuation is.
+    The counts show whether the text splits off punctuation and clitics (such as 's), and whether it
+    uses capitals. If the text has no clitics, the tokeniser treats them as it does punctuation.
     """
 
     def count(pattern: str) -> int:

@@ -28,9 +28,10 @@ def _names(rows: pd.DataFrame) -> pd.Series:
 
 
 def _curves(each: Series) -> pd.DataFrame:
-    """Return a table [rule, training step] of the KL divergence per use of the commonest rules.
+    """Return a table [rule, training step] of a model's KL divergence per use of a grammar rule.
 
-    `each` holds the results of one experimental condition, which are averaged over seeds.
+    `each` holds the results of one experimental condition, and the table is their mean over seeds.
+    Only the `MOST_RULES` most used rules are kept.
     """
     rows = each.rows.assign(name=_names(each.rows), total=each.rows["kl"] * each.rows["uses"])
     rows = each_seed(rows, "name", "step")[["total", "uses"]].sum(skipna=False)

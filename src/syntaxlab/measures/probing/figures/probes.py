@@ -28,10 +28,11 @@ _UNTRAINED: dict[str, Any] = {"label": "untrained", "color": GREY, "markerfaceco
 
 
 def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any]) -> None:
-    """Draw the column `score` for each layer of each model, beside an untrained model's score.
+    """Draw a probe's result on each layer of each model, beside that of an untrained model.
 
-    Each of `series` holds one experimental condition's results. `lines` maps the column of each
-    other baseline to the style of its horizontal line.
+    Each of `series` holds one experimental condition's results, and `score` names the column to
+    plot, such as the accuracy. Further baselines are drawn as horizontal lines: `lines` maps each
+    baseline's column name to its line style.
     """
     columns = [
         ("\n".join([*each.label.split(", "), literal(layer)]), rows)

@@ -18,11 +18,12 @@ from syntaxlab.report.tables.curves import joined
 
 
 def sensitivity(results: Results) -> Captioned:
-    """Draw how far each layer ignores the rule that expands a hidden symbol, against data size.
+    """Draw each layer's sensitivity to a change of grammar rule, against the training set size.
 
-    The y axis is the layer's response to a change of rule, divided by its response to a change of
-    symbol (Cagnetta & Wyart's Eq. 14). Each level of the tree has a panel for each combination of
-    settings other than the training set size.
+    The y axis is a ratio of two changes in the layer's activations (Cagnetta & Wyart's Eq. 14). The
+    numerator comes from expanding a non-terminal by another rule, and the denominator from
+    replacing the non-terminal itself. Near 0, the layer encodes only the non-terminal. There is a
+    panel for each level of the tree and each experimental condition.
     """
     frame, theory = results["sensitivity"], results.get("rhm_theory")
     groups = [

@@ -48,9 +48,10 @@ def _bin_ends(rows: pd.DataFrame) -> np.ndarray:
 
 
 def _best_baseline(strings: pd.DataFrame) -> pd.Series:
-    """Return the accuracy of the best baseline in each bin of length, averaged over seeds.
+    """Return the accuracy of the best baseline in each bin of string length, averaged over seeds.
 
-    `strings` has a row for each test string of one model, with its bin in the column `end`.
+    A baseline checks only length, token counts or bigrams, or all three, or it rejects everything.
+    `strings` has a row for each test string of one model, and the column `end` names its bin.
     """
     verdicts = {name: is_right(strings, name) for name in BASELINES}
     verdicts["reject_all"] = ~strings["legal"]

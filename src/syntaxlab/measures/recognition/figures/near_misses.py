@@ -34,7 +34,8 @@ _STYLES: tuple[dict[str, Any], ...] = (
 def near_misses(results: Results) -> Captioned:
     """Draw the accuracy on legal strings and on each kind of nearly legal string.
 
-    Each string length has a panel for flat (least nested) strings and one for nested strings.
+    Each string length has two panels. In the "flat" one, strings have the least nesting depth that
+    their length allows. In the "nested" one, they are drawn with the grammar's probabilities.
     """
     table = accuracy.near_misses(results).query("kind != 'all'")
     order = sorted(set(table["kind"]), key=lambda kind: (kind != "legal", kind))
@@ -60,7 +61,11 @@ def near_misses(results: Results) -> Captioned:
 
 
 def _draw_beside_baselines(ax: Axes, drawn: list[Series]) -> None:
-    """Draw each model's accuracy on each test, a dot for each seed, over its baselines' means."""
+    """Draw each model's accuracy on each test as a dot for each seed, and mark the baselines.
+
+    `drawn` holds each model's results. The baselines check only length, token counts or bigrams, or
+    all three, and their accuracies are averaged over seeds.
+    """
     order = list(dict.fromkeys(test for each in drawn for test in each.rows["test"]))
     for each in drawn:
         dots(ax, each, "test", order, "accuracy")

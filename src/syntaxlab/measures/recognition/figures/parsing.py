@@ -55,9 +55,10 @@ def draw_parsing(table: pd.DataFrame) -> Captioned:
 
 
 def parsing(results: Results) -> Captioned:
-    """Draw each trained recogniser's accuracy on flat, deep and randomly nested strings.
+    """Draw each trained recogniser's accuracy on tests of nested structure.
 
-    One more test, "rearranged", has illegal strings that no check of length, token counts or
-    bigrams can reject.
+    The tests use strings of a set nesting depth, the least nested strings ("flat"), and strings
+    drawn with the grammar's probabilities ("nested"). A further test, "rearranged", has illegal
+    strings that no check of length, token counts or bigrams can reject.
     """
     return draw_parsing(tables.parsing(results))

@@ -61,7 +61,11 @@ def _known_mean(values: pd.Series) -> float:
 
 
 def summarise(strings: pd.DataFrame) -> dict[str, Any]:
-    """Return one row of scores for a test: its accuracies, its counts and its baselines' scores."""
+    """Summarise a recogniser's results on the test strings in `strings` as one table row.
+
+    The row has the accuracy (balanced, on legal strings and on illegal ones), counts of strings,
+    and the accuracy of baselines that check only length, token counts or bigrams.
+    """
     strings = with_baselines(strings)
     overall, legal = accuracy_of(strings), strings["legal"]
     return {
@@ -97,7 +101,8 @@ def length(results: Results) -> pd.DataFrame:
 def depth(results: Results) -> pd.DataFrame:
     """Return a table of each trained recogniser's accuracy at each nesting depth.
 
-    Each kind of test string, such as the shortest of that depth, has a row of its own.
+    A depth may be tested in several ways, such as on its shortest strings and on longer ones. Each
+    way has a row of its own.
     """
     return by_length(results, results["depth"])
 

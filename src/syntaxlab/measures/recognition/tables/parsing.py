@@ -16,9 +16,11 @@ _OPTIONS = TEST_NEGATIVES, "extra", "convergence", "shortcuts"
 
 
 def _tests(results: Results) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Yield a name and the per-string results for each trained model's tests of depth and nesting.
+    """Yield (test's name, results on each string) for each trained model and test of nesting.
 
-    A name such as "depth 3, 19" ends with the number of tokens in the test's legal strings.
+    A name gives the type of string and the number of tokens in the legal ones, such as "depth 3,
+    19" or "flat, 11". The exception is "rearranged", a test that pools all lengths, and whose
+    illegal strings are legal ones with their tokens reordered.
     """
     near = results["near_misses"]
     for strings in results.get("depth"), near.sort_values("shape", kind="stable"):
@@ -43,7 +45,7 @@ def _row(results: Results, test: str, strings: pd.DataFrame) -> dict[str, Any]:
 
 
 def _full_test_names(table: pd.DataFrame) -> pd.Series:
-    """Return each row's test name, extended by any setting needed to tell namesakes apart."""
+    """Return each row's test name, with settings appended where different tests share a name."""
     names = table["test"]
     for column in table.columns.intersection(["inputs", *_OPTIONS]):
         differs = table.groupby(["study", "source", names])[column].transform("nunique") > 1
@@ -53,10 +55,12 @@ def _full_test_names(table: pd.DataFrame) -> pd.Series:
 
 
 def parsing(results: Results) -> pd.DataFrame:
-    """Return a table of each trained recogniser's accuracy on flat, deep and nested strings.
+    """Return a table of each trained recogniser's accuracy on tests of nested structure.
 
-    The column `recipe` names the model and its training settings. The test `rearranged` pairs the
-    legal nested strings with illegal ones that pass all checks of length, token counts and bigrams.
+    The tests use strings of a set nesting depth, the least nested strings ("flat"), and strings
+    drawn with the grammar's probabilities ("nested"). A further test, "rearranged", has illegal
+    strings that pass all checks of length, token counts and bigrams. The column `recipe` names the
+    model and its training settings.
     """
     table = pd.DataFrame(_row(results, *test) for test in _tests(results))
     panels = table.groupby(["study", "source"])
