@@ -37,7 +37,7 @@ class Block(nn.Module):
 class Encoder(nn.Module):
     """A bidirectional transformer that predicts from its last position.
 
-    Its last block is computed at that position only, since no other is read.
+    The last block computes its output at the last position only, since no other output is used.
     """
 
     def __init__(

@@ -22,10 +22,11 @@ RESTARTS = 10  # of k-means, which keeps the clustering with the least squared e
 
 
 def whole_subtrees(context: int, branching: int) -> list[tuple[int, slice]]:
-    """Cover the `context` tokens before a sentence's last token with the largest whole subtrees.
+    """Split the `context` tokens before a sentence's last token into complete subtrees.
 
-    The sentence's tree has `branching` children at each node. Return each subtree's height and its
-    slice of the context, from left to right.
+    The sentence's parse tree has `branching` children at each node, and each subtree is as large as
+    possible. Return a pair for each subtree, from left to right: its height, and the slice of the
+    context that holds its leaves.
     """
     subtrees, end = [], context
     while end:
@@ -90,11 +91,13 @@ class Grouping(nn.Module):
         return np.where(known[rows] == keys, groups[rows], self.ungrouped)
 
     def _learn_level(self, tokens: np.ndarray, last_tokens: np.ndarray, level: int) -> None:
-        """Cluster one level's tuples of sibling symbols by the last tokens that they occur with.
+        """Infer the hidden symbols at height `level` of the parse tree, by clustering.
 
-        `tokens` [examples, context] precede `last_tokens` [examples]. Only the subtrees that share
-        a parent with the last token's ancestor are counted, since their correlations are the
-        strongest. The clusters are appended to `self.groups`.
+        Each subtree of that height is represented by the tuple of its children's symbols. Tuples
+        are clustered by how often they occur with each sentence-final token, and the clusters are
+        appended to `self.groups`. `last_tokens` [examples] holds those final tokens, and `tokens`
+        [examples, context] the tokens before them. Only siblings of the subtree that contains the
+        final token are counted, since they correlate with it most strongly.
         """
         size = self.branching**level
         end = self.context + 1 - size

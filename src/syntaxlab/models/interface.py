@@ -41,7 +41,7 @@ class StringModel(Protocol):
         """
 
     def verdict_logits(self, strings: Sequence[Words]) -> np.ndarray:
-        """Return each string's logit of being a member, or NaN where the model has no verdict."""
+        """Return the model's logit that each string is in the language, or NaN if it gives none."""
 
     def states(self, strings: Sequence[Words]) -> dict[str, list[np.ndarray]]:
         """Return the activations by layer name: an array for each string, usually [token, unit]."""

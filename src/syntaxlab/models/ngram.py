@@ -36,13 +36,13 @@ def _counts(rows: np.ndarray, labels: np.ndarray, shape: tuple[int, int]) -> spa
 
 
 class NGram(nn.Module):
-    """An n-gram model, whose order and discount are those with the lowest validation loss.
+    """An n-gram model, whose order and Kneser-Ney discount minimise the validation loss.
 
     With `every_position` it is a language model, which predicts each token from at most `order` - 1
     tokens before it. Otherwise it predicts one label from the `context` tokens of an example.
 
-    Its stored state is its training set, and the chosen context length and discount. The counts are
-    rebuilt when it is loaded.
+    A checkpoint holds the training set and the chosen context length and discount. The n-gram
+    counts are rebuilt from the training set on loading.
     """
 
     examples: Tensor
@@ -106,7 +106,8 @@ class NGram(nn.Module):
     def _rows(self, examples: Examples) -> np.ndarray:
         """Return a row for each prediction in `examples`: its context, and then its label.
 
-        In a language model, one token number serves as both the start and the end of a string.
+        In a language model, a single extra token id pads the context before the start of a string,
+        and is also the label that marks the string's end.
         """
         if not self.every_position:
             return np.column_stack([examples.flat.reshape(len(examples), -1), examples.labels])

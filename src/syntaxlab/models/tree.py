@@ -43,8 +43,9 @@ class TreeCNN(nn.Module):
     def make_filters(self, vocabulary: int, s: int, depth: int) -> list[nn.Parameter]:
         """Return the initial weights of `depth` layers, each as [inputs in a patch, width].
 
-        A patch is `s` neighbouring positions. A subclass without weight sharing adds a first axis
-        for the patch's position.
+        A patch is the `s` neighbouring positions that a filter reads. Each position has
+        `vocabulary` inputs in the first layer, and `width` in the others. A subclass without weight
+        sharing adds a first axis for the patch's position.
         """
         return [gaussian(s * (self.width if k else vocabulary), self.width) for k in range(depth)]
 

@@ -65,9 +65,10 @@ def mean(values: Sequence[float] | np.ndarray) -> Estimate:
 def bootstrap(
     statistic: Callable[[np.ndarray], float], n: int, resamples: int = RESAMPLES
 ) -> Estimate:
-    """Return a statistic of n items, with its percentile bootstrap interval.
+    """Return a statistic of `n` items, with its 95% percentile bootstrap interval.
 
-    `statistic` takes an array that says how many times each item was drawn.
+    `statistic` computes the value for one resample of the items. It is passed an array [n] of how
+    many times each item occurs in that resample.
     """
     value = statistic(np.ones(n))
     if np.isnan(value):

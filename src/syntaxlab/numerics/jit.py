@@ -40,7 +40,10 @@ def _cache_folder(package: Path) -> Path:
 
 
 class ContentLocator(caching.UserWideCacheLocator):
-    """A locator that points Numba's cache to a folder named by a hash of the source and the CPU."""
+    """A rule that tells Numba where to cache compiled code.
+
+    The folder is named by a hash of the source files and the type of CPU.
+    """
 
     def get_cache_path(self) -> str:
         return str(_cache_folder(Path(self._py_file).parent))

@@ -21,7 +21,7 @@ CELLS_AT_ONCE = 1 << 18  # roughly the most cells in one batch of grids
 class Grid(Protocol):
     """The L x L cells of a neural cellular automaton (NCA) that is run on a string of L tokens.
 
-    Their state can be read, overwritten and advanced by a step.
+    The cells' states can be read, overwritten, or updated by one step of the automaton.
     """
 
     length: int
@@ -79,12 +79,15 @@ class Outcome:
 def settle(
     grid: Grid, after_step: Callable[[int, np.ndarray], np.ndarray] | None = None, least: int = 1
 ) -> Outcome:
-    """Run a cellular automaton until it converges, or for max(50, the string's length) steps.
+    """Run a cellular automaton until it converges, and return its final state and step count.
 
-    It has converged once no value changes by `EPSILON` or more, but not before step `least`.
-    `after_step(step, state)` returns the state to continue from, so it can record or alter the
-    cells. A grid that can compute its `fixed_point` directly counts as taking at least one step for
-    each token.
+    It has converged once it has taken at least `least` steps and no value changes by `EPSILON` or
+    more. It is stopped unconverged after max(50, L) steps, where L is the string's length. If
+    given, `after_step(step, state)` is called after each step and returns the state to continue
+    from, so it can record or alter the cells.
+
+    A grid with a `fixed_point` method takes at least L steps. Without `after_step`, that method
+    computes the final state directly, and L steps are reported.
     """
     if hasattr(grid, "fixed_point"):
         if after_step is None:
@@ -145,11 +148,12 @@ def settle_all(
 
 
 def _probability_from_light_cone(grid: Any) -> float | None:
-    """Return the automaton's P(legal), computing only cells that can affect its output cell.
+    """Return a cellular automaton's probability that its string is legal, or None if unsure.
 
-    With r steps to go, those cells are the square of side 2r + 1 at the top right: the light cone.
-    That square may stop changing before the rest of the grid, so the step at which a full run would
-    converge is unknown. The result is None if accepting or rejecting depends on that step.
+    This saves time by updating only the light cone: the cells that can still affect the output cell
+    at the top right. With r steps to go, they form a square of side 2r + 1. The square may stop
+    changing before the rest of the grid does, so a full run could end at any of several steps.
+    Return None if the string would be accepted at some of those steps and rejected at others.
     """
     cap, belief, verdicts = max(LEAST_CAP, grid.length), 0.0, set()
     for to_go in reversed(range(cap)):
@@ -162,11 +166,12 @@ def _probability_from_light_cone(grid: Any) -> float | None:
 
 
 def decide(blank: Callable[[Any], Grid], strings: list[Tokens]) -> Iterator[tuple[Tokens, float]]:
-    """Yield each string with a cellular automaton's rough probability that it is legal.
+    """Yield each string with a cellular automaton's approximate probability that it is legal.
 
-    `blank` makes a string's initial grid of cells. This is faster than running every cell to
-    convergence. The probability lies on the same side of 0.5, up to rounding, but its value may
-    differ. The strings may come in another order.
+    `blank` makes a string's initial grid of cells. To save time, cells that cannot affect the
+    output are skipped where possible. The probability may therefore differ from that of a full run,
+    but it gives the same decision to accept or reject, barring rounding error. The strings may be
+    yielded in a different order from the one given.
     """
     unsure = []
     for string in strings:

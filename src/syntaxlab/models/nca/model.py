@@ -39,8 +39,9 @@ def _kernel() -> ModuleType | None:
 class NCA(nn.Module):
     """The neural cellular automaton of Wei 2026, which says whether a string is in a language.
 
-    In training it takes a random number of steps, a rollout. At inference it runs until it
-    converges. The empty string has no cell, so it is read as one padding token.
+    In training it takes a random number of update steps, and `rollout` names the range that this
+    number is drawn from. At inference it runs until it converges. The empty string would give a
+    grid with no cells, so it is read as one padding token.
     """
 
     max_length = 4096

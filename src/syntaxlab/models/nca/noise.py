@@ -27,10 +27,10 @@ class Noise(NamedTuple):
     def at(self, turn: int, sides: Tensor, longest: int) -> Tensor:
         """Return the noise [B, 2, longest, longest] for two channels of each NCA grid in a batch.
 
-        `turn` counts from 0, and rises by one for each pair of channels in each update step.
-        `sides` [B] holds each grid's side length, and `longest` is the padded side length. Cells
-        take their random numbers in order of distance from the top right corner, as the compiled
-        CPU code does.
+        Noise is read for one pair of channels at a time, and `turn` numbers these reads: it is the
+        update step times the number of pairs, plus the pair's index. `sides` [B] holds each grid's
+        side length, and `longest` is the padded side length. Random numbers are assigned to cells
+        in order of distance from the top right corner, to match the compiled CPU code.
         """
         places = torch.arange(longest, device=sides.device)
         down, back = places[:, None], (sides[:, None, None] - 1 - places).clamp(min=0)

@@ -10,11 +10,14 @@ CHANNELS = 2
 
 
 class Rule(nn.Module):
-    """The NCA's update rule, h' = sigmoid(W_h relu(W_2 relu(W_1 [e_i; e_j; W_s h]))).
+    """The update rule of a neural cellular automaton (NCA): a small convolutional network.
 
-    h is the state, and e_i and e_j embed the tokens of a cell's row and column. W_s (`project`) and
-    W_h (`head`) are 1 x 1 convolutions. W_1 (`first`) and W_2 (`second`) are 3 x 3, with zero
-    padding.
+    The next state of cell (i, j) is
+
+        sigmoid(head(relu(second(relu(first([e_i; e_j; project(h)]))))))
+
+    where h is the present state, and e_i and e_j are the embeddings of tokens i and j. `project`
+    and `head` are 1 x 1 convolutions. `first` and `second` are 3 x 3, with zero padding.
     """
 
     def __init__(self, vocabulary: int, width: int, channels: int = CHANNELS) -> None:

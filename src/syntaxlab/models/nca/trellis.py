@@ -174,7 +174,11 @@ class TrellisGrid:
 
     @torch.no_grad()
     def fixed_point(self) -> np.ndarray:
-        """Return the state [L, L, C] that the grid has after L or more steps, from any start."""
+        """Compute and return the grid's final state [L, L, channels], for a string of L tokens.
+
+        The automaton reaches this state within L steps from any initial state, and then stays in
+        it.
+        """
         state, lengths = torch.zeros_like(self.state), self.tokens.new_tensor([self.length])
         for reach, (i, logits) in enumerate(self.model.sweep(self.tokens, lengths)):
             state[i, i + reach] = logits.sigmoid()

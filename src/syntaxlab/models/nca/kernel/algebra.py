@@ -52,11 +52,11 @@ def clear(data: np.ndarray, start: int, size: int) -> None:
 
 @jit_inner
 def project(out: np.ndarray, left: Rows, columns: np.ndarray, weights: np.ndarray) -> None:
-    """Multiply each row m of `left` by two weight vectors, into out[2m] and out[2m + 1].
+    """Compute the dot products of each row of the matrix `left` with two weight vectors.
 
-    `columns` holds the offsets of a row's SIMD vectors, and `weights` is [2, len(columns), LANES].
-    The partial sums are reduced in place, so `out` needs room for one vector for each row, and two
-    vectors more.
+    The two results for row m go into out[2m] and out[2m + 1]. A row is read as SIMD vectors of
+    `LANES` floats, at the offsets in `columns`, and `weights` is [2, len(columns), LANES]. `out`
+    also holds partial sums, so it needs room for (number of rows + 2) * LANES floats.
     """
     data, rows = left
     second = len(columns) * LANES
@@ -98,10 +98,11 @@ def sigmoid(x: Vector) -> Vector:
 
 @jit
 def taps(stride: int, depth: int, channels: int, step: int) -> np.ndarray:
-    """Return the offsets from a cell to every `step`th channel of its 3 x 3 neighbourhood.
+    """Return the offsets at which a 3 x 3 convolution reads its inputs, relative to a cell.
 
-    The neighbours come row by row. The grid has `stride` cells in a row and `depth` floats in a
-    cell, of which the first `channels` are used.
+    The grid is a flat array, with `stride` cells in a row and `depth` floats in a cell. The nine
+    cells read come row by row. For each, there is an offset to every `step`th one of its first
+    `channels` floats.
     """
     offsets = np.empty(9 * (channels // step), np.int64)
     for k in range(len(offsets)):

@@ -57,11 +57,12 @@ def loss(
     noise: Noise | None = None,
     floor: float = 0.0,
 ) -> Tensor:
-    """Return a cellular automaton's training loss, as `rule.loss` does, by fast compiled CPU code.
+    """Return a cellular automaton's mean binary cross-entropy on a batch, by compiled CPU code.
 
-    Each string is run for its number of `steps`. `padded` gives every grid the batch's full size,
-    `noise` is added to the cells' logits, and a string's loss is raised to at least `floor`.
-    Examples that are identical, in their steps and noise too, are computed once.
+    String b is classified after `steps[b]` updates by `rule`. If `padded`, every string is padded
+    to the batch's length, and the automaton also runs on the padding. Any `noise` is added to the
+    cells' logits. A string whose loss is below `floor` counts as `floor`. Examples with the same
+    tokens, label, steps and noise are computed only once.
     """
     pool, starts = noise or (torch.empty(0), torch.zeros_like(lengths))
     parts = lengths, steps, labels.long(), starts, tokens
@@ -124,12 +125,14 @@ def prepare_rule(rule: Rule, shortcuts: bool) -> Prepared:
 
 
 def _drive(prepared: Prepared, tokens: np.ndarray, positions: int) -> np.ndarray:
-    """Return the tokens' share of the automaton's first convolution, which is fixed for a string.
+    """Precompute what the tokens contribute to a cellular automaton's first convolution.
 
-    The array is flattened from [2, 4, positions, hidden channels]. A cell's share is the sum of a
-    term for its row and a term for its column (axis 0). Each term depends on the other coordinate
-    only through whether that is first, inner, last or outside the grid (axis 1). Outside the grid
-    the terms are hugely negative, so that the ReLU gives the zeros of padding.
+    The contribution to cell (i, j) is the same at every step, and is the sum of a term for row i
+    and a term for column j. The result holds these terms, flattened from the shape [2, 4,
+    positions, hidden channels]. Axis 0 selects row terms or column terms, and axis 2 the row or
+    column. A row's term has four variants on axis 1, for a cell whose column is the first, an inner
+    one, the last, or outside the grid. A column's term varies likewise with the cell's row. Terms
+    outside the grid are hugely negative, so that the ReLU turns them into zero padding.
     """
     length, wide = len(tokens), prepared.sizes.wide
     table = prepared.weights.by_token.reshape(-1, 2, 3, 3, wide)
@@ -174,7 +177,7 @@ class KernelGrid:
     def _cells(self, buffer: int) -> np.ndarray:
         """Return a view of the cells' present state (`buffer` 0) or their previous one (1).
 
-        Its shape is [length, length, channels / 2, 2].
+        The channels are stored in pairs, so the shape is [L, L, channels / 2, 2] for L tokens.
         """
         inside, stride = slice(MARGIN, MARGIN + self.length), self.field.stride
         planes = self.states[buffer].reshape(-1, stride, stride, 2)
@@ -189,7 +192,11 @@ class KernelGrid:
         self.awake[0].fill(True)
 
     def readout(self) -> float:
-        """Return the present probability that the string is legal, from the top right cell."""
+        """Update the cells once by the automaton's rule, and return the largest change in a value.
+
+        If `side` is given, cells outside the `side` x `side` square at the top right may be
+        skipped. The result may then be smaller than the largest change in a full step.
+        """
         return float(self._cells(0)[0, -1, 0, 0])
 
     def step(self, side: int | None = None) -> float:

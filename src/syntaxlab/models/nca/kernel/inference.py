@@ -31,7 +31,7 @@ MARGIN = 2  # how far one step sees in each direction, and so the thickness of t
 class Workspace(NamedTuple):
     """Scratch arrays for updating one square block of an automaton's cells, and offsets into them.
 
-    A block's halo is the block with one more cell on each side.
+    In the field names, "halo" means the block together with a border of one cell.
     """
 
     hidden: np.ndarray  # [HALO, HALO, wide]
@@ -49,10 +49,11 @@ class Workspace(NamedTuple):
 
 
 class Field(NamedTuple):
-    """What stays fixed while an automaton runs on one string, and how much its cells last changed.
+    """The data that compiled code needs to run a cellular automaton on one string.
 
-    Changes are kept for each square block of cells. Positions run from -1, so that every block has
-    a border of one cell.
+    It holds the tokens' contribution to the first layer, the grid's geometry, and the largest
+    change in each square block of cells at that block's latest update. Arrays that are indexed by
+    row or column start at -1, just outside the grid, so that every block has a border.
     """
 
     length: int
@@ -106,10 +107,13 @@ def _write_changes(
 ) -> tuple[int, int, float]:
     """Write the next state of a square block of cells into `after`, for one pair of channels.
 
-    The state is sigmoid(`logits` + `bias`), and `corner` is the block's top left cell. `after`
-    holds the state of two steps ago, and only values that differ from it by more than `tolerance`
-    are overwritten. Return a bit mask of the rows in which that happened, a mask of the columns
-    (two bits for each), and the largest change from `state`.
+    The next state is sigmoid(`logits` + `bias`), and `corner` is the block's top left cell. On
+    entry, `after` holds the state that came before the present `state`. A value in `after` is
+    overwritten only if the new one differs from it by more than `tolerance`.
+
+    Return three things: a bit mask of the rows in which a value was overwritten, a similar mask of
+    the columns with one bit for each of the two channels, and the largest difference between the
+    next state and `state`.
     """
     top, left = corner
     rows, columns, change = 0, 0, splat(0.0)
@@ -137,8 +141,9 @@ def _last_layer(
 ) -> tuple[int, int]:  # fmt: skip
     """Apply the output layer to a square block of cells, and write their state into `states[1]`.
 
-    `corner` is the block's top left cell. Return bit masks of the rows and of the columns that
-    differ by more than `tolerance` from two steps ago.
+    `corner` is the block's top left cell. On entry, `states[1]` holds the state from two steps
+    before the new one. Return two bit masks, which mark the block's rows and its columns in which a
+    new value differs from that old one by more than `tolerance`.
     """
     rows, columns, largest = 0, 0, 0.0
     for pair in range(sizes.pairs):
@@ -155,10 +160,11 @@ def _last_layer(
 
 @jit_inner
 def _blocks_to_wake(moved: int, block: int, bits: int) -> range:
-    """Return the blocks of cells, along one axis, to recompute after block number `block` changed.
+    """Return which blocks of cells, along one axis, to recompute after a change in block `block`.
 
-    `moved` marks its changed rows or columns, with `bits` bits for each. A neighbouring block is
-    included if a change is near enough to affect it. The indices are shifted by 1, for a border.
+    `moved` is a bit mask of that block's changed rows or columns, with `bits` bits for each. The
+    result includes the block itself, and each neighbour that is near enough to a change to be
+    affected. Block k is returned as k + 1, since the caller's table of blocks has a border.
     """
     before = moved & ((1 << MARGIN * bits) - 1) != 0
     beyond = moved >> (BLOCK - MARGIN) * bits != 0
@@ -180,10 +186,12 @@ def advance(
 ) -> float:
     """Step a cellular automaton from `states[0]` into `states[1]`, and return the largest change.
 
-    Cells are computed in square blocks. `awake[0]` marks the blocks to compute, and `awake[1]`
-    receives those for the next step. Only blocks that touch the top right `side` x `side` square
-    are computed, and only those wholly inside it count towards the largest change. `shortcuts`
-    allows Winograd convolution and skipping blocks that moved by no more than `tolerance`.
+    Cells are computed in square blocks. A block is computed if `awake[0]` marks it and it overlaps
+    the `side` x `side` square at the top right. `awake[1]` receives the marks for the next step.
+    Only blocks wholly inside the square count towards the largest change.
+
+    With `shortcuts`, the faster Winograd convolution is used, and a block is marked for the next
+    step only if a cell in or near it differs by more than `tolerance` from two steps before.
     """
     awake[1].fill(not shortcuts)
     largest, edge = 0.0, field.length - side

@@ -17,10 +17,11 @@ from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Layers(NamedTuple):
-    """The weights of a one-way automaton, whose cells read only shorter spans, as flat arrays.
+    """The weights of a one-way neural cellular automaton, as flat arrays for compiled code.
 
-    Each matrix has a row for each input. Hidden units and channels are padded with zeros to a
-    multiple of two SIMD vectors.
+    In this automaton, each cell stands for a span of the string and reads only the cells of shorter
+    spans. Each weight matrix has a row for each input. Hidden units and channels are padded with
+    zeros to a multiple of two SIMD vectors.
     """
 
     by_token: np.ndarray  # [tokens, 2, units]: a token's term in W_1, at a span's start or end
@@ -32,7 +33,7 @@ class Layers(NamedTuple):
 
 
 class Strings(NamedTuple):
-    """A training batch of labelled strings, as arrays for the one-way automaton's compiled code.
+    """A training batch of labelled strings, as arrays for a cellular automaton's compiled code.
 
     It also holds the noise to add to the cells' logits, and a lower limit on each string's loss.
     """
@@ -56,9 +57,9 @@ class _Tape(NamedTuple):
 class _Offsets(NamedTuple):
     """Tables of offsets into the flat arrays of a cellular automaton's weights and activations.
 
-    The first five are the multiples of a stride: 0, 1, the number of hidden units, the number of
-    channels, and twice the number of channels. The last three say where each cell of the present
-    string finds its inputs.
+    In the first five tables, entry k is k times a fixed stride. The strides are 0, 1, the number of
+    hidden units, the number of channels, and twice the number of channels. The last three tables
+    have an entry for each cell of the string being processed, which locates that cell's inputs.
     """
 
     same: np.ndarray
@@ -73,9 +74,10 @@ class _Offsets(NamedTuple):
 
 @jit_inner
 def _locate_inputs(tokens: np.ndarray, at: _Offsets) -> None:
-    """Record in `at` where each cell, which stands for a span of `tokens`, finds its inputs.
+    """Record in `at` the offsets of the inputs of each cell of a cellular automaton.
 
-    They are the cells of the two spans that are one token shorter, and the span's two end tokens.
+    Each cell stands for a span of `tokens`. Its inputs are the span's first and last tokens, and
+    the cells of the two subspans that are one token shorter.
     """
     length, cell = len(tokens), 0
     for reach in range(length):
@@ -92,11 +94,12 @@ def _forward(
     w: Layers, carry: np.ndarray, at: _Offsets, tape: _Tape, length: int, noise: np.ndarray,
     start: int,
 ) -> float:  # fmt: skip
-    """Run the one-way automaton on one string, and return the logit that the string is legal.
+    """Run a one-way cellular automaton on one string, and return the logit that it is legal.
 
-    It computes a cell for each span, shortest first, and keeps the activations in `tape`. `carry`
-    holds the gains of the skip connections. `noise`, read from `start` on, is added to the cells'
-    logits, but not to the one returned.
+    There is a cell for each span of the string. Cells are computed from the shortest spans up, and
+    their activations are kept in `tape`. `carry` holds the weights of the skip connections between
+    cells. `noise`, read from index `start` on, is added to the cells' logits, but the logit
+    returned has no noise of its own.
     """
     units, channels, low, logit = at.units[1], at.channels[1], 0, 0.0
     clear(tape.cells, at.channels[length * (length + 1) // 2], 2 * channels)
@@ -220,10 +223,11 @@ def _add_weight_gradients(grad: Layers, at: _Offsets, tape: _Tape, d: _Tape, cel
 
 @jit
 def both_passes(w: Layers, back: Layers, grad: Layers, carry: np.ndarray, batch: Strings) -> float:
-    """Return the one-way automaton's mean cross-entropy, and add its gradient to `grad`.
+    """Run a one-way cellular automaton forwards and backwards on `batch`, and return its loss.
 
-    `w` holds the weights, and `back` their transposes. `carry` [2 * channels] holds the gains of
-    the skip connections, from each channel of a cell's two neighbours to that channel of the cell.
+    The loss is the mean binary cross-entropy, and its gradient is added to `grad`. `w` holds the
+    weights, and `back` their transposes. `carry` [2 * channels] holds the weights of the skip
+    connections, which pass each channel of a cell's two neighbours to the same channel of the cell.
     """
     units, channels, (size, longest) = len(w.second_bias), len(w.head_bias), batch.tokens.shape
     most = longest * (longest + 1) // 2 + 2

@@ -22,7 +22,8 @@ def _pad_to_vectors(tensor: Tensor, axes: int = 1) -> Tensor:
 def _fold(model: Any) -> list[Tensor]:
     """Return the model's weights padded and rearranged for compiled code, in the order of `Layers`.
 
-    The operations are differentiable, so autograd carries that code's gradients back to the model.
+    The rearrangement is differentiable, so autograd converts gradients of the returned tensors into
+    gradients of the model's parameters.
     """
     ends, neighbours = model.first.weight.T.unflatten(0, (2, 2, -1))
     by_token = (model.embedding.weight @ ends).transpose(0, 1) + model.first.bias / 2
@@ -53,9 +54,10 @@ class _Loss(torch.autograd.Function):
 
 
 def loss(model: Any, tokens: Tensor, lengths: Tensor, labels: Tensor, noise: Noise) -> Tensor:
-    """Return the one-way automaton's training loss, as `model.plain_loss` does, by compiled code.
+    """Return a one-way cellular automaton's mean binary cross-entropy, by compiled CPU code.
 
-    `noise` is added to the cells' logits.
+    `model` is a `Trellis`, and its `plain_loss` computes the same value in PyTorch. `noise` is
+    added to the cells' logits.
     """
     if tokens.min() < 0 or tokens.max() > model.padding or lengths.max() > tokens.shape[1]:
         raise IndexError(f"tokens must lie in [0, {model.padding}], and lengths fit the batch")

@@ -71,7 +71,10 @@ def blank_tape(sizes: Sizes, length: int, steps: int) -> Tape:
 
 @jit
 def _from_corner(side: int, stride: int) -> np.ndarray:
-    """Return the offsets from a square's top right cell to all its cells, nearest first."""
+    """Return the flat offsets from a square's top right cell to all its cells, nearest first.
+
+    The square is `side` cells wide, and lies in a grid with `stride` cells in a row.
+    """
     offsets = np.empty(side * side, np.int64)
     for ring in range(side):
         for k in range(2 * ring + 1):

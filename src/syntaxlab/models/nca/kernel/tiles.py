@@ -44,7 +44,10 @@ class Planes(NamedTuple):
 
 @jit_inner
 def _plane_size(depth: int) -> int:
-    """Return the stride in floats between a Winograd transform's 16 arrays [tile, `depth`]."""
+    """Return how many floats apart the 16 arrays of a Winograd convolution's scratch space start.
+
+    Each array is [`CHUNK` tiles, `depth` channels], and is followed by a small gap.
+    """
     return CHUNK * depth + _GAP
 
 
@@ -179,12 +182,14 @@ def backward(
     mirrored: np.ndarray, d_mirrored: np.ndarray, hidden: np.ndarray,
     d_features: np.ndarray, d_hidden: np.ndarray, d_drive: np.ndarray,
 ) -> None:  # fmt: skip
-    """Backpropagate `d_features` through the second convolution and the ReLU before it.
+    """Backpropagate through a cellular automaton's second convolution and the ReLU before it.
 
-    Only the given `tiles` of 2 x 2 cells are computed. The result is stored in `d_hidden`, and
-    added to `d_drive`, the gradient of the tokens' share of the first layer. `mirrored` is the
-    convolution's filter, transposed, flipped and Winograd-transformed. Its gradient is added to
-    `d_mirrored`.
+    `d_features` is the gradient of the convolution's output, and `hidden` is its input. Only the
+    2 x 2 squares of cells listed in `tiles` are computed. The gradient before the ReLU is stored in
+    `d_hidden`. It is also added to `d_drive`, which sums that gradient over the automaton's steps.
+
+    `mirrored` is the convolution's filter, transposed, flipped and Winograd-transformed. The
+    filter's gradient is added to `d_mirrored`.
     """
     _, d, wide, narrow, _ = sizes
     _transform_inputs(d_features, tiles, stride, narrow, planes.narrow)

@@ -28,7 +28,10 @@ from syntaxlab.numerics.jit import jit, jit_inner
 
 
 class Batch(NamedTuple):
-    """The distinct examples of a training batch, with the steps and noise to run each one with."""
+    """The distinct examples of a cellular automaton's training batch, as arrays.
+
+    Each example has its own number of update steps, its own noise, and a weight in the loss.
+    """
 
     tokens: np.ndarray
     lengths: np.ndarray
@@ -45,11 +48,12 @@ class Batch(NamedTuple):
 def _token_terms(
     tokens: np.ndarray, table: np.ndarray, grid: np.ndarray, wide: int, back: bool
 ) -> None:
-    """Write the tokens' share of the automaton's first convolution into each cell of `grid`.
+    """Write into `grid` what the tokens contribute to a cellular automaton's first convolution.
 
-    `table` has `wide` floats for each token and filter position, and a cell sums those of the
-    tokens in its 3 x 3 neighbourhood. With `back`, do the backward pass instead: add the gradients
-    in `grid` to those entries of `table`.
+    `table` holds a vector of `wide` floats for each token and position in the 3 x 3 filter, once as
+    a row's token and once as a column's. Each cell gets the sum of the vectors for the tokens in
+    its neighbourhood. With `back`, do the backward pass instead: `grid` and `table` hold gradients,
+    and each cell's gradient is added to the entries of `table` that the cell would have summed.
     """
     length = len(tokens)
     for i in range(length):
@@ -82,10 +86,11 @@ def _forward(
     pool: np.ndarray,
     start: int,
 ) -> float:
-    """Compute one step of the automaton on its top right `side` x `side` cells, into `tape`.
+    """Compute step number `step` of a cellular automaton, and store its activations in `tape`.
 
-    Noise from `pool`, read from `start` on, is added to the cells' logits. Return the logit at the
-    offset `readout`, without its noise.
+    Only the `side` x `side` cells at the top right are computed. Noise from the array `pool`, at a
+    place set by `start` and `step`, is added to their logits. Return the output cell's logit
+    without that noise. `readout` is this logit's index among the computed logits.
     """
     state = tape.state[step * sizes.pairs * at.area * 2 :]
     hidden = tape.hidden[step * at.area * sizes.wide :]
@@ -122,8 +127,9 @@ def _back_through_head(
 ) -> None:  # fmt: skip
     """Backpropagate through the automaton's output layer and the ReLU before it, for two channels.
 
-    `pair` numbers the two channels. Pair 0 sets `tape.d_features`, and the others add to it. The
-    gradients of the output layer and of the second convolution's bias are added to `grad`.
+    The state channels are 2 * `pair` and 2 * `pair` + 1. The gradient before the ReLU overwrites
+    `tape.d_features` if `pair` is 0, and is otherwise added to it. The gradients of the output
+    layer and of the second convolution's bias are added to `grad`.
     """
     d_logits, d_head_bias = tape.logits[pair], grad.head_bias[pair * LANES :]
     head, d_head = w.head[2 * pair * narrow :], grad.head[2 * pair * narrow :]
@@ -187,10 +193,11 @@ def _backward(
 def _both_passes(
     w: Weights, back: Weights, grad: Weights, sizes: Sizes, tape: Tape, batch: Batch
 ) -> float:
-    """Return the automaton's weighted cross-entropy on a batch, and add its gradient to `grad`.
+    """Run a cellular automaton forwards and backwards on `batch`, and return its loss.
 
-    `w` holds the weights, `back` their flipped form for the backward pass, and `tape` is scratch
-    space for the activations.
+    The loss is the sum of the strings' binary cross-entropies, weighted by `batch.shares`. Its
+    gradient is added to `grad`. `w` holds the weights, `back` the same weights with the filters
+    flipped for the backward pass, and `tape` is scratch space for the activations.
     """
     at, loss = layout(batch.lengths[0], sizes), 0.0
     for b in range(len(batch.lengths)):
@@ -219,9 +226,9 @@ def _both_passes(
 
 
 def _mirrored(p: Parameters, w: Weights) -> Weights:
-    """Return the weights `w` with both convolutions' filters flipped, for the backward pass.
+    """Return a cellular automaton's loss on `batch`, and the gradient for its parameters `p`.
 
-    The second filter, taken from the parameters `p`, is also transposed and Winograd-transformed.
+    The loss is the sum of the strings' binary cross-entropies, weighted by `batch.shares`.
     """
     _, d, wide, *_ = sizes_of(p)
     second = p.second.reshape(2 * d * d, 9)[:, ::-1].T
