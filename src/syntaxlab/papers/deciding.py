@@ -36,9 +36,10 @@ def _require_complete(results: Results) -> None:
 def by_seeds(claim: Claim, estimates: list[Estimate]) -> Decision:
     """Decide whether a paper's claim about one trained model holds, given an estimate per seed.
 
-    With at least 5 seeds (and 100 test strings, if the claim is measured on strings), it is
-    reproduced if at least half of the estimates lie in the claim's accepted range. With fewer, the
-    first seed's confidence interval is compared with that range.
+    The seeds vote: the claim is reproduced if at least half of the estimates lie in its accepted
+    range. A vote needs at least 5 seeds and, for a claim measured on strings, 100 test strings in
+    all. Without those, the verdict depends on whether the first seed's confidence interval lies
+    inside the accepted range, lies outside it or straddles an end.
     """
     seeds, strings = len(estimates), sum(each.n for each in estimates)
     if seeds >= FEWEST_SEEDS and (strings >= FEWEST_STRINGS or not claim.on_strings):
@@ -70,9 +71,10 @@ class Trial:
 
     @functools.cached_property
     def by_seed(self) -> dict[int, Estimate]:
-        """Return, by seed, the estimate of the quantity that the claim is about.
+        """Return, by seed, the estimate of the quantity that a paper's claim is about.
 
-        If the claim reads several sets of results, only the seeds common to all of them are used.
+        A claim may draw on several groups of results, such as those of two models. Only the seeds
+        that occur in every group are used. Raise `NotApplicable` if there are none.
         """
         views = [each.by_seed for each in self.evidence]
         shared = [seed for seed in views[0] if all(seed in view for view in views)]

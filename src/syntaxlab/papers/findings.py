@@ -80,9 +80,10 @@ def _depth(results: Results) -> Rows:
 
 
 def _minimal_pairs(results: Results) -> Rows:
-    """Yield summary rows for the accuracy on each of the commonest kinds of minimal pair.
+    """Yield summary rows for language models' accuracy on minimal pairs, by kind of pair.
 
-    Only the models with the largest training set are included.
+    A minimal pair is a grammatical sentence and a slightly altered, ungrammatical one. Only the
+    commonest kinds of pair, and the models with the largest training set, are included.
     """
     kinds = largest_sample(results, language_model.pairs_by_kind(results))
     table = language_model.commonest_kinds(kinds)
@@ -106,9 +107,10 @@ def _regular(results: Results) -> Rows:
 def _tree(results: Results) -> Rows:
     """Yield summary rows for how well an NCA's cells track a Random Hierarchy Model's tree.
 
-    For each level of the tree, they give the best channel's absolute correlation with whether a
-    constituent still parses after the string is corrupted. Further rows give the same models' test
-    accuracy. Only the models with the largest training set are included.
+    Each channel of the neural cellular automaton (NCA) is correlated with whether a constituent
+    still parses after the string is corrupted. A row gives the largest absolute correlation over
+    channels, for one level of the tree. Further rows give the same models' test accuracy. Only the
+    models with the largest training set are included.
     """
     table = largest_sample(results, results["tree_alignment"]).query("question == 'intact'")
     table = table.drop(columns=["low", "high"]).assign(r=table["r"].abs())

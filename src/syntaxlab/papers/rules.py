@@ -38,7 +38,10 @@ class Band:
         return INCONCLUSIVE
 
     def reason(self, estimate: Estimate) -> str:
-        """Return a phrase that says where the estimate lies relative to the range."""
+        """Say in words where an estimate lies relative to the range that would confirm a claim.
+
+        An example is 'the interval lies below the range'.
+        """
         if math.isnan(estimate.value):
             return "its runs give no value"
         if math.isinf(estimate.low) or math.isinf(estimate.high):

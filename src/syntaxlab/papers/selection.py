@@ -46,15 +46,17 @@ class Selection:
     def of(self, measure: str, *also: str, **where: Any) -> Self:
         """Return a copy of this query that selects the results of the measurement named `measure`.
 
-        `also` names further measurements to include, which are made on the grammar or corpus and
-        not on a model. `where` adds settings that the results must have.
+        `where` adds settings that the results must have. `also` names measurements of the grammar
+        or corpus itself, such as its token correlations, to fetch along with those results.
         """
         return dataclasses.replace(self.replace(**where), measure=measure, also=also)
 
     def across(self, *over: str) -> Self:
-        """Return a copy of this query that needs at least two values of each setting in `over`.
+        """Return a copy of this query for a claim that pools the results of several trained models.
 
-        The claim is then judged on all seeds together, and not on each seed separately.
+        Such a claim is judged on all seeds together, instead of on each seed separately. `over`
+        names the settings that it compares, such as the training set size. The results must include
+        at least two values of each.
         """
         return dataclasses.replace(self, over=over, one_model=False)
 
@@ -86,9 +88,10 @@ class Evidence:
 
 
 def _string_count(each: _Candidate) -> int:
-    """Return how many strings a result was measured on, for use in preferring larger samples.
+    """Return the number of strings scored to produce one file of results.
 
-    The strings count once more for each untrained model that was measured as a control.
+    If untrained models were scored on the same strings as controls, the strings are counted once
+    for each model. The count serves to prefer results from larger samples.
     """
     own = each.output.settings
     return int(own.get("count", own.get("strings", FEWEST_STRINGS)) * (1 + own.get("untrained", 0)))
@@ -115,11 +118,12 @@ class _Experiment:
         return {each.settings.get(name) for each in self.candidates}
 
     def merit(self, one_model: bool) -> tuple[int, ...]:
-        """Return a sort key that is greatest for the experiment best suited to testing a claim.
+        """Return a sort key that is greatest for the group of results best suited to test a claim.
 
-        It prefers settings closer to the paper's, then more trained models, then more test strings.
-        With `one_model` (the claim is about a single model), an experiment with too few seeds or
-        strings for a majority vote counts as one model.
+        The key prefers settings closer to the paper's, then more trained models, then more test
+        strings. `one_model` says that the claim is about a single model, so that its seeds vote on
+        the verdict. In that case, a group with too few seeds or strings for a vote is ranked as if
+        it had only one seed.
         """
         runs = len(self.values("run")) * len(self.values("grammar_seed"))
         strings = sum(map(_string_count, self.candidates))

@@ -44,9 +44,11 @@ def _modules_in(source: str, package: list[str]) -> Iterator[str]:
 class Code:
     """A snapshot of syntaxlab's source files, whose hashes show when a result is out of date.
 
-    The files are read once, so the code that jobs run is exactly the code that was hashed. If the
-    config sets `pin_code`, `pinned` holds the previous invocation's hashes, which are reused so
-    that edits to the code cause no recomputation. Otherwise it is empty.
+    The files are read once, so jobs run exactly the code that was hashed.
+
+    `pinned` holds hashes to use in place of the current ones, so that editing the code does not
+    cause results to be recomputed. They come from the previous invocation if the config sets
+    `pin_code`. Otherwise `pinned` is empty.
     """
 
     def __init__(self, pinned: Mapping[str, str]) -> None:
@@ -85,10 +87,12 @@ class Code:
         return digest([targets, self.reached(target.partition(":")[0] for target in targets)])
 
     def _pin(self, name: str, current: str) -> str:
-        """Return the code hash to use for `name`: an earlier one kept by `pin_code`, or `current`.
+        """Return the hash to use for the code called `name`, given its `current` hash.
 
-        The choice is recorded in `hashes`. If it differs from `current`, the code is noted as
-        edited.
+        The config's setting `pin_code` keeps the hashes of an earlier invocation, so that edits
+        cause no recomputation. Return the kept hash if there is one, and otherwise `current`. The
+        result is recorded in `hashes`. If it is not `current`, the edited code is listed in
+        `drifted`.
         """
         self.hashes[name] = self.pinned.get(name, current)
         if self.hashes[name] != current:

@@ -13,9 +13,10 @@ _INTERNAL = "in_order", "kind", "builtin_source", "builtin_model", "given"
 
 
 def _settings(measure: str, output: Output) -> Record:
-    """Return the settings that produced one file of results, by name.
+    """Return the settings that produced the file of results `output`, by name.
 
-    The settings of the measure itself are named 'measure.setting'.
+    `measure` names the kind of measurement in the file. Its own settings get that name as a prefix,
+    as in 'depth.inputs'.
     """
     own = {} if measure == "tests" else output.unit.settings.get("measure", {})
     return {

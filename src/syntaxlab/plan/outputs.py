@@ -35,9 +35,10 @@ Outputs = dict[str, dict[str, list[Output]]]  # by study, then by measure
 
 
 def _measures_behind(name: str, study: Study) -> list[str]:
-    """Return the measures needed for `name`: a table, figure or measure that a study asks for.
+    """Return the names of the measurements that a study must take to produce `name`.
 
-    The first measure in the list is essential, and any others are optional.
+    `name` is a table, a figure or itself a measurement. The first measurement in the list is
+    essential, and any others are optional.
     """
     if name in study.measures and study.measures[name].user:
         return [name]
@@ -47,10 +48,11 @@ def _measures_behind(name: str, study: Study) -> list[str]:
 
 
 def _requested(study: Study) -> set[str]:
-    """Return the names of the measures that a study explicitly asks for.
+    """Return the names of the measurements that a study's config explicitly asks for.
 
-    If the study lists what it wants under `makes`, these are the measures essential to that list.
-    Otherwise they are the user's own measures and those that the config gives settings for.
+    A study may list the tables, figures and measurements that it wants under the key `makes`. If it
+    does, return the measurement that is essential to each item. Otherwise return the measurements
+    that the user wrote, and those that the config gives settings for.
     """
     if study.makes:
         return {_measures_behind(name, study)[0] for name in study.makes}
@@ -62,10 +64,12 @@ def _needing(missing: set[Ability]) -> str:
 
 
 def _wanted(study: Study) -> list[MeasureChoice]:
-    """Return the measures to try on each of a study's trained models.
+    """Return the measurements to try on each of a study's trained models.
 
-    If the study lists what it wants under `makes`, these are the measures that the list needs.
-    Otherwise they are the default measures and those that the config gives settings for.
+    A study may list the tables, figures and measurements that it wants under the key `makes`. If it
+    does, return the measurements that those items need. Otherwise return the default ones, and
+    those that the config gives settings for. Training summaries, training logs and scores on named
+    test sets are left out, because they are planned separately.
     """
     behind = {measure for name in study.makes or [] for measure in _measures_behind(name, study)}
     usual = {name for name, m in study.measures.items() if m.axes or not m.specs[0].on_request}
@@ -76,10 +80,11 @@ def _wanted(study: Study) -> list[MeasureChoice]:
 
 
 def _source_coordinates(kind: type[Measure], point: Point) -> Record:
-    """Return the identifying columns for a measure of a grammar or corpus, which uses no model.
+    """Return the columns that label a measurement of a grammar or corpus, made with no model.
 
-    They are those coordinates of the sweep's `point` (study, source, seed and swept settings) that
-    can affect a measure of the class `kind`.
+    `kind` is the measurement's class, and `point` is one combination of a study's swept settings.
+    The columns are the study, the data source, and those seeds and settings of `point` that can
+    affect the measurement.
     """
     settings, taken = point.run_spec.task.source.settings(), taken_from_task(kind, point.run_spec)
     kept = {"study", "source", *settings, *taken}
@@ -145,9 +150,11 @@ class StudyOutputs:
             self.by_measure[NamedTest.name].append(Output(unit, unit.files[0], where, {}))
 
     def _suited_spec(self, point: Point, measure: MeasureChoice) -> type[Measure] | None:
-        """Return the measure's class that suits the task and model at a point of the sweep.
+        """Return the class that can take a measurement for the task and model of `point`.
 
-        If none of the measure's classes suits them, record the reason and return None.
+        `point` is one combination of a study's swept settings. A measurement may have several
+        implementations, each a class that suits certain tasks and models. If none suits this task
+        and model, record the reason for a later note and return None.
         """
         run_spec, user = point.run_spec, point.model.user if point.model else None
         # A method that is only assumed is tried only where the study asks for the measure.
@@ -175,9 +182,10 @@ class StudyOutputs:
         return None
 
     def _add_measure(self, point: Point, measure: MeasureChoice, run: Unit | None) -> None:
-        """Plan a measure at one point of the sweep, if it suits the task and model there.
+        """Plan a measurement for `point`, one combination of the study's swept settings.
 
-        `run` is the unit of work that trains the model, or None if the study has no model.
+        Nothing is planned if the measurement does not suit that point's task and model. `run` is
+        the planned training of the model, or None if the study has no model.
         """
         run_spec, source = point.run_spec, point.run_spec.task.source
         if not (kind := self._suited_spec(point, measure)):
@@ -199,7 +207,10 @@ class StudyOutputs:
             self.by_measure[measure.name].append(output)
 
     def requested_but_skipped(self) -> list[str]:
-        """Return a note for each measure that the study asks for but some of its runs skip."""
+        """Return notes on the measurements that the study asks for but cannot always take.
+
+        Each note names a measurement, the models and data sources that it skips, and the reason.
+        """
         notes = []
         for name in sorted(self._requested & self._skipped.keys()):
             for reason, names in self._skipped[name].items():
@@ -208,10 +219,10 @@ class StudyOutputs:
         return notes
 
     def unsuited(self) -> list[str]:
-        """Return a note for each default measure that suits the study's task but none of its runs.
+        """Return notes on default measurements that suit the study's task but are never taken.
 
-        Each note says what the model or data source lacks. There are none if the study lists what
-        it wants under `makes`.
+        Each note says which ability the model or data source lacks. No notes are returned if the
+        study's config lists the outputs that it wants, under the key `makes`.
         """
         return [
             f"Study {self.study.name} skips {name}: {_needing(missing)}."

@@ -33,7 +33,10 @@ class Parent(NamedTuple):
     unit: str | None = None  # the path of its unit, if it is a run of this plan
 
     def record(self) -> Record:
-        """Return the paths that a run fine-tuned from this one stores as `init_from`."""
+        """Return the paths of this trained model's weights, training summary and training data.
+
+        A model that is fine-tuned from this one stores them in its setting `init_from`.
+        """
         return {"weights": self.weights, "summary": self.summary, "examples": self.examples}
 
 
@@ -44,9 +47,12 @@ def _examples_read(settings: Record) -> list[str]:
 
 
 def _architecture(settings: Record, any_length: bool) -> Record:
-    """Return those settings of a run that determine the shapes and meaning of its weights.
+    """Return the settings that must match for one trained model's weights to fit another model.
 
-    If the model reads strings of `any_length`, the settings of its task and inputs are left out.
+    `settings` describes a training run. The result holds its kind of model and the model's
+    architectural settings. It also holds the task, the length of the longest example and the
+    grammar's branching factor `s`, unless `any_length` says that the model reads strings of any
+    length.
     """
     model = settings["model"]
     kind = f"your own {model['kind']}" if is_users(model["target"]) else model["kind"]

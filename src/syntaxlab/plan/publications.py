@@ -57,7 +57,10 @@ class Publication:
 
 
 def _chosen_columns(study: Study) -> list[str]:
-    """Return the column names of the settings that a study selects by validation loss."""
+    """Return the names of the table columns that hold a study's tuned hyperparameters.
+
+    These are the settings listed under `choose`, whose best value is picked by validation loss.
+    """
     return sorted({column_of(name, model) for name in study.choose for model in study.models})
 
 
@@ -104,9 +107,11 @@ class _Publisher:
     def where_measured(
         self, stage: str, name: str, artifact: ArtifactSpec, studies: list[Study]
     ) -> Iterator[Publication]:
-        """Yield the planned table or figure, for the studies that take its main measure.
+        """Plan a table or figure from those of `studies` that take the first measurement it reads.
 
-        Yield nothing if no study does, and one for each corpus if `artifact` asks for that.
+        `artifact` describes the table or figure, `stage` says which of the two it is, and `name` is
+        its path with no ending. Yield one plan, or one for each text corpus if
+        `artifact.each_corpus` is set. Yield nothing if no study takes that measurement.
         """
         suited = [study for study in studies if artifact.reads[0] in self.outputs[study.name]]
         if suited and not artifact.each_corpus:
@@ -126,9 +131,10 @@ class _Publisher:
 
 
 def _studies_asking(studies: list[Study], name: str, artifact: ArtifactSpec) -> list[Study]:
-    """Return the studies whose `makes` list asks for the table or figure `name`.
+    """Return the studies whose results go into the table or figure called `name`.
 
-    If it spans all studies (`artifact.whole`) and any study asks for it, return them all.
+    These are the studies that list `name` among their wanted outputs, under the key `makes`. If
+    `artifact.whole` marks it as a summary of all studies, one such request brings in every study.
     """
     naming = [study for study in studies if name in (study.makes or [])]
     return studies if naming and artifact.whole else naming
@@ -137,10 +143,11 @@ def _studies_asking(studies: list[Study], name: str, artifact: ArtifactSpec) -> 
 def _default_figures(
     study: Study, measured: Collection[str], figures: dict[str, ArtifactSpec]
 ) -> list[str]:
-    """Return the names of the figures to draw for a study that does not list its own in `makes`.
+    """Return the names of the figures to draw for a study whose config does not list any.
 
-    Each figure declares what it needs, such as a swept setting or a number of models. `measured`
-    names the measures that the study takes.
+    A general-purpose figure in `figures` is chosen if the study meets its conditions, such as
+    sweeping a certain setting or having enough models to compare. `measured` names the measurements
+    that the study takes.
     """
     swept = {name for name, axis in study.axes.items() if len(axis.values) > 1}
     series = len(study.models) * len(study.sources)

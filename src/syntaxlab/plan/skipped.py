@@ -12,16 +12,21 @@ MOST_NOTES = 8
 
 
 def _reason(table: Path) -> str | None:
-    """Return why a measure was skipped, or None if it gave a result or has not finished."""
+    """Return the reason for skipping a measurement, as recorded in its file of results, `table`.
+
+    Return None if the measurement was not skipped, or if the file is missing or damaged.
+    """
     with suppress(DamagedFile):
         return read_metadata(table).get("skipped")
     return None
 
 
 def skipped_measures(plan: Plan) -> list[str]:
-    """Return a note for each measure of each study that turned out not to apply when it ran.
+    """Return notes on the measurements that started but found that they did not apply.
 
-    A note counts the measurements that raised `NotApplicable`, and gives the commonest reason.
+    There is one note for each study and kind of measurement. It counts the measurements that raised
+    `NotApplicable`, and gives the commonest reason. Notes beyond the first `MOST_NOTES` are
+    replaced by one line that counts them.
     """
     notes = []
     for study, by_measure in plan.outputs.items():

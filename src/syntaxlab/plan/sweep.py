@@ -44,9 +44,10 @@ def combinations(axes: Axes) -> Iterator[Record]:
 
 
 def _axes(study: Study, model: ModelChoice | None) -> Axes:
-    """Return the values to sweep for one model of a study, by setting.
+    """Return the values to sweep for one model of a study, by the name of each setting.
 
-    The study's values override the model's. Settings that belong only to other models are omitted.
+    If both the study and the model give values for a setting, the study's are used. Settings that
+    belong only to the study's other models are omitted.
     """
     of_others = {key for each in study.models for key in each.own_keys}
     of_others -= model.own_keys if model else frozenset()
@@ -55,7 +56,7 @@ def _axes(study: Study, model: ModelChoice | None) -> Axes:
 
 
 def _models(study: Study) -> list[ModelChoice | None]:
-    """Return a study's models, or [None] if it only measures its sources."""
+    """Return a study's models, or [None] if it only measures grammars or corpora, with no model."""
     return [*study.models] or [None]
 
 
@@ -69,13 +70,17 @@ def size(study: Study) -> int:
 def column_of(setting: str, model: ModelChoice | None) -> str:
     """Return the name of a setting's column in tables of results.
 
-    It is the setting's name, with a prefix if the setting belongs only to a user's own model.
+    It is usually the setting's name. If `model` was written by the user and the setting is one of
+    that model's own arguments, the name gets the prefix `OF_MODEL`.
     """
     return OF_MODEL + setting if model and setting in model.own_keys else setting
 
 
 def _task(source: Source, name: str | None, model: ModelChoice | None) -> type[Task]:
-    """Return the named task or the source's default, refusing one that the model cannot learn."""
+    """Return the class of the task called `name`, or of the data source's default task if None.
+
+    Raise InputError if the data source has no such task, or if `model` cannot learn it.
+    """
     tasks = {task.name: task for task in TASKS if task.suits(source)}
     if not (task := tasks.get(name or source.default_task)):
         raise InputError(f"{source.label} has no task {name}. Choose from {', '.join(tasks)}.")
@@ -91,9 +96,10 @@ def _task(source: Source, name: str | None, model: ModelChoice | None) -> type[T
 
 
 def _guessed_width(model: ModelChoice, given: Record) -> Record:
-    """Return {'width': a rough guess} if `given` sets a `parameter_budget`, and otherwise {}.
+    """Estimate the model width that fits the `parameter_budget` among the settings `given`.
 
-    The guess serves to estimate costs. Training finds the real width by building the model.
+    Return {'width': estimate}, or {} if there is no budget or the model is not a neural network.
+    The estimate serves only to predict costs. Training finds the real width by building the model.
     """
     if not (budget := given.get("parameter_budget")) or not model.spec.recipe:
         return {}
@@ -124,10 +130,12 @@ def _run_spec(
     given: Record,
     beside: Iterable[Recipe] = (),
 ) -> RunSpec:
-    """Return the checked task, model and training recipe for the settings in `given`.
+    """Build and check the task, model and training recipe of one run from the settings `given`.
 
-    `beside` holds the recipes of the study's neural networks. A model that only counts, such as an
-    n-gram model, takes its training set size P from them unless P is given as a number.
+    `choice` is the model as the config gives it, or None for no model. `beside` holds the training
+    recipes of the study's neural networks, and matters only to a count-based model such as an
+    n-gram model. Unless its training set size P is given as a number, such a model sizes its
+    training set by the recipe that reads the most examples.
     """
     own = choice.own_keys if choice else ()
     shared = dict.fromkeys(_SEEDS, seed) | {k: v for k, v in given.items() if k not in own}
@@ -159,7 +167,10 @@ def _run_spec(
 
 
 def _with_snapshots(study: Study, run_spec: RunSpec) -> RunSpec:
-    """Return the run's spec, set to save weights during training if a measure needs them."""
+    """Return `run_spec`, changed to save weights during training if the study needs them.
+
+    It needs them if it asks for a measurement that follows a model over the course of training.
+    """
     for name, measure in study.measures.items():
         is_asked = name in study.makes if study.makes else bool(measure.axes)
         follows = any(kind.over_training and kind.suits(run_spec) for kind in measure.specs)

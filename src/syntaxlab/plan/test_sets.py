@@ -46,10 +46,11 @@ def _with_depth(settings: Record) -> Record:
 
 
 def _drawing_task(trained: Task, source: Source, inherited: Record, settings: Record) -> Task:
-    """Return the task that generates a test set from `source`, for a model of the task `trained`.
+    """Return a task like the training task `trained`, whose test split serves as a new test set.
 
-    The new task's test split is the test set. The test's own `settings` override those that are
-    `inherited` from training.
+    The new task draws its examples from the grammar or corpus `source`. It uses the settings
+    `inherited` from training, overridden by the test's own `settings`. Raise InputError if `source`
+    lacks the task, or if a setting does not apply to a test.
     """
     if not (kind := next((t for t in TASKS if t.name == trained.name and t.suits(source)), None)):
         raise InputError(f"{source.label} has no task {trained.name}, which the study trains.")
@@ -70,7 +71,11 @@ def _drawing_task(trained: Task, source: Source, inherited: Record, settings: Re
 
 
 def _check_form(file: TestFile, task: Task) -> None:
-    """Refuse a test file that the task's models cannot be scored on."""
+    """Raise InputError if a model trained on `task` cannot be scored on this kind of test file.
+
+    Strings labelled legal or illegal need a recogniser. Unlabelled sentences and SyntaxGym suites
+    need a language model. Minimal pairs suit both.
+    """
     contents, is_recogniser = file.contents, VERDICT in task.needs
     is_labelled = isinstance(contents, Strings) and contents.labels is not None
     if is_labelled and not is_recogniser:
@@ -87,7 +92,11 @@ def _check_form(file: TestFile, task: Task) -> None:
 
 
 def _check_tokens(tokens: Collection[str], vocabulary: frozenset[str], source: Source) -> None:
-    """Refuse a test with tokens that the model has never seen, unless the model has `<unk>`."""
+    """Raise InputError if a test set has `tokens` outside a model's `vocabulary`.
+
+    Any token is allowed if the vocabulary has `<unk>`. `source` is the model's training data, which
+    the error message names.
+    """
     if UNKNOWN not in vocabulary and (unseen := [t for t in tokens if t not in vocabulary]):
         more = f" and {len(unseen) - _MOST_NAMED:,} more" if len(unseen) > _MOST_NAMED else ""
         raise InputError(
@@ -97,10 +106,12 @@ def _check_tokens(tokens: Collection[str], vocabulary: frozenset[str], source: S
 
 
 def _survey(file: TestFile, characters: bool, running: bool) -> tuple[list[str], int, int]:
-    """Return a test file's distinct tokens in order, its number of strings, and their mean length.
+    """Return a test file's distinct tokens, its number of strings, and their rough mean length.
 
-    Tokens are characters if `characters` is true, and otherwise words. If `running` is true, a file
-    of running text is read as one text.
+    The tokens are in order of first appearance. They are characters if `characters` is true, and
+    otherwise words. If `running` is true and the file is continuous prose, characters are taken
+    from the whole text instead of from its separate sentences. The length is the mean number of
+    tokens, rounded down, plus one.
     """
     contents = file.contents
     whole = contents.running_text if running and isinstance(contents, Strings) else None
@@ -195,10 +206,11 @@ class TestPlanner:
     def _measures(
         self, test: TestChoice, trained: Task
     ) -> Iterator[tuple[NamedTest, list[Unit], Record]]:
-        """Yield the measure that scores a model for each combination of a test's swept settings.
+        """Plan how to score a model on a test set, for each combination of the test's settings.
 
-        Each comes with the data sets that must be made for it, and the columns that label its
-        results.
+        `trained` is the task that the model was trained on. Each item yielded holds the measurement
+        that scores the model, the data sets that must be generated first, and the columns that
+        label the results.
         """
         if not NamedTest.on_task(trained):
             raise InputError(
@@ -218,7 +230,11 @@ class TestPlanner:
                 yield spec, [data], columns
 
     def _steps(self, point: Point) -> list[int | None]:
-        """Return the training steps whose saved weights are tested, with None for the end."""
+        """Return the training steps at which to test the model of `point`, one run of a sweep.
+
+        None stands for the final weights. The steps are those in the tests' setting `at` or, by
+        default, every step at which weights are saved.
+        """
         recipe = point.run_spec.recipe
         snapshots = recipe.snapshots if recipe else ()
         if not (chosen := self._study.measures[NamedTest.name].axes.get("at")):

@@ -88,15 +88,20 @@ class Units:
         self._dumps: dict[tuple[type, str], Record] = {}
 
     def _values(self, spec: Spec) -> Record:
-        """Return the settings of a model, recipe or measure as a dict, cached to save memory."""
+        """Return the settings of a model, training recipe or measurement as a dict.
+
+        Equal settings share one cached dict, to save memory.
+        """
         if (key := (type(spec), repr(vars(spec)))) not in self._dumps:
             self._dumps[key] = spec.stored()
         return self._dumps[key]
 
     def _folder(self, parent: str, name: str, identity: Any) -> str:
-        """Return the folder `parent/name-<hash of identity>` for a data set, run or measurement.
+        """Return the folder `parent/name-<hash>` for a data set, training run or measurement.
 
-        An existing folder with that hash keeps its name, as when a source has been renamed.
+        The hash is computed from `identity`, the values that determine the result. If `parent`
+        already has a folder that ends in this hash, that folder is returned whatever its name.
+        Renaming a grammar or corpus therefore does not lose its results.
         """
         if parent not in self._folders:
             existing = sorted((self.root / parent).glob("*-*"))
@@ -170,10 +175,12 @@ class Units:
         return self._add(unit)
 
     def measure(self, point: Point, run: Unit | None, variant: Variant, *data: Unit) -> Unit:
-        """Plan one measurement of a trained model, and return that unit of work.
+        """Add one measurement to the plan, and return the unit of work that takes it.
 
-        If `run` is None, it measures the grammar or corpus of the sweep's `point` instead. It also
-        waits for the data sets in `data`, whose paths must be among the settings of `variant`.
+        `variant` gives the measurement and its settings. It is taken on the model that `run`
+        trains. If `run` is None, it is taken on the grammar or corpus of `point`, one combination
+        of a study's swept settings. `data` lists further data sets that must be made first. The
+        settings in `variant` must already include their paths.
         """
         spec, task = variant.spec, point.run_spec.task
         settings: dict[str, object] = {"kind": spec.name, "target": spec.target}

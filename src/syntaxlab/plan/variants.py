@@ -15,7 +15,7 @@ from syntaxlab.store.columns import OF_MEASURE
 
 
 class Variant(NamedTuple):
-    """A measure with one value for each setting, ready to apply to a model or data source."""
+    """A measurement with all its settings fixed, ready to apply to a model, grammar or corpus."""
 
     spec: Measure
     at: int | None  # the training step whose snapshot it reads, or None for the final weights
@@ -23,15 +23,21 @@ class Variant(NamedTuple):
 
 
 def taken_from_task(kind: type[Measure], run_spec: RunSpec) -> Record:
-    """Return the settings that a measure of the class `kind` copies from a run's task, by name."""
+    """Return, by name, the settings that a measurement inherits from a training run's task.
+
+    `kind` is the measurement's class, which marks such settings as `Derived`. One called `seed`
+    takes the seed with which the task samples its data.
+    """
     offered = {"seed": run_spec.task.sample_seed, **vars(run_spec.task)}
     return {name: offered[name] for name in kind.marked(Derived) if name in offered}
 
 
 def _axes(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Axes:
-    """Return the values to sweep for each setting of a measure, from the config or the defaults.
+    """Return the values to sweep for each setting of a measurement on one training run.
 
-    A setting that is swept by default stays a column of the results, even if given a single value.
+    The config's values, in `choice`, override the default sweeps of the measurement's class,
+    `kind`. A setting that is swept by default keeps its column in the results, even if the config
+    gives it a single value.
     """
     axes = {
         name: Axis([*values], (), True) for name, values in kind.default_axes(run_spec.task).items()
@@ -42,9 +48,10 @@ def _axes(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Axes
 
 
 def variants(kind: type[Measure], choice: MeasureChoice, run_spec: RunSpec) -> Iterator[Variant]:
-    """Yield a measure once for each combination of its swept settings, for one run.
+    """Yield the measurements to take on one training run, one per combination of swept settings.
 
-    A measure that splits its work into parts is yielded once for each part.
+    `kind` is the measurement's class, and `choice` holds the values that the config gives its
+    settings. If the class splits a measurement into several jobs, each job is yielded separately.
     """
 
     def column(name: str) -> str:

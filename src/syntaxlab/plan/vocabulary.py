@@ -17,7 +17,7 @@ LONG_TEXT = 1_000_000
 
 
 def generates_strings(source: Source) -> bool:
-    """Return whether a source is a language, and not a file of examples."""
+    """Return whether a data source can sample or parse strings, like a grammar."""
     return bool({SAMPLE, CHART} & source.offers)
 
 
@@ -48,7 +48,9 @@ class Vocabularies:
     def of(self, task: Task) -> frozenset[str]:
         """Return the tokens that a model trained on this task will know.
 
-        For a long corpus that is split into words, return only `<unk>`, to avoid reading it all.
+        A long corpus with words as tokens is not read in full. It is assumed to have a rare word,
+        and so the token `<unk>`. The result then holds `<unk>` alone, which is enough to show that
+        the model accepts any word.
         """
         if generates_strings(task.source):
             return frozenset(language_of(task.source).tokens)

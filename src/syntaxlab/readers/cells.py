@@ -69,9 +69,9 @@ def _checked(value: object) -> object:
 
 
 def _quotes_are_tokens(text: str, separator: str) -> bool:
-    """Return whether the double quotes in delimited text are data, and not CSV quoting.
+    """Return whether the double quotes in delimited text are tokens, rather than CSV quoting.
 
-    They are data if each has only white space or the separator beside it.
+    They are tokens if every quote stands alone, touching nothing but white space or `separator`.
     """
     apart = rf"\s{re.escape(separator)}"
     return not re.search(rf'[^{apart}]"|"[^{apart}]', text)

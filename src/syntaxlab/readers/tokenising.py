@@ -69,9 +69,10 @@ def _check_digits(cells: Sequence[object], places: Sequence[str]) -> None:
 
 
 def _split(texts: Sequence[str], places: Sequence[str]) -> list[tuple[str, ...]]:
-    """Split each text into words, or into characters if no text has a space.
+    """Split each text into words or, if none of the texts has a space, into characters.
 
-    Raise InputError if only a few have spaces. `places` gives each text's file and line.
+    Raise InputError if some texts have spaces but most appear to be several tokens run together.
+    `places` gives each text's file and line, for the error message.
     """
     if not any(re.search(r"\s", text) for text in texts):
         return list(map(tuple, texts))
@@ -88,7 +89,13 @@ def _split(texts: Sequence[str], places: Sequence[str]) -> list[tuple[str, ...]]
 
 
 def tokenise(cells: Sequence[object], places: Sequence[str]) -> list[tuple[str, ...]]:
-    """Return the tokens of each cell. `places` gives each cell's file and line, for messages."""
+    """Return the tokens of the string in each cell of a table's column.
+
+    A cell may hold a list of tokens, a printed list such as ['a', 'b'], or plain text. Plain text
+    is split at spaces or, if no cell has a space, into characters. A lone ε or λ means the empty
+    string, unless it also occurs in longer strings. `places` gives each cell's file and line, for
+    error messages.
+    """
     if any(isinstance(cell, list) for cell in cells):
         lists = [cell if isinstance(cell, list) else str(cell).split() for cell in cells]
         return list(map(_listed_tokens, lists, places))

@@ -112,10 +112,11 @@ def _above_floor(results: Results) -> Estimate:
 
 
 def _gap_above_third_step(results: Results) -> Estimate:
-    """Return how far a model stays from learning the grammar's third level, as a mean over seeds.
+    """Return how far a model is from learning the third level of a hierarchical grammar.
 
-    It is the model's lowest test loss, minus the loss halfway between the optimal losses with two
-    and with three levels learnt. A positive value means that the model never got halfway.
+    The target loss lies halfway between the optimal losses with two and with three levels learnt.
+    The result is the model's lowest test loss minus that target, averaged over seeds. A positive
+    value means that the model did not reach the target.
     """
     rows = pick(loss_steps(results), level=3)
     return mean(rows["lowest_loss"] - rows["halfway_loss"])
@@ -240,16 +241,18 @@ def _beta(results: Results) -> Estimate:
 
 
 def _collapse_score(results: Results, column: str) -> Estimate:
-    """Return the mean over seeds of one statistic of how well rescaled curves coincide.
+    """Return one statistic of how well curves measured on text coincide after rescaling.
 
-    `column` is a column of the table `collapses`, such as "best_z", or an expression in its
-    columns, such as "Q_paper / Q_unscaled".
+    `column` is a column of the table `collapses`, or an expression in its columns. For example,
+    "best_z" is the scaling exponent that overlays the curves best, and "Q_paper / Q_unscaled" is
+    their mismatch with the paper's exponents, relative to no rescaling. The statistic is averaged
+    over seeds.
     """
     return mean(text.collapses(results, by_seed=True).eval(column))
 
 
 def _text() -> Iterator[Claim]:
-    """Yield the claims about correlations and losses on real text."""
+    """Yield Cagnetta & Wyart's claims about token correlations and test losses on text corpora."""
     gain = "Q with the paper's exponents over Q unscaled, over seeds"
     for corpus, (z, alpha) in published.COLLAPSE.items():
         beta, source = published.BETA[corpus], Selection({"builtin_source": corpus})

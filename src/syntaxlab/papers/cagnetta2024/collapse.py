@@ -28,7 +28,11 @@ def quality(curves: Curves) -> float:
 
 
 def _mean_curves(rows: pd.DataFrame, family: str, x: str, y: str) -> Curves:
-    """Return the mean of y against x for each value of the column `family`."""
+    """Group the rows by the column `family`, and return one curve for each group.
+
+    A curve is a pair of arrays: the distinct values of the column `x`, and the mean of the column
+    `y` at each of those values.
+    """
     means = rows.groupby([family, x])[y].mean().dropna().reset_index()
     return {
         int(key): (part[x].to_numpy(float), part[y].to_numpy(float))

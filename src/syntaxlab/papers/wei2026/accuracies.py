@@ -59,10 +59,11 @@ TRANSFORMERS = {
 
 
 def at_length(models: Selection, **where: Any) -> Selection:
-    """Return a query for the tests of these models on strings of a given length.
+    """Return a query for the tests of `models` on strings of a controlled length.
 
-    `where` adds required settings, such as `length=101`. Tests whose illegal strings were drawn at
-    random are preferred.
+    `models` is a query for trained models, and `where` adds required settings, such as
+    `length=101`. The query prefers tests whose illegal examples are random strings, but allows
+    other kinds of illegal example.
     """
     return models.of("length", shape="flat", **where).leaving(**{TEST_NEGATIVES: "random"})
 

@@ -39,7 +39,11 @@ R_MARGIN = 0.15
 
 
 def _first_estimate(frame: pd.DataFrame, value: str) -> Estimate:
-    """Return the estimate in the frame's first row, from the columns `value`, low, high and n."""
+    """Return an `Estimate` made from the first row of `frame`.
+
+    `value` names the column with the point estimate. The columns `low` and `high` give its
+    confidence interval, and `n` its sample size.
+    """
     return Estimate(*frame.iloc[0][[value, "low", "high", "n"]])
 
 
@@ -82,7 +86,10 @@ def _length_cost(results: Results) -> Estimate:
 
 
 def _generalisation() -> Iterator[Claim]:
-    """Yield the claims about generalisation to greater lengths and depths."""
+    """Yield Wei 2026's claims about generalisation to longer and more deeply nested strings.
+
+    They also cover parameter counts, in-distribution accuracy and the number of steps to converge.
+    """
     models = *(NCA.replace(width=width) for width in (4, 8, 16, 32)), *TRANSFORMERS.values()
     yield Claim(
         "The eight models have the stated parameter counts",
@@ -233,9 +240,9 @@ def _worst_accuracy(results: Results, **where: Any) -> Estimate:
 
 
 def _share_not_converged(results: Results) -> Estimate:
-    """Return the share of strings on which an NCA does not converge under repeated shuffling.
+    """Return the share of strings on which a neural cellular automaton never settles if shuffled.
 
-    Its cells are shuffled again and again during inference, as in the "sustained shuffle" test.
+    It uses the "sustained shuffle" test, which shuffles the cells repeatedly during inference.
     """
     return failures_to_converge(pick(results["interventions"], intervention="sustained shuffle"))
 

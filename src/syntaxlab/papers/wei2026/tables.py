@@ -37,7 +37,12 @@ def _rows(frame: pd.DataFrame) -> list[Record]:
 
 
 def _accuracy(strings: pd.DataFrame) -> dict[str, float]:
-    """Return the balanced accuracy of some strings, with its interval and its counts."""
+    """Return a model's balanced accuracy and related statistics, given a row per test string.
+
+    The statistics are the accuracy's confidence interval, the number of strings, the share of them
+    seen in training, the accuracy on the unseen ones, and the number that the model neither
+    accepted nor rejected.
+    """
     scores = zip(("accuracy", "low", "high", "strings"), accuracy_of(strings), strict=True)
     return dict(
         scores, **overlap_with_training(strings), no_verdict=int(strings["accepted"].isna().sum())

@@ -27,10 +27,11 @@ _TOP = 1.5
 
 
 def _curves_with_drop_left(results: Results, level: int) -> pd.DataFrame:
-    """Return the learning curves, with a column for how much of one drop in loss is still to come.
+    """Return the learning curves, with a column `left` for the share of a loss drop still to come.
 
-    The column, `left`, is 1 at the optimal loss with `level` - 1 levels of the grammar learnt, and
-    0 at the optimal loss with `level` levels learnt.
+    The loss drops once for each level of a hierarchical grammar that is learnt, and `level` selects
+    the drop. `left` is the test loss, rescaled to be 1 at the optimal loss before that level is
+    learnt and 0 at the optimal loss after.
     """
     theory = results["rhm_theory"]
     table = curves.learning_curves(results).drop(columns="bayes_loss")
@@ -94,9 +95,9 @@ def second_step(results: Results) -> Captioned:
 def context_first_step(results: Results) -> Captioned:
     """Draw learning curves to test whether a longer context delays the first drop in loss.
 
-    One panel shows test loss against training set size. The other divides that size by the
-    predicted size of the drop and by the context length plus one, so that the drops should
-    coincide.
+    One panel shows test loss against the training set size P. The other plots against P / (P₁ (t +
+    1)), where P₁ is the size at which theory predicts the drop and t is the context length. The
+    drops coincide there if the delay is proportional to t + 1.
     """
     return _draw_rescaled(results, 1, by_context=True)
 

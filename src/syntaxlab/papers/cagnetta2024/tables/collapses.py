@@ -24,8 +24,9 @@ from syntaxlab.store import Record
 def matching(results: Results, frame: pd.DataFrame, where: Record) -> pd.DataFrame:
     """Return the rows of `frame` that belong to the experimental condition `where`.
 
-    A row must agree with `where` in each identifying column (study, source, model and swept
-    settings) for which both have a value. Run ids, seeds, `samples` and `max_distance` are ignored.
+    `where` maps column names to values. Only the study, data source, model and swept settings are
+    compared, and a value that is missing on either side counts as a match. Run ids, seeds and the
+    settings `samples` and `max_distance` are never compared.
     """
     for name in results.keys(frame, ["run", "samples", "max_distance", *seed_columns(frame)]):
         if not pd.isna(value := where.get(name)):
@@ -46,12 +47,12 @@ def measured_z(results: Results, where: Record) -> float:
 def _scores(
     curves: Callable[[float, float], Curves], z: float, paper: Any, fit_alpha: bool
 ) -> dict[str, Any]:
-    """Score how well a family of curves coincides when rescaled with various exponents.
+    """Return a table row that says how well some curves coincide under several rescalings.
 
-    `curves(z, alpha)` returns the rescaled curves, and each score Q is their mismatch (0 is best).
-    Q is given for `z`, for half and twice `z`, for no rescaling, and for `paper`, the published (z,
-    alpha) if there is one. The best z is also reported. With `fit_alpha`, alpha is fitted at each
-    z.
+    `curves(z, alpha)` returns the curves rescaled by two exponents. Their mismatch Q is 0 if they
+    coincide exactly. The row gives Q at `z`, at half and twice `z`, with no rescaling, and at the
+    published pair of exponents `paper`, if there is one. It also gives the z that minimises Q. With
+    `fit_alpha`, alpha is chosen to minimise Q at each z.
     """
 
     def at(z: float) -> tuple[float, float]:

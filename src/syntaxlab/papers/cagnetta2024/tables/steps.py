@@ -25,10 +25,11 @@ def crossing(P: np.ndarray, values: np.ndarray, level: float) -> float:
 
 
 def _locate_drop(points: pd.DataFrame, halfway: float) -> dict[str, float]:
-    """Locate one drop in a learning curve, and compare its position with the theory's.
+    """Find the training set size at which a learning curve drops, and compare it with theory.
 
-    `P_step` is the training set size at which the test loss in `points` first falls below
-    `halfway`. `P_level` is the predicted size, and `ratio` is the first divided by the second.
+    `points` holds the curve, and `halfway` is the loss midway through the drop. The result gives
+    the size at which the test loss first falls below `halfway` (`P_step`), the size that theory
+    predicts (`P_level`) and their `ratio`. It also gives the lowest loss, and `halfway` itself.
     """
     losses, predicted = points["test_loss"], points["P_level"].iloc[0]
     midpoint = crossing(points["P"].to_numpy(float), losses.to_numpy(float), halfway)
