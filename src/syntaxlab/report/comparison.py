@@ -9,10 +9,11 @@ AGREES, DIFFERS, NOT_COMPARED = "agree", "DIFFER", "not compared"
 
 
 def compare_claims(yours: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
-    """Compare your measurement of each claim from the papers with the project's reference result.
+    """Compare your results on the replicated papers' claims with the project's reference results.
 
-    Return a row for each claim, with both values and whether they agree. They agree if their
-    intervals overlap. A reference value with no interval is allowed 1% either way.
+    Return a row for each claim in `reference`, with the two measured values and whether they agree.
+    They agree if their intervals, from column `low` to column `high`, overlap. A reference interval
+    of zero width is first widened by 1% of its value on each side.
     """
     ours, theirs = (frame.set_index("claim") for frame in (yours, reference))
     ours = ours.reindex(theirs.index)

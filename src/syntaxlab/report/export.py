@@ -17,7 +17,10 @@ _LATEX = str.maketrans(
 
 
 def number(value: Any) -> str:
-    """Return a cell as text, with three significant digits for a float below 1000."""
+    """Format the value of a table cell as text, with a dash for a missing value.
+
+    A float gets three significant digits, or twelve if its magnitude is 1000 or more.
+    """
     if pd.isna(value):
         return "–"
     if isinstance(value, float) and math.isinf(value):

@@ -56,9 +56,10 @@ def differing_test_sets(results: Results) -> Iterator[str]:
 
 
 def gaps(results: Results) -> Iterator[str]:
-    """Yield short notices of what a figure lacks, to print above it.
+    """Yield short notices of the results that a figure lacks, to print above the figure.
 
-    They count diverged or missing runs, missing measurements, and strings a model could not judge.
+    The notices count the training runs that diverged or are missing, the missing measurements, and
+    the test strings that a model neither accepted nor rejected.
     """
     if len(runs := results.runs.drop_duplicates("run")):
         for status in "diverged", "failed", "pending":

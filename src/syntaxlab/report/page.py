@@ -73,9 +73,10 @@ def _figure_of(claim: Any, figures: list[Record]) -> str | None:
 
 
 def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
-    """Return a note for each study that tests fewer strings per length than the paper Wei 2026.
+    """Return a note for each study that uses fewer test strings than the paper Wei 2026 did.
 
-    Only the studies that test one of the `claims` are considered.
+    A note lists the string lengths that fall short, with the number of strings tested at each. Only
+    the studies named in `claims`, the table of the replicated papers' claims, are checked.
     """
     if "accepted" not in (strings := results.get("length")):  # it is absent, or a user's
         return []
@@ -89,9 +90,10 @@ def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
 
 
 def _leading(figures: list[Record]) -> list[Record]:
-    """Return the figures that open the report: the first of each study, and the user's own.
+    """Return the figures that open the report: each study's first, and any that the user defined.
 
-    Return none when replicating the papers, since that report opens with the papers' claims.
+    Return an empty list for a report that replicates published papers, since such a report opens
+    with the papers' claims.
     """
     if any(each["whole"] for each in figures):
         return []

@@ -52,10 +52,11 @@ class Output(NamedTuple):
 
 
 def _unswept_settings(outputs: Mapping[str, list[Output]]) -> dict[tuple[Any, ...], Record]:
-    """Return the settings of each (study, source, model), with `VARIED` for any that is swept.
+    """Map each (study, data source, model) to the settings that produced its results.
 
-    The model is None for measures of a grammar or corpus that use no model. Settings that the
-    config gives are listed before the defaults.
+    `outputs` lists the result files of each measure. A setting that takes several values in a sweep
+    has the placeholder `VARIED`. The model is None for measures of a grammar or corpus that use no
+    model. The settings that the user's config gives come before those left at their defaults.
     """
     groups = defaultdict(list)
     for measure, listed in outputs.items():
@@ -138,7 +139,10 @@ class Results(Sweep):
         return {each.file for each in self._all() if not (self.root / each.file).exists()}
 
     def missing(self) -> list[Record]:
-        """Return the coordinates and the `measure` of each result whose file does not exist."""
+        """Return a record for each planned result whose file does not exist.
+
+        A record gives the result's `measure`, study, data source, model, seed and swept settings.
+        """
         return [
             {**each.coordinates, "measure": measure}
             for measure, listed in self.outputs.items()
@@ -196,9 +200,10 @@ class Results(Sweep):
 
     @functools.cached_property
     def _builtins(self) -> dict[tuple[str, str, str], str | None]:
-        """Map each source and model, as a study names it, to the built-in one that it is based on.
+        """Map each study's data sources and models to the built-in ones that they are based on.
 
-        A key is ('source' or 'model', study, name). The value is None for a user's own.
+        A key is (kind, study, name), where kind is 'source' or 'model' and name is what the study
+        calls it. The value is the built-in's name, or None if the user wrote the source or model.
         """
         return {
             (part, each.coordinates["study"], each.coordinates[part]): each.settings[trait]
@@ -208,9 +213,10 @@ class Results(Sweep):
         }
 
     def builtin(self, part: str, where: Record) -> str | None:
-        """Return the name of the built-in source or model that the row `where` uses.
+        """Return the name of the built-in data source or model behind `where`, a row of results.
 
-        `part` is 'source' or 'model'. Return None if it is the user's own.
+        `part` is 'source' or 'model', and says which to look up. Return None if the user wrote that
+        source or model, so that it is not built in.
         """
         return self._builtins.get((part, where["study"], where[part]))
 
@@ -249,7 +255,8 @@ class Results(Sweep):
     def training_lengths(self) -> pd.Series:
         """Return the length of each run's longest training string, or NaN if it is unknown.
 
-        This is the setting `max_length`, unless a recogniser's longest labelled string is shorter.
+        This is normally the setting `max_length`. For a model trained to accept or reject strings,
+        it is the length of the longest labelled string in its data, if that is less.
         """
         runs = self.runs.reindex(columns=["task", "max_length", "longest"])
         longest = runs["longest"].astype(float).where(runs["task"] == "membership")

@@ -99,8 +99,9 @@ class Sweep:
     def across(self, frame: pd.DataFrame, *pooled: str) -> Groups:
         """Yield groups of rows from one study that differ only in the columns named in `pooled`.
 
-        Each group is a dict of its shared values, and its rows. A setting that the study selects by
-        validation loss may also vary within a group.
+        Each group is a pair: a dict of the values that its rows share, and the rows. As an
+        exception, the rows may also differ in their run's name and in any hyperparameter that the
+        study selects by validation loss.
         """
         for study, rows in frame.groupby("study", sort=False):
             yield from self.each(rows, without=[*pooled, "run", *self.choose.get(study, [])])

@@ -28,16 +28,20 @@ def _withdraw(root: Path, name: str) -> Iterator[Path]:
 
 
 def _set_aside(path: Path) -> Path:
-    """Rename a file to the first free name such as `report.yours.html`, and return that name."""
+    """Rename a file by adding `.yours` before its extension, and return the new path.
+
+    For example, `report.html` becomes `report.yours.html`, or `report.yours2.html` if that exists.
+    """
     names = (f"{path.stem}.yours{n if n > 1 else ''}{path.suffix}" for n in itertools.count(1))
     return path.rename(next(p for name in names if not (p := path.with_name(name)).exists()))
 
 
 def clear_stable_names(plan: Plan, remade: Collection[str]) -> Iterator[str]:
-    """Archive the tables, figures and report that are out of date or are named in `remade`.
+    """Move outdated tables, figures and the report to an archive folder, to free their file names.
 
-    A file that the user edited is renamed if it would be overwritten. Yield notes that tell the
-    user where the files went.
+    Those named in `remade`, which are about to be made again, are moved too. A file that the user
+    has edited is not archived, but is renamed if the workflow would overwrite it. Yield notes that
+    tell the user where the files went.
     """
     root, earlier = plan.root, []
     for name in published.shown_names(root):
@@ -55,7 +59,10 @@ def clear_stable_names(plan: Plan, remade: Collection[str]) -> Iterator[str]:
 
 
 def _measures_of(root: Path, runs: Collection[Unit]) -> Iterator[Path]:
-    """Yield the stored table of every measure of these runs, whichever config asked for it."""
+    """Yield the path of every table of measurements of these training runs stored under `root`.
+
+    This includes measurements that an earlier config asked for and the current one does not.
+    """
     names, paths = {run.name for run in runs}, {run.path for run in runs}
     for table in root.glob("measures/*/*/table.parquet") if runs else []:
         try:

@@ -58,10 +58,11 @@ def _as_plain_values(values: Record) -> dict[str, Any]:
 
 
 def config_layers(workflow: Any, config: Record) -> ConfigLayers:
-    """Return the config files and single values from which Snakemake built `config`.
+    """Return the config files and individual overrides from which Snakemake built `config`.
 
-    The files are returned so that they can be read again, and errors can give line numbers. If a
-    user's Snakefile imports ours as a module and hands it a dict, only that dict is returned.
+    The caller can then read the files again, and so give line numbers in error messages. If a
+    user's Snakefile imports syntaxlab's as a module and passes its own dict as the config, the
+    result has no files, and that dict as its overrides.
     """
     settings = workflow.config_settings
     of_command, values = list(settings.configfiles), _as_plain_values(settings.config)

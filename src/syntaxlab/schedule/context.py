@@ -12,7 +12,11 @@ _FILE = "context.parquet"
 
 
 class FrozenContext(NamedTuple):
-    """What the Snakefile needs on a cluster node besides the jobs, saved when they are planned."""
+    """Saved facts that the Snakefile reads on a cluster node, where it does not plan the work.
+
+    They are the folder of the copied syntaxlab code, the config, and the names of each study's
+    training runs.
+    """
 
     code: str  # the folder with the copy of the package, under the results folder
     config: Record  # for a user's own rules

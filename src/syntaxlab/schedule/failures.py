@@ -61,7 +61,11 @@ class Failures:
         return [unit for unit in units if not unit.is_done(self._root)]
 
     def _failed(self, job: Job) -> Iterator[tuple[str, attempts.Attempt]]:
-        """Yield (name, last attempt) for the job and for each unit of work in it, if it failed."""
+        """Yield (name, record of the last attempt) for each failure that a job has recorded.
+
+        A failure belongs either to the job itself, or to one of the data sets, training runs or
+        measurements that the job computes.
+        """
         for name in job.name, *(unit.path for unit in self.undone(job)):
             attempt = attempts.last_attempt(self._root, name)
             if attempt and attempt.state == attempts.FAILED:
@@ -78,7 +82,11 @@ class Failures:
         return bool(failed)
 
     def _has_advanced(self, pack: Pack) -> bool:
-        """Return whether a job has done more units of work or training steps since last asked."""
+        """Return whether the job `pack` has made progress since the last call for that job.
+
+        Progress means finishing another data set, training run or measurement, or saving a
+        checkpoint at a later training step.
+        """
         undone = self.undone(pack)
         checkpoints = (self._root / unit.path / "checkpoint.parquet" for unit in undone)
         steps = sum(read_metadata(p)["progress"]["step"] for p in checkpoints if p.exists())
@@ -98,10 +106,12 @@ class Failures:
         write_manifest(self._root, pack.name, {}, {})
 
     def _handle(self, job: Job, snakemake_job: Any, ending: str | None) -> bool:
-        """Report a failed job, and return whether its remaining work has now been given up.
+        """Report a failed job, and return True if its unfinished work is abandoned with no retry.
 
-        `ending` says how the cluster ended the job, if it did. An interruption that follows some
-        progress uses up no retry, unless it is a time-out and the retry would ask for more time.
+        `ending` says how the cluster stopped the job, or is None if the job failed by itself. If
+        the cluster interrupted a job that had made progress, the attempt does not count against the
+        job's retries. The exception is a time-out when the time limit can still be raised, because
+        only a counted retry raises it.
         """
         last = patches.is_last_attempt(snakemake_job)
         if isinstance(job, Pack):

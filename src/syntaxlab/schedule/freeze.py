@@ -13,7 +13,11 @@ from syntaxlab.store.frozen import OUTPUTS, LastPlan, write_last_plan, write_rec
 
 
 def context_of(plan: Plan, config: Record) -> FrozenContext:
-    """Return what a cluster node needs besides the jobs: code folder, config and run names."""
+    """Return the facts about the planned work that the Snakefile reads on a cluster node.
+
+    They are the folder of the copied syntaxlab code, the `config`, and the names of each study's
+    training runs.
+    """
     runs = {}
     for study, by_measure in plan.outputs.items():
         paths = dict.fromkeys(output.unit.path for output in by_measure.get("summary", []))
@@ -22,7 +26,10 @@ def context_of(plan: Plan, config: Record) -> FrozenContext:
 
 
 def plan_folder(plan: Plan, jobs: Mapping[str, Job], config: Record | None = None) -> Path:
-    """Return the folder in which to save a plan's jobs, named by a hash of them and the config."""
+    """Return the folder in which to save the descriptions of a plan's jobs.
+
+    The folder's name is a hash that covers the jobs, their code and inputs, and the config.
+    """
     order = {name: job.after for name, job in jobs.items()}
     hardware = [[pack.device, pack.threads, pack.most_minutes] for pack in packs_among(jobs)]
     report, inputs = plan.publications["report"].stamp, sorted(plan.inputs.writers)
@@ -36,9 +43,10 @@ def code_folder(plan: Plan) -> Path:
 
 
 def freeze(plan: Plan, jobs: Mapping[str, Job], folder: Path, config: Record | None = None) -> None:
-    """Save the jobs to `folder`, and copy their code and inputs so that edits cannot reach them.
+    """Save the planned jobs to `folder`, with copies elsewhere of the code and inputs they use.
 
-    The plan is also recorded as the latest in its results folder.
+    The jobs read the copies, which are in the results folder, so later edits to the originals do
+    not affect them. The results folder also records this plan as its most recent.
     """
     for name, data in plan.code.files.items():
         if not (path := code_folder(plan) / "syntaxlab" / name).exists():

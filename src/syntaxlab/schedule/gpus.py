@@ -20,7 +20,10 @@ class Gpus(NamedTuple):
     slots: int
 
     def slots_for(self, megabytes: float) -> int:
-        """Return how many slots of one GPU a job that needs this much memory takes."""
+        """Return how many slots (equal shares of one GPU) a job needs for `megabytes` of memory.
+
+        A job takes at least one slot, and at most a whole GPU.
+        """
         return min(self.slots, max(1, math.ceil(self.slots * megabytes / self.megabytes)))
 
 

@@ -7,7 +7,10 @@ from syntaxlab.plan.units import Unit
 
 
 def with_ancestors(units: Iterable[Unit]) -> set[Unit]:
-    """Return these units of work and all that they depend on, directly or indirectly."""
+    """Return these data sets, runs and measurements, and all those that they depend on.
+
+    Indirect dependencies are included.
+    """
     found = newest = set(units)
     while newest := {parent for unit in newest for parent in unit.after} - found:
         found = found | newest
@@ -15,7 +18,10 @@ def with_ancestors(units: Iterable[Unit]) -> set[Unit]:
 
 
 def descendants(plan: Plan, units: Collection[Unit]) -> set[Unit]:
-    """Return the plan's units of work that depend on any of these, directly or indirectly."""
+    """Return the planned data sets, runs and measurements that depend on any of `units`.
+
+    Those that depend on them indirectly are included.
+    """
     reached, found = set(units), set()
     for unit in plan.units.values() if units else ():
         if not reached.isdisjoint(unit.after):
@@ -25,7 +31,10 @@ def descendants(plan: Plan, units: Collection[Unit]) -> set[Unit]:
 
 
 def depths(plan: Plan) -> dict[Unit, int]:
-    """Return each unit of work's depth in the dependency graph, which is 0 if it needs no other."""
+    """Return the depth in the dependency graph of each planned data set, run and measurement.
+
+    The depth is the length of its longest chain of prerequisites, and so is 0 if it has none.
+    """
     depth: dict[Unit, int] = {}
     for unit in plan.units.values():
         depth[unit] = max((depth[parent] + 1 for parent in unit.after), default=0)

@@ -16,7 +16,10 @@ _FOLDER = re.compile(r'"((?:data|runs|inputs|measures/[^/"]+)/[\w-]*[0-9a-f]{12}
 
 @dataclass
 class Ledger:
-    """The folders that the workflow has made, and those that each study needed when last run."""
+    """A record of the result folders that the workflow has made, used to find unneeded ones.
+
+    It also lists, for each study, the folders that the study needed when it was last run.
+    """
 
     made: set[str] = field(default_factory=set)
     studies: dict[str, set[str]] = field(default_factory=dict)  # keyed as "study (config)"
@@ -49,10 +52,11 @@ def write(root: Path, ledger: Ledger) -> None:
 
 
 def enter(plan: Plan, config: str, frozen: Iterable[Path]) -> None:
-    """Record the folders that a plan makes and each study needs, for `syntaxlab prune` to consult.
+    """Record the result folders that the planned work will make, and which ones each study needs.
 
-    `config` is a short name for the config. `frozen` gives the folders that hold the saved jobs and
-    the copy of the code.
+    `syntaxlab prune` reads this record to decide what it may delete. `config` is a short name for
+    the config, stored with each study's name. `frozen` lists further folders to record as made:
+    those that hold the jobs' saved descriptions and the copy of the code.
     """
     ledger = read(plan.root)
     ledger.made |= {*plan.needs(), *(f"plans/{path.name}" for path in frozen)}

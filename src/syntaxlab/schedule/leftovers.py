@@ -44,9 +44,10 @@ def _holds_foreign_files(root: Path, folder: str) -> bool:
 
 
 def find(plans: list[Plan], forget: bool) -> Leftovers:
-    """Return the result folders that none of the plans needs, and so may be deleted.
+    """Return the result folders that no work in `plans` needs, and that may therefore be deleted.
 
-    Results of studies that ran earlier but are not in these plans are included only if `forget`.
+    The folders of a study that ran earlier but is absent from `plans` are protected from deletion,
+    unless `forget` is true. The result also has notes that tell the user what was kept.
     """
     root, notes = plans[0].root, []
     known, needed = ledger.read(root), {folder for plan in plans for folder in plan.needs()}

@@ -19,12 +19,15 @@ def total_seconds(units: Iterable[Unit]) -> float:
 
 
 def _kind(unit: Unit) -> tuple[str, str, str, int]:
-    """Return the properties that must be equal for two units of work to be put into one job."""
+    """Return a key that data sets, runs or measurements must share to be computed in one job."""
     return unit.stage, unit.family, unit.device, unit.threads
 
 
 def _budgets(units: Collection[Unit]) -> dict[str, float]:
-    """Return the most estimated seconds of work for one job, by stage (data, train or measure)."""
+    """Return, for each stage (data, train or measure), the limit on one job's estimated seconds.
+
+    Within fixed bounds, a stage's limit is proportional to the total time of its work in `units`.
+    """
     seconds: dict[str, float] = defaultdict(float)
     for unit in units:
         seconds[unit.stage] += unit.cost.seconds
@@ -55,11 +58,11 @@ class Packer:
         return has_room and _kind(self.packs[pack][0]) == _kind(unit)
 
     def add(self, units: Sequence[Unit]) -> range:
-        """Group the units of work into new packs (jobs), and return the indices of those packs.
+        """Group data sets, runs and measurements into new jobs, and return those jobs' indices.
 
-        A unit joins the pack of a unit that it depends on, if that has room. Otherwise it is
-        grouped with units that depend on the same training jobs, so that no unrelated run can delay
-        it.
+        Where possible, an item joins the job that computes a run or measurement that it depends on.
+        Otherwise it is grouped with items that wait for the same jobs, not counting jobs that make
+        data. That way no unrelated training run can delay it.
         """
         budgets, first_new = _budgets(units), len(self.packs)
         newest_of_group: dict[object, int] = {}

@@ -67,10 +67,12 @@ def _pack(plan: Plan, units: list[Unit], job_of: Mapping[Unit, str], early: bool
 def _publication_job(
     plan: Plan, publication: Publication, job_of: Mapping[Unit, str], forcing: bool
 ) -> PublicationJob:
-    """Return the job that makes a table, a figure or the report.
+    """Return the job that makes `publication`, which is a table, a figure or the report.
 
-    `job_of` names the job of each unit of work that it may read. If the report is out of date, or
-    Snakemake is `forcing` jobs to rerun, the report waits for every table and figure.
+    `job_of` maps each data set, run and measurement still to be computed to the name of its job. A
+    table or figure waits for the jobs whose results it reads. The report waits for every table and
+    figure, but only if it needs remaking or `forcing` is true. `forcing` means that Snakemake was
+    told to remake files even if they are up to date.
     """
     after = _manifests(_units_read_by(plan, publication), job_of)
     if publication.stage == "report" and (
@@ -90,10 +92,11 @@ def _publication_job(
 
 
 def to_redo(plan: Plan, forced: Collection[str], among: Collection[Unit]) -> set[Unit]:
-    """Return the units of work whose stored results must be computed again.
+    """Return the data sets, runs and measurements whose stored results must be computed again.
 
-    These are the units in `among` whose stage (data, train or measure) is `forced`, and all that
-    depend on them or on a run in `among` that is missing.
+    First, these are the items in `among` whose stage (data, train or measure) is listed in
+    `forced`. Second, they are all planned items that depend on one of those, or on an unfinished
+    training run in `among`.
     """
     chosen = {unit for unit in among if unit.stage in forced}
     missing = {unit for unit in among if unit.stage == "train" and not is_done(plan.root, unit)}
@@ -103,11 +106,13 @@ def to_redo(plan: Plan, forced: Collection[str], among: Collection[Unit]) -> set
 def schedule(
     plan: Plan, targets: Iterable[str] = (), forced: Collection[str] = (), forcing: bool = False
 ) -> dict[str, Job]:
-    """Turn a plan into jobs, and return them by name, each after the jobs that it depends on.
+    """Divide the planned work into jobs, and return them by name, with prerequisites first.
 
-    The jobs do the work still needed for the tables, figures or report named in `targets`, or for
-    all of them if none is named. Work of the `forced` stages (data, train or measure) is done
-    again. `forcing` says that Snakemake may remake a table, figure or report that is up to date.
+    The jobs compute the data sets, runs and measurements still needed for `targets`, which names
+    tables, figures or the report and defaults to all of them. Every table, figure and report also
+    gets a job. The stages listed in `forced` (data, train or measure) are computed again even if
+    their results exist. `forcing` means that Snakemake was told to remake files even if they are up
+    to date.
     """
     chosen = [plan.publications[name] for name in targets] or list(plan.publications.values())
     needs = {each.name: with_ancestors(_units_read_by(plan, each)) for each in chosen}

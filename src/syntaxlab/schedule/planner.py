@@ -110,10 +110,10 @@ class Planner(NodeContext):
         return {stage for stage in STAGES if self.rule_names[stage] in named}
 
     def _announce(self, packs: list[Pack]) -> None:
-        """Print the estimated cost of `packs`, the jobs that make data, train and measure.
+        """Print the estimated cost of `packs`, the jobs for data sets, runs and measurements.
 
-        Also explain `--forceall` and `--touch` if they were given, as neither has its usual effect
-        in this workflow. With `--touch`, exit at once.
+        If the user gave Snakemake's flag `--forceall` or `--touch`, print a note that the flag does
+        not have its usual effect in this workflow. With `--touch`, exit straight after the note.
         """
         if self.workflow.touch:
             print_notes([_ON_TOUCH])
@@ -126,8 +126,9 @@ class Planner(NodeContext):
     def _outdated_files(self, packs: list[Pack]) -> list[str]:
         """Return the paths of existing files that Snakemake must be forced to make again.
 
-        They are the files of outdated tables, figures and the report, and any completion file left
-        by an earlier execution of one of `packs` (the jobs that make data, train and measure).
+        These include the files of any table, figure or report that is out of date. They also
+        include any old file that marks one of `packs` as finished, since `packs` are jobs that
+        still have data sets, runs or measurements to compute.
         """
         publications = self.plan.publications.values()
         files = [f for p in publications if not state.is_current(self.root, p) for f in p.files]

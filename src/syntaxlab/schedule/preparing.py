@@ -19,11 +19,12 @@ def prepare(
     config_name: str,
     config: Record | None = None,
 ) -> tuple[Path, list[str]]:
-    """Save the plan of work for its jobs to read, and delete the results that they will replace.
+    """Save the planned work for its jobs to read, and clear away results that they will replace.
 
-    `jobs` holds all the plan's jobs, and `due` those about to run. `forced` lists the stages (data,
-    train or measure) to compute again. `config_name` describes the config in the record of which
-    folders each study needs, and `config` is what a user's own rules will see on a cluster node.
+    `jobs` holds all the planned jobs, and `due` those about to run. `forced` lists the stages
+    (data, train or measure) to compute again. `config_name` is a short name for the config, which
+    `syntaxlab prune` shows when it lists earlier studies. `config` is saved so that a user's own
+    Snakemake rules can read it on a cluster node.
 
     Return the folder of the saved plan, and notes to show to the user.
     """

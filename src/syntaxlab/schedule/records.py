@@ -56,17 +56,19 @@ class Pack:
         return math.fsum(unit.seconds for unit in self.units)
 
     def minutes(self, attempt: int) -> int:
-        """Return the time limit to ask a cluster for, where this job's `attempt` starts at 1.
+        """Return the time limit in minutes to request from a cluster for this job.
 
-        It is 10 minutes plus four times the estimate, doubled at each retry, up to `most_minutes`.
+        For the first `attempt`, numbered 1, it is 10 minutes plus four times the job's estimated
+        running time. It doubles at each retry, but never exceeds the job's cap, `most_minutes`.
         """
         first = 10 + math.ceil(4 * self.seconds / 60)
         return min(self.most_minutes, int(first * 2 ** (attempt - 1)))
 
     def memory(self, attempt: int) -> int:
-        """Return the megabytes of memory to request for this job, where `attempt` starts at 1.
+        """Return the megabytes of memory to request for this job.
 
-        It is 1500 plus twice the estimate, doubled at each retry.
+        For the first `attempt`, numbered 1, it is 1500 plus twice the job's estimated memory use.
+        It doubles at each retry.
         """
         return int((1500 + 2 * self.megabytes) * 2 ** (attempt - 1))
 

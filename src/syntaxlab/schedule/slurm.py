@@ -53,9 +53,10 @@ class Queue:
     def _corrected(self, info: Any, state: str) -> str:
         """Return the state to report to Snakemake for the job `info`, which SLURM shows in `state`.
 
-        A job that has vanished or been pre-empted counts as pending at first, as SLURM may requeue
-        it. If it stays so, it counts as completed if its outputs exist, and is otherwise cancelled
-        and reported as failed. Other states are unchanged.
+        A job that has vanished or been pre-empted is reported as pending at first, since SLURM may
+        requeue it. If SLURM has not done so by the next check, the job is reported as completed
+        if its outputs exist, and is otherwise cancelled and reported as failed. Any other `state`
+        is returned unchanged.
         """
         job = info.external_jobid
         self._states[job] = state

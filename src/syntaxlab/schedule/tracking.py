@@ -54,10 +54,11 @@ class Tracker:
         self._done[job_id] = _cost(self._due[job_id])
 
     def _follow(self, job_id: int, pack: Pack, marked: set[str]) -> str | None:
-        """Update a job's progress from its log, and return a phrase on what it is computing now.
+        """Update the progress of the job `pack`, and return a phrase on what it is computing now.
 
-        Return None if none of the work in `pack` is under way. `marked` holds the names of the
-        existing status files, from `attempts.marks`.
+        Return None if none of its data sets, runs or measurements is under way. `job_id` is
+        Snakemake's id for the job. `marked` names the existing status files, which jobs write to
+        say what work they have started.
         """
         before: float = START_SECONDS
         for unit in pack.units:

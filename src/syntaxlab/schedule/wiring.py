@@ -85,9 +85,10 @@ class NodeContext:
         return [self.path(manifest(pack))] if pack else []
 
     def names(self, stage: str) -> str:
-        """Return a regular expression for the names that the rule `table` or `figure` can make.
+        """Return a regular expression that matches the names of the tables, or of the figures.
 
-        `stage` says which rule. On a cluster node, any name matches.
+        `stage` is 'table' or 'figure', the Snakemake rule whose wildcard the expression constrains.
+        This version, used on cluster nodes, matches any name.
         """
         return ".+"
 

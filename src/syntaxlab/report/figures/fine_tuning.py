@@ -28,7 +28,10 @@ def _is_from_scratch(each: Series) -> bool:
 
 
 def _look(each: Series) -> dict[str, Any]:
-    """Return a series' Matplotlib style, with hollow markers if it was trained from scratch."""
+    """Return the Matplotlib style for `each`, the group of training runs behind one legend entry.
+
+    The markers are hollow if the runs were trained from scratch and not fine-tuned.
+    """
     return each.look | ({"markerfacecolor": "white"} if _is_from_scratch(each) else {})
 
 

@@ -13,10 +13,11 @@ from syntaxlab.usercode.loading import call, load
 
 
 def own_figure(results: Results, function: str, tables: Record, arguments: Record) -> Captioned:
-    """Call a user's plotting function, and return its figure with its docstring as the caption.
+    """Call a user's plotting function, and return the figure that it draws, with a caption.
 
-    The function is given `arguments` and the data frames that `tables` describes. Each entry there
-    names the function that makes the frame (`target`), its `measure` and its `studies`.
+    `function` names the plotting function, whose docstring becomes the caption. It is passed the
+    user's `arguments` and one data frame for each entry of `tables`. An entry names the function
+    that builds the frame (`target`), and the `measure` and `studies` whose results go into it.
     """
     from matplotlib import pyplot
 

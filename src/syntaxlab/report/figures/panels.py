@@ -16,9 +16,10 @@ MOST_SOURCES = 6
 
 
 def source_title(where: dict[str, str]) -> str:
-    """Return a panel's title: the data source's name, or a Random Hierarchy Model's parameters.
+    """Return the title for a figure panel, given the settings `where` that all its rows share.
 
-    `where` holds the settings that define the panel.
+    For a Random Hierarchy Model, the title lists the grammar's parameters. For any other grammar or
+    corpus, the title is its name.
     """
     shown = [name for name in SOURCE[1:] if where.get(name, "0") != "0"]
     shown = [name for name in shown if name != "zipf_level" or "zipf" in shown]
@@ -28,10 +29,11 @@ def source_title(where: dict[str, str]) -> str:
 def by_source(
     sweep: Sweep, frame: pd.DataFrame, along: Collection[str] = (), most: int = MOST_SOURCES
 ) -> list[tuple[str, Facet]]:
-    """Split the rows into a panel for each grammar or corpus, and return each with its title.
+    """Split rows of results into a panel for each grammar or corpus, and return (title, panel).
 
-    There are at most `most` panels. `along` names the settings that are plotted along an axis, and
-    so do not split the rows into separate lines.
+    Only the first `most` panels are returned, and the rows of any others are dropped. Within a
+    panel, each combination of settings becomes one plotted curve. The settings named in `along` may
+    vary within a curve, because they are plotted along an axis.
     """
     return [(source_title(each.where), each) for each in facets(sweep, frame, SOURCE, along, most)]
 

@@ -49,7 +49,8 @@ class Facet(NamedTuple):
 def series_by(frame: pd.DataFrame, labels: pd.Series) -> list[Series]:
     """Group the rows by `labels` into series for plotting, each with its own colour and marker.
 
-    These series can be drawn as dots, but `over_seeds` refuses to average them.
+    The rows of such a series may differ in more than their seed. They can be drawn as separate
+    dots, but `over_seeds`, which averages over seeds, raises an error if it is given them.
     """
     groups, found = frame.groupby(labels, sort=False), []
     for k, (label, rows) in enumerate(groups):
@@ -76,10 +77,12 @@ def facets(
     along: Collection[str] = (),
     most: int = MOST_PANELS,
 ) -> list[Facet]:
-    """Split the rows into up to `most` panels, one for each combination of the settings in `by`.
+    """Split rows of results into figure panels, one for each combination of the settings in `by`.
 
-    `along` names the settings that are plotted along an axis, and so may vary within a line. A
-    legend label has the same colour in every panel.
+    Only the first `most` panels are returned, and the rows of any others are dropped. Within a
+    panel, each combination of the other settings becomes one plotted curve. The settings named in
+    `along` may vary within a curve, because they are plotted along an axis. A legend label has the
+    same colour in every panel.
     """
     frame = sweep.without_repeats(frame)
     places = sweep.settings(frame, by)
@@ -125,9 +128,10 @@ def mean_and_range(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) ->
 
 
 def baseline_curves(ax: Axes, curves: list[tuple[Series, pd.Series]], label: str) -> None:
-    """Draw the baseline that goes with each plotted series as a dashed line.
+    """Draw baselines as dashed lines, with a single legend entry named `label`.
 
-    If all the baselines are equal, draw one in grey. Otherwise each takes its series' colour.
+    `curves` pairs each plotted series with its baseline's y values, indexed by x. If all the
+    baselines are equal, one grey line is drawn. Otherwise each has the colour of its series.
     """
     shared = all(curve.round(9).equals(curves[0][1].round(9)) for _, curve in curves)
     for each, curve in curves[:1] if shared else curves:
@@ -163,9 +167,10 @@ def dots(
 
 
 def first_run(sweep: Sweep, frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows for the frame's first run and first combination of settings.
+    """Return the rows of results for just one training run, the first in the frame.
 
-    If weights saved during training were measured, keep only the rows of the latest such step.
+    If that run was measured with several settings, only the first combination is kept. If it was
+    measured at several checkpoints, only the latest checkpoint is kept.
     """
     _, rows = next(sweep.each(frame, without=["at"]))
     saved = "at" in rows and rows["at"].notna().any()

@@ -39,7 +39,11 @@ class Captioned(NamedTuple):
 
 
 def literal(text: object) -> str:
-    """Escape a user's text, so that Matplotlib neither reads it as mathematics nor hides it."""
+    """Escape a user's text, so that Matplotlib shows it as written.
+
+    Otherwise Matplotlib would read `$` as the start of mathematics, and would leave a label that
+    begins with an underscore out of the legend.
+    """
     escaped = str(text).replace("$", r"\$")
     return f" {escaped}" if escaped.startswith("_") else escaped
 
@@ -47,7 +51,11 @@ def literal(text: object) -> str:
 def panels(
     count: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.8), **shared: Any
 ) -> tuple[Figure, list[Axes]]:
-    """Return a new figure and its `count` axes, each of `size` inches, in rows of `columns`."""
+    """Return a new figure and a list of its `count` axes, laid out with `columns` to a row.
+
+    `size` is the width and height of each panel in inches. `shared` holds further arguments for
+    Matplotlib's `subplots`, such as `sharey=True`.
+    """
     columns = min(columns, count)
     rows = math.ceil(count / columns)
     figure = Figure((max(5.0, size[0] * columns), size[1] * rows + 0.3), layout="constrained")

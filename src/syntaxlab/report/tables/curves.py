@@ -35,6 +35,9 @@ def learning_curves(results: Results) -> pd.DataFrame:
 
 
 def largest_sample(results: Results, frame: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with the most training examples, P, among those that differ only in P."""
+    """Keep only the rows of results at the largest training set size P.
+
+    The largest P is found separately for each group of rows that differ only in P and in seeds.
+    """
     groups = results.across(frame, "P", *seed_columns(frame))
     return pd.concat(rows[rows["P"] == rows["P"].max()] for _, rows in groups).sort_index()
