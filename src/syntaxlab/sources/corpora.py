@@ -54,7 +54,10 @@ def corpus_path(name: str) -> Path:
 
 
 def collection_files(name: str) -> dict[Path, Download]:
-    """Return a map from local path to `Download` for each file of `blimp` or `syntaxgym`."""
+    """Return the local path and the `Download` (URL and checksum) of each file of a benchmark.
+
+    `name` is the benchmark, "blimp" or "syntaxgym".
+    """
     listing = (Path(__file__).parent / "suites" / f"{name}.sha256").read_text(encoding="utf-8")
     return {
         corpora_folder() / name / file: Download(f"{COLLECTIONS[name]}/{file}", sha256)

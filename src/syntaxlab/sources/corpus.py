@@ -39,8 +39,9 @@ def _repeats_in(path: Path, _version: object) -> np.ndarray:
 class Corpus:
     """A text file that is read in pieces, so that it need not fit in memory.
 
-    With `drop_repeats`, the text has only the first copy of each sentence and long passage. `size`
-    counts the text's characters, and `vocabulary` lists the distinct ones of the whole file.
+    With `drop_repeats`, later copies of a sentence or a long passage are skipped. `size` is the
+    number of characters that remain. `vocabulary` lists the distinct characters of the whole file,
+    including any that occur only in skipped text.
     """
 
     def __init__(self, path: Path, drop_repeats: bool = False) -> None:

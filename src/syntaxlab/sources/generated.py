@@ -145,7 +145,11 @@ def from_text(text: str, name: str) -> ProgramLanguage:
 
 
 def language(source: Program) -> ProgramLanguage:
-    """Return the language of a user's program, or of the built-in one that the source names."""
+    """Return the formal language that a Python program defines by a membership test and a sampler.
+
+    The program is the user's code in `source.text`. If that is empty, it is the built-in program
+    named by `source.known`.
+    """
     if source.text:
         return from_text(source.text, source.label or "the language")
     return ProgramLanguage(LANGUAGES[source.known], source.known)

@@ -13,7 +13,12 @@ _CHUNK = 1 << 16
 
 
 class RhmSettings(Protocol):
-    """The settings that define one Random Hierarchy Model. `docs/config.md` explains each."""
+    """The settings that define one Random Hierarchy Model, a random grammar of fixed depth.
+
+    It has `L` levels with `v` symbols on each, and `n_c` root symbols. A symbol has `m` rules, each
+    with `s` children. `zipf` is the exponent of a Zipf law on the rules of level `zipf_level`. The
+    rules are drawn from the seed `grammar_seed`.
+    """
 
     L: int
     s: int
@@ -40,10 +45,11 @@ def language(source: RhmSettings) -> Language:
 
 
 def held_out_size(shape: Shape, P: int, held_out: int) -> int:
-    """Return how many sentences the validation set and the test set each get.
+    """Return the size of the validation set, and so of the test set, for a Random Hierarchy Model.
 
-    It is `held_out`, unless that is too many for a Random Hierarchy Model of this shape. Then it is
-    half of the sentences that remain after the P training sentences are taken.
+    The size is `held_out` if the grammar has enough sentences. Otherwise it is half of those that
+    remain after P are taken for training. `shape` gives the grammar's total number of sentences.
+    Raise `InputError` if fewer than two remain.
     """
     if shape.sentences < P + 2:
         raise InputError(

@@ -48,10 +48,10 @@ def _entry(place: str, tokens: tuple[str, ...], label: object, split: object) ->
 
 
 def _without_header(grid: Grid) -> Table | None:
-    """Name the columns of a sheet of cells that has no header row, judging by their contents.
+    """Make a table of spreadsheet cells with no header row, naming the columns by their contents.
 
-    Return None unless it has one column of strings, one of binary labels, and otherwise only
-    columns of split names, such as train or test.
+    There must be one column of strings and one of binary labels. Any other column must hold names
+    of splits, such as train or test. Return None if the cells do not fit this pattern.
     """
     columns = list(zip(*(cells for _, cells in grid.rows), strict=True))
     rest = [k for k, cells in enumerate(columns) if not names_splits(cells)]
@@ -129,9 +129,11 @@ def has_labelled_header(text: str) -> bool:
 
 
 def read_labelled(path: Path) -> list[LabelledString]:
-    """Read strings with their labels and splits from a table file or a folder in FLaRe's layout.
+    """Read strings with their labels and splits from a table file or a folder.
 
-    A string for which the user gave no split (train, validation or test) is a training string.
+    A folder must be laid out as in the FLaRe benchmark of formal languages, with the files
+    `main.tok` and `labels.txt` for each split. A string for which the user gave no split (train,
+    validation or test) is a training string.
     """
     return list(_read_flare(path) if path.is_dir() else _read_table(path))
 

@@ -43,11 +43,11 @@ def _segments(pieces: Iterable[str], ending: re.Pattern[str]) -> Iterator[str]:
 
 
 def _repeated_segments(pieces: Iterable[str], ending: re.Pattern[str]) -> np.ndarray:
-    """Return the (start, end) offsets, shape [n, 2], of segments that repeat an earlier segment.
+    """Return (start, end) offsets, shape [n, 2], of lines or sentences that repeat earlier ones.
 
-    The text arrives in `pieces`, and `ending` cuts it into lines or sentences, which are compared
-    without their whitespace. A short segment, such as a speaker's name in a play, is included only
-    if the last long segment before it is a repeat too.
+    `pieces` is the text in consecutive chunks, and `ending` matches the end of a line or sentence.
+    Whitespace is ignored in comparisons. A short line, such as a speaker's name in a play, may
+    recur naturally, so it counts only if it closely follows a long one that is also a repeat.
     """
     hashes, bounds, long_flags = array("q"), array("q", [0]), array("b")
     for segment in _segments(pieces, ending):
@@ -70,9 +70,10 @@ def _joined_hashes(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 def _stretch_hashes(points: np.ndarray) -> np.ndarray:
-    """Return a hash of each window of `_STRETCH` consecutive code points in `points`.
+    """Return a hash of each window of 96 (`_STRETCH`) consecutive code points in `points`.
 
-    Hashes of short windows are joined in pairs, which doubles the width until it is reached.
+    It hashes windows of 3, and then repeatedly joins the hashes of two adjacent windows to get the
+    hash of a window twice as wide.
     """
     single = points.astype(np.uint64)
     hashes, width = _joined_hashes(_joined_hashes(single, single[1:]), single[2:]), 3
@@ -82,9 +83,10 @@ def _stretch_hashes(points: np.ndarray) -> np.ndarray:
 
 
 def _to_word_starts(points: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """Move each offset in `places` back to the start of its word in the code points `points`.
+    """Return the offsets `places`, each moved back to the start of the word that it falls in.
 
-    An offset stays where it is if its word starts `_GAP` or more characters earlier.
+    `points` is the text as Unicode code points. An offset that would have to move by 33 (`_GAP`)
+    characters or more is left unchanged.
     """
     starts = np.r_[-_GAP, np.flatnonzero(points <= ord(" ")) + 1]
     moved = starts[np.searchsorted(starts, places, side="right") - 1]
@@ -94,9 +96,9 @@ def _to_word_starts(points: np.ndarray, places: np.ndarray) -> np.ndarray:
 def _repeated_passages(pieces: Iterable[str]) -> np.ndarray:
     """Return (start, end) offsets, shape [n, 2], that cover the repeats of long passages in a text.
 
-    A repeat's first and last few characters may be missed. Windows of text are sampled by winnowing
-    (Schleimer et al. 2003), which picks the same ones in every copy. So a passage of `_STRETCH +
-    _GAP - 1` characters or more is always found.
+    A repeat of 128 (`_STRETCH + _GAP - 1`) characters or more is always found, though its first and
+    last few characters may be missed. Only some windows of the text are compared. They are chosen
+    by winnowing (Schleimer et al. 2003), which picks the same windows in every copy of a passage.
     """
     hashes, spans = [np.zeros(0, np.uint64)], [np.zeros((0, 2), np.int64)]
     points, offset, last_sampled = np.zeros(0, np.uint32), 0, -1
@@ -116,9 +118,10 @@ def _repeated_passages(pieces: Iterable[str]) -> np.ndarray:
 
 
 def repeated_spans(read: Callable[[], Iterable[str]]) -> np.ndarray:
-    """Return the start and end [n, 2] of each part of a text that repeats an earlier part.
+    """Return the (start, end) offsets, shape [n, 2], of text that repeats an earlier part.
 
-    Each call of `read` gives the text in pieces. The spans are in order, and do not overlap.
+    Repeated lines, sentences and long passages all count. Each call of `read` must give the whole
+    text again, in consecutive chunks. The spans are in order, and do not overlap.
     """
     found = [_repeated_segments(read(), ending) for ending in (_LINE_END, _SENTENCE_END)]
     starts, ends = np.sort(np.concatenate([*found, _repeated_passages(read())]), axis=0).T

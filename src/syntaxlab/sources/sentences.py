@@ -113,7 +113,11 @@ def _read_folder(folder: Path) -> Iterator[Placed]:
 
 
 def is_sentence_table(path: Path) -> bool:
-    """Return whether a table has sentences and their splits, and no column that may be labels."""
+    """Return whether a file is a table of unlabelled sentences that are assigned to data splits.
+
+    The splits (train, validation, test) may come from a column or from separate sheets. Return
+    False if a column is headed as labels, or if an extra column has exactly two distinct values.
+    """
 
     def is_unlabelled(table: Table) -> bool:
         if "label" in table.names or ((splits := split_column(table)) is None and len(tables) == 1):
@@ -128,8 +132,8 @@ def is_sentence_table(path: Path) -> bool:
 def read_sentences(path: Path, read_as: str | None = None) -> list[Sentence]:
     """Return every sentence of a file or a folder in order, with its split and tree if it has them.
 
-    `read_as` is the config's setting of that name. Unless it is "sentences", raise `InputError` for
-    a text file that looks like a grammar, XML or HTML.
+    Raise `InputError` if a text file looks like a grammar, XML or HTML. Passing
+    `read_as="sentences"`, which a user can set in the config, turns that check off.
     """
     placed = list(_read_folder(path) if path.is_dir() else _read_file(path))
     if not placed:

@@ -145,7 +145,7 @@ def corpus_length(source: Corpus, by_word: bool, drop_repeats: bool) -> int:
 
 
 class ListedStrings(Source):
-    """The settings of data that a user's file lists string by string, rather than generated data.
+    """The settings of a data source whose strings are listed in a user's file, and not generated.
 
     Each string belongs to the training, validation or test split.
     """

@@ -44,9 +44,11 @@ def _newly_held_out(entries: Entries) -> dict[tuple[str, ...], str]:
 
 
 def complete_sentence_splits(name: str, sentences: list[Sentence]) -> list[Sentence]:
-    """Return the sentences, each with a split. The user's validation and test splits never change.
+    """Return the sentences with each assigned to the training, validation or test split.
 
-    A missing split takes a tenth of the distinct training sentences, with all their repeats.
+    A sentence with no split is for training. If the validation or test split is empty, a tenth of
+    the distinct training sentences move to it, with all their copies. The user's own validation and
+    test sentences never move. `name` is the file's name in error messages.
     """
     sentences = [s._replace(split=s.split or "train") for s in sentences]
     moved = _newly_held_out(sentences)
@@ -63,9 +65,9 @@ def complete_sentence_splits(name: str, sentences: list[Sentence]) -> list[Sente
 
 
 def sentence_warnings(name: str, sentences: list[Sentence]) -> list[str]:
-    """Return a warning if test sentences also occur in training, and one if they do in validation.
+    """Return warnings about test sentences that also occur in the training or validation split.
 
-    `name` is the file's name in the warnings.
+    There is at most one warning for each of the two splits. `name` is the file's name in them.
     """
     tests, warnings = [s.tokens for s in sentences if s.split == "test"], []
     for split in "train", "validation":

@@ -31,6 +31,9 @@ def string_cells(path: Path, tables: list[Table]) -> list[object]:
 
 
 def check_length(place: str, tokens: tuple[str, ...]) -> None:
-    """Raise `InputError` if the string at this place in a file has too many tokens."""
+    """Raise `InputError` if a string has more than `MAX_LENGTH` tokens.
+
+    `place` is the string's location in its file, for the error message.
+    """
     if len(tokens) > MAX_LENGTH:
         raise InputError(f"{place}: the string has {len(tokens)} tokens, of at most {MAX_LENGTH}.")

@@ -17,10 +17,11 @@ LONGEST, EACH = 64, 30
 
 
 class SeenSurface(Surface):
-    """A language's legal bigrams and constraints on token counts, estimated from sample strings.
+    """A language's legal bigrams and the linear equations that its token counts obey.
 
-    Unlike `Surface`, which works from a grammar, it detects no brackets or operators, and never
-    groups tokens into classes.
+    Both are estimated from a sample of its strings. The base class `Surface` derives them exactly
+    from a grammar, and also finds brackets, operators and interchangeable tokens. This class finds
+    none of those three.
     """
 
     def __init__(self, members: Sequence[Tokens], tokens: int) -> None:

@@ -25,7 +25,10 @@ Word = TypeVar("Word")
 
 
 def checked_order(order: str) -> str:
-    """Return `order` if it is a valid `word_order`, or raise an `InputError` that lists those."""
+    """Return `order` if it is a valid value of the setting `word_order`, such as "reversed".
+
+    Otherwise raise an `InputError` that lists the valid values.
+    """
     if order not in (NORMAL, REVERSED, SHUFFLED) and not _WITHIN.fullmatch(order):
         raise InputError(
             "normal, reversed, shuffled, or shuffled_within_N for windows of N words, where N is "

@@ -51,10 +51,11 @@ def count_words(corpus: Corpus) -> int:
 
 
 def choose_vocabulary(counts: Counter[str], distinct: set[str], most: int) -> Vocabulary:
-    """Return the commonest training words, by their `counts`, and `<unk>` for the other words.
+    """Return a vocabulary of the commonest training words, with `<unk>` for any other words.
 
-    A word that occurs only once in training is unknown too, so that a model learns how often to
-    expect a new word. `distinct` holds the words of all splits, and `most` limits the size.
+    It has at most `most` entries, including `<unk>`. `counts` gives each word's frequency in
+    training, and `distinct` holds the words of all splits. A word that occurs only once in training
+    also becomes `<unk>`, so that a model learns how often to expect a new word.
     """
     known = [word for word, count in counts.most_common() if count > 1 and word != UNKNOWN]
     needs_unknown = len(distinct) > min(len(known), most)

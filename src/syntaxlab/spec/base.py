@@ -46,7 +46,7 @@ class Cost(NamedTuple):
 
 
 class Source(Spec):
-    """The settings of where strings come from, such as a grammar, a corpus or a labelled file.
+    """The settings of a source of strings, such as a grammar, a corpus or a labelled file.
 
     If the source generates strings, the class attribute `target` names a function that takes these
     settings and returns the `Language`.
@@ -128,7 +128,10 @@ class Task(Spec):
 
     @property
     def size(self) -> int:
-        """The number of training examples, which is the setting `P` once that is a number."""
+        """The number of training examples, which is the setting `P`.
+
+        If `P` is a word such as "all", call `resolved` first to turn it into a number.
+        """
         return int(self.P)
 
     def longest_example(self) -> int:
@@ -163,11 +166,12 @@ class Task(Spec):
         return 1.3e-8 * strings * self.grammar_rules * self.usual_length / 2
 
     def oracle_seconds(self, strings: int, length: int | None = None) -> float:
-        """Estimate the seconds to compute a grammar's exact next-token distributions.
+        """Estimate the seconds to compute a grammar's exact next-token distributions on strings.
 
-        `strings` is the number of strings along which they are needed. By default they have the
-        lengths of training examples, and the distributions respect the maximum length, which is
-        slower. With `length`, each has that many tokens and no maximum applies.
+        `strings` is the number of strings, and a distribution is computed after each of their
+        prefixes. If `length` is given, every string has that many tokens. Otherwise the strings are
+        as long as training examples, and the distributions are conditioned on the task's maximum
+        string length, which is slower.
         """
         if length:
             return 1e-8 * strings * self.grammar_rules * length**2
@@ -179,11 +183,12 @@ class Task(Spec):
         return 0.0
 
     def resolved(self, recipe: Recipe | None) -> Self:
-        """Return a copy of this task in which settings such as `P: all` have concrete values.
+        """Return this task with its training set size `P` turned from a word into a number.
 
-        P is the training set size. `recipe` holds the training settings, which `P: fresh` (steps *
-        batch) needs. A model that takes no steps, such as an n-gram model, is given the recipe of
-        the networks that it is compared with.
+        "all" becomes the number of training examples in the source's file. "fresh" becomes the
+        steps times the batch size of `recipe`, the training settings, but no more than a file
+        holds. For a model with no training steps, such as an n-gram model, pass the training
+        settings of the networks that it is compared with.
         """
         if isinstance(self.P, int):
             return self
@@ -216,11 +221,14 @@ class Model(Spec):
     recipe: ClassVar[Recipe | None] = Recipe()  # None for a counting model, which takes no steps
 
     def resolved(self, task: Task) -> Self:
-        """Return this model with a value for each setting that depends on the task."""
+        """Return these model settings, with those that depend on the task filled in.
+
+        The base class has no such settings, and returns itself.
+        """
         return self
 
     def recipe_for(self, task: Task) -> Record:
-        """Return the training settings, such as `lr`, in which this model overrides the task."""
+        """Return this model's training settings, such as `lr`, that override the task's."""
         return self.recipe.changes() if self.recipe else {}
 
     def check(self, task: Task) -> None:
@@ -228,7 +236,7 @@ class Model(Spec):
 
     @property
     def best_on_cpu(self) -> bool:
-        """Whether `device: auto` should leave a GPU unused."""
+        """Whether this model should run on the CPU even if `device: auto` finds a GPU."""
         return False
 
     def forward_seconds(self, length: int) -> float:
@@ -236,7 +244,10 @@ class Model(Spec):
         return 2e-6 * length
 
     def example_cost(self, length: int, batch: int) -> Cost:
-        """Estimate the time of training on one string, and the memory of a whole step."""
+        """Estimate the training time per string, and the memory that one training step takes.
+
+        A step has `batch` strings of `length` tokens each.
+        """
         return Cost(3 * self.forward_seconds(length), 3 + batch * length * (200 + length) * 64e-6)
 
     def alphabet_megabytes(self, task: Task) -> float:
@@ -311,7 +322,7 @@ class Measure(Spec):
 
     @classmethod
     def on_task(cls, task: Task) -> bool:
-        """Return whether this measure applies to runs of the task."""
+        """Return whether this measurement applies to models that are trained on `task`."""
         return cls.tasks is None or task.name in cls.tasks
 
     @classmethod
@@ -326,7 +337,10 @@ class Measure(Spec):
         return {name: swept.values for name, swept in cls.marked(Swept).items()}
 
     def resolved(self, task: Task) -> Self:
-        """Return this measure with a value for each setting that depends on the task."""
+        """Return these measurement settings, with those that depend on the task filled in.
+
+        The base class has no such settings, and returns itself.
+        """
         return self
 
     def loaded_targets(self, run: RunSpec) -> list[str]:
@@ -339,8 +353,9 @@ class Measure(Spec):
     def parts(self, axes: Mapping[str, tuple[Any, ...]]) -> Iterator[Self]:
         """Yield the parts of this measurement that are computed and stored separately.
 
-        By default the only part is the measurement itself. It holds one value of each swept
-        setting, and `axes` lists all the values of each.
+        By default the only part is the measurement itself. A subclass may yield one part for each
+        batch of test strings, for example. `axes` maps each setting that the config varies, such as
+        string length, to all of its values, of which this measurement has just one.
         """
         yield self
 

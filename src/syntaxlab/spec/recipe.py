@@ -119,10 +119,11 @@ class Recipe(Spec):
         return min(self.steps, math.ceil(size / int(self.batch))) if self.in_order else self.steps
 
     def with_snapshots(self, size: int) -> Self:
-        """Return these training settings with `snapshots` (steps that save weights) filled in.
+        """Return these training settings with `snapshots`, the steps at which weights are saved.
 
-        Steps that the user gave are kept. The default is 0, 8, then about 1.5 times the step
-        before, and finally the last step of training on `size` examples.
+        If the user listed steps, they are kept. Otherwise the steps are 0, 8, 12, 18 and so on,
+        growing by a factor of about 1.5, and end with the last step of training. `size` is the
+        number of training examples, which may limit the number of steps.
         """
         steps, last = [0], self.steps_on(size)
         while steps[-1] < last:
@@ -131,10 +132,11 @@ class Recipe(Spec):
         return self.replace(snapshots=self.snapshots or tuple(steps))
 
     def for_sample(self, size: int, fresh: bool) -> Self:
-        """Return these training settings with `batch` and `select` chosen for `size` examples.
+        """Return these training settings adapted to a training set of `size` examples.
 
-        A value of `auto` is replaced, and the batch is capped at `size`. `fresh` says that each
-        example is read only once.
+        A batch size of "auto" becomes a number, and no batch is larger than `size`. `select` says
+        which weights to keep. If it is "auto", it becomes "best" (by validation loss) when examples
+        are read more than once, and otherwise "last". With `fresh`, each example is read only once.
         """
         usual_batch = min(LARGEST_AUTO_BATCH, max(32, size // 32))
         batch = min(size, usual_batch if self.batch == "auto" else self.batch)

@@ -46,10 +46,10 @@ class Swept:
 
 @dataclass(frozen=True)
 class SampleSize:
-    """An annotation for a measurement's setting that only says how many strings to sample.
+    """An annotation that marks a measurement's setting as only a number of strings to sample.
 
-    The tables of results have a column for such a setting only if it is given several values. A
-    measurement's other settings always have one.
+    Such a setting gets a column in the tables of results only if the config gives it several
+    values. Every other setting of a measurement always gets a column.
     """
 
 
@@ -77,7 +77,11 @@ class Spec(BaseModel):
     @classmethod
     @functools.cache
     def marked(cls, kind: type[Marker]) -> dict[str, Marker]:
-        """Return the annotations of the class `kind`, such as `Swept`, by their field's name."""
+        """Map each field that is annotated with an instance of `kind` to that instance.
+
+        The keys are field names. For example, `kind` may be `Swept`, which marks a setting that
+        takes several values in turn.
+        """
         marks = ((name, m) for name, field in cls.model_fields.items() for m in field.metadata)
         return {name: mark for name, mark in marks if isinstance(mark, kind)}
 
@@ -115,6 +119,9 @@ Kind = TypeVar("Kind", bound=Spec)
 
 
 def declared(namespace: Mapping[str, object], base: type[Kind]) -> list[type[Kind]]:
-    """Return the subclasses of `base` in a module's namespace that set `name`, in order."""
+    """Return the subclasses of `base` in a module's namespace, in the order of their definition.
+
+    A class is included only if its own body sets the attribute `name`.
+    """
     kinds = (each for each in namespace.values() if isinstance(each, type))
     return [kind for kind in kinds if issubclass(kind, base) and "name" in vars(kind)]

@@ -14,7 +14,10 @@ from syntaxlab.store import Record
 
 @dataclass(frozen=True, eq=False)
 class UserCode:
-    """A class or function in a user's file, as far as it is known without running the file."""
+    """A description of a class or function in a user's Python file, made without running the file.
+
+    It records where the code is, which arguments it takes, and which capabilities it offers.
+    """
 
     path: Path
     name: str  # of the class or function
@@ -31,7 +34,7 @@ class UserCode:
 
 
 class UserSpec(Spec):
-    """The spec of a user's model or measure, whose settings are the arguments of its code."""
+    """The settings of a user's own model or measurement: the arguments of its class or function."""
 
     code: ClassVar[UserCode]
 

@@ -30,8 +30,9 @@ def log_of(job: str) -> str:
 def manifest(job: str) -> str:
     """Return the path, under the results folder, of the file that marks the named job as ended.
 
-    For a job that makes data, trains or measures, this is the only output declared to Snakemake,
-    which would otherwise delete the finished results of a job that fails.
+    A job that makes data, trains or measures declares only this file to Snakemake as its output.
+    Snakemake deletes the declared outputs of a job that fails, so the results that the job had
+    already finished survive.
     """
     return f"jobs/{job}.parquet"
 

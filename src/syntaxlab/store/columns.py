@@ -16,8 +16,9 @@ def published_names(names: Iterable[str]) -> dict[str, str]:
     """Return a mapping from each internal column name to its name in the result tables.
 
     Internally, a model's settings have the prefix `model.` and a measurement's have `measure.`. The
-    prefix is dropped, and if the plain name is taken the column becomes `model_NAME` or
-    `measure_NAME`. Columns with no prefix have first claim to a name, and the model's come next.
+    prefix is dropped, so `model.width` becomes `width`, or `model_width` if `width` is taken. Names
+    are given out first to columns with no prefix, then to the model's, and then to the
+    measurement's.
     """
     names = list(names)
     published = {name: name for name in names if not name.startswith((OF_MODEL, OF_MEASURE))}

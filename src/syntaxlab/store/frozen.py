@@ -20,7 +20,8 @@ _SCHEMA, _MANIFEST = schema("name:str record:str"), schema("unit:str seconds:flo
 class LastPlan(NamedTuple):
     """A record of the most recent plan (list of jobs to run) that was used in a results folder.
 
-    It says where that plan is stored, the hashes of its code, and which result folders it needs.
+    It holds the plan's location, hashes of the source code that its jobs run, and the folders of
+    stored results that the plan needs and that must not be pruned.
     """
 
     folder: str  # of the frozen plan, under the results folder

@@ -34,8 +34,9 @@ _WITHHOLDING: Record = {"min_depth": 0, "max_depth": None, "without_rules": [], 
 def _negatives(near: float, kinds: list[str]) -> str:
     """Convert two old settings for drawing illegal strings into the one setting `negatives`.
 
-    `near` is the share of strings that are near misses, and `kinds` names the ways of making the
-    rest. The result is text such as "0.9 near + 0.1 paper".
+    `near` is the share of illegal strings that are nearly legal. `kinds` names the methods that
+    make the rest, and defaults to the built-in mixture of methods called "paper". The result is a
+    weighted sum as text, such as "0.9 near + 0.1 paper".
     """
     if not near:
         return " + ".join(kinds) or "paper"
@@ -103,5 +104,5 @@ def _from_format_1(metadata: Record) -> Record:
 
 
 def migrated(metadata: Record) -> Record:
-    """Return a file's metadata as the present format would have written it."""
+    """Return a stored file's metadata, converted to the current file format if it is older."""
     return _from_format_1(metadata) if metadata["format_version"] == 1 else metadata

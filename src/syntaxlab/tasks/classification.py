@@ -45,7 +45,10 @@ def _checked_logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: 
 
 
 def losses(logits: Tensor, labels: Tensor) -> Tensor:
-    """Return the cross-entropy in nats [n] of logits [n, outputs] against labels [n]."""
+    """Return each example's cross-entropy in nats, given logits [n, outputs] and labels [n].
+
+    A single output is read as the logit of class 1 in a binary classification.
+    """
     if logits.shape[1] == 1:
         return nn.functional.softplus(logits[:, 0] * (1 - 2 * labels))
     return nn.functional.cross_entropy(logits, labels, reduction="none")
@@ -61,9 +64,10 @@ def choices(logits: Tensor) -> Tensor:
 
 
 def same_lengths(examples: Examples, outputs: int = 1) -> Iterator[np.ndarray]:
-    """Yield the indices of the examples in batches of one length, which need no padding.
+    """Yield batches of example indices, such that the examples in a batch are equally long.
 
-    `outputs` is the model's number of logits per token. More of them give smaller batches.
+    Such batches need no padding. `outputs` is the model's number of logits per token. A large value
+    makes the batches smaller, to limit memory.
     """
     lengths = np.diff(examples.offsets)
     for length in np.unique(lengths):
@@ -89,12 +93,13 @@ def predict(model: nn.Module, examples: Examples, padding: int, outputs: int) ->
 
 
 class Classification:
-    """The loss and evaluation scores for training a model that gives one label to each string."""
+    """The training loss and the evaluation (loss and accuracy) of a classifier of whole strings."""
 
     def __init__(self, data: Dataset, label_outputs: int | None = None) -> None:
-        """Set up classification of `data`, using the model's first `label_outputs` logits.
+        """Set up the classification of the strings in `data`.
 
-        By default all the logits predict the label. Any others are left for auxiliary losses.
+        The model's first `label_outputs` logits predict the label, and any further logits are left
+        for auxiliary losses. If `label_outputs` is None, all the logits predict the label.
         """
         self.data, self._padding = data, len(data.vocabulary)
         self._label_outputs = label_outputs or data.outputs
@@ -115,9 +120,9 @@ class Classification:
             self.score(model, self.data.splits["train"].first(4))
 
     def loss(self, model: nn.Module, rows: np.ndarray, device: torch.device) -> tuple[Tensor, int]:
-        """Return the total loss on the training examples at indices `rows`, and their number.
+        """Return (summed loss, number of examples) for the training examples at the indices `rows`.
 
-        If the model has its own `loss` method, return that mean loss and 1 instead.
+        If the model has its own `loss` method, that gives a mean already, so return (mean loss, 1).
         """
         batch = self.data.splits["train"].batch(rows, self._padding)
         tokens, lengths, labels = _as_tensors(batch, device)
@@ -155,11 +160,12 @@ class Classification:
         return self._judge(model, examples)[0]
 
     def test_summary(self, model: nn.Module) -> Record:
-        """Return the test scores, and the share of test examples that also occur in training.
+        """Return the loss and accuracy on the test set, and how much of it occurs in training.
 
-        For a recogniser (a legal/illegal classifier), examples are compared by string alone, and
-        the accuracy on the unseen ones is added as `unseen_accuracy`. For other models, both the
-        string and the label must match.
+        Each value that `score` gives is included, with `test_` before its name. `seen_in_training`
+        is the share of test examples whose string and label both occur in a training example. For a
+        legal/illegal classifier the string alone is compared, and `unseen_accuracy` gives the
+        accuracy on the remaining test strings, if there are any.
         """
         train, test = self.data.splits["train"], self.data.splits["test"]
         scores, correct = self._judge(model, test)

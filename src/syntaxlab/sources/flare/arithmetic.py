@@ -18,9 +18,9 @@ def _bits(number: int, size: int) -> list[str]:
 class Equation:
     """The language of true equations between binary numbers for one operation, as in x + y = z.
 
-    `signs` has the character that follows each operand, such as "+=". `result` computes the
-    operation. To sample a string, its bits are divided among the operands and the result in
-    proportions drawn from a Dirichlet distribution with the parameters `shares`.
+    `signs` holds the character that follows each operand, such as "+=" for addition. `result` is
+    the function that computes the operation. When a string is sampled, the fraction of its bits
+    that each number gets is drawn from a Dirichlet distribution with the parameters `shares`.
     """
 
     def __init__(self, signs: str, result: Callable[..., int], shares: tuple[int, ...]) -> None:
@@ -47,10 +47,10 @@ class Equation:
         return "01" + self.signs[passed] * (bool(prefix) and prefix[-1] in "01")
 
     def _operand(self, others: list[int], size: int, room: int, random: Random) -> int:
-        """Draw uniformly an operand of `size` bits for which the result fits in `room` bits.
+        """Draw the next operand uniformly, so that the equation's result fits in `room` bits.
 
-        `others` are the equation's operands that are already drawn. An operand that is still to be
-        drawn counts as 0.
+        The operand has at most `size` bits. `others` holds the operands that come before it. Any
+        later operand is taken to be 0 when the result is computed.
         """
         low, high = 0, 1 << size
         while high - low > 1:

@@ -34,9 +34,10 @@ class Automaton:
 
     @functools.cached_property
     def _endings(self) -> list[dict[Hashable, int]]:
-        """Return a table whose [n][state] counts the n-token paths from `state` to acceptance.
+        """Return a list whose entry [n][state] counts the n-token paths from `state` to acceptance.
 
-        The list starts with n = 0 alone, and `sample` extends it as needed.
+        At first the list has only the entry for n = 0. It is cached, and `sample` appends the
+        entries for longer paths when it needs them.
         """
         return [{state: int(self.accepting(state)) for state in self._moves}]
 
@@ -87,8 +88,8 @@ def _navigate(place: Any, token: str) -> Hashable:
 def _calculate(state: Any, token: str) -> Hashable:
     """Return the next state of the automaton for `modular_arithmetic_simple`, or None to reject.
 
-    It evaluates an expression from left to right modulo 5. A state is the value so far, and the
-    operator or "=" that awaits a digit, if any.
+    The automaton evaluates an expression from left to right, modulo 5. A state is a pair (value so
+    far, sign). The sign is the operator or "=" that was just read, or "" after a digit.
     """
     if state == _DONE or (token in _DIGITS) != bool(state[1]):
         return None

@@ -37,7 +37,7 @@ class UnmarkedReversal(_OfBits):
 
 
 class MissingDuplicate:
-    """The language of a bit string written twice, with one of the ones replaced by a blank."""
+    """The language of strings ww with a single 1 replaced by `_`, where w is a bit string."""
 
     tokens = "01_"
 
