@@ -112,7 +112,8 @@ class Examples:
     def by_size(self, rows: np.ndarray) -> list[np.ndarray]:
         """Split the example indices `rows` into a batch of short strings and a batch of long ones.
 
-        They stay in one batch if splitting would save little padding.
+        The cut is made where it saves the most padding tokens. If it would save 400 or fewer, the
+        returned list holds `rows` as a single batch.
         """
         lengths = self.offsets[rows + 1] - self.offsets[rows]
         order = np.argsort(lengths, kind="stable")
@@ -143,10 +144,10 @@ class Dataset:
     unknown_words: int = 0  # how many distinct words the token `<unk>` stands for, if there is one
 
     def write(self, path: Path, metadata: Record) -> None:
-        """Write the data set to one Parquet file, whose metadata is `metadata` plus the vocabulary.
+        """Write the examples of all splits to one Parquet file.
 
-        The number of outputs, the number of unknown words and the splits' names are stored there
-        too.
+        The file's metadata holds `metadata`, the vocabulary, the splits' names, the number of
+        logits that a model needs, and the number of words that the token `<unk>` stands for.
         """
         parts = []
         for name, split in self.splits.items():

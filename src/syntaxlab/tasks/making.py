@@ -8,7 +8,11 @@ from syntaxlab.usercode.loading import call, load
 
 
 def make_data(root: Path, folder: Path, metadata: Record) -> None:
-    """Build the data set that `metadata` describes, and write it as `examples.parquet`."""
+    """Build a task's data set, and write it to `examples.parquet` in `folder`.
+
+    `metadata["settings"]` describes the task. `root` is the results folder, which holds the copies
+    of any input files, such as a corpus.
+    """
     task = stored_task(metadata["settings"])
     dataset = call(load(task.target), {"task": task, "root": root}, {})
     dataset.write(folder / "examples.parquet", metadata)

@@ -114,7 +114,11 @@ class OnCorpus(Sampled):
         return False
 
     def text_length(self) -> int:
-        """Return the number of tokens in the whole corpus, less any repeats that are dropped."""
+        """Return the corpus's length in tokens, which are words or characters as the task says.
+
+        If the setting `repeats` is "drop", later copies of a sentence or a long passage are not
+        counted.
+        """
         return corpus_length(self.source, self.by_word, self.repeats == "drop")
 
     def require_tokens(self, least: int, remedy: str) -> None:

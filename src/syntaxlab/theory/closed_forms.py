@@ -70,7 +70,10 @@ def loss_bound(shape: Shape, level: int) -> float:
 
 
 def beta(shape: Shape) -> float:
-    """Return the exponent beta with which correlations decay with distance t, as t^-beta."""
+    """Return the exponent beta of the decay of token correlations in a Random Hierarchy Model.
+
+    The correlation of two tokens that are t positions apart falls as t^-beta.
+    """
     return math.log(shape.m) / math.log(shape.s)
 
 

@@ -58,13 +58,14 @@ def _merged(rows: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarr
 
 
 def bayes_loss(rhm: RHM, context: int) -> float:
-    """Return the entropy in nats of the last token, given the `context` tokens before it.
+    """Return the entropy in nats of a sentence's last token, given the `context` tokens before it.
 
-    This is the lowest cross-entropy that any model can reach. The result is NaN if it would take
-    more than `MAX_CONTEXTS` cases to compute.
+    This is the lowest cross-entropy that any predictor can reach on the Random Hierarchy Model
+    `rhm`. It is computed by enumerating partial derivations, and is NaN if that would take more
+    than `MAX_CONTEXTS` of them.
 
-    Rules are unambiguous, so a subtree that lies wholly in the context reveals its root, and tells
-    nothing more about the rest. Only symbols on the two edges of the context need expanding.
+    A subtree that lies wholly within the context is not expanded. The rules are unambiguous, so its
+    tokens determine its root symbol and say nothing more about the last token.
     """
     shape = rhm.shape
     first, last = shape.length - 1 - context, shape.length - 1

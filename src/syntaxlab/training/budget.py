@@ -11,11 +11,11 @@ WIDEST = 8192
 
 
 def within_budget(model: Record, budget: int, shape: Record, root: Path) -> Record:
-    """Return the model's description with its `width` set as large as `budget` parameters allow.
+    """Return a copy of the description `model`, widened as far as `budget` parameters allow.
 
-    If the model has attention heads, the width is a multiple of their number. `shape` holds the
-    sizes that the constructor may ask for, such as the vocabulary's, and `root` is the results
-    folder.
+    Only the setting `width` changes. If the model has attention heads, the width is a multiple of
+    the number of heads. Parameters are counted by building the model: `shape` holds sizes for its
+    constructor, such as the vocabulary size, and `root` is the results folder.
     """
     unit = model["settings"].get("heads", 1)
 

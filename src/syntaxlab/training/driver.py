@@ -49,10 +49,11 @@ def _deferred_signals() -> Iterator[list[int]]:
 
 
 def _optimise(trainer: Trainer, folder: Path, metadata: Record, started: float) -> float:
-    """Train to the end, resuming from the folder's checkpoint if it has one.
+    """Train to the end, resuming from the checkpoint in `folder` if there is one.
 
-    Return the start time `started`, moved back by the seconds spent before that checkpoint, so that
-    the time elapsed since then is the total training time.
+    `metadata` is stored with each checkpoint and snapshot of the weights. `started` is the
+    `time.monotonic()` at which this job began. Return `started` minus the seconds of training
+    before the resumed checkpoint, from which the caller can compute the total training time.
     """
     checkpoint, saved = folder / "checkpoint.parquet", time.monotonic()
     if checkpoint.exists():
@@ -84,9 +85,10 @@ def _objective(settings: Record, data: Dataset) -> Objective:
 
 
 def _scores(model: Any, objective: Objective, settings: Record, root: Path) -> Record:
-    """Return a trained model's validation loss and test scores, by column name.
+    """Return a trained model's validation loss and its test results, such as loss and accuracy.
 
-    A test example counts as seen if it occurs in the training data or in any pre-training data.
+    The keys are column names. The result also gives the test set's size and hash. Statistics on
+    whether test examples were seen in training count the model's pre-training data too.
     """
     splits = {**objective.data.splits, "train": seen_examples(root, settings, objective.data)}
     testing = _objective(settings, replace(objective.data, splits=splits))

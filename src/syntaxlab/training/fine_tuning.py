@@ -43,8 +43,9 @@ def _layout(settings: Record, tokens: Sequence[str], shape: Record) -> Layout:
 def _logits(model: Any, layout: Layout, strings: list[list[str]], by_position: bool) -> Tensor:
     """Return the model's logits [strings, positions, outputs] for strings of one length.
 
-    With `by_position` there are logits after every prefix, and otherwise at one position only.
-    `layout` gives the order of the model's tokens and outputs.
+    With `by_position` there are logits after every prefix. Otherwise the model gives one prediction
+    for each whole string, and the positions axis has size 1. `layout` lists the model's tokens and
+    outputs in the order of their ids.
     """
     number = {token: k for k, token in enumerate(layout.tokens)}
     tokens = torch.tensor([[number[token] for token in string] for string in strings])
@@ -63,8 +64,9 @@ def _check_rows(
 ) -> None:
     """Raise `InputError` unless the model's weights can be transferred to another vocabulary.
 
-    As a test, they are moved to the same tokens in another order, which must not change the logits.
-    It fails if a weight tensor does not hold token k in row k, with any extra rows at the end.
+    The test renumbers the tokens, moves the rows of the weights to match, and checks that the
+    logits stay the same. A model passes if each tensor indexed by token, such as an embedding,
+    holds token k in row k and keeps any extra rows, such as padding, at the end.
     """
     tokens = shape["tokens"]
     usual, rotated = (_layout(settings, each, shape) for each in (tokens, tokens[1:] + tokens[:1]))

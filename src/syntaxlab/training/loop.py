@@ -104,7 +104,7 @@ class Trainer:
 
     @property
     def passes(self) -> float:
-        """Return how many times the training examples have been read, on average."""
+        """Return the number of epochs trained so far, which may be fractional."""
         passes = self.progress.step * int(self.recipe.batch) / self._examples
         return min(passes, 1.0) if self.recipe.in_order else passes
 
@@ -149,8 +149,8 @@ class Trainer:
     def _update_average(self) -> None:
         """Update the exponential moving average of the weights.
 
-        Early in training the decay is lowered, so that it averages about the last tenth of the
-        steps.
+        Early in training a lower decay rate is used, so that the average covers roughly the latest
+        tenth of the steps taken so far.
         """
         keep = min(self.recipe.average, self.progress.step / (self.progress.step + 9))
         for average, parameter in zip(self._averages, self._parameters, strict=True):

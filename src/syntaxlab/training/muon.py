@@ -44,7 +44,11 @@ class Muon(torch.optim.Optimizer):
                     self._update(weight, weight.grad.flatten(1), group["lr"], group["weight_decay"])
 
     def _update(self, weight: Tensor, gradient: Tensor, rate: float, decay: float) -> None:
-        """Decay one weight matrix, and move it against its orthogonalised momentum."""
+        """Apply one Muon update to `weight`, in place.
+
+        Weight decay of strength `decay` is applied first. Then the weight takes a descent step, at
+        the learning rate `rate`, along the orthogonalised momentum of its gradient.
+        """
         state = self.state[weight]
         if not state:
             state["momentum_buffer"] = torch.zeros_like(gradient)

@@ -20,7 +20,10 @@ GROWTH = 256
 
 
 class Layout(NamedTuple):
-    """A model's tokens, outputs and positions, each in the order in which its weights hold them."""
+    """The tokens, output logits and input positions for which a model has rows of weights.
+
+    Each is listed in row order. For example, `tokens[k]` is the token in row k of the embedding.
+    """
 
     tokens: Sequence[str]
     outputs: Sequence[Hashable]  # the meaning of each logit
@@ -28,9 +31,10 @@ class Layout(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """A weight tensor's axis that is indexed by token, output or position, as in an embedding.
+    """An axis of a weight tensor with one row per token, per output logit or per input position.
 
-    `field` says which of the three. The axis may have extra rows, such as one for padding.
+    `field` is "tokens", "outputs" or "positions". The axis may have extra rows, such as one for
+    padding. `blocks` is the number of times that the whole set of rows is repeated along it.
     """
 
     field: str
@@ -39,8 +43,10 @@ class Axis(NamedTuple):
     def names(self, layout: Layout, size: int) -> list[Hashable]:
         """Return a name for each of this axis's `size` rows, to match rows between two models.
 
-        A name is (block number, token or output or position). Within each block, extra rows such as
-        padding come last.
+        The axis consists of one or more equal blocks. Each block has a row for every token, output
+        or position listed in `layout`, followed by any extra rows, such as padding. A name is the
+        pair (block number, item), where the item is what the row stands for, or ("extra", k) for
+        extra row k.
         """
         named = getattr(layout, self.field)
         extra = (("extra", k) for k in range(size // self.blocks - len(named)))
@@ -59,9 +65,10 @@ def _sizes(model: nn.Module) -> dict[tuple[str, int], int]:
 
 
 def _grown(layout: Layout, *fields: str) -> Layout:
-    """Return `layout` with `GROWTH` dummy entries added to each named list, such as "tokens".
+    """Return a copy of `layout` in which each list named in `fields` is `GROWTH` entries longer.
 
-    Building a model from the result shows which axes of its weights depend on those lists.
+    `layout` lists a model's "tokens", "outputs" and "positions". Building a model with a longer
+    list shows which axes of its weight tensors grow with that list.
     """
     longer = {name: [*(old := getattr(layout, name)), *[old[0]] * GROWTH] for name in fields}
     return layout._replace(**longer)
@@ -88,7 +95,10 @@ def indexed_axes(build: Build, layout: Layout, with_positions: bool) -> Axes:
 
 
 def _shared_rows(old: list[Hashable], new: list[Hashable]) -> tuple[list[int], list[int]]:
-    """Return the places in `old` and in `new` of the names that both have."""
+    """Return (indices in `old`, indices in `new`) of the row names that occur in both lists.
+
+    The two results are aligned: their k-th entries point to the same name.
+    """
     number = {name: k for k, name in enumerate(old)}
     kept = [k for k, name in enumerate(new) if name in number]
     return [number[new[k]] for k in kept], kept

@@ -142,8 +142,8 @@ class Run:
     def logits(self, strings: Sequence[Sequence[int]]) -> Tensor:
         """Return logits [strings, outputs] for strings of token ids.
 
-        A recogniser (a legal/illegal classifier) has one output. For a language model, they are the
-        log-probabilities of the token that follows the whole string.
+        A legal/illegal classifier has one logit per string. For a language model, each row holds
+        the log-probabilities of the token that follows the whole string.
         """
         if any(map(self.too_long, strings)):
             raise InputError(f"the model takes at most {self.model.max_length} tokens.")

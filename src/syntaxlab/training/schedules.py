@@ -30,7 +30,11 @@ def rate_factor(recipe: Recipe, step: int, steps: int) -> float:
 
 
 def validation_steps(steps: int) -> set[int]:
-    """Return the steps at which validation runs: 8, then 25% more each time, and the last one."""
+    """Return the training steps at which validation runs, in training that lasts `steps` steps.
+
+    They start at step 8 and grow by a factor of 1.25, rounded up: 8, 10, 13, 17 and so on. The
+    final step is always included.
+    """
     chosen, step = {steps}, 8
     while step < steps:
         chosen.add(step)

@@ -39,9 +39,10 @@ def build_model(model: Record, shape: Record, seed: int, root: Path) -> nn.Modul
     """Build a model with new random weights from `model`, its stored description.
 
     The description holds the model's name (`kind`), its constructor's import path (`target`) and
-    the constructor's arguments (`settings`). The constructor also gets each entry of `shape`, such
-    as `vocabulary`, for which it has a parameter. A built-in model is found by name, so its module
-    may move. A user's file is found under the results folder `root`.
+    the constructor's arguments (`settings`). `shape` holds facts about the data, such as the
+    vocabulary size, and each is passed to the constructor if it has a parameter of that name. A
+    constructor in a user's file is loaded from the file's copy in the results folder `root`. A
+    built-in model is looked up by `kind`, in case its stored import path is out of date.
     """
     target = model["target"] if is_users(model["target"]) else MODELS[model["kind"]].target
     with torch.random.fork_rng(devices=[]), seeded_globals(derive(seed, "constructor")):

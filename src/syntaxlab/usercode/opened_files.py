@@ -124,10 +124,11 @@ class _Recording:
             self._only_named[name] = _modified_at(path)
 
     def close(self) -> None:
-        """Finish the log of input files, marking those that proved to be outputs or temporary.
+        """Finish the log of files that a user's code read, marking those that were not inputs.
 
-        Compiled code can write such files without Python's `open`, so the writing was not seen
-        earlier.
+        A file is marked as an output if it was temporary and is now gone, or if the code named its
+        path and the file then changed. This catches writes from compiled code, which bypass
+        Python's `open`.
         """
         for name in sorted(self._read):
             path = os.path.join(self._working, name)
@@ -238,7 +239,11 @@ class OpenedFiles:
         self._content = functools.cache(_content)
 
     def _listed(self, key: str) -> dict[str, str | None]:
-        """Return the content hash of each input file as the result `key` first read it."""
+        """Return the content hash, by path, of each file that users' code read to compute a result.
+
+        `key` is the hash that identifies the result. Each content hash dates from the first reading
+        of the file. Files that the code also wrote are left out.
+        """
         lines = (self._folder / f"{key}.jsonl").read_text(encoding="utf-8").split("\n")[:-1]
         entries = [json.loads(line) for line in lines]
         written = {name for name, content in entries if content == _WRITTEN}

@@ -19,7 +19,11 @@ class Import(NamedTuple):
 
 
 def _inert_statements(tree: ast.Module) -> Iterator[tuple[ast.stmt, str]]:
-    """Yield each statement that cannot affect a result, with the text to hash in its place."""
+    """Yield (statement, replacement text) for each statement to simplify before hashing source.
+
+    Docstrings, log calls and `TYPE_CHECKING` blocks are replaced by "", and `raise InputError(...)`
+    loses its message. Editing these cannot change a computed result, so must not change the hash.
+    """
     for node in ast.walk(tree):
         if isinstance(node, _DOCUMENTED) and ast.get_docstring(node):
             yield node.body[0], ""

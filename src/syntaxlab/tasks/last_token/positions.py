@@ -14,10 +14,10 @@ SHORTEST_TEXT = len(_SPLIT_OF) * (MAX_CONTEXT + 1)
 
 
 def _chunks(size: int, split: str) -> tuple[np.ndarray, int]:
-    """Return the start positions and common length of the chunks of a text that belong to `split`.
+    """Return (start positions, chunk length) for the chunks of a text that belong to `split`.
 
-    The text, of `size` characters, is cut into equal chunks, which are dealt to "train",
-    "validation" and "test" in the ratio 8:1:1.
+    The text has `size` characters. It is cut into chunks of equal length, which are assigned to the
+    splits "train", "validation" and "test" in the ratio 8:1:1.
     """
     rounds = min(_MOST_ROUNDS, max(1, size // (len(_SPLIT_OF) * _SHORT_CHUNK)))
     length = size // (rounds * len(_SPLIT_OF))

@@ -44,9 +44,12 @@ def draw_balanced(
 ) -> list[Drawn]:
     """Return `count` pairs (string, kind), alternating between legal and illegal strings.
 
-    The kind is "legal", or the name of the corruption that made the string illegal. Over the first
-    `curriculum` share of the list, the length limit rises from a third of `distribution.max_length`
-    to all of it. The number of strings drawn under a limit of n is proportional to n^-power.
+    The kind is "legal", or the name of the corruption that made the string illegal.
+
+    `curriculum` is the share of the list, at its start, that is drawn in stages from short to long
+    strings. Each stage raises the length limit by one, from a third of `distribution.max_length`
+    upwards. The stage with limit n gets a number of strings proportional to n^-power. The rest of
+    the list uses the full `distribution.max_length`.
     """
     drawn: list[Drawn] = []
     longest = distribution.max_length

@@ -27,9 +27,10 @@ KINDS = *_IN_FAMILIES, "stray", "inserted", "edited"
 
 @dataclass(frozen=True)
 class Mixture:
-    """A weighted choice among groups of corruptions, the ways of making a legal string illegal.
+    """A weighted choice among groups of corruptions (ways of making a legal string illegal).
 
-    One group is drawn for each illegal string, and the corruptions in a group are used in rotation.
+    For each illegal string, one group is drawn at random by its weight. The corruptions within a
+    group take turns to make the strings.
     """
 
     groups: tuple[tuple[str, ...], ...]
@@ -41,10 +42,11 @@ class Mixture:
 
 
 def _term(text: str) -> tuple[float | None, tuple[str, ...]]:
-    """Parse one term of the setting `negatives`, such as '0.9 near', into (share, corruptions).
+    """Parse one term of the setting `negatives` into (share, names of corruptions).
 
-    The share is None if the term has no number. The term's word names one corruption (a way of
-    making an illegal string) or a family of them.
+    A corruption is a way of making a legal string illegal. The term '0.9 near' asks that 90% of
+    illegal strings be made by the family of corruptions named `near`. A term may also name a single
+    corruption. The share is None if the term has no number.
     """
     found = re.fullmatch(r"\s*(?:(\d*\.?\d+(?:e-\d+)?)\s+)?(\w+)\s*", text)
     names = [*FAMILIES, *KINDS]
@@ -61,7 +63,8 @@ def _term(text: str) -> tuple[float | None, tuple[str, ...]]:
 def read_mixture(text: str) -> Mixture:
     """Parse the setting `negatives`, which says what kinds of illegal string to draw and how often.
 
-    An example is '0.9 near + 0.1 paper'. Invalid text raises `InputError`.
+    For example, '0.9 indel + 0.1 random' asks for 90% strings with one token inserted or deleted,
+    and 10% random strings. Invalid text raises `InputError`.
     """
     shares, groups = zip(*map(_term, text.split("+")), strict=True)
     if all(share is None for share in shares):

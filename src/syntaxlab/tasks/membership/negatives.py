@@ -13,10 +13,10 @@ from syntaxlab.grammar.language import Language
 from syntaxlab.sources.surface import surface_of
 from syntaxlab.tasks.membership.mixture import REARRANGED
 
-#: A member that cannot be `disguised` gets the first of these that works, so lengths stay matched.
+#: Corruptions tried in turn on one legal string, so that illegal strings keep the same lengths.
 _DISGUISES = "disguised", "unbalanced", "substitution"
 ATTEMPTS = 200
-ROUNDS = 30  # through kinds that have no last resort, as few short members may allow them
+ROUNDS = 30  # retries of corruptions that only reorder tokens, which often fail on short strings
 WINDOW = 5  # the most tokens that `unbalanced` rewrites in one place
 
 
@@ -31,7 +31,10 @@ class NoNegatives(InputError):
 
 
 class NoRearrangements(InputError):
-    """Raised when reordering legal strings gives no illegal string with only legal bigrams."""
+    """Raised when no illegal string of the requested kind can be made by reordering a legal one.
+
+    The reordered string must be illegal although each of its bigrams occurs in some legal string.
+    """
 
     def __init__(self) -> None:
         super().__init__(
@@ -43,8 +46,9 @@ class Negatives:
     """A sampler of illegal strings, which it makes by corrupting strings of the language.
 
     Each kind of corruption is a method, which takes a legal string and returns a candidate that may
-    still be legal, or () if it cannot make one. `longest`, if given, limits the length. With
-    `quick`, meant for large training sets, it makes fewer attempts at the costly kind `disguised`.
+    still be legal, or () if it cannot make one. If `longest` is given, a candidate is rejected when
+    the corruption takes it beyond that many tokens. `quick` saves time on large training sets: it
+    makes fewer attempts to find illegal strings whose token counts and bigrams look legal.
     """
 
     def __init__(
@@ -58,7 +62,10 @@ class Negatives:
         self._failures: dict[tuple[str, int], float] = {}
 
     def _place(self, string: Tokens, wanted: Sequence[int]) -> int:
-        """Return the position of a random `wanted` token, or of any token if there is none."""
+        """Return a random position in `string` that holds one of the tokens in `wanted`.
+
+        If the string has none of those tokens, return any random position.
+        """
         places = [k for k, token in enumerate(string) if token in wanted]
         return self.rng.choice(places or range(len(string)))
 
@@ -122,10 +129,11 @@ class Negatives:
         return self.edited(string) if string and self.rng.random() < 0.5 else string
 
     def _count_walks(self, before: int, steps: int, after: int) -> list[float]:
-        """Count the ways to fill a gap between tokens `before` and `after` with legal bigrams.
+        """Count the ways to fill a gap of `steps` + 1 tokens between tokens `before` and `after`.
 
-        The gap holds a first token and `steps` more. There is one count for each choice of the
-        first token, and they are returned as cumulative sums, for use as sampling weights.
+        Every bigram so formed must occur in the language. Entry k of the result is the number of
+        fillings whose first token has an id of at most k. The entries serve as cumulative weights
+        for sampling that first token.
         """
         legal = self.surface.bigrams
         ways = legal[:-1, after].astype(float)
@@ -222,11 +230,11 @@ class Negatives:
         return candidate if changed and self.surface.counts_fit(candidate) else ()
 
     def _try(self, kind: str, member: Callable[[], Tokens], length: int = -1) -> Tokens | None:
-        """Return an illegal string made by applying the corruption `kind` to `member()`.
+        """Return an illegal string made by corrupting a legal one, or None if all attempts fail.
 
-        `member` samples legal strings. Return None if the attempts run out. After three such
-        failures and no success, that method is not tried again. If `length` is given, failures are
-        counted separately for that string length.
+        `member` samples legal strings, and `kind` names the method that corrupts them. A `kind`
+        that has returned None three times and has never succeeded returns None at once from then
+        on. If `length` is given, those failures are counted separately for each string length.
         """
         attempts = ATTEMPTS * (10 if kind in REARRANGED else 1)  # few moves spoil a deep string
         attempts = self._attempts_at_disguise if kind == "disguised" else attempts
@@ -242,9 +250,11 @@ class Negatives:
         return None
 
     def _make(self, kind: str, member: Callable[[], Tokens]) -> tuple[Tokens, str] | None:
-        """Return an illegal string made from `member()` and its corruption's name, or None.
+        """Corrupt a legal string from `member()`, and return (illegal string, corruption's name).
 
-        The corruption is `kind`, except that "disguised" falls back on simpler ones if it fails.
+        `kind` names the corruption to apply. The kind "disguised" seeks a string whose token counts
+        and bigrams look legal, and simpler corruptions are tried if it finds none. Return None if
+        no illegal string is found.
         """
         if kind != "disguised":
             return (string, kind) if (string := self._try(kind, member)) else None
@@ -260,9 +270,11 @@ class Negatives:
         """Return an illegal string, and the name of the corruption that made it.
 
         `member` samples the legal strings to corrupt. The corruptions in `kinds` are tried in
-        rotation, starting at index `turn`. If all fail, a random string is used, unless `kinds`
-        only reorder tokens: simple baselines must not be able to detect those strings, so an error
-        is raised instead.
+        rotation, starting at index `turn`. If all fail, a string of random tokens is tried, and
+        `NoNegatives` is raised if that fails too.
+
+        If every corruption in `kinds` only reorders tokens, failure raises `NoRearrangements`
+        instead. Random strings are not used then, as their token counts would give them away.
         """
         strict = set(kinds) <= set(REARRANGED)
         last_resort = [*kinds] * ROUNDS if strict else ["random"]

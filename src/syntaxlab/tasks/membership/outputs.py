@@ -4,10 +4,11 @@ from syntaxlab.tasks.membership.specs import Membership
 
 
 def count_outputs(task: Membership, tokens: int) -> int:
-    """Return how many logits a recogniser needs for a vocabulary of size `tokens`.
+    """Return how many logits a legal/illegal classifier needs for a vocabulary of size `tokens`.
 
-    One logit says legal or illegal. Each auxiliary loss of the task adds one for each token, and
-    one for the end of the string.
+    One logit gives the classification. The task may also have auxiliary losses, for predicting the
+    next token and the set of legal next tokens. Each of these adds `tokens` + 1 logits: one per
+    token, and one for the end of the string.
     """
     side_losses = bool(task.language_model_loss) + bool(task.next_symbol_loss)
     return 1 + side_losses * (tokens + 1)

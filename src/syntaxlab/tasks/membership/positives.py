@@ -14,9 +14,10 @@ DEEP = (2, 3, 4)  # the depths of the paper's deep augmentation
 
 
 def _depths(language: Language, length: int, limit: int | None) -> list[int]:
-    """Return the nesting depths that the language's strings of this length can have, in order.
+    """Return the nesting depths that legal strings of this length can have, smallest first.
 
-    The list stops at depth `limit`, if that is given, and holds at most 13 depths.
+    Depths greater than `limit`, if it is given, are left out. Of the rest, only the 13 smallest are
+    returned.
     """
     found: list[int] = []
     for depth in range(length // 2 + 1 if limit is None else limit + 1):
@@ -66,11 +67,11 @@ class Positives:
         self._expand = language.up_to(longest, distribution.max_depth) if recursive else None
 
     def _deep_shapes(self, longest: int) -> list[list[tuple[int, int]]]:
-        """Return the possible (length, nesting depth) pairs, in a list for each depth 2 to 4.
+        """Return the (length, nesting depth) pairs of the legal strings at depths 2, 3 and 4.
 
-        They are used for the extra deeply nested training strings that the setting `deep` asks for.
-        Lengths go up to `longest`. A `max_depth` below 2 is ignored here, as it would rule out them
-        all.
+        There is one list for each of those depths that is possible, with lengths up to `longest`.
+        The setting `deep` asks for a share of the training strings to be drawn at these depths.
+        Depths above the setting `max_depth` are left out, unless that would exclude all three.
         """
         limit = (
             self.distribution.max_depth if (self.distribution.max_depth or 0) >= DEEP[0] else None

@@ -38,7 +38,11 @@ def _try_drawing(source: Source, distribution: StringDistribution) -> None:
 
 
 class Membership(Task):
-    """The base settings for classifying strings as legal or illegal: auxiliary losses' weights."""
+    """The base class of tasks that classify strings as legal or illegal.
+
+    Its settings are the weights of two optional auxiliary losses: one for predicting the next
+    token, and one for predicting the set of legal next tokens.
+    """
 
     language_model_loss: Annotated[
         float,
@@ -174,7 +178,10 @@ class LabelledMembership(Membership, OnListedStrings):
 
 
 class RhmMembership(OnRhm):
-    """Membership in a Random Hierarchy Model, where illegal strings have one subtree redrawn."""
+    """The task of classifying sentences as legal or illegal under a Random Hierarchy Model.
+
+    An illegal sentence is made from a legal one by resampling one subtree of its derivation.
+    """
 
     name = "membership"
     target = "syntaxlab.tasks.membership.from_rhm:membership"

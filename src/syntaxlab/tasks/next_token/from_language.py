@@ -43,8 +43,9 @@ def members(language: Language, task: NextToken, random: Random) -> Sentences:
 def ordered_language(task: Task) -> Language | None:
     """Return the task's language, with its strings reversed if the task reverses word order.
 
-    Rules and depths withheld from training are included. Return None if no such language is known,
-    as for a corpus or for shuffled words.
+    This is the full language, even if the task keeps some grammar rules or nesting depths out of
+    its training data. Return None if no such language is known, as for a corpus or for shuffled
+    words.
     """
     order, offers = word_order_of(task), task.source.offers
     if order == REVERSED and CHART in offers:

@@ -54,7 +54,11 @@ def targets_of(tokens: Tensor, lengths: Tensor, end: int | None) -> Tensor:
 
 @torch.no_grad()
 def require_causal(model: nn.Module, vocabulary: int, length: int, outputs: int) -> None:
-    """Raise `InputError` if the model's prediction at some place depends on a later token."""
+    """Raise `InputError` if the model's next-token prediction after a prefix sees later tokens.
+
+    The test uses a string of `length` tokens, or of 8 if `length` is greater. `vocabulary` is the
+    number of token ids, and `outputs` is the number of logits per position.
+    """
     model.eval()
     tokens = torch.arange(length := min(length, 8), device=device_of(model))[None] % vocabulary
     before = position_logits(model, tokens, outputs)
@@ -90,7 +94,11 @@ def divergences(truth: np.ndarray, logs: np.ndarray) -> np.ndarray:
 
 
 class Prediction:
-    """The loss (next-token cross-entropy) and evaluation scores for training a language model."""
+    """The training objective of a language model, which is next-token cross-entropy.
+
+    It also evaluates the model, by its loss, accuracy and KL divergence from the true next-token
+    distribution.
+    """
 
     def __init__(self, data: Dataset, task: LanguageModelling) -> None:
         self.data, self._task, self._padding = data, task, len(data.vocabulary)
@@ -122,9 +130,11 @@ class Prediction:
         return total, count
 
     def _score(self, model: nn.Module, examples: Examples, kl_strings: int) -> dict[str, float]:
-        """Return the per-token loss, its standard error, the accuracy and the KL divergence.
+        """Return a language model's per-token `loss`, `accuracy` and `kl` on the examples.
 
-        The KL, from the true next-token distribution, uses only the first `kl_strings` examples.
+        `kl` is the mean KL(true ‖ model) of the next-token distributions on the first `kl_strings`
+        examples, or NaN if it is not computed. The result also holds `loss_error`, the loss's
+        standard error, and `no_verdict`, the number of strings whose loss is NaN.
         """
         strings, rows, known = examples.strings(), [], {}
         exact = set(strings[:kl_strings])
@@ -149,11 +159,14 @@ class Prediction:
         }
 
     def score(self, model: nn.Module, examples: Examples) -> dict[str, float]:
-        """Return the per-token loss, its standard error, the accuracy and the KL divergence.
+        """Return a language model's per-token `loss`, `accuracy` and `kl` on the examples.
 
-        The KL is from the true next-token distribution, and is NaN if that is unknown. The
-        probability of `<unk>` is shared evenly among the words that it stands for. An unknown
-        token, or a NaN prediction, counts as wrong.
+        `kl` is the mean KL(true ‖ model) of the next-token distributions on the first `KL_STRINGS`
+        examples, or NaN if the true distribution is unknown. The result also holds `loss_error`,
+        the loss's standard error, and `no_verdict`, the number of strings whose loss is NaN.
+
+        Each word outside the vocabulary gets an equal share of the probability of `<unk>`. For
+        accuracy, such a word always counts as wrongly predicted, as does a NaN prediction.
         """
         return self._score(model, examples, KL_STRINGS)
 

@@ -31,8 +31,9 @@ def _share_within(language: Language, longest: int) -> float:
 def usual_cap(language: Language) -> int:
     """Return the default limit on string length for training a language model on this grammar.
 
-    It is 64 unless most strings are longer. Then it is the least power of two that covers nearly
-    all strings, up to 1,024.
+    The limit is 64 if the grammar gives strings of up to 64 tokens a probability of at least a
+    half. Otherwise it is the first of 128, 256 and 512 that almost no sampled string exceeds, or
+    1,024 if none of those is enough.
     """
     if _share_within(language, 64) >= 0.5:
         return 64
@@ -85,9 +86,10 @@ class Sentences:
 
     @functools.cached_property
     def weights(self) -> Lengths:
-        """A weight for each string length, which turns the grammar's distribution into this one.
+        """The factor by which this sampler scales the grammar's probability of a string, by length.
 
-        They let exact next-token probabilities allow for the length limit and for uniform lengths.
+        The sampler departs from the grammar because it limits the length, and may make all lengths
+        equally likely. These factors are needed to compute its exact next-token probabilities.
         """
         oracle = oracle_of(self.language)
         if not self._even:

@@ -73,9 +73,9 @@ class Reorders(Task):
 
 
 class NextToken(LanguageModelling, Sampled):
-    """The base settings for next-token prediction where validation and test examples are sampled.
+    """The base class of next-token prediction tasks on a grammar or a corpus.
 
-    It serves grammars and corpora, but not files of sentences that are already split.
+    These tasks sample their own validation and test examples, `held_out` of each.
     """
 
     members = "syntaxlab.tasks.next_token.from_language:members"
@@ -92,10 +92,11 @@ class NextToken(LanguageModelling, Sampled):
 def _checked_sampler(
     source: Source, longest: int, even_lengths: bool, limits: Withholding
 ) -> Sentences:
-    """Return a cached sampler of the language's strings, after drawing one as a test.
+    """Return a cached sampler of strings of up to `longest` tokens from the language of `source`.
 
-    The test makes impossible settings raise an error before any job runs. `limits` gives the rules
-    and nesting depths to leave out, and `even_lengths` makes all lengths equally likely.
+    `limits` gives the grammar rules and nesting depths to leave out, and `even_lengths` makes all
+    lengths equally likely. One string is drawn as a test, so that impossible settings raise an
+    error before any job runs.
     """
     sentences = Sentences(withheld(language_of(source), limits), longest, even_lengths, Random(0))
     string = sentences()
@@ -180,7 +181,10 @@ class RhmNextToken(NextToken):
 
 @functools.cache
 def _is_prose(path: Path) -> bool:
-    """Return whether the start of a corpus is made of sentences whose words can be reordered."""
+    """Return whether most of the opening text of the corpus at `path` is in multi-word sentences.
+
+    Only such a corpus has a word order that can be reversed or shuffled.
+    """
     return has_sentences(next(stream_text(path)))
 
 
