@@ -183,9 +183,11 @@ class _Parser:
         return self._group([group, ()]) if opener.text == "[" else group
 
     def _primary(self, depth: int, first: bool) -> Body:
-        """Read one symbol or bracketed group, and return the symbols that stand for it.
+        """Read one EBNF name, token or bracketed group, and return its part of a plain rule.
 
-        `depth` counts the brackets around it, and `first` says whether it begins an alternative.
+        A group of alternatives becomes a new non-terminal. `depth` counts the brackets around the
+        item. `first` says whether it begins an alternative, since a name that fills a whole
+        alternative may mean the empty string.
         """
         lexeme = self._advance()
         if lexeme.kind == "name":

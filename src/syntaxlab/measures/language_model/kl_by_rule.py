@@ -62,11 +62,11 @@ def _in_original_rules(derivation: ParsedString) -> ParsedString:
 
 
 def _charged(derivation: ParsedString, choices: Choices) -> list[_Charged]:
-    """Return the grammar rules to blame for a model's KL divergence at each position of a string.
+    """Return the grammar rules that a model's error counts against, at each position of a string.
 
-    The list has an entry for each token of `derivation`, and one for the string's end. A token
-    involves the rule that writes it. It also involves each rule that it reveals, by ruling out
-    another rule for the same non-terminal. `choices` finds the revealed rules.
+    The list has an entry for each token of `derivation`, and one for the string's end. An entry
+    holds rules, and no numbers. They are the rule that writes the token, and each rule that the
+    token tells apart from the other rules of its non-terminal. `choices` finds the latter.
     """
     rules = [(use.left, use.right) for use in derivation.uses]
     writers = [0] * (len(derivation.tokens) + 1)  # the end belongs to the root's rule

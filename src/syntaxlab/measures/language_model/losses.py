@@ -71,10 +71,13 @@ def scores_against_truth(
 def mean_scores(scores: list[np.ndarray]) -> Record:
     """Return a table row of a language model's mean scores over all tokens, and its perplexity.
 
-    `scores` has an array [position, 5] for each string. The columns are the loss, the entropy, the
-    KL divergence, the probability of illegal tokens and the observed token's loss. The row's `low`
-    and `high` give a 95% interval for the KL, or for the loss if the KL is unknown. The interval
-    treats whole strings as the independent samples.
+    `scores` has an array [position, 5] for each string. Its columns are the expected loss under the
+    true next-token distribution, that distribution's entropy, the KL from it, the probability put
+    on illegal tokens, and the loss on the token that really came next. Where the truth is unknown,
+    the first column equals the last. The perplexity is the exponential of the first.
+
+    `low` and `high` give a 95% interval for the KL, or for the loss if the KL is unknown. The
+    interval treats whole strings as the independent samples.
     """
     sums, counts = np.array([each.sum(0) for each in scores]), np.array(list(map(len, scores)))
     means = sums.sum(0) / counts.sum()

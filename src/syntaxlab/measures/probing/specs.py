@@ -9,6 +9,16 @@ from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
 from syntaxlab.spec.settings import SampleSize, setting
 
+ProbeStrings = Annotated[
+    int,
+    SampleSize(),
+    setting(
+        "The number of strings that a probe is fitted on. It is tested on as many again.",
+        ge=2,
+        le=100_000,
+    ),
+]
+
 
 class Attention(Measure):
     """A measure that records a model's attention maps on a few strings of varied nesting depth."""
@@ -42,15 +52,7 @@ class _OfTrees(Measure):
     needs: ClassVar = {SAMPLE, CHART, STATES}
     tasks: ClassVar = {"membership", "next_token"}
 
-    strings: Annotated[
-        int,
-        SampleSize(),
-        setting(
-            "The number of strings that a probe is fitted on. It is tested on as many again.",
-            ge=2,
-            le=100_000,
-        ),
-    ] = 600
+    strings: ProbeStrings = 600
 
     def _states_seconds(self, run: RunSpec) -> float:
         """Estimate the seconds to sample parse trees and compute activations on their strings.
@@ -123,15 +125,7 @@ class RhmProbes(Measure):
     target = "syntaxlab.measures.probing.rhm_probes:measure"
     needs: ClassVar = {TREE, STATES}
 
-    strings: Annotated[
-        int,
-        SampleSize(),
-        setting(
-            "The number of strings that a probe is fitted on. It is tested on as many again.",
-            ge=2,
-            le=100_000,
-        ),
-    ] = 1500
+    strings: ProbeStrings = 1500
 
     def cost(self, run: RunSpec) -> Cost:
         return Cost(4 + 2 * run.verdict_seconds(self.strings, run.task.longest), 500)

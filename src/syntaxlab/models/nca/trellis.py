@@ -146,9 +146,11 @@ class Trellis(nn.Module):
 
 
 class TrellisGrid:
-    """The L x L cells of a one-way NCA on one string of L tokens, updated a step at a time.
+    """The state of a one-way neural cellular automaton on one string, updated a step at a time.
 
-    Cell (i, j) stands for the span from token i to token j, so cells below the diagonal stay at 0.
+    Cell (i, j) holds a vector for the span from token i to token j. The automaton is one-way
+    because a cell sees only the two spans that are one token shorter. Cells below the diagonal stay
+    at 0.
     """
 
     def __init__(self, model: Trellis, tokens: np.ndarray) -> None:

@@ -241,12 +241,12 @@ def _beta(results: Results) -> Estimate:
 
 
 def _collapse_score(results: Results, column: str) -> Estimate:
-    """Return one statistic of how well curves measured on text coincide after rescaling.
+    """Return a statistic of Cagnetta & Wyart's scaling collapse on a corpus, averaged over seeds.
 
-    `column` is a column of the table `collapses`, or an expression in its columns. For example,
-    "best_z" is the scaling exponent that overlays the curves best, and "Q_paper / Q_unscaled" is
-    their mismatch with the paper's exponents, relative to no rescaling. The statistic is averaged
-    over seeds.
+    A collapse rescales a family of curves so that they coincide. The family is either test loss
+    against training set size, for each context length, or token correlation against distance, for
+    each sample size. `column` is a column of the table `collapses`, or an expression in its
+    columns. For example, "best_z" is the exponent under which the curves coincide best.
     """
     return mean(text.collapses(results, by_seed=True).eval(column))
 
