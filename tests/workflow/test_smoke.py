@@ -44,10 +44,14 @@ class Forbidden:
 
 
 @pytest.fixture(scope="module")
-def smoke(tmp_path_factory):
-    """Return the finished plan. Its units ran with every method of every spec made to fail."""
+def plan(tmp_path_factory):
     results = {"results": str(tmp_path_factory.mktemp("smoke"))}
-    plan = build_plan(read_document([TOP / "config.yaml", TOP / PRESET], results))
+    return build_plan(read_document([TOP / "config.yaml", TOP / PRESET], results))
+
+
+@pytest.fixture(scope="module")
+def smoke(plan):
+    """Return the finished plan. Its units ran with every method of every spec made to fail."""
     methods = list(spec_methods())
     assert {"cost", "usual_length", "resolved"} <= {name for _, name in methods}
     with ExitStack() as patches:
@@ -58,20 +62,22 @@ def smoke(tmp_path_factory):
     return plan
 
 
-def test_it_covers_every_measure_table_and_figure(smoke):
-    assert {measure for each in smoke.outputs.values() for measure in each} >= set(MEASURES)
-    assert {path.stem for path in smoke.root.glob("tables/*")} >= set(TABLES)
-    drawn = {path.stem.removesuffix("_pydoc") for path in smoke.root.glob("figures/*.png")}
-    assert drawn >= set(FIGURES)
+def test_it_covers_every_measure_table_and_figure(plan):
+    assert {measure for each in plan.outputs.values() for measure in each} >= set(MEASURES)
+    made = {name.removesuffix("_pydoc") for name in plan.publications}
+    assert made >= {f"tables/{name}" for name in TABLES} | {f"figures/{name}" for name in FIGURES}
 
 
+@pytest.mark.integration
 def test_every_figure_shows_something_and_has_a_caption(smoke):
-    for path in smoke.root.glob("figures/*.png"):
+    assert len(paths := list(smoke.root.glob("figures/*.png"))) >= len(FIGURES)
+    for path in paths:
         with Image.open(path) as image:
             assert not image.info["Description"].startswith("Nothing to show"), path
         assert path.with_suffix(".pdf").exists()
 
 
+@pytest.mark.integration
 def test_tables_and_claims(smoke):
     table = functools.partial(load_table, results=smoke.root)
     assert set(published.PARAMETERS) <= set(table("runs")["parameters"])
@@ -85,6 +91,7 @@ def test_tables_and_claims(smoke):
     assert set(claims[claims.index.str.contains("shakespeare|wikitext")]["verdict"]) == {"not run"}
 
 
+@pytest.mark.integration
 def test_intermediates_are_parquet(smoke):
     folders = (smoke.root / name for name in ("data", "runs", "measures", "tables"))
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
