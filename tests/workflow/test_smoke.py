@@ -70,7 +70,8 @@ def test_it_covers_every_measure_table_and_figure(plan):
 
 @pytest.mark.integration
 def test_every_figure_shows_something_and_has_a_caption(smoke):
-    assert len(paths := list(smoke.root.glob("figures/*.png"))) >= len(FIGURES)
+    paths = list(smoke.root.glob("figures/*.png"))
+    assert len(paths) >= len(FIGURES)
     for path in paths:
         with Image.open(path) as image:
             assert not image.info["Description"].startswith("Nothing to show"), path
