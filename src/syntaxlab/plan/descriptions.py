@@ -35,9 +35,10 @@ def shown_settings(outputs: dict[str, list[Output]]) -> dict[str, list[str]]:
     for measure, listed in outputs.items():
         for output in listed:
             for name, value in _settings(measure, output).items():
-                if not (name.endswith("_seed") or name in _INTERNAL or value in (None, [])):
+                if value is not None and value != []:
                     values[name][str(value)] = None
-    return {name: list(seen) for name, seen in values.items()}
+    shown = (name for name in values if not (name.endswith("_seed") or name in _INTERNAL))
+    return {name: list(values[name]) for name in shown}
 
 
 def units_in_words(outputs: Outputs) -> dict[str, str]:

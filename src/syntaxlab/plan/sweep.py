@@ -173,8 +173,9 @@ def _with_snapshots(study: Study, run_spec: RunSpec) -> RunSpec:
     """
     for name, measure in study.measures.items():
         is_asked = name in study.makes if study.makes else bool(measure.axes)
-        follows = any(kind.over_training and kind.suits(run_spec) for kind in measure.specs)
-        if is_asked and follows and run_spec.recipe:
+        if not (is_asked and run_spec.recipe):
+            continue
+        if any(kind.over_training and kind.suits(run_spec) for kind in measure.specs):
             return replace(run_spec, recipe=run_spec.recipe.with_snapshots(run_spec.task.size))
     return run_spec
 

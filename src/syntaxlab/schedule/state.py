@@ -1,6 +1,7 @@
 """Read the state of a plan's work from its results folder. No file's date matters."""
 
 import fcntl
+import os
 from pathlib import Path
 from typing import IO
 
@@ -12,7 +13,7 @@ from syntaxlab.store.published import shown_stamp
 
 def is_done(root: Path, unit: Unit) -> bool:
     """Return whether all the files of a data set, run or measurement exist under `root`."""
-    return all((root / file).exists() for file in unit.files)
+    return all(os.path.exists(f"{root}/{file}") for file in unit.files)  # Path is slower
 
 
 def is_current(root: Path, publication: Publication) -> bool:
