@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 Tokens = tuple[int, ...]  # a string, as positions in `Grammar.tokens`
+UNKNOWN = "<unk>"  # the token that stands for any word outside a vocabulary
 
 
 @dataclass(frozen=True)

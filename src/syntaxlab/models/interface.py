@@ -12,7 +12,6 @@ import numpy as np
 
 Words = tuple[str, ...]  # a string, as its tokens
 END = None  # stands for the end of a string, in a list of tokens that may come next
-UNKNOWN = "<unk>"
 
 
 class StringModel(Protocol):

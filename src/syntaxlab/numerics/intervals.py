@@ -62,6 +62,16 @@ def mean(values: Sequence[float] | np.ndarray) -> Estimate:
     return Estimate(known.mean(), known.mean() - half, known.mean() + half, len(known))
 
 
+def margin_over_strings(sums: np.ndarray, counts: np.ndarray) -> float:
+    """Return the half-width of a 95% interval for a score's mean over all tokens.
+
+    Each string has the score's total in `sums`, and its number of tokens in `counts`. Whole strings
+    are the independent samples, since the tokens of one string are not.
+    """
+    residuals = sums - sums.sum() / counts.sum() * counts
+    return float(1.96 * np.linalg.norm(residuals) / counts.sum())
+
+
 def bootstrap(
     statistic: Callable[[np.ndarray], float], n: int, resamples: int = RESAMPLES
 ) -> Estimate:

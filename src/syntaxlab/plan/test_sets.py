@@ -7,8 +7,8 @@ from syntaxlab.config.document import Document
 from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.study import Study, TestChoice, TestFile
 from syntaxlab.errors import InputError
+from syntaxlab.grammar.cfg import UNKNOWN
 from syntaxlab.measures.test_sets.specs import NamedTest, Tokenising
-from syntaxlab.models.interface import UNKNOWN
 from syntaxlab.plan.sweep import Point, combinations
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import Variant

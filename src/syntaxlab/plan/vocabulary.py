@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from syntaxlab.config.inputs import Inputs
-from syntaxlab.models.interface import UNKNOWN
+from syntaxlab.grammar.cfg import UNKNOWN
 from syntaxlab.sources import corpus
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Corpus

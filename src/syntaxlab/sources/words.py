@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from syntaxlab.grammar.cfg import UNKNOWN
 from syntaxlab.sources.corpus import Corpus
-
-UNKNOWN = "<unk>"
 
 
 class Vocabulary:

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from syntaxlab.errors import InputError
-from syntaxlab.grammar.cfg import Tokens
-from syntaxlab.models.interface import END, UNKNOWN, Words
+from syntaxlab.grammar.cfg import UNKNOWN, Tokens
+from syntaxlab.models.interface import END, Words
 from syntaxlab.numerics.devices import as_in_jobs
 from syntaxlab.tasks.classification import predict
 from syntaxlab.tasks.examples import Examples

@@ -14,6 +14,7 @@ from syntaxlab.grammar.oracle import MAX_LENGTH
 from syntaxlab.measures.language_model.own_samples import sample_scores
 from syntaxlab.measures.language_model.specs import LanguageModel
 from syntaxlab.models.interface import END, StringModel, Words
+from syntaxlab.numerics.intervals import margin_over_strings
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.spec.abilities import CHART
 from syntaxlab.store import Record
@@ -83,7 +84,7 @@ def mean_scores(scores: list[np.ndarray]) -> Record:
     means = sums.sum(0) / counts.sum()
     named = dict(zip(_SCORES, means, strict=True))
     k = _SCORES.index("loss" if np.isnan(named["entropy"]) else "kl")
-    half = 1.96 * np.linalg.norm(sums[:, k] - means[k] * counts) / counts.sum()
+    half = margin_over_strings(sums[:, k], counts)
     bounds = {"low": max(0, means[k] - half), "high": means[k] + half} if len(scores) > 1 else {}
     return {**named, **bounds, "tokens": counts.sum(), "perplexity": np.exp(named["loss"])}
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.grammar.cfg import Grammar, Rule, Symbol, Terminal, Tokens
+from syntaxlab.grammar.cfg import UNKNOWN, Grammar, Rule, Symbol, Terminal, Tokens
 from syntaxlab.grammar.depth import LEFT, RIGHT
 from syntaxlab.grammar.labels import Fact
 from syntaxlab.grammar.rule_uses import ParsedString, UseSampler
 from syntaxlab.measures.activations import string_states
-from syntaxlab.models.interface import UNKNOWN, StringModel
+from syntaxlab.models.interface import StringModel
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.sources.stored_sentences import Constituent, Dependency, Sentence, stored_sentences
 from syntaxlab.spec.abilities import SENTENCES

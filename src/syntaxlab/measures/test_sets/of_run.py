@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from syntaxlab.grammar.cfg import UNKNOWN
 from syntaxlab.measures.test_sets import scoring
 from syntaxlab.measures.test_sets.specs import NamedTest
 from syntaxlab.measures.test_sets.tokenising import (
@@ -13,7 +14,7 @@ from syntaxlab.measures.test_sets.tokenising import (
     by_spaces,
     word_tokeniser,
 )
-from syntaxlab.models.interface import UNKNOWN, Words
+from syntaxlab.models.interface import Words
 from syntaxlab.sources.suites.contents import Contents, Pairs, Strings, Suite, contents_from_json
 from syntaxlab.sources.word_order import NORMAL, reorder_corpus, reordered
 from syntaxlab.store.parquet import read_metadata

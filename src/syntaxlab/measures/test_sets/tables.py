@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.numerics.intervals import proportion
+from syntaxlab.numerics.intervals import margin_over_strings, proportion
 from syntaxlab.report.results import Results
 
 
@@ -20,8 +20,8 @@ def _weighted_mean(items: pd.DataFrame, column: str) -> tuple[float, float]:
     values, weights = items[column].to_numpy(float), items["tokens"].fillna(1).to_numpy(float)
     with np.errstate(invalid="ignore"):  # a loss may be infinite
         mean = float(values @ weights / weights.sum())
-        error = float(np.linalg.norm((values - mean) * weights) / weights.sum())
-    return mean, 1.96 * error if len(items) > 1 else np.nan
+        margin = margin_over_strings(values * weights, weights)
+    return mean, margin if len(items) > 1 else np.nan
 
 
 def _scores(items: pd.DataFrame) -> dict[str, Any]:

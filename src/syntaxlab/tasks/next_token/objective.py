@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from syntaxlab.errors import InputError
-from syntaxlab.grammar.cfg import Tokens
+from syntaxlab.grammar.cfg import UNKNOWN, Tokens
 from syntaxlab.numerics.devices import device_of
 from syntaxlab.store import Record
 from syntaxlab.tasks.classification import same_lengths
@@ -104,7 +104,7 @@ class Prediction:
         self.data, self._task, self._padding = data, task, len(data.vocabulary)
         self._end = self._padding if data.outputs > self._padding else None
         # The token `<unk>` is charged for a uniform choice among the words that it stands for.
-        self._unknown = list(data.vocabulary).index("<unk>") if data.unknown_words else None
+        self._unknown = list(data.vocabulary).index(UNKNOWN) if data.unknown_words else None
         self._unknown_charge = math.log(data.unknown_words or 1)
         sampler = exact_sampler(task)
         self._truth = functools.cache(sampler.truth) if sampler else None
