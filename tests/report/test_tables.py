@@ -1,17 +1,13 @@
 import textwrap
 
-import pandas as pd
-import pyarrow as pa
 from factory import TINY, compute, plan_of
 
-from syntaxlab.cli.merging import merge_tables
 from syntaxlab.measures.recognition.figures.generalization import length as length_figure
 from syntaxlab.measures.recognition.figures.near_misses import shortcuts
 from syntaxlab.measures.recognition.tables.parsing import parsing
 from syntaxlab.papers import findings
 from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
 from syntaxlab.report.tables import curves
-from syntaxlab.store.parquet import write_table
 
 CONFIG = """
 studies:
@@ -50,27 +46,19 @@ def test_findings_give_length_and_depth_once_for_a_run_that_two_studies_share(tm
     assert set(found["seeds"]) == {1}
 
 
-def test_findings_keep_languages_apart_and_a_study_run_again_replaces_its_own(tmp_path):
-    def merged(steps, *studies):
-        config = f"""
-        run: [{", ".join(studies)}]
-        measures:
-          depth: {{depth: 2, inputs: mixed, negatives: near, strings: 4}}
-          near_misses: {{length: 13, shape: nested, strings: 40}}
-        studies:
-          one: &one {{source: arithmetic, model: lstm, width: 4, steps: {steps}, held_out: 8,
-                     makes: [near_misses, depth]}}
-          two: {{<<: *one, source: dyck1}}
-        """
-        found = findings.findings(compute(plan_of(tmp_path, textwrap.dedent(config))))
-        write_table(path := tmp_path / "new/findings.parquet", pa.Table.from_pandas(found), {})
-        merge_tables([path], tmp_path / "kept", list(studies))
-        return pd.read_parquet(tmp_path / "kept" / path.name)
-
-    both = merged(2, "one", "two")
-    hard = both[both["topic"].str.contains("baselines")]
+def test_findings_keep_languages_apart(tmp_path):
+    config = """
+    measures:
+      depth: {depth: 2, inputs: mixed, negatives: near, strings: 4}
+      near_misses: {length: 13, shape: nested, strings: 40}
+    studies:
+      one: &one {source: arithmetic, model: lstm, width: 4, steps: 2, held_out: 8,
+                 makes: [near_misses, depth]}
+      two: {<<: *one, source: dyck1}
+    """
+    found = findings.findings(compute(plan_of(tmp_path, textwrap.dedent(config))))
+    hard = found[found["topic"].str.contains("baselines")]
     assert hard["setting"].str.split(",").str[0].tolist() == ["arithmetic", "dyck1"]
-    assert sorted(merged(30, "two")["study"]) == sorted(both["study"]) == ["one"] * 3 + ["two"] * 3
 
 
 def test_each_seeds_better_channel_is_pooled_though_another_study_sweeps_the_channel(tmp_path):

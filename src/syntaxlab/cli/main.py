@@ -37,6 +37,7 @@ for command in (
     strings.pairs,
     models.predict, models.show, tools.correlations, tools.fetch, tools.bench,
     housekeeping.status, housekeeping.prune, reference.compare, reference.reference,
+    reference.redraw,
 ):  # fmt: skip
     app.command()(command)
 app.command("list")(starting.list_parts)

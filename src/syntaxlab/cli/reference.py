@@ -1,8 +1,5 @@
 """Commands that compare results with the committed reference results, and that refresh those."""
 
-import json
-import shutil
-import subprocess
 from pathlib import Path
 from typing import Annotated
 
@@ -10,22 +7,8 @@ import typer
 from typer import Argument, Option
 
 from syntaxlab.errors import InputError
-from syntaxlab.schedule.launch import snakemake
-from syntaxlab.store.home import HOME, REFERENCE
-
-DEFAULT = "default"
-#: The parts of the reference results, one for config.yaml and one for each preset. Each maps the
-#: studies whose NCA weights are committed to the name of their folder.
-PARTS: dict[str, dict[str, str]] = {
-    DEFAULT: {"main": "paper"},
-    "tradeoff": {"both_nested": "seed{seed}"},
-    "wei2026": {},
-    "language_models": {},
-    "comparison": {},
-    "parser": {"arithmetic": "parser{seed}", "dyck2": "dyck2_{seed}"},
-}
-#: A preset's part leaves out the tables that have a row for each string or cell.
-_BULKY = "*_strings.parquet", "grids.parquet", "attention.parquet"
+from syntaxlab.reference.parts import DEFAULT, PARTS, part_named
+from syntaxlab.store.home import REFERENCE
 
 
 def compare(
@@ -47,86 +30,52 @@ def compare(
     raise typer.Exit(int((table["outcome"] == DIFFERS).any()))
 
 
-def _commit() -> str:
-    """Return the project's current Git commit, or "" if the project is not a Git checkout.
-
-    The suffix "-dirty" is added if there are uncommitted changes.
-    """
-    command = ["git", "-C", str(HOME), "describe", "--always", "--dirty", "--abbrev=40"]
-    return subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
-
-
-def _record(to: Path, studies: list[str], commit: str) -> None:
-    """Record in `to/made.json` the Git commit and processor that produced the studies' results.
-
-    `studies` names the experiments that were run. An empty list stands for all of them, and
-    replaces the earlier records.
-    """
-    from syntaxlab.store.provenance import cpu_name
-
-    path = to / "made.json"
-    earlier = json.loads(path.read_text()) if studies and path.exists() else []
-    for run in earlier:
-        run["studies"] = [study for study in run["studies"] if study not in studies]
-    made = {"studies": studies or ["all"], "commit": commit, "processor": cpu_name()}
-    runs = [run for run in [*earlier, made] if run["studies"]]
-    path.write_text(json.dumps(runs, indent=1) + "\n")
-
-
-def _refresh(part: str, studies: list[str]) -> None:
-    """Run the config named `part`, and copy its output into the committed reference results.
-
-    `part` names the default config or a bundled preset. If `studies` is not empty, only those
-    experiments are run. Tables, PNG figures and the config are copied. A model's weights are copied
-    only if the reference lacks them.
-    """
-    from syntaxlab.api import load_table
-    from syntaxlab.cli.merging import merge_tables
-    from syntaxlab.models.specs import MODELS
-    from syntaxlab.report.summary import summary_page
-    from syntaxlab.spec.abilities import GRID
-
-    folder, preset = Path("" if part == DEFAULT else part), f"workflow/presets/{part}.yaml"
-    results, to, commit = "results" / folder, REFERENCE / folder, _commit()
-    arguments = [] if part == DEFAULT else ["--configfile", preset]
-    command, environment = snakemake(arguments + ["--config", f"run={studies}"] * bool(studies))
-    if code := subprocess.run(command, env=environment, check=False).returncode:
-        raise typer.Exit(code)
-    for kind in [] if studies else ["tables", "figures"]:
-        shutil.rmtree(to / kind, ignore_errors=True)
-    config = HOME / ("config.yaml" if part == DEFAULT else preset)
-    copies = {to / path.relative_to(results): path for path in results.glob("figures/**/*.png")}
-    for run in load_table("runs", results).itertuples():
-        if (name := PARTS[part].get(run.study)) and GRID in MODELS[run.kind].offers:
-            model = REFERENCE / "models" / name.format(seed=run.seed) / "weights.parquet"
-            copies |= {} if model.exists() else {model: results / run.run / model.name}
-    for target, source in (copies | {to / config.name: config}).items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
-    tables = results.glob("tables/*.parquet")
-    kept = [path for path in tables if part == DEFAULT or not any(map(path.match, _BULKY))]
-    merge_tables(kept, to / "tables", studies)
-    _record(to, studies, commit)
-    (to / "README.md").write_text(summary_page(to, config.name), encoding="utf-8")
-
-
 def reference(
     parts: Annotated[
         list[str] | None,
-        Argument(help=f"The parts to refresh, from {', '.join(PARTS)}. By default, the first two."),
+        Argument(help=f"Any of {', '.join(PARTS)}. The default is `default tradeoff`."),
     ] = None,
     tradeoff: Annotated[bool, Option(help="With no parts named, refresh tradeoff too.")] = True,
     study: Annotated[
         list[str] | None,
-        Option(help="Run only this study, and keep the others' results. May be repeated."),
+        Option(help="Run this study, even if it has stored rows, and no other. May be repeated."),
     ] = None,
+    results: Annotated[
+        Path | None,
+        Option("--from", help="Run nothing, and take what has finished in this results folder."),
+    ] = None,
+    run: Annotated[bool, Option(help="With --no-run, only redraw from the stored rows.")] = True,
+    forget: Annotated[
+        bool, Option("--forget", help="Delete stored rows that the config no longer plans.")
+    ] = False,
 ) -> None:
-    """Run bundled configs again, and update the project's own results in results/reference.
+    """Run the studies that the project's own results in results/reference lack, and redraw them.
 
-    These reference results are kept in Git, for users to compare their results with. They are
-    divided into parts, one for config.yaml and one for each of several presets (bundled configs).
+    These reference results are kept in Git, for users to compare their results with. They have one
+    part for config.yaml and one for each of several presets. A part keeps its measured rows, so it
+    can be run a few studies at a time.
     """
-    if unknown := set(parts or []) - set(PARTS):
-        raise InputError(f"there is no part {min(unknown)!r}. Choose from {', '.join(PARTS)}.")
-    for part in parts or [DEFAULT, "tradeoff"][: 1 + tradeoff]:
-        _refresh(part, study or [])
+    from syntaxlab.reference.refreshing import refresh
+
+    if results and study:
+        raise InputError("--from takes every study that has finished, so leave out --study.")
+    for part in list(map(part_named, parts or [DEFAULT, "tradeoff"][: 1 + tradeoff])):
+        if status := refresh(part, study or [], results, run, forget):
+            raise typer.Exit(status)
+
+
+def redraw(
+    part: Annotated[str, Argument(help=f"One of {', '.join(PARTS)}.")],
+    names: Annotated[
+        list[str] | None, Argument(help="The tables and figures to make. By default, all.")
+    ] = None,
+    output: Annotated[Path, Option(help="The folder to write to.")] = Path("results/redrawn"),
+) -> None:
+    """Make a reference run's tables and figures from its committed rows, and print their paths.
+
+    This trains nothing, and needs no corpus or pretrained model.
+    """
+    from syntaxlab.reference import redrawing
+
+    for path in redrawing.redraw(part_named(part).folder, output / part, names or []):
+        print(path)

@@ -17,6 +17,7 @@ from syntaxlab.sources.corpora import (
     corpus_path,
     fallback_text,
 )
+from syntaxlab.store.home import HOME, REFERENCE
 
 
 def correlations(
@@ -75,6 +76,9 @@ def bench(
     grammar: Annotated[
         Path | None, Option(help="A grammar file for next_token, in place of English.")
     ] = None,
+    record: Annotated[
+        bool, Option("--record", help="Store the results in results/reference/benchmarks.")
+    ] = False,
 ) -> None:
     """Time the library's optimised routines against baselines, and check that their outputs agree.
 
@@ -82,8 +86,15 @@ def bench(
     """
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     from syntaxlab.bench.suite import run_suite
+    from syntaxlab.reference import benchmarks
+    from syntaxlab.reference.collecting import clean_commit
 
+    if record and grammar:
+        raise InputError("the recorded benchmarks use their own grammars, so leave out --grammar.")
+    commit = clean_commit(HOME) if record else None
     results = list(run_suite(names or [], grammar))
+    if commit:
+        benchmarks.record(results, HOME / REFERENCE / "benchmarks", commit)
     if as_json:
         print(json.dumps(results, indent=2))
         return

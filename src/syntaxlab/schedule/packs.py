@@ -64,10 +64,10 @@ def _pack(plan: Plan, units: list[Unit], job_of: Mapping[Unit, str], early: bool
     )
 
 
-def _publication_job(
+def _awaited_files(
     plan: Plan, publication: Publication, job_of: Mapping[Unit, str], forcing: bool
-) -> PublicationJob:
-    """Return the job that makes `publication`, which is a table, a figure or the report.
+) -> list[str]:
+    """Return the files that must exist before a table, a figure or the report can be made.
 
     `job_of` maps each data set, run and measurement still to be computed to the name of its job. A
     table or figure waits for the jobs whose results it reads. The report waits for every table and
@@ -80,6 +80,11 @@ def _publication_job(
     ):
         others = (other for other in plan.publications.values() if other is not publication)
         after = [file for other in others for file in other.files]
+    return after
+
+
+def publication_job(publication: Publication, after: list[str]) -> PublicationJob:
+    """Return the job that makes a table, a figure or the report once the files `after` exist."""
     return PublicationJob(
         name=publication.name,
         after=after,
@@ -130,5 +135,6 @@ def schedule(
             jobs[job.name] = job
             job_of |= dict.fromkeys(units, job.name)
     for name, publication in plan.publications.items():
-        jobs[name] = _publication_job(plan, publication, job_of, forcing)
+        after = _awaited_files(plan, publication, job_of, forcing)
+        jobs[name] = publication_job(publication, after)
     return jobs

@@ -1,15 +1,32 @@
 """Write a reference run's claims, findings and figures as a Markdown page."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 from PIL import Image
 
+from syntaxlab.reference.redrawing import unpacked_file
+from syntaxlab.reference.rows import ROWS, read_measurements
 from syntaxlab.report.export import markdown, markdown_text
 from syntaxlab.report.page import intervals
-from syntaxlab.store.parquet import read_table
+from syntaxlab.store.frozen import OUTPUTS, read_records
+from syntaxlab.store.parquet import read_metadata, read_table
+
+
+def _provenance(rows: Path) -> pd.DataFrame:
+    """Return a row for each commit and processor, with the studies that it has measurements in."""
+    by_file = {unpacked_file(each): each for each in read_measurements(rows)}
+    made = pd.DataFrame(
+        [
+            (name.rpartition("/")[0], by_file[file].commit, by_file[file].processor)
+            for name, outputs in read_records(rows / OUTPUTS).items()
+            for file, *_ in outputs
+        ],
+        columns=["studies", "commit", "processor"],
+    )
+    by_origin = made.drop_duplicates().groupby(["commit", "processor"], sort=False, as_index=False)
+    return by_origin.agg(", ".join)[made.columns]
 
 
 def _paragraphs(folder: Path, config: str) -> Iterator[str]:
@@ -20,11 +37,19 @@ def _paragraphs(folder: Path, config: str) -> Iterator[str]:
     claims = read_table(folder / "tables/claims.parquet")[0].to_pandas()
     claims = claims.assign(ours=lambda rows: intervals(rows, "measured"))
     yield f"# Reference run of {config}"
-    yield "Written by `syntaxlab reference`. Intervals are at 95%."
-    made = pd.DataFrame(json.loads((folder / "made.json").read_text()))
-    yield markdown(made.assign(studies=made["studies"].str.join(", ")))
-    if parts := [path.parent.name for path in sorted(folder.glob("*/tables"))]:
-        yield "Presets: " + ", ".join(f"[{name}]({name}/README.md)" for name in parts) + "."
+    yield (
+        f"`syntaxlab reference` wrote this page from the measurements in `{ROWS}/`, which were "
+        "made by the commits below. All intervals are 95% confidence intervals."
+    )
+    yield markdown(_provenance(folder / ROWS))
+    if unfinished := read_metadata(folder / ROWS / OUTPUTS)["unfinished"]:
+        yield (
+            "**This run is not complete.** The following studies have not been run in full, and "
+            f"nothing on this page uses them: {markdown_text(', '.join(unfinished))}."
+        )
+    if parts := [path.parent.name for path in sorted(folder.glob("*/README.md"))]:
+        links = ", ".join(f"[{name}]({name}/README.md)" for name in parts)
+        yield f"The other reference results are {links}."
     for paper, rows in claims.groupby("paper", sort=False):
         if (rows["verdict"] != "not run").any():
             yield f"## Claims: {paper}"
