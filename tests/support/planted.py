@@ -58,6 +58,7 @@ def _columns(measure, where):
             **dict.fromkeys(["validation_loss", "test_loss", "test_loss_error"], float),
             "test_accuracy": float if where.get("P") == 16 else 0.99,
             "status": "trained", "parameters": 9, "test_no_verdict": 0, "test_set": "a",
+            "test_examples": 50,
         },
         "log": _scores("train_loss", "validation_loss", "validation_kl", step=[1, 2]),
         "length": _verdicts(length=where.get("length")),

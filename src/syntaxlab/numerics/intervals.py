@@ -28,14 +28,17 @@ def exact(value: float, n: int = 1) -> Estimate:
     return Estimate(value, value, value, n)
 
 
-def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
-    """Return the share of true outcomes, with Wilson's score interval."""
-    if not (n := len(outcomes)):
-        return MISSING
-    share, spread = float(np.mean(outcomes)), special.ndtri(0.975) ** 2 / n
+def wilson(share: float, n: float) -> Estimate:
+    """Return a share of `n` independent outcomes, with Wilson's score interval."""
+    spread = special.ndtri(0.975) ** 2 / n
     centre, half = share + spread / 2, np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = (centre - half) / (1 + spread), (centre + half) / (1 + spread)
-    return Estimate(share, min(share, max(0.0, low)), max(share, min(1.0, high)), n)
+    return Estimate(share, min(share, max(0.0, low)), max(share, min(1.0, high)), round(n))
+
+
+def proportion(outcomes: Sequence[bool] | np.ndarray) -> Estimate:
+    """Return the share of true outcomes, with Wilson's score interval."""
+    return wilson(float(np.mean(outcomes)), len(outcomes)) if len(outcomes) else MISSING
 
 
 def balanced(correct: np.ndarray, legal: np.ndarray) -> Estimate:
@@ -60,6 +63,30 @@ def mean(values: Sequence[float] | np.ndarray) -> Estimate:
         return Estimate(known[0], -np.inf, np.inf, 1) if len(known) else MISSING
     half = special.stdtrit(len(known) - 1, 0.975) * known.std(ddof=1) / np.sqrt(len(known))
     return Estimate(known.mean(), known.mean() - half, known.mean() + half, len(known))
+
+
+def mean_over_seeds(estimates: Sequence[Estimate], is_share: bool = False) -> Estimate:
+    """Return the mean of one estimate for each seed, with an interval over seeds and strings.
+
+    Student's t interval covers both, but it shrinks to nothing where the seeds happen to agree. So
+    each end is at least as far out as the sampling of strings alone would put it. For a share, such
+    as an accuracy, that is Wilson's interval on the strings of all seeds, and the result stays
+    within [0, 1]. Otherwise the seeds' own margins are added in quadrature.
+
+    Estimates with no value are ignored, and a single estimate keeps its own interval.
+    """
+    known = [each for each in estimates if not np.isnan(each.value)]
+    if len(known) < 2:
+        return known[0] if known else MISSING
+    values, lows, highs, counts = np.array(known, float).T
+    value, low, high, seeds = mean(values)
+    if is_share:
+        pooled = wilson(value, seeds**2 / np.sum(1 / counts))
+        low, high = max(0.0, min(low, pooled.low)), min(1.0, max(high, pooled.high))
+    else:
+        below, above = (np.linalg.norm(ends - values) / seeds for ends in (lows, highs))
+        low, high = np.fmin(low, value - below), np.fmax(high, value + above)
+    return Estimate(value, low, high, int(counts.sum()))
 
 
 def margin_over_strings(sums: np.ndarray, counts: np.ndarray) -> float:

@@ -1,14 +1,20 @@
 """Decide a claim from its evidence, under each reading of what the paper leaves open."""
 
 import functools
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.numerics.intervals import MISSING, Estimate, mean
-from syntaxlab.papers.rules import NOT_REPRODUCED, NOT_RUN, REPRODUCED, Claim
-from syntaxlab.papers.selection import FEWEST_SEEDS, FEWEST_STRINGS, Evidence, Selector
+from syntaxlab.numerics.intervals import MISSING, Estimate, mean, mean_over_seeds
+from syntaxlab.papers.rules import INCONCLUSIVE, NOT_REPRODUCED, NOT_RUN, REPRODUCED, Claim
+from syntaxlab.papers.selection import FEWEST_SEEDS, FEWEST_STRINGS, PRIMARY, Evidence, Selector
 from syntaxlab.report.results import Results
+
+#: The share of seeds that must agree for a verdict on a claim about one model.
+MAJORITY = Fraction(4, 5)
 
 
 class Decision(NamedTuple):
@@ -17,40 +23,85 @@ class Decision(NamedTuple):
     verdict: str
     reason: str
     estimate: Estimate = MISSING
-    seeds: int | None = None  # the number of seeds, if their majority decides the claim
+    seeds: int | None = None  # the number of seeds, if they vote on the claim
     seeds_holding: int | None = None
+    null_value: float = math.nan
 
 
-def _require_complete(results: Results) -> None:
-    """Raise `NotApplicable` if any result is missing or any model's training diverged.
+class Vote(NamedTuple):
+    """What one seed says about a claim."""
 
-    A claim is not judged on the remaining results, because they would be a biased sample.
-    """
-    if missing := results.missing():
-        raise NotApplicable(f"{len(missing)} of the results that it needs {results.fate}")
+    estimate: Estimate
+    holds: bool | None  # None if its model does not meet the claim's premise
+    null_value: float = math.nan
+
+
+def _diverged(results: Results) -> int:
+    """Return the number of runs whose training diverged."""
     runs = results.get("summary")
-    if len(runs) and (diverged := (runs["status"] != "trained").sum()):
-        raise NotApplicable(f"{diverged} of its {len(runs)} runs diverged")
+    return int((runs["status"] != "trained").sum()) if len(runs) else 0
 
 
-def by_seeds(claim: Claim, estimates: list[Estimate]) -> Decision:
-    """Decide whether a paper's claim about one trained model holds, given an estimate per seed.
+def _vote(claim: Claim, results: Sequence[Results]) -> Vote:
+    """Measure a claim on `results`, which has an entry for each of the claim's selections.
 
-    The seeds vote: the claim is reproduced if at least half of the estimates lie in its accepted
-    range. A vote needs at least 5 seeds and, for a claim measured on strings, 100 test strings in
-    all. Without those, the verdict depends on whether the first seed's confidence interval lies
-    inside the accepted range, lies outside it or straddles an end.
+    A model whose training diverged has no value, and counts against the claim.
     """
-    seeds, strings = len(estimates), sum(each.n for each in estimates)
-    if seeds >= FEWEST_SEEDS and (strings >= FEWEST_STRINGS or not claim.on_strings):
-        holding = sum(each.value in claim.band for each in estimates)
-        verdict = REPRODUCED if 2 * holding >= seeds else NOT_REPRODUCED
-        estimate = mean([each.value for each in estimates])._replace(n=strings)
-        return Decision(verdict, f"{holding} of {seeds} seeds", estimate, seeds, holding)
-    lack = f"{seeds} seeds" if seeds < FEWEST_SEEDS else f"{strings} strings"
-    why = "one seed only" if seeds == 1 else f"{lack} only, so the first seed decides"
-    first = estimates[0]
-    return Decision(claim.band.verdict(first), f"{why}: {claim.band.reason(first)}", first)
+    if any(map(_diverged, results)):
+        return Vote(MISSING, False)
+    estimate = claim.measure(*results)
+    counts = claim.premise is None or claim.premise.is_met(*results)
+    null_value = claim.null.measure(*results) if claim.null else math.nan
+    return Vote(estimate, bool(estimate.value in claim.band) if counts else None, null_value)
+
+
+def _too_few_seeds(seeds: int, fewest: int) -> str:
+    return f"only {seeds} seed{'s' * (seeds != 1)}; it takes {fewest} or more to decide it"
+
+
+def by_seeds(claim: Claim, votes: Sequence[Vote]) -> Decision:
+    """Decide a paper's claim about one trained model, given the vote of each seed.
+
+    It is reproduced if at least 80% of the seeds hold, and not reproduced if at least 80% fail. A
+    seed that does not meet the claim's premise does neither. A verdict needs at least 5 seeds and,
+    for a claim measured on strings, 100 test strings in all.
+    """
+    seeds, strings = len(votes), sum(int(each.estimate.n) for each in votes)
+    holding, failing = (sum(each.holds is side for each in votes) for side in (True, False))
+    verdict, why = INCONCLUSIVE, f"{holding} of {seeds} seeds hold"
+    if seeds < FEWEST_SEEDS:
+        why = _too_few_seeds(seeds, FEWEST_SEEDS)
+    elif claim.on_strings and 0 < strings < FEWEST_STRINGS:
+        why = f"only {strings} test strings; it takes {FEWEST_STRINGS} or more to decide it"
+    elif max(holding, failing) >= MAJORITY * seeds:
+        verdict = REPRODUCED if holding > failing else NOT_REPRODUCED
+    elif claim.premise and (unmet := seeds - holding - failing) > (1 - MAJORITY) * seeds:
+        why += f", and {unmet} do not {claim.premise.text}; models that do would decide it"
+    else:
+        why += (
+            ", so it depends on the seed; the paper's own model, or a recipe under which the "
+            "seeds agree, would decide it"
+        )
+    estimate = mean_over_seeds([each.estimate for each in votes], claim.is_share)
+    null_value = mean([each.null_value for each in votes]).value
+    return Decision(verdict, why, estimate, seeds, holding, null_value)
+
+
+def by_interval(claim: Claim, vote: Vote, seeds: int) -> Decision:
+    """Decide a claim that pools its results, by where its interval lies.
+
+    `seeds` is the number of seeds of its trained models, or 0 if it needs no model.
+    """
+    estimate = vote.estimate
+    verdict, why = claim.band.verdict(estimate), claim.band.reason(estimate)
+    if 0 < seeds < claim.fewest_seeds:
+        verdict, why = INCONCLUSIVE, _too_few_seeds(seeds, claim.fewest_seeds)
+    elif claim.premise and vote.holds is None:
+        verdict = INCONCLUSIVE
+        why = f"its models do not all {claim.premise.text}; models that do would decide it"
+    elif verdict == INCONCLUSIVE:
+        why += "; " + claim.band.remedy(estimate, "seeds" if seeds else "independent samples")
+    return Decision(verdict, why, estimate, null_value=vote.null_value)
 
 
 @dataclass(frozen=True)
@@ -67,11 +118,11 @@ class Trial:
     @property
     def study(self) -> str:
         """Return the comma-separated names of the studies whose results test this claim."""
-        return ", ".join(dict.fromkeys(each.study for each in self.evidence))
+        return ", ".join(dict.fromkeys(name for each in self.evidence for name in each.studies))
 
     @functools.cached_property
-    def by_seed(self) -> dict[int, Estimate]:
-        """Return, by seed, the estimate of the quantity that a paper's claim is about.
+    def by_seed(self) -> dict[int, Vote]:
+        """Return what each seed, on its own, says about the claim.
 
         A claim may draw on several groups of results, such as those of two models. Only the seeds
         that occur in every group are used. Raise `NotApplicable` if there are none.
@@ -80,40 +131,50 @@ class Trial:
         shared = [seed for seed in views[0] if all(seed in view for view in views)]
         if not shared:
             raise NotApplicable("its runs have no seed in common")
-        return {seed: self.claim.measure(*(view[seed] for view in views)) for seed in shared}
+        return {seed: _vote(self.claim, [view[seed] for view in views]) for seed in shared}
 
     def _decide(self) -> Decision:
-        """Decide whether the claim is reproduced. Raise `NotApplicable` if results are missing."""
-        claim = self.claim
-        for each in self.evidence:
-            _require_complete(each.results)
+        """Decide whether the claim is reproduced. Raise `NotApplicable` if results are missing.
+
+        A claim is not judged on the remaining results, because they would be a biased sample.
+        """
+        claim, results = self.claim, [each.results for each in self.evidence]
+        for each in results:
+            if missing := each.missing():
+                raise NotApplicable(f"{len(missing)} of the results that it needs {each.fate}")
         if all(selection.one_model for selection in claim.selections):
             return by_seeds(claim, list(self.by_seed.values()))
-        estimate = claim.measure(*(each.results for each in self.evidence))
-        return Decision(claim.band.verdict(estimate), claim.band.reason(estimate), estimate)
+        if diverged := sum(map(_diverged, results)):
+            why = f"{diverged} of its runs diverged; a recipe that trains them all would decide it"
+            return Decision(INCONCLUSIVE, why)
+        seeds = [len(runs) and runs["seed"].nunique() for runs in (r.runs for r in results)]
+        return by_interval(claim, _vote(claim, results), min(filter(None, seeds), default=0))
 
     @functools.cached_property
     def decision(self) -> Decision:
         """Return the verdict on the claim, with its reason and its estimate.
 
-        The reason also lists any settings that differ from the paper's. If results are missing, the
-        verdict is 'not run'.
+        The reason also lists any settings that differ from the paper's, and says if the claim's
+        null passes too. If results are missing, the verdict is 'not run'.
         """
         try:
             decision = self._decide()
         except NotApplicable as cause:
             return Decision(NOT_RUN, str(cause))
+        reasons, null = [decision.reason], self.claim.null
+        if null and decision.verdict == REPRODUCED and decision.null_value in self.claim.band:
+            reasons.append(f"{null.name} also passes, with {decision.null_value:.3g}")
         departures = (pair for each in self.evidence for pair in each.departures.items())
         if given := ", ".join(dict.fromkeys(f"{k} = {v}" for k, v in departures)):
-            return decision._replace(reason=f"{decision.reason}, with {given}")
-        return decision
+            reasons.append(f"run with {given}")
+        return decision._replace(reason="; ".join(reasons))
 
 
 def trials(claim: Claim, selector: Selector) -> list[Trial]:
     """Return a `Trial` (a test of `claim`) for each reading of the paper that has results.
 
     A reading is a choice of values for the settings that the paper does not specify. The first
-    trial is the closest to the default reading, and gives the claim its verdict.
+    trial is the closest to the paper as written.
     """
     found = [selector.select(selection) for selection in claim.selections]
     first = "; ".join(dict.fromkeys(next(iter(each)) for each in found))
@@ -124,21 +185,19 @@ def trials(claim: Claim, selector: Selector) -> list[Trial]:
     ]
 
 
-def reason(first: Trial, *others: Trial) -> str:
-    """Explain the verdict on a claim, and say whether other readings of the paper change it.
+def headline(first: Trial, *others: Trial) -> Decision:
+    """Return the verdict on the paper as written, and say whether other readings change it.
 
-    A reading is a choice of values for the settings that the paper does not specify. `first` is the
-    test that gives the verdict, and `others` test the same claim under other readings.
+    The arguments are the result of `trials`. No other reading can give a claim its verdict.
     """
-    verdict, own = first.decision[:2]
-
-    def under(wanted: str) -> str:
-        return "; ".join(each.reading for each in others if each.decision.verdict == wanted)
-
-    if verdict == NOT_RUN or all(each.decision.verdict == NOT_RUN for each in others):
+    if first.reading != PRIMARY:
+        return Decision(NOT_RUN, f"it was run only under another reading: {first.reading}")
+    own = first.decision
+    if own.verdict == NOT_RUN:
         return own
-    if verdict == REPRODUCED:
-        return f"{own}; not under: {failing}" if (failing := under(NOT_REPRODUCED)) else own
-    if holding := under(REPRODUCED):
-        return f"{own}; only under another reading: {holding}"
-    return f"{own}; under no reading tried"
+    reasons = [own.reason]
+    for verdict in REPRODUCED, NOT_REPRODUCED:
+        readings = [each.reading for each in others if each.decision.verdict == verdict]
+        if readings and verdict != own.verdict:
+            reasons.append(f"{verdict} under another reading ({' or '.join(readings)})")
+    return own._replace(reason="; ".join(reasons))

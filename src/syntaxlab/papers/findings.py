@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
+from syntaxlab.measures.grid.tables import start_alignment
 from syntaxlab.measures.language_model import tables as language_model
 from syntaxlab.measures.recognition.tables import accuracy
-from syntaxlab.numerics.intervals import Estimate, mean
+from syntaxlab.numerics.intervals import Estimate, mean, mean_over_seeds, wilson
 from syntaxlab.papers.wei2026 import tables as wei
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables import curves
@@ -21,13 +23,23 @@ COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds", "study"]
 
 
 def _estimate(rows: pd.DataFrame, value: str) -> Estimate:
-    """Return the mean of the column `value`, with its 95% interval, given one row for each seed.
+    """Return the mean of the column `value`, given one row for each seed, and the number of seeds.
 
-    If there is only one row, and it has columns `low` and `high`, those give the interval.
+    Its 95% interval covers strings as well as seeds, wherever the rows give their own intervals.
     """
-    if len(rows) == 1 and {"low", "high"} <= set(rows):
-        return Estimate._make([*rows.iloc[0][[value, "low", "high"]], 1])
-    return mean(rows[value])
+    if not {"low", "high"} <= set(rows):
+        return mean(rows[value])
+    count = next((name for name in ("strings", "pairs") if name in rows), None)
+    columns = rows[value], rows["low"], rows["high"], rows[count] if count else [1] * len(rows)
+    each = list(map(Estimate, *columns))
+    return mean_over_seeds(each, value == "accuracy" and bool(count))._replace(n=len(rows))
+
+
+def _absolute(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows with |r| in place of `r`, and with the interval of |r|."""
+    low, high = rows["low"], rows["high"]
+    nearest, furthest = np.maximum(low, -high).clip(lower=0), np.maximum(-low, high)
+    return rows.assign(r=rows["r"].abs(), low=nearest, high=furthest)
 
 
 def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *by: str) -> Rows:
@@ -49,10 +61,23 @@ def _alignment(results: Results) -> Rows:
 
     The controls are a predictor that sees only a span's first and last tokens, and the partial
     correlations of the trained and an untrained NCA, given those tokens and the span's length.
+    Only a trained channel 0 is supervised. Any other is as likely to take either sign, so its
+    absolute value is averaged.
     """
     shown = "model", "end tokens", "model, partial", "untrained, partial"
     table = results["alignment_controls"].loc[lambda rows: rows["predictor"].isin(shown)]
-    yield from _over_seeds(results, "r with the CKY chart", table, "r", "sample", "predictor")
+    other_channel = table["predictor"].str.startswith("model") & (table["channel"] != 0)
+    unsigned = other_channel | table["predictor"].str.startswith("untrained")
+    for name, rows in ("r", table[~unsigned]), ("|r|", _absolute(table[unsigned])):
+        by = "channel", "sample", "predictor"
+        yield from _over_seeds(results, f"{name} with the CKY chart", rows, "r", *by)
+
+
+def _stripes(results: Results) -> Rows:
+    """Yield summary rows for how closely an NCA's channel 0 follows stripes by row parity."""
+    if "r_with_stripes" in (table := start_alignment(results)):
+        table = table.drop(columns=["low", "high"]).assign(r=table["r_with_stripes"].abs())
+        yield from _over_seeds(results, "|r| with stripes by row parity", table, "r")
 
 
 def _near_misses(results: Results) -> Rows:
@@ -100,8 +125,9 @@ def _regular(results: Results) -> Rows:
     table = wei.languages(results)
     sources = (results.builtin("source", row) for row in table.to_dict("records"))
     table = table[[source in REGULAR_CONTROLS for source in sources]]
-    yield from _over_seeds(results, "Grid variance of regular languages", table, "variance")
-    yield from _over_seeds(results, "r with the chart for regular languages", table, "r")
+    for value, name in ("variance", "Grid variance of"), ("r", "r with the chart for"):
+        bounded = table.rename(columns={f"{value}_low": "low", f"{value}_high": "high"})
+        yield from _over_seeds(results, f"{name} regular languages", bounded, value)
 
 
 def _tree(results: Results) -> Rows:
@@ -120,8 +146,10 @@ def _tree(results: Results) -> Rows:
     topic = "|r| with the intact constituents of an RHM, at the largest P"
     yield from _over_seeds(results, topic, best, "r", "level", "trained")
     runs = results["summary"].loc[lambda rows: rows["run"].isin(best["run"])]
+    scores = map(wilson, runs["test_accuracy"], runs["test_examples"])
+    columns = pd.DataFrame(scores, runs.index, ["accuracy", "low", "high", "strings"])
     topic = "Accuracy on membership of that RHM"
-    yield from _over_seeds(results, topic, runs, "test_accuracy")
+    yield from _over_seeds(results, topic, runs.assign(**columns), "accuracy")
 
 
 def _recursive(results: Results) -> Rows:
@@ -147,6 +175,7 @@ def findings(results: Results) -> pd.DataFrame:
     """
     topics = {
         _alignment: ["alignment_controls"],
+        _stripes: ["alignment"],
         _near_misses: ["near_misses"],
         _depth: ["depth"],
         _minimal_pairs: ["minimal_pairs"],

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -51,6 +51,24 @@ class Band:
         measured = "value" if estimate.low == estimate.high else "interval"
         return f"the {measured} {places.get(self.verdict(estimate), outside)} the range"
 
+    def remedy(self, estimate: Estimate, units: str) -> str:
+        """Say what would decide a claim that this estimate leaves inconclusive.
+
+        `units` names what the interval is over, such as 'seeds'. An interval narrows as the square
+        root of their number, which gives the number needed to clear the end that it straddles.
+        """
+        value, low, high, _ = estimate
+        if math.isnan(value):
+            return "a sweep wide enough to measure it would decide it"
+        if math.isinf(low) or math.isinf(high):
+            return f"more {units} that each give a value would decide it"
+        ends = [end for end in (self.low, self.high) if low <= end <= high]
+        if value in ends or not ends:
+            return f"more {units} would decide it if they move the value off that end"
+        excess = max((high - value if end > value else low - value) / (end - value) for end in ends)
+        times = max(2, math.ceil(excess**2))
+        return f"about {times} times as many {units} would decide it, if the value stays"
+
     def __str__(self) -> str:
         if math.isinf(self.high):
             return f"at least {self.low:.3g}"
@@ -64,6 +82,20 @@ def around(value: float, margin: float) -> Band:
     return Band(value - margin, value + margin)
 
 
+class Null(NamedTuple):
+    """Something that lacks the claimed property, whose value is shown beside the verdict."""
+
+    name: str  # a noun phrase, such as 'a grid of stripes'
+    measure: Callable[..., float]  # takes the same results as the claim's own measure
+
+
+class Premise(NamedTuple):
+    """A condition without which a value says nothing for or against a claim."""
+
+    text: str  # completes 'models that ...', as in 'learn the task'
+    is_met: Callable[..., bool]  # takes the same results as the claim's own measure
+
+
 @dataclass(frozen=True)
 class Claim:
     """A paper's statement, with how to measure it and the range of values that would confirm it."""
@@ -75,6 +107,11 @@ class Claim:
     measure: Callable[..., Estimate]  # takes one `Results` for each selection
     selections: list[Selection]
     on_strings: bool = True  # whether the estimate's n counts sampled strings
+    is_share: bool = False  # whether the value is a share of those strings, such as an accuracy
+    figure: str | None = None  # the name of the figure that shows the claim, if any does
+    null: Null | None = None
+    premise: Premise | None = None
+    fewest_seeds: int = 2  # for a claim that pools the seeds of trained models
 
 
 def pick(frame: pd.DataFrame, **where: Any) -> pd.DataFrame:

@@ -3,8 +3,9 @@
 import dataclasses
 import functools
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import permutations
 from typing import Any, NamedTuple, Self
 
 from syntaxlab.errors import NotApplicable
@@ -13,9 +14,9 @@ from syntaxlab.report.results import Output, Results
 from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
 
-PRIMARY = "primary"
+PRIMARY = "primary"  # the name of the reading that follows the paper as written
 #: A claim about one model reads up to MOST_SEEDS seeds. With fewer than FEWEST_SEEDS seeds or
-#: FEWEST_STRINGS strings, the first seed alone decides it.
+#: FEWEST_STRINGS strings, it is inconclusive.
 MOST_SEEDS, FEWEST_SEEDS, FEWEST_STRINGS = 10, 5, 100
 _REPLICATES = {"model", "run", "seed", *(key for key in RUN_KEYS if key.endswith("_seed"))}
 
@@ -71,10 +72,10 @@ class _Candidate(NamedTuple):
 
 @dataclass
 class Evidence:
-    """The results, all from one study, that were selected to test a paper's claim."""
+    """The results that were selected to test a paper's claim."""
 
     results: Results
-    study: str
+    studies: list[str]
     departures: Record  # settings in the config that the paper neither states nor leaves open
 
     @functools.cached_property
@@ -99,13 +100,14 @@ def _string_count(each: _Candidate) -> int:
 
 @dataclass
 class _Experiment:
-    """A group of one study's results that can be analysed together to test a claim.
+    """A group of results that can be analysed together to test a claim.
 
     They differ only in their seeds, and in the settings that the claim allows to vary.
     """
 
     reading: Record  # the open settings that differ from the primary reading
     departures: Record
+    fixed: str  # the other settings that its results share, apart from their study
     seeds: dict[int | None, dict[str, _Candidate]] = field(default_factory=dict)  # by seed, file
 
     @property
@@ -117,19 +119,30 @@ class _Experiment:
         """Return the distinct values that a setting has among these results."""
         return {each.settings.get(name) for each in self.candidates}
 
+    def extend(self, other: Self, over: tuple[str, ...]) -> None:
+        """Add the results that `other` has for the same trained models at further values of `over`.
+
+        A sweep of a measure's setting, such as the test length, may thus be split among studies.
+        """
+        runs = self.values("run")
+        if other.fixed != self.fixed or None in runs or other.values("run") != runs:
+            return
+        known = [[each.settings.get(name) for name in over] for each in self.candidates]
+        for each in other.candidates:
+            if [each.settings.get(name) for name in over] not in known:
+                self.seeds[each.settings["seed"]][each.output.file] = each
+
     def merit(self, one_model: bool) -> tuple[int, ...]:
         """Return a sort key that is greatest for the group of results best suited to test a claim.
 
         The key prefers settings closer to the paper's, then more trained models, then more test
         strings. `one_model` says that the claim is about a single model, so that its seeds vote on
-        the verdict. In that case, a group with too few seeds or strings for a vote is ranked as if
-        it had only one seed.
+        the verdict. In that case, a group with enough seeds and strings for a vote comes first.
         """
         runs = len(self.values("run")) * len(self.values("grammar_seed"))
         strings = sum(map(_string_count, self.candidates))
-        if one_model and (len(self.seeds) < FEWEST_SEEDS or 2 * strings < FEWEST_STRINGS):
-            runs, strings = 1, strings // len(self.seeds)
-        return -len(self.reading), -len(self.departures), runs, strings
+        can_vote = one_model and len(self.seeds) >= FEWEST_SEEDS and 2 * strings >= FEWEST_STRINGS
+        return -len(self.reading), -len(self.departures), can_vote, runs, strings
 
 
 def _place(output: Output) -> tuple[Any, ...]:
@@ -146,7 +159,7 @@ def _reading_name(reading: Record) -> str:
     """Return a label for one reading of a paper, such as 'clip = 0'.
 
     `reading` holds the settings that the paper leaves unspecified and that differ from the
-    project's default choices. If it is empty, the label is 'primary'.
+    paper as written. If it is empty, the label is 'primary'.
     """
     values = (v if isinstance(v, str) else json.dumps(v) for v in reading.values())
     names = (name.removeprefix(OF_MEASURE) for name in reading)
@@ -159,6 +172,11 @@ class Selector:
     def __init__(self, results: Results) -> None:
         self._results, self._candidates = results, functools.cache(self._list)
         self._summaries = {_place(each): each for each in results.outputs.get("summary", [])}
+        self._measures_taken = Counter(
+            study
+            for listed in results.outputs.values()
+            for study in {each.coordinates["study"] for each in listed}
+        )
         self._selected: dict[str, dict[str, Evidence]] = {}
 
     def _list(self, measure: str) -> list[_Candidate]:
@@ -179,7 +197,7 @@ class Selector:
         Results in a group differ only in their seeds, and in settings that the query lets vary.
         """
         stated = {*selection.where, *selection.over, *selection.open}
-        found: dict[str, _Experiment] = {}
+        found: dict[tuple[str, str], _Experiment] = {}
         for each in self._candidates(selection.measure):
             settings = each.settings
             if not all(_allows(v, settings.get(k)) for k, v in selection.where.items()):
@@ -192,11 +210,14 @@ class Selector:
             departures = {k: v for k, v in given.items() if k not in stated}
             ignored = {*stated, *_REPLICATES, *self._results.choose.get(settings["study"], [])}
             fixed = {**each.output.coordinates, **departures}
+            study = fixed.pop("study")
             key = repr([reading, sorted((k, v) for k, v in fixed.items() if k not in ignored)])
-            seeds = found.setdefault(key, _Experiment(reading, departures)).seeds
+            seeds = found.setdefault((study, key), _Experiment(reading, departures, key)).seeds
             seed = settings.get("seed")
             if seed in seeds or len(seeds) < MOST_SEEDS or not selection.one_model:
                 seeds.setdefault(seed, {}).setdefault(each.output.file, each)
+        for one, other in permutations(found.values(), 2) if selection.over else ():
+            one.extend(other, selection.over)
         return [e for e in found.values() if all(len(e.values(k)) > 1 for k in selection.over)]
 
     def _evidence(self, selection: Selection, experiment: _Experiment) -> Evidence:
@@ -205,7 +226,8 @@ class Selector:
         Besides those results, it includes the training summaries of their models, and the
         measurements of their grammar or corpus that `selection.also` names.
         """
-        (study,), (source,) = experiment.values("study"), experiment.values("source")
+        studies = list(dict.fromkeys(each.settings["study"] for each in experiment.candidates))
+        place = _place(experiment.candidates[0].output)[:2]
         outputs: dict[str, dict[str, Output]] = defaultdict(dict)
         for output, summary, settings in experiment.candidates:
             swept = {name: settings[name] for name in selection.over if name in RUN_KEYS}
@@ -216,16 +238,18 @@ class Selector:
         chosen = {measure: list(by_file.values()) for measure, by_file in outputs.items()}
         for measure in selection.also:
             listed = self._results.outputs.get(measure, [])
-            chosen[measure] = [each for each in listed if _place(each)[:2] == (study, source)]
-        return Evidence(self._results.only(chosen), study, experiment.departures)
+            chosen[measure] = [each for each in listed if _place(each)[:2] == place]
+        return Evidence(self._results.only(chosen), studies, experiment.departures)
 
     def _by_reading(self, selection: Selection) -> dict[str, Evidence]:
         """Return the best results that match `selection` under each reading of the paper, by name.
 
         A reading is a choice of values for the settings that the paper does not specify. The
-        reading closest to the project's default choices comes first.
+        reading closest to the paper as written comes first.
         """
         experiments, found = self._experiments(selection), {}
+        # Of the studies that share the best results, name the one that takes the most measures.
+        experiments.sort(key=lambda e: -self._measures_taken[e.candidates[0].settings["study"]])
         for each in sorted(experiments, key=lambda e: e.merit(selection.one_model), reverse=True):
             if (name := _reading_name(each.reading)) not in found:
                 found[name] = self._evidence(selection, each)
@@ -235,7 +259,7 @@ class Selector:
         """Return the best results that match `selection` under each reading of the paper, by name.
 
         A reading is a choice of values for the settings that the paper does not specify. The
-        reading closest to the project's default choices comes first. Answers are cached. Raise
+        reading closest to the paper as written comes first. Answers are cached. Raise
         `NotApplicable` if no results match.
         """
         if (key := repr(selection)) not in self._selected:

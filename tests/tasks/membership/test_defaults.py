@@ -81,7 +81,7 @@ def test_depth_counts_a_clause_within_one_of_another_number(tmp_path):
         assert grammar.depth(string) == grammar.embedding_depth(string) == string.count("that")
 
 
-@pytest.mark.parametrize("preset", [None, "wei2026", "wei2026_development", "formation"])
+@pytest.mark.parametrize("preset", [None, "wei2026", "formation"])
 def test_weis_studies_state_the_papers_negatives_and_positions(tmp_path, preset):
     files = [TOP / "config.yaml", *[TOP / f"workflow/presets/{preset}.yaml"] * bool(preset)]
     plan = build_plan(read_document(files, {"results": str(tmp_path), "seeds": 0}))

@@ -39,6 +39,11 @@ class Cells:
         ]
         return np.array(spans).T
 
+    @property
+    def stripes(self) -> np.ndarray:
+        """Return a grid that ignores the strings, as [cell]: 1 in even rows and 0 in odd ones."""
+        return np.asarray(self.places[1] % 2 == 0, float)
+
     def activations(self, model: Any) -> np.ndarray:
         """Run an NCA to convergence on each string, and return its values as [channel, cell]."""
         grids = {string: end.state for string, end in settle_all(model.grids(), self.strings)}

@@ -17,6 +17,8 @@ def measure(run: Run, spec: AtLength) -> pa.Table:
     language, actual = run.language, nearest_length(run, spec.length)
     random = scalar_rng(run.seed, "length", spec.length, spec.shape, spec.negatives, spec.first)
     sample = language.sample_flat if spec.shape == "flat" else language.sample
-    numbers = range(spec.first, spec.first + spec.count)
+    # Kinds of negative are taken in turn. Each seed starts at another, so that a few strings for
+    # each seed still cover all the kinds.
+    numbers = range(run.seed + spec.first, run.seed + spec.first + spec.count)
     tests = draw_tests(language, lambda: sample(actual, random), spec.negatives, numbers, random)
     return verdicts(run, tests, actual, spec.shortcuts, spec.convergence)

@@ -5,13 +5,15 @@ The paper's "100%" is read as at least 95%, since a finite test cannot show more
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from syntaxlab.errors import NotApplicable
-from syntaxlab.measures.recognition.tables.accuracy import TEST_NEGATIVES, accuracy_of
-from syntaxlab.numerics.intervals import Estimate, proportion
-from syntaxlab.papers.rules import Band, Claim, pick
+from syntaxlab.measures.recognition.tables.accuracy import (
+    TEST_NEGATIVES,
+    accuracy_of,
+    with_baselines,
+)
+from syntaxlab.numerics.intervals import Estimate, wilson
+from syntaxlab.papers.rules import Band, Claim, Null, Premise, pick
 from syntaxlab.papers.selection import Selection
 from syntaxlab.report.results import Results
 
@@ -21,31 +23,24 @@ DEEPER = tuple(range(2, 11))
 DEEP = 0.3  # the share of deep examples, where training has them
 
 #: The settings that the paper states for every run. It gives the number of steps only roughly.
+#: The values in `leaving` are those of the paper as written, and others make another reading.
 _STATED = Selection({}, one_model=True).replace(
     task="membership", max_length=12, deep=0, curriculum=0, in_order=True, batch=64,
     optimizer="adam", lr=1e-3, warmup=0, decay=False, weight_decay=0, average=0, at=None,
     negatives="paper", noise=(0, None), min_length=1, language_model_loss=0, next_symbol_loss=0,
     **{TEST_NEGATIVES: ("paper", "random", None)},
-).leaving(sampler="by_length", clip=1, **{TEST_NEGATIVES: "paper"})  # fmt: skip
-
-
-def _runs_on(source: str) -> Selection:
-    """Return a query for the models trained on the language `source` with Wei 2026's settings.
-
-    For arithmetic, it prefers training strings nested at most one deep, but allows other depths.
-    """
-    stated = _STATED.replace(builtin_source=source)
-    return stated.leaving(max_depth=1) if source == "arithmetic" else stated
+).leaving(max_depth=None, sampler="by_length", clip=1, **{TEST_NEGATIVES: "paper"})  # fmt: skip
 
 
 def nca_on(source: str) -> Selection:
     """Return a query for the NCAs trained as in Wei 2026 on the built-in language `source`."""
-    stated = _runs_on(source).replace(builtin_model="nca", width=16, rollout="paper")
+    stated = _STATED.replace(builtin_source=source, builtin_model="nca", width=16, rollout="paper")
     return stated.leaving(padding="zeros", rollout_per="string")
 
 
 NCA = nca_on("arithmetic")
-_TRANSFORMER = _runs_on("arithmetic").replace(
+_TRANSFORMER = _STATED.replace(
+    builtin_source="arithmetic",
     builtin_model="transformer",
     heads=(2, 4),
     position_encoding="learned",
@@ -53,7 +48,7 @@ _TRANSFORMER = _runs_on("arithmetic").replace(
     norm="after",
 )
 TRANSFORMERS = {
-    width: _TRANSFORMER.replace(width=width, layers=layers).leaving(pooling="mean", dropout=0.1)
+    width: _TRANSFORMER.replace(width=width, layers=layers).leaving(pooling="mean", dropout=0)
     for width, layers in ((8, 1), (16, 2), (32, 2), (64, 2))
 }
 
@@ -62,37 +57,66 @@ def at_length(models: Selection, **where: Any) -> Selection:
     """Return a query for the tests of `models` on strings of a controlled length.
 
     `models` is a query for trained models, and `where` adds required settings, such as
-    `length=101`. The query prefers tests whose illegal examples are random strings, but allows
-    other kinds of illegal example.
+    `length=101`.
     """
-    return models.of("length", shape="flat", **where).leaving(**{TEST_NEGATIVES: "random"})
+    return models.of("length", shape="flat", **where)
 
 
 def augmented(models: Selection) -> Selection:
     """Return a query like `models`, but for models trained with 30% deeply nested examples."""
-    return models.replace(deep=DEEP).leaving(deep_length=17)
+    return models.replace(deep=DEEP).leaving(deep_length=None)
 
 
-def judged_accuracy(strings: pd.DataFrame) -> Estimate:
-    """Return a model's balanced accuracy, given a row for each test string.
+def in_distribution(*models: Results) -> Estimate:
+    """Return the lowest in-distribution test accuracy among the models, with its 95% interval."""
+    runs = pd.concat(model["summary"] for model in models)
+    return wilson(*runs.sort_values("test_accuracy").iloc[0][["test_accuracy", "test_examples"]])
 
-    Raise `NotApplicable` if the model neither accepted nor rejected some string.
+
+#: A model that has learned nothing is also near chance, and also has a flat grid.
+LEARNED = Premise("learn the task", lambda results: in_distribution(results).value in PERFECT)
+
+
+def surface_null(measure: str) -> Null:
+    """Return the null that scores the strings of `measure` by their surface, without parsing.
+
+    It accepts a string whose length, token counts and bigrams are all possible in the language. As
+    with the model, its accuracy is that in the worst of the tested conditions, such as depths.
     """
-    if unjudged := strings["accepted"].isna().sum():
-        raise NotApplicable(f"{unjudged} of its {len(strings)} strings have no verdict")
-    return accuracy_of(strings)
+
+    def worst(results: Results) -> float:
+        tests = results.across(with_baselines(results[measure]), "seed")
+        return min(accuracy_of(strings, "together").value for _, strings in tests)
+
+    return Null("a check of length, token counts and bigrams", worst)
 
 
-def accuracy_claim(text: str, paper_value: float | None, band: Band, of: Selection) -> Claim:
-    """Build the claim that a model's balanced accuracy lies in the range `band`.
+def _guard(band: Band, measure: str) -> dict[str, Any]:
+    """Return the null that goes with a claim of success, or the premise of a claim of failure."""
+    return {"null": surface_null(measure)} if band == PERFECT else {"premise": LEARNED}
 
-    `text` states the claim in words, `paper_value` is the published accuracy, if any, and `of`
-    selects the test results to use.
+
+def length_claim(
+    text: str, paper_value: float, band: Band, of: Selection, figure: str | None = None
+) -> Claim:
+    """Build the claim that a model's balanced accuracy at one length lies in the range `band`.
+
+    `text` states the claim in words, and `of` selects the test results to use.
     """
-    return Claim(text, paper_value, BALANCED, band, lambda r: judged_accuracy(r[of.measure]), [of])
+    return Claim(
+        text,
+        paper_value,
+        BALANCED,
+        band,
+        lambda results: accuracy_of(results["length"]),
+        [of],
+        is_share=True,
+        figure=figure,
+        **_guard(band, "length"),
+    )
 
 
-def depth_claim(text: str, band: Band, of: Selection) -> Claim:
+def depth_claim(text: str, band: Band, of: Selection, figure: str) -> Claim:
     """Build the claim that a model's balanced accuracy lies in `band` at every nesting depth.
 
     `text` states the claim in words, and `of` selects the test results and their depths.
@@ -102,11 +126,20 @@ def depth_claim(text: str, band: Band, of: Selection) -> Claim:
     def measure(results: Results) -> Estimate:
         pick(results["depth"], depth=of.where["depth"][0 if fails else -1])  # the one that it names
         by_depth = results.each(results["depth"])
-        each = [judged_accuracy(rows) for _, rows in by_depth]
+        each = [accuracy_of(rows) for _, rows in by_depth]
         return max(each) if fails else min(each)
 
-    quantity = f"{BALANCED} at the {'best' if fails else 'worst'} depth"
-    return Claim(text, None if fails else 1, quantity, band, measure, [of])
+    return Claim(
+        text,
+        None if fails else 1,
+        f"{BALANCED} at the {'best' if fails else 'worst'} depth",
+        band,
+        measure,
+        [of],
+        is_share=True,
+        figure=figure,
+        **_guard(band, "depth"),
+    )
 
 
 def partial_accuracy(value: float) -> Band:
@@ -120,12 +153,3 @@ def partial_accuracy(value: float) -> Band:
         return PERFECT
     low = value - 0.1 if value < 0.55 else max(value - 0.1, (value + 0.5) / 2)
     return Band(low, min(value + 0.1, (value + 1) / 2))
-
-
-def in_distribution(*models: Results) -> Estimate:
-    """Return the lowest in-distribution test accuracy among the models, with its 95% interval."""
-    runs = pd.concat(model["summary"] for model in models)
-    if runs["test_no_verdict"].sum():
-        raise NotApplicable("some test strings have no verdict")
-    accuracy, n = runs.sort_values("test_accuracy").iloc[0][["test_accuracy", "test_examples"]]
-    return proportion(np.arange(n) < round(accuracy * n))

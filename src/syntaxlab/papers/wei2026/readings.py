@@ -8,7 +8,7 @@ import pandas as pd
 from syntaxlab.errors import NotApplicable
 from syntaxlab.papers.deciding import trials
 from syntaxlab.papers.rules import NOT_RUN, Claim
-from syntaxlab.papers.selection import Selector
+from syntaxlab.papers.selection import PRIMARY, Selector
 from syntaxlab.papers.wei2026 import claims as wei2026
 from syntaxlab.report.results import Results
 from syntaxlab.store import Record
@@ -19,9 +19,10 @@ def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
 
     A reading is a choice of values for the settings that the paper does not specify.
     """
-    for number, trial in enumerate(trials(claim, selector)):
+    for trial in trials(claim, selector):
         verdict, why = trial.decision[:2]
-        for seed, (value, low, high, n) in ({} if verdict == NOT_RUN else trial.by_seed).items():
+        for seed, vote in ({} if verdict == NOT_RUN else trial.by_seed).items():
+            value, low, high, n = vote.estimate
             yield {
                 "claim": claim.text,
                 "reading": trial.reading,
@@ -30,10 +31,10 @@ def _seed_rows(claim: Claim, selector: Selector) -> Iterator[Record]:
                 "low": float(low),
                 "high": float(high),
                 "n": int(n),
-                "holds": bool(value in claim.band),
+                "holds": bool(vote.holds),
                 "verdict": verdict,
                 "reason": why,
-                "decides": number == 0,
+                "decides": trial.reading == PRIMARY,
                 "study": trial.study,
             }
 

@@ -85,6 +85,11 @@ def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
     `columns` maps each score's column in the table of accuracies to its axis label.
     """
     table = results.without_repeats(accuracy.length(results))
+    if (
+        "convergence" in table
+        and table.groupby(["run", "length"])["convergence"].nunique().max() < 2
+    ):
+        table = table.drop(columns="convergence")  # it changes no verdict, so it splits no line
     columns = {
         name: label
         for name, label in columns.items()
