@@ -25,4 +25,5 @@ dependencies:
   - scipy >=1.15
   - seaborn >=0.13
   - threadpoolctl >=3.1
+  - transformers >=5.27
   - typer >=0.16

@@ -2,10 +2,19 @@
 
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["InputError", "NotApplicable", "load_grammar", "load_run", "load_table", "sweep"]
+__all__ = [
+    "InputError",
+    "NotApplicable",
+    "load_grammar",
+    "load_run",
+    "load_table",
+    "score",
+    "surprisals",
+    "sweep",
+]
 
 if TYPE_CHECKING:
-    from syntaxlab.api import load_grammar, load_run, load_table
+    from syntaxlab.api import load_grammar, load_run, load_table, score, surprisals
     from syntaxlab.cli.sweeping import sweep
     from syntaxlab.errors import InputError, NotApplicable
 

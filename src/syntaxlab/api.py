@@ -5,7 +5,7 @@ import logging
 import math
 import unicodedata
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ from syntaxlab.store.home import bundled
 if TYPE_CHECKING:
     import pandas as pd
 
+    from syntaxlab.measures.test_sets.sentences import Scored
     from syntaxlab.training.run import Run
 
 String = str | Sequence[str]  # tokens separated by spaces, or one by one
@@ -270,3 +271,73 @@ def load_run(
     from syntaxlab.training.run import Run
 
     return Run(Path(results, folder) if results else _find_run(Path(folder)), at, device)
+
+
+def _scored(
+    model: "str | Path | Run",
+    sentences: Iterable[str],
+    by_word: bool,
+    end: bool,
+    start_token: bool,
+    revision: str | None,
+    device: str,
+) -> list["Scored"]:
+    """Return the words and log-probabilities of each sentence, for `score` and `surprisals`."""
+    from syntaxlab.measures.test_sets.sentences import by_pretrained, by_run
+    from syntaxlab.models.pretrained.finding import find_checkpoint
+    from syntaxlab.models.pretrained.loading import load_model
+    from syntaxlab.models.pretrained.specs import PREFIX, OnlyTests, pretrained_spec
+
+    texts = [sentences] if isinstance(sentences, str) else list(sentences)
+    if isinstance(model, str) and model.startswith(PREFIX):
+        name = model.removeprefix(PREFIX)
+        kind = pretrained_spec(functools.partial(find_checkpoint, name, Path(name).expanduser()))
+        spec = kind.of({"revision": revision, "start_token": start_token}).resolved(OnlyTests())
+        return by_pretrained(load_model(spec.stored(), device), texts, by_word, end)
+    if revision or not start_token:
+        raise InputError(f"revision and start_token are settings of a model {PREFIX}NAME.")
+    run = load_run(model, device=device) if isinstance(model, str | Path) else model
+    return by_run(run, [unicodedata.normalize("NFC", text) for text in texts], end)
+
+
+def score(
+    model: "str | Path | Run",
+    sentences: Iterable[str],
+    *,
+    end: bool = False,
+    start_token: bool = True,
+    revision: str | None = None,
+    device: str = "cpu",
+) -> list[float]:
+    """Return each sentence's log-probability in nats, or NaN if the model cannot read it.
+
+    `model` is "hf:NAME", a run's folder or a loaded run. The score is the plain sum over the
+    model's tokens. With `end`, it also covers the end of the sentence.
+    """
+    scored = _scored(model, sentences, False, end, start_token, revision, device)
+    return [float(each.logs.sum()) for each in scored]
+
+
+def surprisals(
+    model: "str | Path | Run",
+    sentences: Iterable[str],
+    *,
+    end: bool = False,
+    start_token: bool = True,
+    revision: str | None = None,
+    device: str = "cpu",
+) -> "pd.DataFrame":
+    """Return a table of each `word` and its `surprisal` in nats, by `sentence` and `position`.
+
+    Both are counted from 1. A pretrained model's probability of a word covers the boundary after
+    it. With `end`, each sentence has one more row, with an empty word, for its end.
+    """
+    import pandas as pd
+
+    scored = _scored(model, sentences, True, end, start_token, revision, device)
+    rows = (
+        (number, position, word, -log)
+        for number, each in enumerate(scored, 1)
+        for position, (word, log) in enumerate(zip([*each.words, ""], each.logs, strict=False), 1)
+    )
+    return pd.DataFrame(rows, columns=["sentence", "position", "word", "surprisal"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from syntaxlab.bench import gpu, nca, oracle, parsing, rhm, scaling, trellis
+from syntaxlab.bench import gpu, nca, oracle, parsing, pretrained, rhm, scaling, trellis
 from syntaxlab.bench.timing import Result
 from syntaxlab.errors import InputError, suggestion
 
@@ -29,15 +29,17 @@ BENCHMARKS: dict[str, Callable[[], Result]] = {
     "planning": scaling.planning,
 }
 ON_A_GPU = {f"cuda_{kind}": partial(gpu.train, kind) for kind in gpu.MODELS}
+#: These download a model, so they run only when they are named.
+ON_REQUEST = {"syntaxgym": pretrained.syntaxgym}
 
 
 def run_suite(names: list[str], grammar: Path | None = None) -> Iterator[Result]:
     """Run the named benchmarks, and yield the result of each.
 
-    If `names` is empty, run all that need no GPU. `grammar` is a grammar file for the benchmark
-    `next_token` to use in place of its default, a grammar of English.
+    If `names` is empty, run all that need no GPU and no download. `grammar` is a grammar file for
+    the benchmark `next_token` to use in place of its default, a grammar of English.
     """
-    known = BENCHMARKS | ON_A_GPU
+    known = BENCHMARKS | ON_A_GPU | ON_REQUEST
     for name in names:
         if name not in known:
             hint = suggestion(name, known) or f" Choose from {', '.join(known)}."
@@ -45,6 +47,8 @@ def run_suite(names: list[str], grammar: Path | None = None) -> Iterator[Result]
     chosen = names or list(BENCHMARKS)
     if (with_nltk := {"membership", "probability"} & {*chosen}) and not find_spec("nltk"):
         raise InputError(f"the benchmark {min(with_nltk)} needs NLTK: pip install nltk")
+    if "syntaxgym" in chosen and not find_spec("minicons"):
+        raise InputError("the benchmark syntaxgym needs minicons: pip install minicons")
     if (on_gpu := ON_A_GPU.keys() & chosen) and not torch.cuda.is_available():
         raise InputError(f"the benchmark {min(on_gpu)} needs a GPU, and torch finds none.")
     torch.set_num_threads(1)

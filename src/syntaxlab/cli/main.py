@@ -35,7 +35,7 @@ for command in (
     starting.init, starting.schema, results.report, results.export,
     strings.accepts, strings.sample, strings.probability, strings.next_token, strings.parse,
     strings.pairs,
-    models.predict, models.show, tools.correlations, tools.fetch, tools.bench,
+    models.predict, models.score, models.show, tools.correlations, tools.fetch, tools.bench,
     housekeeping.status, housekeeping.prune, reference.compare, reference.reference,
     reference.redraw,
 ):  # fmt: skip

@@ -1,11 +1,12 @@
-"""Commands that use a trained run."""
+"""Commands that use a trained run or a pretrained model."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from syntaxlab.cli.strings import StringFile, read_strings
+from syntaxlab.cli.strings import StringFile, read_lines, read_strings
 from syntaxlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -44,6 +45,36 @@ def predict(run: RunFolder, file: StringFile) -> None:
     for tokens in strings:
         verdict = 0 if tokens is None else next(verdicts)
         print("nan" if verdict is None else verdict)
+
+
+def score(
+    model: Annotated[str, Argument(help="A run's folder, or hf:NAME for a pretrained model.")],
+    file: Annotated[
+        str, Argument(help="A file with a sentence on each line, or - for standard input.")
+    ],
+    words: Annotated[
+        bool, Option("--words", help="Print each word's surprisal in nats, as CSV.")
+    ] = False,
+    end: Annotated[bool, Option("--end", help="Also score the end of each sentence.")] = False,
+    start_token: Annotated[
+        bool, Option(help="Whether a pretrained model reads a start token first.")
+    ] = True,
+    revision: Annotated[
+        str | None, Option(help="A pretrained model's branch, tag or commit on the hub.")
+    ] = None,
+    device: Annotated[Literal["cpu", "cuda"], Option(help="Where to compute.")] = "cpu",
+) -> None:
+    """Print each line's log-probability in nats, or nan if the model cannot read the line."""
+    from syntaxlab import api
+
+    lines = read_lines(file)
+    options: dict[str, Any] = {"start_token": start_token, "revision": revision, "device": device}
+    if words:
+        table = api.surprisals(model, lines, end=end, **options)
+        table.to_csv(sys.stdout, index=False, lineterminator="\n", na_rep="nan")
+    else:
+        for value in api.score(model, lines, end=end, **options):
+            print(value)
 
 
 def show(

@@ -25,6 +25,13 @@ StringFile = Annotated[
 ]
 
 
+def read_lines(file: str) -> list[str]:
+    """Return the lines of a file, or of standard input if `file` is "-"."""
+    if file == "-":
+        return split_lines(decode(sys.stdin.buffer.read(), "standard input"))
+    return split_lines(read_text(Path(file)))
+
+
 def read_strings(file: str, alphabet: Collection[str], longest: int) -> Iterator[list[str] | None]:
     """Yield the tokens of each line of a file, or of standard input if `file` is "-".
 
@@ -33,11 +40,7 @@ def read_strings(file: str, alphabet: Collection[str], longest: int) -> Iterator
     """
     from syntaxlab.api import words
 
-    if file == "-":
-        text = decode(sys.stdin.buffer.read(), "standard input")
-    else:
-        text = read_text(Path(file))
-    strings = list(map(words, split_lines(text)))
+    strings = list(map(words, read_lines(file)))
     for number, tokens in enumerate(strings, 1):
         if len(tokens) > longest:
             raise InputError(

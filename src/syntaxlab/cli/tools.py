@@ -70,7 +70,8 @@ def fetch(
 
 def bench(
     names: Annotated[
-        list[str] | None, Argument(help="Benchmarks to run. By default, all that need no GPU.")
+        list[str] | None,
+        Argument(help="Benchmarks to run. By default, all that need no GPU or download."),
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print a JSON list.")] = False,
     grammar: Annotated[

@@ -13,6 +13,7 @@ from pathlib import Path
 from syntaxlab.config.keys import TopLevel
 from syntaxlab.config.training_defaults import recipe_of
 from syntaxlab.measures.registry import MEASURES
+from syntaxlab.measures.run_keys import MODEL_SPECS
 from syntaxlab.models.specs import MODELS
 from syntaxlab.sources.specs import SOURCES
 from syntaxlab.spec.abilities import OF_MODELS, Ability
@@ -144,7 +145,7 @@ def _training_table() -> Table:
 
 def tables() -> dict[str, list[Table]]:
     """Return the tables that document the config's settings, by section, such as "models"."""
-    sources, models = list(SOURCES.values()), list(MODELS.values())
+    sources, models = list(SOURCES.values()), list(MODEL_SPECS)
     measures = [spec for specs in MEASURES.values() for spec in specs]
     return {
         "top": [_keys_table(TopLevel)],

@@ -19,8 +19,11 @@ from syntaxlab.config.user_code import read_user_code
 from syntaxlab.config.values import Specs, is_whole_list, parse_axis, parse_value
 from syntaxlab.errors import InputError, suggestion
 from syntaxlab.measures.registry import MEASURES, RUN_FILES
-from syntaxlab.measures.run_keys import RUN_SPECS
+from syntaxlab.measures.run_keys import MODEL_SPECS, RUN_SPECS
+from syntaxlab.models.pretrained.finding import find_checkpoint
+from syntaxlab.models.pretrained.specs import PREFIX, NoSource, pretrained_spec
 from syntaxlab.models.specs import MODELS
+from syntaxlab.spec.abilities import PRETRAINED
 from syntaxlab.spec.base import Source
 from syntaxlab.spec.user import UserCode, user_measure_spec, user_model_spec
 
@@ -28,8 +31,8 @@ SECTIONS = ("models", "measures", "figures", "studies")
 #: The workflow itself writes or reads the tables of these names, so no measure may take one.
 RESERVED_TABLES = (*RUN_FILES, "runs", "claims", "findings")
 #: The settings that only models have. A user's model may take values that no built-in one does.
-_MODEL_KEYS = {name for spec in MODELS.values() for name in spec.settings()} - {
-    name for spec in RUN_SPECS if spec not in MODELS.values() for name in spec.settings()
+_MODEL_KEYS = {name for spec in MODEL_SPECS for name in spec.settings()} - {
+    name for spec in RUN_SPECS if spec not in MODEL_SPECS for name in spec.settings()
 }
 
 
@@ -62,6 +65,7 @@ class Config:
         self.warnings: dict[str, None] = {}
         self.user_code: dict[tuple[Path, str, str], UserCode] = {}
         self._source = functools.cache(functools.partial(sources.resolve, inputs=inputs))
+        self._checkpoint = functools.cache(find_checkpoint)
         self._tests = TestReader(document, inputs, self._axes, self.warnings)
         top = document.mapping((), (*TopLevel.settings(), *SECTIONS, "extra"))
         self._seeds = self._axis(("seeds",), top.get("seeds", 0), [TopLevel]).values
@@ -153,10 +157,19 @@ class Config:
             kind = self.document.mapping(key).get("kind", key[-1])
             return str(parse_value("kind", kind, [OfEntry]))
 
+    def _pretrained(self, key: Key, kind: str, name: str) -> ModelChoice:
+        """Return the model called `name` that the config gives at `key` as `kind`, 'hf:NAME'."""
+        place = kind.removeprefix(PREFIX).strip()
+        find = functools.partial(self._checkpoint, place, self.document.locate(key, place))
+        return ModelChoice(name, pretrained_spec(find))
+
     def _model(self, name: str) -> ModelChoice:
         """Return the model that the config defines under `models: <name>`, with its settings."""
         key = "models", name
-        if not (user := self._user_code((*key, "kind"), kind := self._kind(key), "models")):
+        if (kind := self._kind(key)).startswith(PREFIX):
+            model = self._pretrained((*key, "kind"), kind, name)
+            return replace(model, axes=self._axes(key, RUN_SPECS, ["kind"]))
+        if not (user := self._user_code((*key, "kind"), kind, "models")):
             self._check_among((*key, "kind"), [kind], MODELS, "kind of model")
         model = ModelChoice(name, user_model_spec(user) if user else MODELS[kind], user=user)
         arguments = user.parameters if user else ()
@@ -239,6 +252,8 @@ class Config:
         A user's model 'file.py:Name' is labelled Name in results tables. It keeps its full name if
         that label would be shared with another model.
         """
+        if name.startswith(PREFIX):
+            return self._pretrained(key, name, name)
         if not (user := self._user_code(key, name, "models")):
             self._check_among(key, [name], self.models, "model")
             return self.models[name]
@@ -273,7 +288,10 @@ class Config:
         axes = self._axes(key, RUN_SPECS, {*OfStudy.settings(), "measures", "tests"}, arguments)
         seeds = listed("seeds") or self._seeds
         if not listed("source"):
-            document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
+            if not models or any(PRETRAINED not in model.spec.offers for model in models):
+                document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
+            if not document.mapping(key).get("tests"):
+                document.refuse(key, "a study of pretrained models needs tests or a source.")
         makeable = [*FIGURES, *TABLES, *self.measures, *self.figures]
         self._check_among((*key, "makes"), listed("makes"), makeable, "figure, table or measure")
         layers = axes, *(model.axes for model in models)
@@ -287,9 +305,12 @@ class Config:
         if tests and (measures["tests"].user or not models):
             cause = "rename your measure tests." if models else "the study needs a model to test."
             document.refuse((*key, "tests"), cause)
+        named = listed("source") and self._sources(
+            (*key, "source"), listed("source"), single("read_as")
+        )
         return Study(
             name=name,
-            sources=self._sources((*key, "source"), listed("source"), single("read_as")),
+            sources=named or [NoSource()],
             models=models,
             seeds=seeds[: single("max_seeds")],
             axes=axes | init_from_axes(document, name, listed("makes")),

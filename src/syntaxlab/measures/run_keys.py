@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from syntaxlab.models.pretrained.specs import Pretrained
 from syntaxlab.models.specs import MODELS
 from syntaxlab.sources.specs import SOURCES
 from syntaxlab.spec.recipe import Recipe
@@ -13,5 +14,6 @@ class OfRun(Spec):
     task: Literal[tuple(dict.fromkeys(task.name for task in TASKS))]  # type: ignore[valid-type]
 
 
-RUN_SPECS: tuple[type[Spec], ...] = (OfRun, *SOURCES.values(), *TASKS, *MODELS.values(), Recipe)
+MODEL_SPECS = (*MODELS.values(), Pretrained)
+RUN_SPECS: tuple[type[Spec], ...] = (OfRun, *SOURCES.values(), *TASKS, *MODEL_SPECS, Recipe)
 RUN_KEYS = frozenset(name for spec in RUN_SPECS for name in spec.settings())

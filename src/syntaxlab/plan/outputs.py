@@ -130,7 +130,8 @@ class StudyOutputs:
 
         The run's summary and training log are added to the study's files of results.
         """
-        run = self._units.run(self.study, point)
+        is_pretrained = point.run_spec.is_pretrained
+        run = (self._units.pretrained if is_pretrained else self._units.run)(self.study, point)
         (_, log, summary), where = run.files, {**point.coordinates, "run": run.path}
         model = run.settings["model"]
         traits = {
@@ -140,7 +141,8 @@ class StudyOutputs:
             "given": point.given,
         }
         self.by_measure["summary"].append(Output(run, summary, where, {**point.settings, **traits}))
-        self.by_measure["log"].append(Output(run, log, where, {}))
+        if not is_pretrained:
+            self.by_measure["log"].append(Output(run, log, where, {}))
         return run
 
     def _add_tests(self, point: Point, run: Unit) -> None:

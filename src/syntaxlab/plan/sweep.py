@@ -11,7 +11,8 @@ from syntaxlab.config.study import Axes, ModelChoice, Study
 from syntaxlab.config.training_defaults import recipe_of
 from syntaxlab.errors import InputError
 from syntaxlab.measures.run_keys import RUN_KEYS
-from syntaxlab.spec.abilities import OF_MODELS, POSITION_LOGITS, TEXT
+from syntaxlab.models.pretrained.specs import NoSource, OnlyTests
+from syntaxlab.spec.abilities import OF_MODELS, POSITION_LOGITS, PRETRAINED, TEXT
 from syntaxlab.spec.base import RunSpec, Source, Task
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import Record
@@ -58,6 +59,10 @@ def _axes(study: Study, model: ModelChoice | None) -> Axes:
 def _models(study: Study) -> list[ModelChoice | None]:
     """Return a study's models, or [None] if it only measures grammars or corpora, with no model."""
     return [*study.models] or [None]
+
+
+def _is_pretrained(model: ModelChoice | None) -> bool:
+    return model is not None and PRETRAINED in model.spec.offers
 
 
 def size(study: Study) -> int:
@@ -166,6 +171,16 @@ def _run_spec(
     return RunSpec(task, model, recipe.for_sample(task.size, fresh) if recipe else None)
 
 
+def _pretrained_run_spec(source: Source, model: ModelChoice, seed: int, given: Record) -> RunSpec:
+    """Return a pretrained model with the task whose test examples it is measured on."""
+    if given.get("task", OnlyTests.name) != OnlyTests.name:
+        raise InputError(f"{model.name} is a language model, so its task is {OnlyTests.name}.")
+    if isinstance(source, NoSource):
+        return RunSpec(task := OnlyTests(), model.spec.of(given).resolved(task))
+    # A data set is never empty, even if nothing reads it.
+    return _run_spec(source, model, seed, {**given, "task": OnlyTests.name, "P": 1})
+
+
 def _with_snapshots(study: Study, run_spec: RunSpec) -> RunSpec:
     """Return `run_spec`, changed to save weights during training if the study needs them.
 
@@ -184,8 +199,12 @@ def _point(
     study: Study, source: Source, model: ModelChoice | None, seed: int, given: Record
 ) -> Point:
     """Return the point of a study's sweep that has this source, model, seed and settings."""
-    run_spec = _run_spec(source, model, seed, given, _network_recipes(study, source, seed, given))
-    run_spec = _with_snapshots(study, run_spec)
+    if model and _is_pretrained(model):
+        given = {name: value for name, value in given.items() if name not in ("P", "init_from")}
+        run_spec = _pretrained_run_spec(source, model, seed, given)
+    else:
+        beside = _network_recipes(study, source, seed, given)
+        run_spec = _with_snapshots(study, _run_spec(source, model, seed, given, beside))
     settings = {"task": run_spec.task.name}
     if source.settings():
         settings |= run_spec.task.source.stored()
@@ -197,6 +216,8 @@ def _point(
         settings |= run_spec.recipe.stored() if run_spec.recipe else {}
         if settings.get("parameter_budget"):
             del settings["width"]
+        if run_spec.is_pretrained:
+            settings |= {"P": 0, "resolved_revision": stored["resolved_revision"]}
         if "init_from" in given:
             settings["init_from"] = given["init_from"]
     else:
@@ -221,7 +242,8 @@ def expand(study: Study, document: Document) -> Iterator[Point]:
     seen: set[str] = set()
     used: set[str] = set()
     for source, model in itertools.product(study.sources, _models(study)):
-        for given, seed in itertools.product(combinations(_axes(study, model)), study.seeds):
+        seeds = study.seeds[:1] if _is_pretrained(model) else study.seeds
+        for given, seed in itertools.product(combinations(_axes(study, model)), seeds):
             with document.blaming(("studies", study.name)):
                 point = _point(study, source, model, seed, given)
             used.update(point.given)

@@ -8,7 +8,8 @@ from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.study import Study, TestChoice, TestFile
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import UNKNOWN
-from syntaxlab.measures.test_sets.specs import NamedTest, Tokenising
+from syntaxlab.measures.test_sets.specs import NamedTest, PretrainedTest, Tokenising
+from syntaxlab.models.pretrained.specs import NoSource, OnlyTests
 from syntaxlab.plan.sweep import Point, combinations
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import Variant
@@ -17,7 +18,7 @@ from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.suites.contents import Pairs, Strings, Suite
 from syntaxlab.sources.word_order import NORMAL
 from syntaxlab.spec.abilities import CHART, TEXT, VERDICT
-from syntaxlab.spec.base import Source, Task
+from syntaxlab.spec.base import RunSpec, Source, Task
 from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
 from syntaxlab.tasks.next_token.from_language import ordered_language, word_order_of
@@ -198,32 +199,55 @@ class TestPlanner:
             tokenising="characters" if characters else "spaces",
             window=trained.longest if on_windows else None,
             strings=strings,
-            mean_length=task.longest // 2,
+            mean_length=task.usual_length // 2,
             oracle_seconds=task.oracle_seconds(strings, task.longest // 2 + 1) * has_truth,
         )
         return spec, data
 
+    def _of_pretrained(
+        self, origin: TestFile | Source, settings: Record, task: Task
+    ) -> tuple[NamedTest, list[Unit]]:
+        """Plan a test of a pretrained model, which reads any word and is given whole sentences.
+
+        Return the measure, and the units that make any data set that it needs.
+        """
+        any_word, data = frozenset([UNKNOWN]), []
+        if TEXT in task.source.offers:
+            settings, task = {"word_order": word_order_of(task)} | settings, OnlyTests()
+        if isinstance(origin, TestFile):
+            spec = self._of_file(origin, settings, task, any_word)
+        elif isinstance(origin, NoSource) or not generates_strings(origin):
+            raise InputError("a pretrained model's test needs a file or a grammar as its source.")
+        else:
+            spec, drawn = self._drawn(origin, settings, task, any_word)
+            data = [drawn]
+        alphabet = origin.alphabet if isinstance(origin, Source) else 0
+        return PretrainedTest(**vars(spec) | {"tokenising": "spaces", "alphabet": alphabet}), data
+
     def _measures(
-        self, test: TestChoice, trained: Task
+        self, test: TestChoice, run_spec: RunSpec
     ) -> Iterator[tuple[NamedTest, list[Unit], Record]]:
         """Plan how to score a model on a test set, for each combination of the test's settings.
 
-        `trained` is the task that the model was trained on. Each item yielded holds the measurement
-        that scores the model, the data sets that must be generated first, and the columns that
-        label the results.
+        Each item yielded holds the measurement that scores the model, the data sets that must be
+        generated first, and the columns that label the results.
         """
+        trained = run_spec.task
         if not NamedTest.on_task(trained):
             raise InputError(
                 f"tests need the task membership or next_token, and that of "
                 f"{trained.source.label} is {trained.name}. Set task."
             )
-        vocabulary = self._vocabularies.of(trained)
+        vocabulary = frozenset() if run_spec.is_pretrained else self._vocabularies.of(trained)
         named = {"collection": test.collection} if test.collection else {}
         named["test"] = test.name
         for settings in combinations(test.axes):
             shown = (name for name in settings if test.axes[name].listed or name == "depth")
             columns = named | {OF_MEASURE + name: settings[name] for name in shown}
-            if isinstance(origin := test.origin or trained.source, TestFile):
+            origin = test.origin or trained.source
+            if run_spec.is_pretrained:
+                yield *self._of_pretrained(origin, settings, trained), columns
+            elif isinstance(origin, TestFile):
                 yield self._of_file(origin, settings, trained, vocabulary), [], columns
             else:
                 spec, data = self._drawn(origin, settings, trained, vocabulary)
@@ -252,7 +276,7 @@ class TestPlanner:
         for test in self._study.tests:
             with self._document.blaming(test.key):
                 try:
-                    measures += self._measures(test, point.run_spec.task)
+                    measures += self._measures(test, point.run_spec)
                 except InputError as error:
                     is_one_of_many = test.name != test.key[-1]
                     raise InputError(f"{test.name}: {error}" if is_one_of_many else error) from None

@@ -7,6 +7,7 @@ from typing import Any
 
 from syntaxlab.config.study import Study
 from syntaxlab.errors import InputError
+from syntaxlab.measures.test_sets.specs import PretrainedTest
 from syntaxlab.numerics.digests import digest
 from syntaxlab.plan.code import Code
 from syntaxlab.plan.parents import Parents
@@ -22,6 +23,8 @@ from syntaxlab.usercode.opened_files import OpenedFiles
 MAKE_DATA = "syntaxlab.tasks.making:make_data"
 TRAIN = "syntaxlab.training.driver:train"
 MEASURE_RUN = "syntaxlab.measures.of_run:measure_run"
+REGISTER = "syntaxlab.training.pretrained:register"
+MEASURE_PRETRAINED = "syntaxlab.measures.of_pretrained:measure_pretrained"
 MEASURE_SOURCE = "syntaxlab.measures.recording:measure_source"
 MAX_UNITS = 1_000_000
 BRIEF = 2  # seconds: less than a job takes to start
@@ -133,6 +136,18 @@ class Units:
         settings = {"source": source.record(), "task": task.name, "data": task.stored()}
         return self._add(Unit("data", path, MAKE_DATA, settings, code, task.cost(), source.name))
 
+    def pretrained(self, study: Study, point: Point) -> Unit:
+        """Plan the run of a pretrained model, which is the same for every source and seed."""
+        model = point.run_spec.model
+        assert model is not None
+        stored, code = self._values(model), self._code(model, REGISTER)
+        identity = [code, stored["resolved_revision"], stored["start_token"]]
+        name = _slug("hf", Path(stored["location"]).name)
+        path = self._folder("runs", name, identity)
+        settings = {"model": {"kind": "hf", "target": model.target, "settings": stored}}
+        cost, hardware = model.cost(point.run_spec.task, None), (study.device, study.threads)
+        return self._add(Unit("train", path, REGISTER, settings, code, cost, name, (), *hardware))
+
     def run(self, study: Study, point: Point) -> Unit:
         """Plan the training of the model at one point of a sweep, and return that unit of work.
 
@@ -185,7 +200,16 @@ class Units:
         spec, task = variant.spec, point.run_spec.task
         settings: dict[str, object] = {"kind": spec.name, "target": spec.target}
         settings["measure"] = values = self._values(spec)
-        if run:
+        cost = spec.cost(point.run_spec)
+        if run and point.run_spec.is_pretrained:
+            maker, subject, name, family = MEASURE_PRETRAINED, run.key, run.name, run.family
+            settings |= {"run": run.path, "on_source": {}}
+            if not isinstance(spec, PretrainedTest):  # which has its own strings
+                data, subject = (own := self.data(task), *data), digest([run.key, own.key])
+                settings["on_source"] = {**own.settings, "examples": own.files[0]}
+            code = self._code(spec, maker, *spec.loaded_targets(point.run_spec))
+            cost = Cost(cost.seconds, cost.megabytes + run.cost.megabytes)
+        elif run:
             maker, subject, name, family = MEASURE_RUN, run.key, run.name, run.family
             settings |= {"run": run.path, "at": variant.at}
             code = self._code(spec, maker, *spec.loaded_targets(point.run_spec))
@@ -196,7 +220,7 @@ class Units:
         target = None if isinstance(spec, UserSpec) else spec.target
         identity = [target, code, subject, variant.at, values]
         path = self._folder(f"measures/{spec.name}", name, identity)
-        cost, hardware = spec.cost(point.run_spec), (run.device, run.threads) if run else ("cpu", 1)
+        hardware = (run.device, run.threads) if run else ("cpu", 1)
         after = (run, *data) if run else data
         unit = Unit("measure", path, maker, settings, code, cost, family, after, *hardware)
         return self._add(unit)

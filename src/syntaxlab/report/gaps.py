@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from syntaxlab.report.results import Results
 from syntaxlab.store.columns import in_words
+from syntaxlab.store.summary import FINISHED
 
 _VERDICT_MEASURES = "length", "depth", "near_misses", "whole_test", "interventions"
 
@@ -28,6 +29,8 @@ def _missing_verdicts(results: Results) -> Counter[str]:
     }
     if "right" in (pairs := results.get("minimal_pairs")):  # it may be absent, or a user's
         counts["minimal_pairs"] = pairs["right"].isna().sum()
+    if "no_verdict" in (losses := results.get("language_model")):
+        counts["language_model"] = int(losses["no_verdict"].sum())
     if len(runs := results.runs):
         counts["the test set"] = int(runs["test_no_verdict"].sum())
     return +Counter(counts)
@@ -66,9 +69,7 @@ def gaps(results: Results) -> Iterator[str]:
             if count := (runs["status"] == status).sum():
                 fate = status if status == "diverged" else results.fate
                 yield f"{count} of {len(runs)} runs {fate}, and are not shown."
-    trained = (
-        set(runs.loc[runs["status"].isin(["trained", "diverged"]), "run"]) if len(runs) else set()
-    )
+    trained = set(runs.loc[runs["status"].isin(FINISHED), "run"]) if len(runs) else set()
     if count := sum(each.get("run") in {None, *trained} for each in results.missing()):
         yield f"Measurements that {results.fate}, and are not shown: {count}."
     for name, count in _missing_verdicts(results).items():

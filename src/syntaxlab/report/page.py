@@ -17,6 +17,7 @@ from syntaxlab.report.results import Results
 from syntaxlab.store import Record
 from syntaxlab.store.atomic import replacing
 from syntaxlab.store.parquet import read_table
+from syntaxlab.store.summary import FINISHED
 
 MOST_ROWS = 100
 _PAPER_STRINGS = 200
@@ -142,7 +143,7 @@ def page(results: Results, contents: Mapping[str, Any], folder: Path | None = No
         failed=failures(results),
         under_way=results.under_way,
         runs_done=(
-            int(runs["status"].isin(["trained", "diverged"]).sum()) if len(runs) else 0,
+            int(runs["status"].isin(FINISHED).sum()) if len(runs) else 0,
             len(runs),
         ),
         skipped=list(skipped),

@@ -25,10 +25,13 @@ class Ability(StrEnum):
     SENTENCES = "a file of sentences"
     NORMAL_ORDER = "strings in their normal word order"
 
+    PRETRAINED = "a pretrained model"
+    TRAINED = "a model that the study trains"
 
-VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS, *_OF_SOURCES = Ability
-SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES, NORMAL_ORDER = _OF_SOURCES
-OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS}
+
+VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS, *_OTHERS = Ability
+SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES, NORMAL_ORDER, PRETRAINED, TRAINED = _OTHERS
+OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS, PRETRAINED}
 #: A user's model offers each of these abilities by having the method of that name.
 METHODS = {
     "position_logits": POSITION_LOGITS,

@@ -16,6 +16,8 @@ from syntaxlab.spec.abilities import (
     NORMAL_ORDER,
     OF_MODELS,
     POSITION_LOGITS,
+    PRETRAINED,
+    TRAINED,
     Ability,
 )
 from syntaxlab.spec.recipe import Recipe
@@ -287,6 +289,10 @@ class RunSpec:
     model: Model | None = None
     recipe: Recipe | None = None
 
+    @property
+    def is_pretrained(self) -> bool:
+        return self.model is not None and PRETRAINED in self.model.offers
+
     def verdict_seconds(self, strings: int, length: int) -> float:
         """Estimate the seconds to sample and classify legal and illegal strings of `length` tokens.
 
@@ -309,6 +315,7 @@ class Measure(Spec):
     of_source: ClassVar[bool] = False  # it measures a source, and needs no trained run
     on_request: ClassVar[bool] = False  # taken only if `makes` needs it or it is configured
     over_training: ClassVar[bool] = False  # it reads every snapshot, so its runs save some
+    takes_pretrained: ClassVar[bool] = False  # it meets a model only through `StringModel`
 
     @classmethod
     def missing(cls, run: RunSpec) -> set[Ability]:
@@ -316,6 +323,8 @@ class Measure(Spec):
 
         An example is access to the model's hidden states.
         """
+        if run.is_pretrained and not (cls.of_source or cls.takes_pretrained):
+            return {TRAINED}
         if run.task.is_reordered and not cls.of_source and cls.needs - OF_MODELS:
             return {NORMAL_ORDER}  # the source's grammar or trees no longer describe the strings
         return cls.needs - run.task.source.offers - (run.model.offers if run.model else set())

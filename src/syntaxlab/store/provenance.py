@@ -5,7 +5,10 @@ import platform
 from importlib import metadata
 from pathlib import Path
 
-_LIBRARIES = ("syntaxlab", "torch", "numpy", "numba", "pyarrow", "pandas", "scipy", "matplotlib")
+_LIBRARIES = (
+    "syntaxlab", "torch", "numpy", "numba", "pyarrow", "pandas", "scipy", "matplotlib",
+    "transformers",
+)  # fmt: skip
 
 
 def cpu_name() -> str:

@@ -2,6 +2,8 @@
 
 from syntaxlab.store.schema import schema
 
+#: The values of `status` for a run whose job is done.
+FINISHED = "trained", "diverged", "pretrained"
 LOG = schema(
     "step:int train_loss:float validation_loss:float validation_accuracy:float validation_kl:float"
 )

@@ -41,6 +41,8 @@ class Run:
     the public methods and attributes.
     """
 
+    is_pretrained = False
+
     def __init__(self, folder: str | Path, at: int | None = None, device: str = "cpu") -> None:
         self.folder = Path(folder)
         if not (path := weights_file(self.folder, at)).exists():
@@ -49,6 +51,10 @@ class Run:
             )
         tensors, self._metadata = read_tensors(path)
         self.settings: Record = self._metadata["settings"]
+        if "recipe" not in self.settings:
+            raise InputError(
+                f"{folder}: the run of a pretrained model holds no weights. Use syntaxlab score."
+            )
         self.vocabulary: list[str] = self._metadata["vocabulary"]
         self.outputs: int = self._metadata["shape"]["outputs"]
         self.source: Record = self.settings["source"]

@@ -35,37 +35,43 @@ _SCORES = "loss", "entropy", "kl", "illegal", "sampled_loss"
 Truth = Callable[[Tokens], np.ndarray]
 
 
-def scores_without_truth(model: StringModel, strings: list[Words]) -> list[np.ndarray]:
-    """Return a language model's loss at each position, where the true distribution is unknown.
+def observed_scores(logs: np.ndarray) -> np.ndarray:
+    """Return one string's `position_scores` where the true distribution is unknown.
 
-    Each string gets an array [position, 5], with the columns loss, entropy, kl, illegal and
-    sampled_loss. The first and last both hold the observed token's negative log-probability. The
-    middle three need the true distribution, so they are NaN.
+    The first and last columns both hold the negative of `logs`, the observed tokens'
+    log-probabilities. The middle three need the true distribution, so they are NaN.
     """
-    return [
-        np.column_stack([-logs, *np.full((3, len(logs)), np.nan), -logs])
-        for logs in model.token_log_probabilities(strings)
-    ]
+    return np.column_stack([-logs, *np.full((3, len(logs)), np.nan), -logs])
+
+
+def scores_without_truth(model: StringModel, strings: list[Words]) -> list[np.ndarray]:
+    return list(map(observed_scores, model.token_log_probabilities(strings)))
+
+
+def position_scores(
+    string: Tokens, exact: np.ndarray, logs: np.ndarray, illegal: np.ndarray
+) -> np.ndarray:
+    """Compare a model's log-probabilities `logs` with the `exact` ones, both [position, output].
+
+    Return an array [position, 5]. The columns are the expected loss under the truth, the entropy of
+    the truth, the KL divergence from it, the probability `illegal` that the model gives to illegal
+    tokens, and the loss on the observed token. The expected loss is the entropy plus the KL.
+    """
+    entropy, kl = -divergences(exact, np.zeros_like(exact)), divergences(exact, logs)
+    sampled = -logs[range(len(logs)), [*string, -1]]
+    return np.column_stack([entropy + kl, entropy, kl, illegal, sampled])
 
 
 def scores_against_truth(
     model: StringModel, language: Language, strings: list[Tokens], truth: Truth
 ) -> list[np.ndarray]:
-    """Score a language model at each position against the exact next-token distribution `truth`.
-
-    Each string gets an array [position, 5]. The columns are the expected loss under `truth`, the
-    entropy of `truth`, the KL divergence from `truth`, the probability that the model gives to
-    illegal tokens, and the loss on the observed token. The expected loss is exactly the entropy
-    plus the KL.
-    """
+    """Return each string's `position_scores` against the exact next-token distribution `truth`."""
     spelled = {tuple(language.tokens[token] for token in string): string for string in strings}
     found = {}
     for words, logs in model.next_token_log_probabilities(spelled, [*language.tokens, END]):
         exact = truth(string := spelled[words])
-        entropy, kl = -divergences(exact, np.zeros_like(exact)), divergences(exact, logs)
         illegal = (np.exp(logs) * (exact == -np.inf)).sum(1)
-        sampled = -logs[range(len(logs)), [*string, -1]]
-        found[string] = np.column_stack([entropy + kl, entropy, kl, illegal, sampled])
+        found[string] = position_scores(string, exact, logs, illegal)
     return [found[string] for string in strings]
 
 
@@ -114,6 +120,16 @@ def _by_depth(language: Language, strings: list[Tokens], scores: list[np.ndarray
     return [{"by": "depth", "value": d, **mean_scores(groups[d])} for d in sorted(groups)]
 
 
+def by_position_and_depth(
+    run: Run, strings: list[Tokens], scores: list[np.ndarray]
+) -> list[Record]:
+    """Return the table's rows for each position, and for each depth if the strings have one."""
+    rows, language = list(_by_position("position", scores)), ordered_language(run.task)
+    if language and CHART in run.task.source.offers and language.nesting.pivots:
+        rows += _by_depth(language, strings, scores)
+    return rows
+
+
 def _scores_on_longer_strings(run: Run, language: Language, count: int) -> list[np.ndarray]:
     """Return a model's loss and KL divergence on `count` strings longer than any it trained on.
 
@@ -157,9 +173,7 @@ def measure(run: Run, spec: LanguageModel) -> pa.Table:
     overall = {"by": "all", **mean_scores(scores), **_shares_of_test_set(run, strings)}
     if language and spec.own_samples:
         overall |= sample_scores(run, language, spec.own_samples, list(map(len, strings)))
-    rows = [overall, *_by_position("position", scores)]
-    if language and CHART in run.task.source.offers and language.nesting.pivots:
-        rows += _by_depth(language, strings, scores)
+    rows = [overall, *by_position_and_depth(run, strings, scores)]
     if sampler and not run.task.even_lengths:
         longer = _scores_on_longer_strings(run, sampler.language, spec.longer)
         rows += _by_position("position in longer strings", longer)

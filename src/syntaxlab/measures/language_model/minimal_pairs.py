@@ -59,7 +59,7 @@ def measure(run: Run, spec: MinimalPairs) -> pa.Table:
     values = model.verdict_logits(words) if run.is_recogniser else _log_probabilities(model, words)
     scores = dict(zip(strings, map(float, values), strict=True))
     baseline = dict(zip(strings, _log_probabilities(trigrams, words), strict=True))
-    seen = run.seen_in_training(pair.member for pair in pairs)
+    seen = None if run.is_pretrained else run.seen_in_training(pair.member for pair in pairs)
     rows = [
         {
             "member": run.decode(member),
@@ -69,7 +69,7 @@ def measure(run: Run, spec: MinimalPairs) -> pa.Table:
             "right": _preference(scores, member, twin),
             "by_trigrams": _preference(baseline, member, twin),
             "both": scores[member] > 0 >= scores[twin] if run.is_recogniser else None,
-            "seen_in_training": member in seen,
+            "seen_in_training": None if seen is None else member in seen,
         }
         for member, twin, kind, window in pairs
     ]

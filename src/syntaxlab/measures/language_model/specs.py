@@ -2,10 +2,13 @@
 
 from typing import Annotated, ClassVar, Self
 
-from syntaxlab.spec.abilities import CHART, SAMPLE
+from syntaxlab.measures.specs import Strings
+from syntaxlab.models.pretrained.specs import legal_words
+from syntaxlab.sources.specs import SentenceFile
+from syntaxlab.spec.abilities import CHART, PRETRAINED, SAMPLE, SENTENCES, Ability
 from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
 from syntaxlab.spec.base import Cost, Measure, RunSpec, Task
-from syntaxlab.spec.settings import SampleSize, setting
+from syntaxlab.spec.settings import SampleSize, Swept, setting
 
 MOST_RULES = 2000  # binary ones, in a grammar whose KL is given by rule
 
@@ -58,6 +61,67 @@ class LanguageModel(Measure):
         return Cost(3 + 0.15 * task.usual_length + oracle, 300 + task.cost().megabytes)
 
 
+def _next_word_seconds(run: RunSpec, strings: int) -> float:
+    """Estimate a pretrained model's time to score the legal words at each position of strings."""
+    assert run.model is not None
+    words = legal_words(run.task.alphabet) if CHART in run.task.source.offers else 1
+    return strings * words * run.model.forward_seconds(run.task.usual_length // 2 + 1)
+
+
+class PretrainedLanguageModel(Measure):
+    """A measure of a pretrained model's loss for each word, and its KL from the truth."""
+
+    name = "language_model"
+    target = "syntaxlab.measures.language_model.of_pretrained:measure"
+    needs: ClassVar = {PRETRAINED}
+    tasks: ClassVar = {"next_token"}
+    takes_pretrained = True
+
+    @classmethod
+    def missing(cls, run: RunSpec) -> set[Ability]:
+        has_sentences = {SAMPLE, CHART, SENTENCES} & run.task.source.offers
+        return super().missing(run) | (set() if has_sentences else {SENTENCES})
+
+    def cost(self, run: RunSpec) -> Cost:
+        task, source = run.task, run.task.source
+        is_listed = isinstance(source, SentenceFile)
+        strings = source.count("test", None) if is_listed else getattr(task, "held_out", 0)
+        scoring = 0.7 * _next_word_seconds(run, strings)  # the strings share prefixes
+        return Cost(1 + scoring + task.oracle_seconds(strings), 200 + task.cost().megabytes)
+
+
+class InContext(Measure):
+    """Settings for measuring how well a pretrained model learns a grammar from its context."""
+
+    name = "in_context"
+    target = "syntaxlab.measures.language_model.in_context:measure"
+    needs: ClassVar = {PRETRAINED, CHART}
+    tasks: ClassVar = {"next_token"}
+    takes_pretrained = on_request = True
+
+    context_sentences: Annotated[
+        int,
+        Swept((0, 1, 2, 4, 8, 16, 32)),
+        setting(
+            "The number k of sampled sentences that the model reads before each test string.",
+            ge=0,
+            le=10_000,
+        ),
+    ] = 0
+    ngram_order: Annotated[
+        int,
+        setting("The order of the n-gram baseline, which counts the same sentences.", ge=1, le=8),
+    ] = 2
+    strings: Strings = 50
+
+    def cost(self, run: RunSpec) -> Cost:
+        assert run.model is not None
+        context = self.context_sentences * (run.task.usual_length // 2 + 1)
+        scoring = _next_word_seconds(run, self.strings)
+        scoring += self.strings * run.model.forward_seconds(context)
+        return Cost(1 + scoring + 2 * run.task.oracle_seconds(self.strings), 300)
+
+
 class MinimalPairs(Measure):
     """Settings for testing a model on legal and illegal strings that differ in one token."""
 
@@ -65,6 +129,7 @@ class MinimalPairs(Measure):
     target = "syntaxlab.measures.language_model.minimal_pairs:measure"
     needs: ClassVar = {CHART}
     tasks: ClassVar = {"membership", "next_token"}
+    takes_pretrained = True
 
     members: Annotated[
         int,
@@ -87,7 +152,8 @@ class MinimalPairs(Measure):
 
     def cost(self, run: RunSpec) -> Cost:
         drawing = 1e-3 * self.members + run.task.sampling_seconds(2 * self.members)
-        return Cost(drawing + run.verdict_seconds(10 * self.pairs, run.task.longest))
+        length = run.task.usual_length // 2 if run.is_pretrained else run.task.longest  # no padding
+        return Cost(drawing + run.verdict_seconds(10 * self.pairs, length))
 
 
 class KlByRule(Measure):
@@ -145,6 +211,9 @@ FIGURES = {
     ),
     "language_model": ArtifactSpec(
         "syntaxlab.measures.language_model.figures.losses:language_model", ("language_model", "log")
+    ),
+    "in_context": ArtifactSpec(
+        "syntaxlab.measures.language_model.figures.in_context:in_context", ("in_context",)
     ),
     "data_steps": ArtifactSpec(
         "syntaxlab.measures.language_model.figures.losses:data_steps",

@@ -14,7 +14,7 @@ MOST_KINDS = 24
 #: The columns of the measure `language_model` that only its row for the whole test set has.
 _WHOLE_RUN = [
     "perplexity", "unknown_share", "seen_in_training", "grammatical", "random_grammatical",
-    "copied_samples", "samples",
+    "copied_samples", "samples", "no_verdict",
 ]  # fmt: skip
 
 
@@ -45,7 +45,7 @@ def scored(pairs: pd.DataFrame) -> dict[str, Any]:
         "high": high,
         "chance": CHANCE,
         "pairs": n,
-        "seen_in_training": pairs["seen_in_training"].mean(),
+        "seen_in_training": pairs["seen_in_training"].astype(float).mean(),
         "both_right": pairs["both"].astype(float).mean(),
         "baseline_by_trigrams": pairs["by_trigrams"].mean(),
         "no_verdict": int(pairs["right"].isna().sum()),

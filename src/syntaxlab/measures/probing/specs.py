@@ -4,6 +4,7 @@ from typing import Annotated, ClassVar
 
 from syntaxlab.grammar.depth import MAX_RULES
 from syntaxlab.measures.specs import Example, Strings
+from syntaxlab.models.pretrained.specs import Pretrained
 from syntaxlab.spec.abilities import ATTENTION, CHART, SAMPLE, SENTENCES, STATES, TREE
 from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
@@ -51,6 +52,7 @@ class _OfTrees(Measure):
 
     needs: ClassVar = {SAMPLE, CHART, STATES}
     tasks: ClassVar = {"membership", "next_token"}
+    takes_pretrained = True
 
     strings: ProbeStrings = 600
 
@@ -61,6 +63,13 @@ class _OfTrees(Measure):
         """
         drawing = 4e-5 * self.strings * run.task.usual_length + 4e-4 * run.task.grammar_rules
         return drawing + 2 * run.verdict_seconds(self.strings, run.task.usual_length)
+
+    def _layers_cost(self, run: RunSpec, seconds_a_value: float) -> Cost:
+        """Estimate the cost of probing a pretrained model's many wide layers, and its control's."""
+        if not isinstance(model := run.model, Pretrained):
+            return Cost(0)
+        values = 2 * self.strings * run.task.usual_length * model.layers * model.width
+        return Cost(seconds_a_value * values, 1e-5 * values + 4e-6 * model.parameters)
 
 
 class _OnTreebank(Measure):
@@ -93,7 +102,9 @@ class Probes(_OfTrees):
         can_label = 3 * run.task.grammar_rules <= MAX_RULES
         oracle = 3 * 3 * run.task.oracle_seconds(self.strings) * can_label
         fitting = 5 if run.task.alphabet < 200 else 20  # a treebank also has many labels
-        return Cost(fitting + self._states_seconds(run) + oracle, 500)
+        layers = self._layers_cost(run, 1e-6)
+        seconds = fitting + self._states_seconds(run) + oracle + layers.seconds
+        return Cost(seconds, 500 + layers.megabytes)
 
 
 class TreebankProbes(_OnTreebank, Probes):
@@ -109,7 +120,8 @@ class Brackets(_OfTrees):
     target = "syntaxlab.measures.probing.brackets:measure"
 
     def cost(self, run: RunSpec) -> Cost:
-        return Cost(2 + self._states_seconds(run), 500)
+        layers = self._layers_cost(run, 2e-7)
+        return Cost(2 + self._states_seconds(run) + layers.seconds, 500 + layers.megabytes)
 
 
 class TreebankBrackets(_OnTreebank, Brackets):

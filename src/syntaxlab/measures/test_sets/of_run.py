@@ -32,7 +32,7 @@ SCHEMA = schema(
 )
 
 
-def _contents(run: Run, spec: NamedTest, root: Path) -> Contents:
+def read_contents(spec: NamedTest, root: Path, with_labels: bool) -> Contents:
     """Read a test's items from its parsed file, or from the test split of a generated data set.
 
     A data set's token numbers are converted back to text. `spec.path` is relative to `root`.
@@ -42,10 +42,10 @@ def _contents(run: Run, spec: NamedTest, root: Path) -> Contents:
     data = Dataset.read(root / spec.path)
     examples = data.splits["test"]
     strings = [tuple(data.vocabulary[token] for token in string) for string in examples.strings()]
-    return Strings(strings=strings, labels=examples.labels.tolist() if run.is_recogniser else None)
+    return Strings(strings=strings, labels=examples.labels.tolist() if with_labels else None)
 
 
-def _truth(path: Path) -> scoring.Truth:
+def truth_of(path: Path) -> scoring.Truth:
     """Return the exact next-token distribution of the grammar behind the data set at `path`.
 
     It ignores any limits that the data set put on length, depth or the rules used.
@@ -65,7 +65,7 @@ def _spelled(words: Words, spec: NamedTest) -> Words:
     return by_characters(" ".join(words)) if spec.tokenising == "characters" else words
 
 
-def _tokeniser(run: Run, spec: NamedTest) -> Tokeniser:
+def tokeniser_of(run: Run, spec: NamedTest) -> Tokeniser:
     """Return the function that cuts a minimal pair's or SyntaxGym item's raw text into tokens."""
     if spec.tokenising == "characters" and spec.word_order == NORMAL:
         return by_characters  # which keeps the space that begins a region
@@ -111,9 +111,9 @@ def _scored(run: Run, spec: NamedTest, root: Path) -> tuple[list[scoring.Row], l
     An item is a string, a minimal pair or a SyntaxGym item. Its row holds results such as the loss
     and whether the model was correct. Its tokens are those of its first sentence.
     """
-    model, contents = run.on_strings(), _contents(run, spec, root)
+    model, contents = run.on_strings(), read_contents(spec, root, run.is_recogniser)
     if isinstance(contents, Pairs | Suite):
-        tokenise = _tokeniser(run, spec)
+        tokenise = tokeniser_of(run, spec)
         if isinstance(contents, Pairs):
             rows = scoring.score_pairs(model, contents.pairs, tokenise, run.is_recogniser)
         else:
@@ -123,7 +123,7 @@ def _scored(run: Run, spec: NamedTest, root: Path) -> tuple[list[scoring.Row], l
     if contents.labels is not None:
         rows = scoring.score_labelled(model, strings, contents.labels)
     else:
-        truth = _truth(root / spec.path) if spec.has_truth else None
+        truth = truth_of(root / spec.path) if spec.has_truth else None
         rows = scoring.score_sentences(model, strings, truth)
     for row, string in zip(rows, strings, strict=True):
         row["text"] = ("" if spec.tokenising == "characters" else " ").join(string)

@@ -30,6 +30,10 @@ class Truth(NamedTuple):
     #: From a string of indices into `tokens` to log-probabilities [1 + length, token or end].
     next_tokens: Callable[[Sequence[int]], np.ndarray]
 
+    def loss(self, string: Sequence[int]) -> float:
+        """Return the grammar's own mean loss on a string's tokens and its end."""
+        return -self.next_tokens(string)[range(len(string) + 1), [*string, -1]].mean()
+
 
 def _log_probabilities(model: StringModel, strings: Sequence[Words]) -> list[np.ndarray]:
     """Return the model's `token_log_probabilities`, with NaN for a string that is too long."""

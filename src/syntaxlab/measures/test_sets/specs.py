@@ -2,6 +2,8 @@
 
 from typing import Annotated, ClassVar, Literal
 
+from syntaxlab.models.pretrained.specs import legal_words
+from syntaxlab.spec.abilities import PRETRAINED
 from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
 from syntaxlab.spec.settings import UNSTORED, Derived
@@ -43,6 +45,23 @@ class NamedTest(Measure):
         scoring += 2e-8 * tokens * run.task.alphabet * run.task.by_position
         memory = 200 + run.task.cost().megabytes + 2e-4 * tokens
         return Cost(0.5 + scoring + self.oracle_seconds, memory)
+
+
+class PretrainedTest(NamedTest):
+    """A measure of a pretrained model's accuracy or loss on each item of one test set."""
+
+    name = "tests"
+    target = "syntaxlab.measures.test_sets.of_pretrained:measure"
+    needs: ClassVar = {PRETRAINED}
+    takes_pretrained = True
+
+    alphabet: Annotated[int, Derived(), UNSTORED] = 0  # of the grammar that the test is drawn from
+
+    def cost(self, run: RunSpec) -> Cost:
+        assert run.model is not None
+        passes = 0.8 + self.has_truth * legal_words(self.alphabet)  # prefixes are shared
+        scoring = passes * self.strings * run.model.forward_seconds(self.mean_length)
+        return Cost(0.5 + scoring + self.oracle_seconds, 2e-4 * self.strings * self.mean_length)
 
 
 TABLES = {
