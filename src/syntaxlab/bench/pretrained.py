@@ -15,7 +15,7 @@ from syntaxlab.sources.suites.contents import sentence_of
 from syntaxlab.sources.suites.syntaxgym import read_suite
 
 MODEL = "openai-community/gpt2"
-EVERY = 2  # every second item of each suite is scored
+EVERY = 4  # every fourth item of each suite is scored
 BATCH = 32  # sentences in a batch of minicons, which are sorted by length to spare it padding
 
 

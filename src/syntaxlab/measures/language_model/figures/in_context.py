@@ -35,6 +35,7 @@ def in_context(results: Results) -> Captioned:
         sizes = sorted(set(panel.rows[_K]))
         ax.set_xscale("symlog", base=2, linthresh=1, linscale=0.5)
         ax.set_xticks(sizes, list(map(str, sizes)))
+        ax.set_xticks([], minor=True)
         ax.set(xlabel="Sentences in context, k", ylabel="KL (nats a word)", ylim=(0, None))
         ax.set_xlim(sizes[0] - 0.25, 1.2 * sizes[-1] + 0.25)
         ax.set_title(title, loc="left", weight="bold")

@@ -4,6 +4,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from syntaxlab.measures.probing.figures.layers import MOST_LAYERS, curves_over_layers
 from syntaxlab.report.figures.panels import by_source
 from syntaxlab.report.figures.series import Series, seed_mean
 from syntaxlab.report.figures.style import (
@@ -54,6 +55,8 @@ def probes(results: Results) -> Captioned:
     There is a panel for each data source and each property that is probed for.
     """
     sources = by_source(results, largest_sample(results, results["probes"]))
+    if results["probes"].groupby("run")["layer"].nunique().max() > MOST_LAYERS:
+        return curves_over_layers(sources)
     across = max(panel.rows["target"].nunique() for _, panel in sources)
     layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
     size = max(2.8, 0.75 * layers), 2.5
