@@ -123,6 +123,7 @@ def plan_on(device, folder, study):
 def test_the_studies_cover_every_model_and_every_measure_of_a_run():
     models = {name for study in STUDIES.values() for name in pd.Series(study["model"])}
     measures = {name for study in STUDIES.values() for name in study["measures"]} | {"patching"}
+    measures |= {"in_context"}  # of pretrained models, which have their own test of devices
     assert models == set(MODELS)
     assert measures == {name for name, specs in MEASURES.items() if not specs[0].of_source}
 

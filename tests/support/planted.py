@@ -27,6 +27,7 @@ AXES = {
     "depth": {"depth": [2], "inputs": ["pure"]},
     "alignment_controls": {"sample": ["nested"], "channel": [0]},
     "verdict_steps": {"length": [9], "depth": [2]},
+    "in_context": {"context_sentences": [0, 4], "ngram_order": [2]},
     "tests": {"test": ["pairs"]},
     "token_correlations": {"samples": [64, 256]},
 }
@@ -72,6 +73,7 @@ def _columns(measure, where):
             "loss", "entropy", "kl", by=["all", "position", "position"], value=[None, 1, 2],
             tokens=50, grammatical=0.5, samples=9,
         ),
+        "in_context": _scores("kl", "ngram_kl", ngram_low=0.0, ngram_high=1.0, no_verdict=0),
         "minimal_pairs": {
             "kind": ["is → are"] * 12 + ["( → a"] * 12, "window": [4, 5] * 12, "right": float,
             "by_trigrams": float, "both": bool, "seen_in_training": bool,

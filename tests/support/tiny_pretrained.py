@@ -77,7 +77,7 @@ class Plain:
         return float(total + (logs[-1, then].logsumexp(0) if then else 0))
 
     def next_word(self, prefix, word, context=""):
-        """Return the log-probability of a word, or of the end for None, after the words `prefix`."""
+        """Return the log-probability of a word, or of the end for None, after `prefix`."""
         before = self.score(context + " ".join(prefix), self.boundaries if prefix else None)
         if word is None:
             return self.score(context + " ".join(prefix), self.ends) - before

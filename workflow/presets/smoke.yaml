@@ -1,4 +1,5 @@
-# Every rule, measure and figure, at sizes far too small to mean anything. It checks an installation.
+# Every rule, measure and figure that needs no download, at sizes far too small to mean anything.
+# It checks an installation.
 seeds: [0]
 
 measures:

@@ -1,4 +1,4 @@
-"""Pretrained models, from their scores to their studies. One file, as `transformers` loads slowly."""
+"""Pretrained models, all in one file because `transformers` is slow to import."""
 
 import http.server
 import io
@@ -96,7 +96,7 @@ def test_a_tree_of_prefixes_gives_the_scores_of_single_sequences(kind, changes, 
         for sequence, path in zip(sequences[::2], paths[::2], strict=True):
             logs = module(torch.tensor([sequence])).logits[0].detach().log_softmax(1)
             expected = logs[range(len(path) - 1), sequence[1:]]
-            assert found.token[path] == pytest.approx([0, *expected], abs=1e-4)
+            assert found.token[path] == pytest.approx([0, *expected.tolist()], abs=1e-4)
             expected = logs[:, [2, 20, 39]].logsumexp(1).tolist()
             assert found.classes[path, 0] == pytest.approx(expected, abs=1e-4)
 
@@ -289,7 +289,8 @@ def test_with_no_start_token_there_is_no_loss(name, grammar, tmp_path):
 
 def test_it_mixes_no_devices(name, grammar, tmp_path):
     study = {"source": grammar, "held_out": 2, "device": "cuda", "model": name}
-    study |= {"makes": ["language_model", "probes"], "measures": {"probes": {"strings": 4}}}
+    measures = {"probes": {"strings": 4}, "in_context": {"strings": 1, "context_sentences": 1}}
+    study |= {"makes": ["language_model", *measures], "measures": measures}
     with simulated_gpu():
         assert compute(plan_of(tmp_path, **study))["language_model"]["kl"].notna().all()
 
