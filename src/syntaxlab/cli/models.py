@@ -65,9 +65,13 @@ def score(
     device: Annotated[Literal["cpu", "cuda"], Option(help="Where to compute.")] = "cpu",
 ) -> None:
     """Print each line's log-probability in nats, or nan if the model cannot read the line."""
+    import torch
+
     from syntaxlab import api
+    from syntaxlab.numerics.devices import prepare_process
 
     lines = read_lines(file)
+    prepare_process(device, torch.get_num_threads())
     options: dict[str, Any] = {"start_token": start_token, "revision": revision, "device": device}
     if words:
         table = api.surprisals(model, lines, end=end, **options)

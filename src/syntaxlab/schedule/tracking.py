@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from syntaxlab.plan.units import REGISTER
 from syntaxlab.schedule.job_logs import last_step
 from syntaxlab.schedule.records import Job, Pack
 from syntaxlab.schedule.resources import START_SECONDS
@@ -68,6 +69,7 @@ class Tracker:
                 self._done[job_id] = max(done, self._done.get(job_id, 0))
                 name = unit.path.removeprefix("measures/").rpartition("-")[0]
                 verb = {"data": "sampling", "train": "training", "measure": "measuring"}[pack.stage]
+                verb = "loading" if unit.maker == REGISTER else verb
                 what = f"{verb} {name.removeprefix('runs/').removeprefix('data/')}"
                 return f"{what}: {step.text}" if step else what
             before += unit.seconds

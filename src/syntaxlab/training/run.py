@@ -53,7 +53,8 @@ class Run:
         self.settings: Record = self._metadata["settings"]
         if "recipe" not in self.settings:
             raise InputError(
-                f"{folder}: the run of a pretrained model holds no weights. Use syntaxlab score."
+                f"{folder}: the run of a pretrained model holds no weights. To score sentences, "
+                f"name the model as hf:{self.settings['model']['settings']['location']}."
             )
         self.vocabulary: list[str] = self._metadata["vocabulary"]
         self.outputs: int = self._metadata["shape"]["outputs"]

@@ -39,6 +39,8 @@ def _hub_errors(revision: str | None) -> Iterator[None]:
         raise InputError("the hub has no config.json under this name and revision.") from None
     except errors.HfHubHTTPError as error:
         raise InputError(f"the hub answered {error.response.status_code}.") from None
+    except errors.HTTPError as error:
+        raise InputError(f"the download failed ({error}). Run again to resume it.") from None
 
 
 def _causal_config(path: Path) -> Record:
@@ -46,8 +48,10 @@ def _causal_config(path: Path) -> Record:
 
     The model's code must be part of `transformers`.
     """
-    from transformers.models.auto.modeling_auto import MODEL_FOR_CAUSAL_LM_MAPPING_NAMES as CAUSAL
+    from transformers.models.auto import modeling_auto
 
+    causal = modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+    masked = modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
     try:
         config = dict(json.loads(read_text(path)))
     except (ValueError, TypeError):
@@ -55,15 +59,15 @@ def _causal_config(path: Path) -> Record:
     kind, saved_as = config.get("model_type"), " ".join(config.get("architectures") or [])
     # An implementation with a slash in its name is a kernel that would be fetched from the hub.
     fetches_kernel = any("implementation" in key and "/" in str(config[key]) for key in config)
-    if fetches_kernel or (kind not in CAUSAL and "auto_map" in config):
+    if fetches_kernel or (kind not in causal and "auto_map" in config):
         raise InputError("it needs code from its own repository, which syntaxlab never runs.")
-    if "MaskedLM" in saved_as or "PreTraining" in saved_as:
+    if "MaskedLM" in saved_as or (kind in masked and not config.get("is_decoder")):
         raise InputError(
             "it is a masked language model, which gives no probability to a sentence. Choose a "
             "causal one, such as openai-community/gpt2."
         )
     has_other_head = "For" in saved_as and "CausalLM" not in saved_as
-    if kind not in CAUSAL or config.get("is_encoder_decoder") or has_other_head:
+    if kind not in causal or config.get("is_encoder_decoder") or has_other_head:
         raise InputError(f"it is a {saved_as or kind}, and not a causal language model.")
     return config
 

@@ -28,12 +28,16 @@ def _fuse_gelu(module: torch.nn.Module) -> None:
 def _loaded(location: str, resolved_revision: str, device: str) -> tuple[Any, Subwords]:
     folder = local_folder(location, resolved_revision)
     os.environ["USE_HUB_KERNELS"] = "NO"  # some architectures would fetch code from the hub
+    from safetensors import SafetensorError
     from transformers import AutoModelForCausalLM, logging
 
     logging.disable_progress_bar()
-    module, report = AutoModelForCausalLM.from_pretrained(
-        folder, local_files_only=True, output_loading_info=True, **_SAFELY
-    )
+    try:
+        module, report = AutoModelForCausalLM.from_pretrained(
+            folder, local_files_only=True, output_loading_info=True, **_SAFELY
+        )
+    except (SafetensorError, ValueError) as error:
+        raise InputError(f"{location}: it cannot be loaded: {error!s:.200}") from None
     if missing := report["missing_keys"]:  # which `transformers` would fill with random numbers
         raise InputError(f"{location}: its files lack the weights {min(missing)}.")
     if not is_causal(module := module.to(device).eval()):
