@@ -1,6 +1,7 @@
 """Downloads and checks a pretrained model before any job starts. Nothing else uses the network."""
 
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -80,6 +81,7 @@ def _download(name: str, revision: str | None) -> Path:
     from huggingface_hub import hf_hub_download, snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 
+    logging.getLogger("huggingface_hub.utils._http").setLevel(logging.ERROR)  # it logs each retry
     with _hub_errors(revision):
         config = Path(hf_hub_download(name, "config.json", revision=revision))
         _causal_config(config)
