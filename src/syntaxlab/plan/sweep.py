@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from syntaxlab.config.document import Document
 from syntaxlab.config.study import Axes, ModelChoice, Study
@@ -205,7 +205,7 @@ def _point(
     else:
         beside = _network_recipes(study, source, seed, given)
         run_spec = _with_snapshots(study, _run_spec(source, model, seed, given, beside))
-    settings = {"task": run_spec.task.name}
+    settings: dict[str, Any] = {"task": run_spec.task.name}
     if source.settings():
         settings |= run_spec.task.source.stored()
     settings |= run_spec.task.stored()

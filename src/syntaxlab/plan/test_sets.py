@@ -213,7 +213,7 @@ class TestPlanner:
         """
         any_word, data = frozenset([UNKNOWN]), []
         if TEXT in task.source.offers:
-            settings, task = {"word_order": word_order_of(task)} | settings, OnlyTests()
+            settings, task = {"word_order": word_order_of(task), **settings}, OnlyTests()
         if isinstance(origin, TestFile):
             spec = self._of_file(origin, settings, task, any_word)
         elif isinstance(origin, NoSource) or not generates_strings(origin):
@@ -222,7 +222,7 @@ class TestPlanner:
             spec, drawn = self._drawn(origin, settings, task, any_word)
             data = [drawn]
         alphabet = origin.alphabet if isinstance(origin, Source) else 0
-        return PretrainedTest(**vars(spec) | {"tokenising": "spaces", "alphabet": alphabet}), data
+        return PretrainedTest(**vars(spec.replace(tokenising="spaces")), alphabet=alphabet), data
 
     def _measures(
         self, test: TestChoice, run_spec: RunSpec

@@ -55,8 +55,7 @@ def measure(run: PretrainedRun, spec: InContext) -> pa.Table:
         of_ngram += losses.scores_against_truth(ngram, language, [string], truth)
         seen.append(string in context)
     baseline = losses.mean_scores(of_ngram)
-    row = of_pretrained.overall_scores(ours) | {
-        f"ngram_{name}": baseline.get(name) for name in ("kl", "low", "high")
-    }
+    row = {f"ngram_{name}": baseline.get(name) for name in ("kl", "low", "high")}
+    row.update(of_pretrained.overall_scores(ours))
     row |= {"seen_in_context": np.mean(seen), "strings": spec.strings}
-    return from_rows([{name: row.get(name) for name in SCHEMA.names}], SCHEMA)
+    return from_rows([row], SCHEMA)

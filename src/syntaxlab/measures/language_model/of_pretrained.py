@@ -49,7 +49,7 @@ def overall_scores(scores: list[np.ndarray]) -> Record:
 
     If there is any such string the means are NaN, since a mean over the others would be too low.
     """
-    return losses.mean_scores(scores) | {"no_verdict": sum(np.isnan(s[0, 0]) for s in scores)}
+    return {**losses.mean_scores(scores), "no_verdict": sum(np.isnan(s[0, 0]) for s in scores)}
 
 
 def measure(run: PretrainedRun) -> pa.Table:
@@ -66,5 +66,6 @@ def measure(run: PretrainedRun) -> pa.Table:
         scores = list(map(losses.observed_scores, found))
     unknown = [model.is_unknown(word) for string in strings for word in run.words(string)]
     overall = {"by": "all", "unknown_share": sum(unknown) / max(1, len(unknown))}
-    rows = [overall | overall_scores(scores), *losses.by_position_and_depth(run, strings, scores)]
+    overall.update(overall_scores(scores))
+    rows = [overall, *losses.by_position_and_depth(run, strings, scores)]
     return from_rows(rows, SCHEMA)

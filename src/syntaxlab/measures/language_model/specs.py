@@ -84,8 +84,9 @@ class PretrainedLanguageModel(Measure):
 
     def cost(self, run: RunSpec) -> Cost:
         task, source = run.task, run.task.source
-        is_listed = isinstance(source, SentenceFile)
-        strings = source.count("test", None) if is_listed else getattr(task, "held_out", 0)
+        strings = getattr(task, "held_out", 0)
+        if isinstance(source, SentenceFile):
+            strings = source.count("test", None)
         scoring = 0.7 * _next_word_seconds(run, strings)  # the strings share prefixes
         return Cost(1 + scoring + task.oracle_seconds(strings), 200 + task.cost().megabytes)
 

@@ -133,6 +133,12 @@ class PretrainedOnStrings:
                 batch.add(string, needed(string) if needed else True)
             yield from batch.scores(predict(self.module, batch.tree, self.subwords.classes))
 
+    def verdict_logits(self, strings: Sequence[Words]) -> np.ndarray:
+        raise NotApplicable("a pretrained language model is not a recogniser")
+
+    def sample(self, count: int, max_length: int) -> list[Words | None]:
+        raise NotApplicable("a pretrained model's samples are not strings of the source's words")
+
     def states(self, strings: Sequence[Words]) -> dict[str, list[np.ndarray]]:
         """Return each layer's state [word, unit] at the last token of each word."""
         texts = self.subwords.encode(list(map(" ".join, strings)))

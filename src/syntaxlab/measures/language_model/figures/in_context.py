@@ -1,5 +1,7 @@
 """The figure `in_context`: KL from the grammar against the number of sentences in context."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -11,7 +13,7 @@ from syntaxlab.report.results import Results
 _K = "context_sentences"
 
 
-def _draw_curve(ax: Axes, rows: pd.DataFrame, prefix: str, **look: object) -> None:
+def _draw_curve(ax: Axes, rows: pd.DataFrame, prefix: str, **look: Any) -> None:
     """Draw the columns `kl`, `low` and `high`, with this prefix, as a line in a band."""
     kl, low, high = (over_seeds(rows, _K, prefix + name)["mean"] for name in ("kl", "low", "high"))
     (line,) = ax.plot(kl.index.astype(float), kl, **look)
@@ -24,7 +26,7 @@ def in_context(results: Results) -> Captioned:
     sources = by_source(results, frame, [_K])
     figure, axes = panels(len(sources), 3, (3.6, 3.0))
     for ax, (title, panel) in zip(axes, sources, strict=True):
-        baselines = set()
+        baselines: set[tuple[float, ...]] = set()
         for each in panel.series:
             _draw_curve(ax, each.rows, "", label=each.label, **each.look)
             if (baseline := tuple(each.rows["ngram_kl"])) not in baselines:

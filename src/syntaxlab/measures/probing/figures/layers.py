@@ -35,7 +35,8 @@ def curves_over_layers(sources: list[tuple[str, Facet]]) -> Captioned:
                         ax.axhline(level, linewidth=0.9, zorder=0, **look)
             ax.set(title=f"{title}: {literal(target)}", xlabel="Layer")
             ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-            ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+            ax.yaxis.set_major_formatter(PercentFormatter(1))
         row[0].set_ylabel("Accuracy of the probe")
         for spare in row[len(targets) :]:
             spare.remove()
