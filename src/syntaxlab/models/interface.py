@@ -36,7 +36,7 @@ class StringModel(Protocol):
         """Yield each distinct string with an array [1 + length, candidate], in any order.
 
         Row k holds each candidate's log-probability of following the first k tokens. The rows are
-        not renormalised over the candidates.
+        not renormalised over the candidates. A pretrained model's also cover a word's boundary.
         """
 
     def verdict_logits(self, strings: Sequence[Words]) -> np.ndarray:

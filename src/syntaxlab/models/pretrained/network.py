@@ -168,4 +168,5 @@ def is_causal(module: Any) -> bool:
     """Return whether the model's first prediction stays the same when later tokens change."""
     tokens = torch.tensor([[1, 2, 2], [1, 3, 3]], device=device_of(module))
     logits = module(tokens, attention_mask=torch.ones_like(tokens), use_cache=False).logits
-    return torch.allclose(*logits[:, 0].log_softmax(1), atol=1e-3, equal_nan=True)
+    first, second = logits[:, 0].log_softmax(1)
+    return torch.allclose(first, second, atol=1e-3, equal_nan=True)

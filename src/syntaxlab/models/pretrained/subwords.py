@@ -31,7 +31,7 @@ class Subwords:
 
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
-        self.end: int | None = tokenizer.eos_token_id
+        self.end = tokenizer.eos_token_id  # or None, if it has no end token
         #: Where a model has no start token, the end of one document starts the next.
         self.start = self.end if tokenizer.bos_token_id is None else tokenizer.bos_token_id
         self.tokens_of = functools.lru_cache(1 << 16)(lambda text: self.encode([text])[0].tokens)
