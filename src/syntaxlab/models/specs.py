@@ -296,6 +296,18 @@ class StackRnn(_Recurrent):
         )
 
 
+class TapeRnn(_Recurrent):
+    """A recurrent network with a differentiable tape (Delétang et al. 2023)."""
+
+    name = "tape_rnn"
+    target = "syntaxlab.models.tape_rnn:TapeRNN"
+    recipe = Recipe(lr=2e-3)
+
+    tape_width: Annotated[
+        int, setting("The number of units in each cell of the tape", ge=1, le=1024)
+    ] = 8
+
+
 class _FixedContext(_Network):
     """The base class for the settings of a network that maps a fixed-length input to one label."""
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from syntaxlab.models.recurrent import Recurrent
+from syntaxlab.models.memory.controller import Controller, MemoryRNN
 
 
 def stack_step(stack: Tensor, actions: Tensor, pushed: Tensor) -> Tensor:
@@ -19,33 +19,24 @@ def stack_step(stack: Tensor, actions: Tensor, pushed: Tensor) -> Tensor:
     )
 
 
-class _Controller(nn.Module):
-    """The recurrent layer of the stack RNN, which reads the top of the stack and updates it."""
+class _StackController(Controller):
+    """The recurrent layer of the stack RNN, which reads the top of the stack."""
 
-    def __init__(self, width: int, stack_width: int) -> None:
-        super().__init__()
-        self.of_input = nn.Linear(width, width)
-        self.of_state = nn.Linear(width + stack_width, width, bias=False)
-        self.to_stack = nn.Linear(width, 3 + stack_width)
+    actions, is_stack, control_name = 3, True, "to_stack"
 
-    def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the hidden states [B, T, d] for `inputs` [B, T, d], and the final stack."""
-        hidden, states = torch.zeros_like(inputs[:, 0]), []
-        stack = inputs.new_zeros(len(inputs), 1, self.to_stack.out_features - 3)
-        for drive in self.of_input(inputs).unbind(1):
-            hidden = (drive + self.of_state(torch.cat([hidden, stack[:, 0]], 1))).tanh()
-            controls = self.to_stack(hidden)
-            stack = stack_step(stack, controls[:, :3].softmax(1), controls[:, 3:].tanh())
-            states.append(hidden)
-        return torch.stack(states, 1), stack
+    def read(self, memory: Tensor) -> Tensor:
+        return memory[:, 0]
+
+    def update(
+        self, memory: Tensor, actions: Tensor, written: Tensor, input_lengths: Tensor | None
+    ) -> Tensor:
+        return stack_step(memory, actions, written)
 
 
-class StackRNN(Recurrent):
+class StackRNN(MemoryRNN):
     """A one-layer RNN with a differentiable stack of unlimited depth."""
 
-    def __init__(self, vocabulary: int, outputs: int, width: int, stack_width: int) -> None:
-        self.stack_width = stack_width
-        super().__init__(vocabulary, outputs, width, layers=1)
+    controller = _StackController
 
-    def make_core(self, width: int, layers: int) -> nn.Module:
-        return _Controller(width, self.stack_width)
+    def __init__(self, vocabulary: int, outputs: int, width: int, stack_width: int) -> None:
+        super().__init__(vocabulary, outputs, width, stack_width)

@@ -17,6 +17,8 @@ from llvmlite import binding
 from numba.core import caching, codegen, config
 
 _settings: Any = config
+#: The folder of the vector operations and the matrix product, which every kernel may call.
+_SHARED = Path(__file__).parents[1] / "models" / "nca" / "kernel"
 CPU_FEATURES: str = (
     codegen.get_host_cpu_features() if _settings.CPU_FEATURES is None else _settings.CPU_FEATURES
 )
@@ -27,7 +29,7 @@ def _cache_folder(package: Path) -> Path:
     """Create and return the cache folder for the source files in `package`, on this type of CPU."""
     cpu = _settings.CPU_NAME or binding.get_host_cpu_name()
     digest = hashlib.sha256(f"{numba.__version__} {cpu} {CPU_FEATURES}".encode())
-    for path in [Path(__file__), *sorted(package.glob("*.py"))]:
+    for path in [Path(__file__), *sorted({*package.glob("*.py"), *_SHARED.glob("*.py")})]:
         digest.update(path.read_bytes())
     home = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))
     folder = home / "syntaxlab" / f"{cpu}-{digest.hexdigest()[:16]}"
