@@ -61,7 +61,7 @@ STUDIES = {
     "recognisers": {
         **NETWORK,
         **MEMBERSHIP,
-        "model": ["lstm", "gru", "rnn", "stack_rnn"],
+        "model": ["lstm", "gru", "rnn", "stack_rnn", "tape_rnn"],
         "language_model_loss": 1,
         "next_symbol_loss": 1,
         "measures": LENGTH,
@@ -77,7 +77,7 @@ STUDIES = {
     "language models": {
         **NETWORK,
         **LANGUAGE,
-        "model": ["transformer", "lstm", "stack_rnn"],
+        "model": ["transformer", "lstm", "stack_rnn", "tape_rnn"],
         "tests": TESTS,
         "measures": OF_TEXT | {"tests": {}},
     },

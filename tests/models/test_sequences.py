@@ -10,6 +10,7 @@ from syntaxlab.models.lstm import LSTM
 from syntaxlab.models.positions import rotated
 from syntaxlab.models.rnn import RNN
 from syntaxlab.models.stack_rnn import StackRNN, stack_step
+from syntaxlab.models.tape_rnn import TapeRNN
 from syntaxlab.models.transformer import Transformer
 from syntaxlab.tasks.membership.side_losses import WithSideLosses
 from syntaxlab.tasks.next_token.objective import require_causal
@@ -28,7 +29,7 @@ def transformer(encoding, causal, pooling="last", norm="before"):
 
 
 def recurrent():
-    return [LSTM(4, 5, 8, 2), GRU(4, 5, 8, 2), RNN(4, 5, 8, 2), StackRNN(4, 5, 8, 3)]
+    return [kind(4, 5, 8, 2) for kind in (LSTM, GRU, RNN, StackRNN, TapeRNN)]
 
 
 @pytest.mark.parametrize("causal", [False, True])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from syntaxlab.bench import gpu, nca, oracle, parsing, rhm, scaling, trellis
+from syntaxlab.bench import gpu, memory, nca, oracle, parsing, rhm, scaling, trellis
 from syntaxlab.bench.timing import Result
 from syntaxlab.errors import InputError, suggestion
 
@@ -18,6 +18,10 @@ BENCHMARKS: dict[str, Callable[[], Result]] = {
     "nca_dense": nca.dense,
     "trellis": trellis.sweep,
     "trellis_train": trellis.train,
+    "stack_rnn_train": partial(memory.train, "stack_rnn"),
+    "stack_rnn_infer": partial(memory.infer, "stack_rnn"),
+    "tape_rnn_train": partial(memory.train, "tape_rnn"),
+    "tape_rnn_infer": partial(memory.infer, "tape_rnn"),
     "rhm_cnn": rhm.cnn,
     "rhm_transformer": rhm.transformer,
     "membership": parsing.membership,

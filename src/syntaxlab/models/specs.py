@@ -279,7 +279,24 @@ class Rnn(_Recurrent, _Layered):
     recipe = Recipe(lr=2e-3)
 
 
-class StackRnn(_Recurrent):
+class _WithMemory(_Recurrent):
+    """The base class for the settings of a recurrent network with an external memory."""
+
+    def _memory_floats(self, length: int) -> float:
+        """Estimate how many floats of memory an average step updates, in a string this long."""
+        raise NotImplementedError
+
+    def forward_seconds(self, length: int) -> float:
+        controller = 4e-7 + 1.2 * MULTIPLY_ADD * self.width**2
+        return length * (controller + 2e-10 * self._memory_floats(length))
+
+    def example_cost(self, length: int, batch: int) -> Cost:
+        seconds, megabytes = super().example_cost(length, batch)
+        history = length * self._memory_floats(length)  # floats, for each of four strings at once
+        return Cost(seconds + 1e-9 * history, megabytes + 16e-6 * history)
+
+
+class StackRnn(_WithMemory):
     """A recurrent network with a differentiable stack (Joulin & Mikolov 2015)."""
 
     name = "stack_rnn"
@@ -290,22 +307,23 @@ class StackRnn(_Recurrent):
         int, setting("The number of units in each element of the stack", ge=1, le=1024)
     ] = 8
 
-    def forward_seconds(self, length: int) -> float:
-        return 2 * super().forward_seconds(length) + length * (
-            1e-6 + 2e-9 * length * self.stack_width
-        )
+    def _memory_floats(self, length: int) -> float:
+        return length / 4 * self.stack_width
 
 
-class TapeRnn(_Recurrent):
+class TapeRnn(_WithMemory):
     """A recurrent network with a differentiable tape (Delétang et al. 2023)."""
 
     name = "tape_rnn"
     target = "syntaxlab.models.tape_rnn:TapeRNN"
-    recipe = Recipe(lr=2e-3)
+    recipe = Recipe(lr=1e-3)
 
     tape_width: Annotated[
         int, setting("The number of units in each cell of the tape", ge=1, le=1024)
     ] = 8
+
+    def _memory_floats(self, length: int) -> float:
+        return 2 * length * self.tape_width
 
 
 class _FixedContext(_Network):

@@ -1,5 +1,6 @@
 """Connects the compiled controller to PyTorch's autograd."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,11 +20,14 @@ def _rounded(size: int) -> int:
     return size + -size % (2 * LANES)
 
 
+def _empty(*shape: int) -> np.ndarray:
+    """Return an uninitialised float32 array that starts on a cache line."""
+    array: np.ndarray = aligned(size := math.prod(shape))[:size].reshape(shape)
+    return array
+
+
 def _zeros(*shape: int) -> np.ndarray:
-    """Return a float32 array of zeros that starts on a cache line."""
-    size = int(np.prod(shape))
-    array: np.ndarray = aligned(size)[:size].reshape(shape)
-    array.fill(0)
+    (array := _empty(*shape)).fill(0)
     return array
 
 
@@ -41,7 +45,7 @@ def _in_groups(array: np.ndarray) -> np.ndarray:
 def _layout(width: int, cell_width: int, actions: int, steps: int) -> Layout:
     # The last vector of the value to write must end within its row.
     strides = map(_rounded, (width, width + cell_width, actions + cell_width + -cell_width % LANES))
-    count = np.arange(max((steps + 1) * GROUP, width + cell_width + actions))
+    count = np.arange(max((steps + 2) * GROUP, width + cell_width + actions))
     return Layout(width, actions, 0 * count, count, *(stride * count for stride in strides))
 
 
@@ -59,34 +63,35 @@ class _Controller(torch.autograd.Function):
     def forward(
         ctx: Any, tokens: np.ndarray, input_lengths: np.ndarray, is_stack: bool, *weights: Tensor
     ) -> Tensor:
-        drives, recurrent, control, bias = ctx.weights = [w.detach().numpy() for w in weights]
+        ctx.save_for_backward(*weights)
+        drives, recurrent, control, bias = (w.detach().numpy() for w in weights)
         (count, steps), width = tokens.shape, len(recurrent)
         cell_width = recurrent.shape[1] - width
         at = ctx.layout = _layout(width, cell_width, len(control) - cell_width, steps)
-        memory = ctx.memory = _memory(is_stack, cell_width, steps, int(input_lengths.max()))
+        memory = ctx.memory = _memory(
+            is_stack, cell_width, steps, int(input_lengths.max(initial=0))
+        )
         packed, rows = _packed([drives, recurrent.T, control.T, bias]), steps * GROUP
-        tokens, ctx.groups = _in_groups(tokens * at.hidden[1]), []
-        hidden = np.empty((len(tokens), GROUP, steps, width), np.float32)
-        for offsets, lengths, out in zip(tokens, _in_groups(input_lengths), hidden, strict=True):
-            seen, controls = _zeros(at.seen[1] * (rows + GROUP)), aligned(at.controls[rows])
-            group = Group(offsets.T.flatten(), lengths, seen, controls, _zeros(rows, MOVES))
+        offsets = _in_groups(tokens * at.hidden[1]).swapaxes(1, 2).reshape(-1, rows)
+        groups = len(offsets)
+        seen, controls = _empty(groups, at.seen[rows + GROUP]), _empty(groups, at.controls[rows])
+        seen[:, : at.seen[GROUP]] = 0
+        tables = offsets, _in_groups(input_lengths), seen, controls, _zeros(groups, rows, MOVES)
+        ctx.groups = list(map(Group, *map(np.ascontiguousarray, tables)))
+        for group in ctx.groups:
             kernel.forward(packed, at, memory, group)
-            out[:] = seen.reshape(steps + 1, GROUP, -1)[1:, :, :width].swapaxes(0, 1)
-            memory.rows.fill(0)
-            ctx.groups.append(group)
-        return torch.from_numpy(hidden.reshape(-1, steps, width)[:count])
+        hidden = seen.reshape(groups, steps + 1, GROUP, at.seen[1])[:, 1:, :, :width]
+        return torch.from_numpy(hidden.swapaxes(1, 2).copy().reshape(-1, steps, width)[:count])
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_hidden: Tensor) -> tuple[Tensor | None, ...]:
         at, memory, rows = ctx.layout, ctx.memory, ctx.memory.steps * GROUP
-        drives, recurrent, control, bias = ctx.weights
+        drives, recurrent, control, bias = weights = [w.detach().numpy() for w in ctx.saved_tensors]
         by_input = drives, recurrent.T, control.T, bias
-        transposed, d_w = _packed(ctx.weights), _packed([np.zeros_like(w) for w in by_input])
-        floats = memory.rows.shape[2]
-        history = aligned(rows * floats)[: rows * floats].reshape(rows, floats)
+        transposed, d_w = _packed(weights), _packed([np.zeros_like(w) for w in by_input])
         sizes = at.seen[GROUP], at.controls[rows], MOVES * LANES
-        scratch = Scratch(history, *map(_zeros, sizes))
+        scratch = Scratch(_empty(rows, memory.rows.shape[2]), *map(_zeros, sizes))
         for group, d_out in zip(ctx.groups, _in_groups(d_hidden.numpy()), strict=True):
             d_rows = padded(d_out.swapaxes(0, 1), at.hidden[1])
             kernel.backward(transposed, d_w, at, memory, group, d_rows, scratch)

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from syntaxlab.models.recurrent import Recurrent
 
 State = tuple[Tensor, Tensor]  # the hidden state [B, d] and the memory [B, cells, w]
+WIDEST_COMPILED = 512  # beyond this width the weights outgrow the cache, and PyTorch is as fast
 
 
 class Controller(nn.Module):
@@ -61,10 +62,9 @@ class MemoryRNN(Recurrent):
 
     controller: type[Controller]
     core: Controller
-    wants_kernel = True
 
     def __init__(self, vocabulary: int, outputs: int, width: int, cell_width: int) -> None:
-        self.cell_width = cell_width
+        self.cell_width, self.wants_kernel = cell_width, width <= WIDEST_COMPILED
         super().__init__(vocabulary, outputs, width, layers=1)
 
     def make_core(self, width: int, layers: int) -> nn.Module:
@@ -77,9 +77,8 @@ class MemoryRNN(Recurrent):
         from syntaxlab.models.memory import bridge  # a GPU needs no Numba
 
         # U x + b is the same wherever a token occurs, so it is computed once for each token.
-        present, rows = nn.functional.pad(tokens, (1, 0), value=self.start).unique(
-            return_inverse=True
-        )
+        started = nn.functional.pad(tokens, (1, 0), value=self.start)
+        present, rows = started.unique(return_inverse=True)
         drives = self.core.of_input(self.embedding(present))
         control = self.core.get_submodule(self.core.control_name)
         weights = drives, self.core.of_state.weight, *control.parameters()

@@ -92,6 +92,13 @@ def _copy(source: np.ndarray, start: int, target: np.ndarray, at: int, size: int
 
 
 @jit_inner
+def _erase(memory: Memory) -> None:
+    for k in range(GROUP):
+        for side in range(2):
+            clear(memory.rows[k, side], 0, memory.rows.shape[2])
+
+
+@jit_inner
 def _write_and_move(group: Group, at: Layout, memory: Memory, t: int, k: int) -> None:
     """Take step `t` on the memory of string `k`."""
     row, old, new = t * GROUP + k, memory.rows[k, t % 2], memory.rows[k, 1 - t % 2]
@@ -101,7 +108,7 @@ def _write_and_move(group: Group, at: Layout, memory: Memory, t: int, k: int) ->
 
 @jit
 def forward(w: Weights, at: Layout, memory: Memory, group: Group) -> None:
-    """Run the controller on a group of strings, and fill the group's tables."""
+    """Run the controller on a group of strings, fill its tables, and leave the memory blank."""
     inputs, units = at.floats[: at.width + memory.width], at.floats[: at.width]
     recurrent, control = (w.recurrent, at.hidden), (w.control, at.controls)
     bias = w.control_bias, at.same
@@ -121,6 +128,7 @@ def forward(w: Weights, at: Layout, memory: Memory, group: Group) -> None:
             _write_and_move(group, at, memory, t, k)
             read = at.seen[then.start + k] + at.width
             _copy(memory.rows[k, 1 - t % 2], memory.head, group.seen, read, memory.width)
+    _erase(memory)
 
 
 @jit_inner
@@ -131,8 +139,7 @@ def _replay(at: Layout, memory: Memory, group: Group, history: np.ndarray) -> No
             _write_and_move(group, at, memory, t, k)
             start, end = window(memory, t, group.input_lengths[k])
             _copy(memory.rows[k, t % 2], start, history[t * GROUP + k], 0, end + LANES - start)
-        for side in range(2):
-            clear(memory.rows[k, side], 0, memory.rows.shape[2])
+    _erase(memory)
 
 
 @jit_inner
@@ -145,10 +152,8 @@ def _memory_back(
     """
     row, d_old, d_new = t * GROUP + k, memory.rows[k, t % 2], memory.rows[k, 1 - t % 2]
     moves, old = group.moves[row], scratch.history[row]
-    d_read, d_controls = (
-        scratch.d_seen[at.seen[k] + at.width :],
-        scratch.d_controls[at.controls[row] :],
-    )
+    d_read = scratch.d_seen[at.seen[k] + at.width :]
+    d_controls = scratch.d_controls[at.controls[row] :]
     for i in range(memory.width):
         d_new[memory.head + i] += d_read[i]
     move_back(memory, t, group.input_lengths[k], moves, old, d_new, d_old, scratch.d_moves)
