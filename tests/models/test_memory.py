@@ -132,6 +132,11 @@ def test_the_plain_form_goes_on_from_its_state(kind):
 
 
 @BOTH
+def test_an_empty_batch_gives_no_logits(kind):
+    assert both_forms(kind)[0].position_logits(torch.zeros(0, 3).long()).shape == (0, 4, 5)
+
+
+@BOTH
 def test_a_diverged_model_gives_nan(kind):
     model = both_forms(kind)[0]
     model.core.get_submodule(model.core.control_name).bias.data[0] = math.nan

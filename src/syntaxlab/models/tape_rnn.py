@@ -30,7 +30,7 @@ def tape_step(tape: Tensor, actions: Tensor, written: Tensor, jumps: Tensor) -> 
     sources = (head + margin + places + moves[:, :, None]).flatten(1)
     extended = nn.functional.pad(tape, (0, 0, margin, margin))
     moved = extended.gather(1, sources[:, :, None].expand(-1, -1, tape.shape[2]))
-    mixed = (actions[:, None] @ moved.view(len(tape), 5, -1)).view(len(tape), len(places), -1)
+    mixed = torch.einsum("ba,bacw->bcw", actions, moved.unflatten(1, (5, -1)))
     return mixed * (places.abs() <= step + jumps[:, None])[:, :, None]
 
 

@@ -68,9 +68,7 @@ class _Controller(torch.autograd.Function):
         (count, steps), width = tokens.shape, len(recurrent)
         cell_width = recurrent.shape[1] - width
         at = ctx.layout = _layout(width, cell_width, len(control) - cell_width, steps)
-        memory = ctx.memory = _memory(
-            is_stack, cell_width, steps, int(input_lengths.max(initial=0))
-        )
+        memory = ctx.memory = _memory(is_stack, cell_width, steps, int(input_lengths.max()))
         packed, rows = _packed([drives, recurrent.T, control.T, bias]), steps * GROUP
         offsets = _in_groups(tokens * at.hidden[1]).swapaxes(1, 2).reshape(-1, rows)
         groups = len(offsets)
@@ -80,7 +78,7 @@ class _Controller(torch.autograd.Function):
         ctx.groups = list(map(Group, *map(np.ascontiguousarray, tables)))
         for group in ctx.groups:
             kernel.forward(packed, at, memory, group)
-        hidden = seen.reshape(groups, steps + 1, GROUP, at.seen[1])[:, 1:, :, :width]
+        hidden = seen.reshape(groups, steps + 1, GROUP, -1)[:, 1:, :, :width]
         return torch.from_numpy(hidden.swapaxes(1, 2).copy().reshape(-1, steps, width)[:count])
 
     @staticmethod

@@ -72,7 +72,8 @@ class MemoryRNN(Recurrent):
 
     def _top_layer(self, tokens: Tensor, input_lengths: Tensor | None = None) -> Tensor:
         weight = self.embedding.weight
-        if not (self.wants_kernel and weight.is_cpu and weight.dtype == torch.float32):
+        suits = weight.is_cpu and weight.dtype == torch.float32 and len(tokens) > 0
+        if not (self.wants_kernel and suits):
             return self.core.forward(self._embed(tokens), None, input_lengths)[0]
         from syntaxlab.models.memory import bridge  # a GPU needs no Numba
 
