@@ -35,9 +35,11 @@ def logits_of(model, tokens, input_lengths):
 @BOTH
 @pytest.mark.parametrize(
     ("width", "cell_width", "count", "length"),
-    [(64, 8, 9, 21), (12, 3, 4, 14), (33, 17, 1, 6), (1, 1, 5, 1), (16, 32, 2, 0)],
+    [(64, 8, 9, 21), (12, 3, 4, 14), (33, 17, 1, 6), (1, 1, 5, 1), (16, 32, 2, 0)]
+    + [(30, cell_width, 2, 4) for cell_width in (2, 9, 11, 12, 13, 14, 16, 27, 28, 29, 30)],
 )
 def test_compiled_logits_and_gradients_equal_autograds(kind, width, cell_width, count, length):
+    """The sizes fall on both sides of whole numbers of SIMD vectors."""
     models = both_forms(kind, width, cell_width)
     lengths, input_lengths = torch.randint(length + 1, (2, count))
     tokens = torch.randint(PADDING, (count, length))

@@ -43,8 +43,7 @@ def _in_groups(array: np.ndarray) -> np.ndarray:
 
 
 def _layout(width: int, cell_width: int, actions: int, steps: int) -> Layout:
-    # The last vector of the value to write must end within its row.
-    strides = map(_rounded, (width, width + cell_width, actions + cell_width + -cell_width % LANES))
+    strides = map(_rounded, (width, width + cell_width, actions + cell_width))
     count = np.arange(max((steps + 2) * GROUP, width + cell_width + actions))
     return Layout(width, actions, 0 * count, count, *(stride * count for stride in strides))
 

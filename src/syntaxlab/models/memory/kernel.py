@@ -123,7 +123,7 @@ def forward(w: Weights, at: Layout, memory: Memory, group: Group) -> None:
         for row in range(now.start, now.stop):
             start = at.controls[row]
             _softmax(group.controls[start : start + at.actions], group.moves[row])
-            _tanh(group.controls, start + at.actions, memory.width)
+            _tanh(group.controls, start, at.actions + memory.width)
         for k in range(GROUP):
             _write_and_move(group, at, memory, t, k)
             read = at.seen[then.start + k] + at.width
