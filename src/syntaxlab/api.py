@@ -288,7 +288,8 @@ def _scored(
     from syntaxlab.models.pretrained.loading import load_model
     from syntaxlab.models.pretrained.specs import PREFIX, OnlyTests, pretrained_spec
 
-    texts = [sentences] if isinstance(sentences, str) else list(sentences)
+    listed = [sentences] if isinstance(sentences, str) else sentences
+    texts = [unicodedata.normalize("NFC", text) for text in listed]
     if isinstance(model, str) and model.startswith(PREFIX):
         name = model.removeprefix(PREFIX)
         kind = pretrained_spec(functools.partial(find_checkpoint, name, Path(name).expanduser()))
@@ -297,7 +298,7 @@ def _scored(
     if revision or not start_token:
         raise InputError(f"revision and start_token are settings of a model {PREFIX}NAME.")
     run = load_run(model, device=device) if isinstance(model, str | Path) else model
-    return by_run(run, [unicodedata.normalize("NFC", text) for text in texts], end)
+    return by_run(run, texts, end)
 
 
 def score(

@@ -113,13 +113,13 @@ def test_each_prefix_is_read_once():
 
 @pytest.mark.parametrize("start_token", [True, False])
 def test_sentence_scores_equal_those_of_transformers_in_any_batch(name, start_token, monkeypatch):
-    lines = [*SENTENCES, " two  spaces ", "naïve 猫"]
+    lines = [*SENTENCES, "naïve 猫"]
     plain = tiny.Plain.load(name)
     expected = [plain.score(line, start_token=start_token) for line in lines]
     for size in 512, 1:
         monkeypatch.setattr(string_model, "TEXTS_AT_ONCE", size)
-        found = syntaxlab.score(name, [*lines, ""], start_token=start_token)
-        assert found == pytest.approx([*expected, 0], abs=1e-4)
+        found = syntaxlab.score(name, [*lines, "", " cat \xa0sleeps "], start_token=start_token)
+        assert found == pytest.approx([*expected, 0, expected[0]], abs=1e-4)
 
 
 def test_the_name_of_a_special_token_is_plain_text():

@@ -40,7 +40,7 @@ def by_pretrained(
     """Score the sentences, with each word's boundary if `by_word`, and else by plain sums."""
     if end and not model.subwords.ends:
         raise InputError(_NO_END)
-    texts = [" ".join(by_spaces(text)) for text in sentences] if by_word else sentences
+    texts = [" ".join(by_spaces(text)) for text in sentences]  # a stray space would be a token
     try:
         found = model.text_scores(texts, boundaries=by_word, end=end)
     except NotApplicable as reason:
