@@ -8,13 +8,14 @@ __all__ = [
     "load_grammar",
     "load_run",
     "load_table",
+    "sample_pairs",
     "score",
     "surprisals",
     "sweep",
 ]
 
 if TYPE_CHECKING:
-    from syntaxlab.api import load_grammar, load_run, load_table, score, surprisals
+    from syntaxlab.api import load_grammar, load_run, load_table, sample_pairs, score, surprisals
     from syntaxlab.cli.sweeping import sweep
     from syntaxlab.errors import InputError, NotApplicable
 

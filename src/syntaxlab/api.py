@@ -23,6 +23,7 @@ from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.readers.textfile import read_text
 from syntaxlab.sources import generated
 from syntaxlab.sources.flare import LANGUAGES
+from syntaxlab.sources.pair_samples import BUILTIN_PAIRS, pair_sampler
 from syntaxlab.store.home import bundled
 
 if TYPE_CHECKING:
@@ -219,7 +220,28 @@ def load_grammar(source: str | Path) -> TextGrammar:
         return TextGrammar(generated.from_text(read_text(path), str(source)))
     if source in LANGUAGES and not path.is_file():
         return TextGrammar(generated.ProgramLanguage(LANGUAGES[str(source)], str(source)))
-    return TextGrammar(Language(files.load_grammar(source, also_known=LANGUAGES)), path.stem)
+    if source in BUILTIN_PAIRS and not path.is_file():
+        raise InputError(f"{source} maps inputs to outputs, so it can only be sampled and learned.")
+    known = *LANGUAGES, *BUILTIN_PAIRS
+    return TextGrammar(Language(files.load_grammar(source, also_known=known)), path.stem)
+
+
+def sample_pairs(
+    source: str | Path,
+    length: int | None = None,
+    count: int = 1,
+    seed: int = 0,
+    *,
+    withheld: bool = False,
+) -> list[tuple[str, str]]:
+    """Return `count` random inputs with their outputs, from a built-in source or a Python file.
+
+    Each input has `length` tokens if that is set. With `withheld`, `question_formation` gives the
+    questions that training never has.
+    """
+    draw, random = pair_sampler(str(source), length, withheld), scalar_rng(seed, "sample")
+    pairs = (draw(random) for _ in range(count))
+    return [(" ".join(pair.tokens), " ".join(pair.output)) for pair in pairs]
 
 
 def load_table(name: str, results: str | Path = "results") -> "pd.DataFrame":

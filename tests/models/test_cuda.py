@@ -93,6 +93,15 @@ STUDIES = {
         "measures": {"sensitivity": {"strings": 8}, "probes": {"strings": 20}},
     },
     "grouping": {**RHM, "model": "grouping", "measures": {"symbol_recovery": {}}},
+    "transduction": {
+        **NETWORK,
+        "source": ["deepmind_stack_manipulation", "question_formation"],
+        "model": ["lstm", "transformer"],
+        "output_mode": ["generate", "blanks"],
+        "max_length": 4,
+        "held_out": 2,
+        "measures": {"transduction": {"lengths": [6], "strings": 2}, "question_formation": {}},
+    },
     "last token": {**NETWORK, **RHM, "model": ["attention", "encoder", "lstm"], "measures": {}},
 }
 PACKING_MODEL = """

@@ -20,6 +20,7 @@ SETTINGS = {
 OF_SOURCE = "rhm_theory", "bayes_floor", "token_correlations", "text_correlations"
 #: No figure of these has P on an axis, so they get one value of it, which is quicker.
 ONE_SIZE = {"length", "depth", "interventions", "decoding", "alignment_controls", "grids"}
+ONE_SIZE |= {"transduction", "question_formation"}
 #: The settings that each measure sweeps or records in any study.
 AXES = {
     "length": {"length": [9]},
@@ -31,6 +32,9 @@ AXES = {
     "tests": {"test": ["pairs"]},
     "token_correlations": {"samples": [64, 256]},
 }
+_OUTPUT_SCORES = {
+    "exact_match": bool, "first_token": bool, "right_tokens": float, "scored_tokens": 1,
+}  # fmt: skip
 
 
 def _verdicts(n=24, **more):
@@ -95,6 +99,20 @@ def _columns(measure, where):
             **dict.fromkeys(["correct", "all_predictions", "seen_in_training"], bool),
             **dict.fromkeys(["score", "loss", "oracle_loss", "kl"], float),
             "tie": False, "tokens": 5, "words": 5, "unknown_words": 0, "no_verdict": False,
+        },
+        "transduction": {
+            "test": ["held_out"] * 12 + ["longer"] * 12, "input_length": [4] * 12 + [9] * 12,
+            "seen_in_training": bool, "no_verdict": False,
+            **{
+                prefix + name: value
+                for prefix in ("", "copy_", "commonest_")
+                for name, value in _OUTPUT_SCORES.items()
+            },
+        },
+        "question_formation": {
+            "test": ["held_out"] * 12 + ["withheld"] * 12,
+            **dict.fromkeys(["hierarchical_first_token", "linear_first_token"], bool),
+            **dict.fromkeys(["hierarchical_exact_match", "linear_exact_match"], bool),
         },
         "symbol_recovery": {
             "level": [1, 2], "accuracy": float, "chance": float, "ungrouped_share": float,

@@ -49,6 +49,7 @@ measures:
         ("docs/language-models.md", "results/figures/mine/language_model.png"),
         ("docs/fine-tuning.md", "results/figures/mine/fine_tuning.png"),
         ("docs/test-sets.md", "results/figures/tests.png"),
+        ("docs/transduction.md", "results/figures/mine/transduction.png"),
         ("docs/comparison.md", "comparison.tex"),
         ("docs/python.md", "grid.gif"),
         ("docs/beyond.md", "nested.png"),

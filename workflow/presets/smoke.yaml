@@ -79,6 +79,10 @@ studies:
   smoke_grouping:
     {source: rhm, v: 4, m: 2, model: grouping, held_out: 32, P: [16, 256], makes: [symbol_recovery],
      measures: {symbol_recovery: {strings: 64}}}
+  smoke_transduction:
+    {source: [deepmind_reverse_string, question_formation], model: gru, width: 8, steps: 4, batch: 8,
+     held_out: 10, max_length: 8, makes: [transduction, transduction_length, question_formation],
+     measures: {transduction: {lengths: [12], strings: 4}}}
   smoke_parsing:
     source: dyck1
     model: [nca, lstm]

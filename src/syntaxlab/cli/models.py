@@ -18,27 +18,39 @@ RunFolder = Annotated[
 LONGEST_SHOWN = 128
 
 
-def _load_membership_run(folder: Path) -> "Run":
-    """Load the trained model in this folder, which must classify strings as legal or illegal.
-
-    Raise `InputError` if it was trained on another task.
-    """
+def _load_run(folder: Path, *tasks: str) -> "Run":
+    """Load the trained model in this folder, or raise `InputError` unless it has one of `tasks`."""
     import torch
 
     from syntaxlab.api import load_run
 
     torch.set_flush_denormal(True)
     run = load_run(folder)
-    if not run.is_recogniser:
-        raise InputError(
-            f"{folder}: its task is {run.settings['task']}, and this command is for membership."
-        )
+    if (task := run.settings["task"]) not in tasks:
+        cause = f"its task is {task}, and this command is for {' or '.join(tasks)}."
+        raise InputError(f"{folder}: {cause}")
     return run
 
 
+def _print_outputs(run: "Run", file: str) -> None:
+    """Print a transducer's output for each line, or nan if it has none or cannot read the line."""
+    from syntaxlab.sources.string_columns import MAX_LENGTH
+
+    strings = list(read_strings(file, set(run.vocabulary), MAX_LENGTH))
+    outputs = iter(run.transduce(tokens for tokens in strings if tokens is not None))
+    for tokens in strings:
+        output = None if tokens is None else next(outputs)
+        print("nan" if output is None else output or "ε")
+
+
 def predict(run: RunFolder, file: StringFile) -> None:
-    """Print 1 or 0 as the model accepts or rejects each line, or nan if its output is NaN."""
-    loaded = _load_membership_run(run)
+    """Print 1 or 0 as the model accepts or rejects each line, or nan if its output is NaN.
+
+    A model of the task transduction gives its output for each line instead.
+    """
+    if not (loaded := _load_run(run, "membership", "transduction")).is_recogniser:
+        _print_outputs(loaded, file)
+        return
     longest = getattr(loaded.model, "max_length", 1 << 20)
     strings = list(read_strings(file, set(loaded.vocabulary), longest))
     verdicts = iter(loaded.predict(tokens for tokens in strings if tokens is not None))
@@ -103,7 +115,7 @@ def show(
         raise InputError(f"{output}: the name must end in .gif, .png, .pdf or .svg.")
     if not 1 <= len(words(string)) <= LONGEST_SHOWN:
         raise InputError(f"the string must have from 1 to {LONGEST_SHOWN} tokens.")
-    if not hasattr((loaded := _load_membership_run(run)).model, "grids"):
+    if not hasattr((loaded := _load_run(run, "membership")).model, "grids"):
         raise InputError(f"{run}: its model has no grid.")
     save_growth(grid_table(loaded, loaded.encode(words(string))).to_pandas(), output)
     print(output)

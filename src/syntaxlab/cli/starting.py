@@ -39,6 +39,13 @@ _RECOGNISERS = """\
     # max_length: 20  # train on shorter strings than the test has
     makes: [comparison, training_curves]
 """
+_TRANSDUCERS = """\
+    model: [transformer, lstm]  # or gru, rnn, stack_rnn, tape_rnn, or your own: "mine.py:Model"
+    steps: 600  # a quick look. The default is 2000.
+    # output_mode: blanks  # the model fills blanks, and does not read its own output
+    # loss_on: all  # the model also learns to predict its input
+    # tests: {harder: harder.tsv}  # further files of pairs to score
+"""
 
 
 class Kind(StrEnum):
@@ -55,6 +62,7 @@ class ReadAs(StrEnum):
     TEXT = "text"
     SENTENCES = "sentences"
     LABELLED = "labelled"
+    PAIRS = "pairs"
 
 
 def init(
@@ -79,13 +87,14 @@ def init(
     if (output := output or Path(f"{stem}.yaml")).exists():
         raise InputError(f"{output} exists. Name another file with --output.")
     config = shlex.quote(str(output))
+    settings = _LANGUAGE_MODELS if found.offers & {CHART, SENTENCES, TEXT} else _RECOGNISERS
     text = _STARTER.format(
         shown=" ".join(found.label.split()),
         name=f"my_{stem}",  # so that it adds to no study of the default config
         config=" ".join(config.split()),
         source=json.dumps(source, ensure_ascii=False),
         read_as=f"    read_as: {read_as}\n" if read_as else "",
-        settings=_LANGUAGE_MODELS if found.offers & {CHART, SENTENCES, TEXT} else _RECOGNISERS,
+        settings=_TRANSDUCERS if found.default_task == "transduction" else settings,
     )
     output.write_text(text, encoding="utf-8")
     print(f"Wrote {output}. Next: syntaxlab run --configfile {config}")
@@ -95,6 +104,7 @@ def _languages() -> list[list[str]]:
     from syntaxlab.grammar.builtin import builtin_names
     from syntaxlab.grammar.files import load_grammar
     from syntaxlab.sources.corpora import CORPORA, FALLBACK
+    from syntaxlab.sources.deepmind import TRANSDUCERS
     from syntaxlab.sources.flare import LANGUAGES
 
     return [
@@ -102,6 +112,8 @@ def _languages() -> list[list[str]]:
         *([name, "grammar", " ".join(load_grammar(name).tokens)] for name in builtin_names()),
         ["dyck3 to dyck999", "grammar", "(1 )1 (2 )2 …"],
         *([name, "FLaRe", " ".join(each.tokens)] for name, each in LANGUAGES.items()),
+        *([name, "transduction", " ".join(each.tokens)] for name, each in TRANSDUCERS.items()),
+        ["question_formation", "transduction", "English words"],
         ["rhm", "Random Hierarchy Model", "see sources"],
         *([name, "corpus", ""] for name in (*CORPORA, FALLBACK)),
     ]

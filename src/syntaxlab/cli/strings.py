@@ -77,10 +77,28 @@ def sample(
     max_length: Annotated[
         int, Option(min=0, help="Without --length, a longer string than this is drawn again.")
     ] = 4096,
+    withheld: Annotated[
+        bool, Option("--withheld", help="Print the withheld questions of question_formation.")
+    ] = False,
 ) -> None:
-    """Print random strings of the language, drawn with the grammar's probabilities."""
-    from syntaxlab.api import load_grammar
+    """Print random strings of the language, drawn with the grammar's probabilities.
 
+    A source of the task transduction gives an input, a tab and its output, with ε for an empty one.
+    """
+    from syntaxlab.api import load_grammar, sample_pairs
+    from syntaxlab.sources.pair_samples import BUILTIN_PAIRS, is_transducer_file
+    from syntaxlab.store.home import bundled
+
+    if (
+        withheld
+        or grammar in BUILTIN_PAIRS
+        or is_transducer_file(Path(bundled(grammar)).expanduser())
+    ):
+        if trees:
+            raise InputError(f"{grammar}: its pairs have no trees.")
+        for string, output in sample_pairs(grammar, length, count, seed, withheld=withheld):
+            print(string, output or "ε", sep="\t")
+        return
     loaded = load_grammar(grammar)
     try:
         print(*loaded.sample(length, count, seed, trees=trees, max_length=max_length), sep="\n")

@@ -7,6 +7,7 @@ from syntaxlab.measures.recognition import specs as recognition
 from syntaxlab.measures.registry import MEASURES
 from syntaxlab.measures.statistics import specs as statistics
 from syntaxlab.measures.test_sets import specs as test_sets
+from syntaxlab.measures.transduction import specs as transduction
 from syntaxlab.papers.cagnetta2024 import specs as cagnetta2024
 from syntaxlab.papers.wei2026 import specs as wei2026
 from syntaxlab.report import specs as general
@@ -15,7 +16,7 @@ from syntaxlab.spec.artifacts import as_measured
 #: The report shows figures in this order, and leads with the first one of each study.
 _MODULES = (
     test_sets, recognition, language_model, grid, wei2026, cagnetta2024, probing, statistics,
-    general,
+    transduction, general,
 )  # fmt: skip
 
 FIGURES = {name: figure for module in _MODULES for name, figure in module.FIGURES.items()}

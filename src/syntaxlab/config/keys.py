@@ -46,7 +46,7 @@ class OfStudy(Spec):
     """
 
     source: Text
-    read_as: Literal["grammar", "text", "sentences", "labelled"]
+    read_as: Literal["grammar", "text", "sentences", "labelled", "pairs"]
     model: Text
     init_from: Text | None
     seeds: Seed
@@ -74,7 +74,7 @@ class OfTest(Spec):
         setting("A file, a pattern of files or a built-in source. By default it is the study's."),
     ]
     read_as: Annotated[
-        Literal["grammar", "text", "sentences", "labelled"],
+        Literal["grammar", "text", "sentences", "labelled", "pairs"],
         setting("What the test's file holds, whatever its ending"),
     ]
     depth: Annotated[

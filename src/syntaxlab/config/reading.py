@@ -301,13 +301,15 @@ class Config:
         measures = dict(self.measures)
         for measure in document.mapping((*key, "measures"), self.measures):
             measures[measure] = self._with_axes((*key, "measures", measure), measures[measure])
-        tests, makes = self._tests.read((*key, "tests")), self._makes(listed("makes"))
-        if tests and (measures["tests"].user or not models):
-            cause = "rename your measure tests." if models else "the study needs a model to test."
-            document.refuse((*key, "tests"), cause)
         named = listed("source") and self._sources(
             (*key, "source"), listed("source"), single("read_as")
         )
+        of_pairs = any(source.default_task == "transduction" for source in named)
+        tests = self._tests.read((*key, "tests"), "pairs" if of_pairs else None)
+        makes = self._makes(listed("makes"))
+        if tests and (measures["tests"].user or not models):
+            cause = "rename your measure tests." if models else "the study needs a model to test."
+            document.refuse((*key, "tests"), cause)
         return Study(
             name=name,
             sources=named or [NoSource()],

@@ -1,12 +1,12 @@
 """Turning a study's `source` into a spec. Each source is read and checked before any job starts."""
 
 import functools
-from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
 
 from syntaxlab.config.file_kinds import file_kind
 from syntaxlab.config.inputs import Inputs
+from syntaxlab.config.pair_sources import builtin_pairs, pair_source
 from syntaxlab.config.user_code import with_imports
 from syntaxlab.errors import InputError, suggestion
 from syntaxlab.grammar import cfg
@@ -18,13 +18,13 @@ from syntaxlab.readers.textfile import is_gzipped, read_text, unzipped_name
 from syntaxlab.sources import corpus, generated, labelled, stored_sentences
 from syntaxlab.sources.corpora import CORPORA, FALLBACK, corpus_path, fallback_text
 from syntaxlab.sources.flare import LANGUAGES
+from syntaxlab.sources.pair_samples import BUILTIN_PAIRS
 from syntaxlab.sources.sentences import read_sentences
 from syntaxlab.sources.specs import Corpus, Grammar, Program, Rhm, SentenceFile, Strings
 from syntaxlab.sources.splits import (
-    SPLITS,
-    Entries,
     complete_sentence_splits,
     complete_splits,
+    length_counts,
     sentence_warnings,
     split_warnings,
 )
@@ -64,11 +64,6 @@ def _corpus(label: str, path: Path, inputs: Inputs) -> Source:
     )
 
 
-def _lengths(entries: Entries) -> dict[str, dict[int, int]]:
-    """Return, for each data split such as train or test, the number of strings of each length."""
-    return {s: dict(Counter(len(e.tokens) for e in entries if e.split == s)) for s in SPLITS}
-
-
 def _sentences(label: str, path: Path, inputs: Inputs) -> Source:
     sentences = complete_sentence_splits(str(path), read_sentences(path, "sentences"))
     stored = inputs.add(
@@ -80,7 +75,7 @@ def _sentences(label: str, path: Path, inputs: Inputs) -> Source:
     return SentenceFile(
         label=label,
         path=stored,
-        lengths=_lengths(sentences),
+        lengths=length_counts(sentences),
         tokens=len({token for sentence in sentences for token in sentence.tokens}),
         trees=next((kind for kind in kinds if any(getattr(s, kind) for s in sentences)), None),
         file_warnings=tuple(sentence_warnings(label, sentences)),
@@ -98,7 +93,7 @@ def _strings(label: str, path: Path, inputs: Inputs) -> Source:
     return Strings(
         label=label,
         path=stored,
-        lengths=_lengths(entries),
+        lengths=length_counts(entries),
         tokens=len({token for entry in entries for token in entry.tokens}),
         file_warnings=tuple(split_warnings(label, given, entries)),
     )
@@ -121,6 +116,8 @@ def _from_file(path: Path, inputs: Inputs, read_as: str | None) -> Source:
             return _strings(label, path, inputs)
         case "sentences":
             return _sentences(label, path, inputs)
+        case "pairs":
+            return pair_source(label, path, inputs)
         case "program":
             return _program(label, path)
         case _:
@@ -152,5 +149,7 @@ def resolve(name: str, path: Path, inputs: Inputs, read_as: str | None = None) -
         return _from_file(corpus_path(name), inputs, read_as)
     if name in LANGUAGES:
         return Program(label=name, builtin=name, known=name, tokens=len(LANGUAGES[name].tokens))
-    known = [Rhm.name, FALLBACK, *builtin_names(), *LANGUAGES, *CORPORA]
+    if name in BUILTIN_PAIRS:
+        return builtin_pairs(name)
+    known = [Rhm.name, FALLBACK, *builtin_names(), *LANGUAGES, *BUILTIN_PAIRS, *CORPORA]
     raise InputError(f"{name} is neither a file nor a built-in source.{suggestion(name, known)}")

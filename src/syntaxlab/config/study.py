@@ -5,6 +5,7 @@ from typing import Any
 
 from syntaxlab.config.document import Key
 from syntaxlab.measures.run_keys import RUN_KEYS
+from syntaxlab.sources.string_pairs import StringPairs
 from syntaxlab.sources.suites.contents import Contents
 from syntaxlab.spec.base import Measure, Model, Source
 from syntaxlab.spec.user import UserCode
@@ -62,7 +63,7 @@ class UserFigure:
 class TestFile:
     """A parsed file of test data, with the path of the stored copy that workflow jobs read."""
 
-    contents: Contents
+    contents: Contents | StringPairs
     path: str  # under the results folder
 
 

@@ -3,15 +3,17 @@
 import unicodedata
 from pathlib import Path
 
-from syntaxlab.config.file_kinds import LABELLED_ENDINGS, TEXT_ENDINGS, file_kind
+from syntaxlab.config.file_kinds import LABELLED_ENDINGS, TEXT_ENDINGS, file_kind, holds_pairs
 from syntaxlab.errors import InputError
 from syntaxlab.grammar import rule_table
 from syntaxlab.grammar.files import TABLE_ENDINGS
 from syntaxlab.readers.sheets import has_header, read_tables
 from syntaxlab.readers.textfile import read_text, suffix_of
 from syntaxlab.sources.labelled import read_labelled
+from syntaxlab.sources.pair_files import read_string_pairs
 from syntaxlab.sources.sentences import TREEBANK_ENDINGS, read_sentences
 from syntaxlab.sources.string_columns import HEADINGS
+from syntaxlab.sources.string_pairs import StringPairs
 from syntaxlab.sources.suites.contents import Contents, Strings
 from syntaxlab.sources.suites.pairs import read_pairs
 from syntaxlab.sources.suites.syntaxgym import is_suite, read_suite
@@ -45,6 +47,12 @@ def _sentences(path: Path, read_as: str | None) -> Strings:
     return Strings(strings=[each.tokens for each in sentences])
 
 
+def _string_pairs(path: Path) -> StringPairs:
+    """Return a file's inputs and outputs: those of its test split, or all if it has none."""
+    pairs = read_string_pairs(path)
+    return StringPairs(pairs=[each for each in pairs if each.split == "test"] or pairs)
+
+
 def plain_text(text: str) -> Strings:
     """Return plain text as test data, with each non-blank line split into words.
 
@@ -62,6 +70,8 @@ def _kind(path: Path) -> str:
     """
     if (ending := suffix_of(path)) in TREEBANK_ENDINGS:
         return "sentences"
+    if path.is_file() and holds_pairs(path):
+        return "pairs"
     if ending in TABLE_ENDINGS and has_header(path, rule_table.COLUMNS):
         return "grammar"
     if ending in _TABLES and (tables := read_tables(path, HEADINGS, ["string"])):
@@ -69,7 +79,7 @@ def _kind(path: Path) -> str:
     return "headerless" if ending in _TABLES else file_kind(path)
 
 
-def read_test_file(path: Path, read_as: str | None = None) -> Contents | None:
+def read_test_file(path: Path, read_as: str | None = None) -> Contents | StringPairs | None:
     """Return the test data in a file, such as sentences, labelled strings or minimal pairs.
 
     Return None if the file is a grammar or a Python program, from which test strings must be
@@ -86,6 +96,8 @@ def read_test_file(path: Path, read_as: str | None = None) -> Contents | None:
     match read_as or _kind(path):
         case "labelled":
             return _labelled(path)
+        case "pairs" if ending != ".py":
+            return _string_pairs(path)
         case "headerless":
             return _headerless(path)
         case "sentences":

@@ -26,6 +26,7 @@ from syntaxlab.sources.corpora import (
     fallback_text,
 )
 from syntaxlab.sources.specs import SOURCES, Corpus
+from syntaxlab.sources.string_pairs import StringPairs
 from syntaxlab.sources.suites.contents import Contents, Suite
 from syntaxlab.spec.base import Source
 from syntaxlab.tasks.registry import TASKS
@@ -66,7 +67,7 @@ class TestReader:
         self._read_axes, self._warnings = read_axes, warnings
         self._origin = functools.cache(self._resolve)
 
-    def _stored(self, contents: Contents) -> TestFile:
+    def _stored(self, contents: Contents | StringPairs) -> TestFile:
         """Register parsed test data to be stored for workflow jobs, named by its content hash."""
         text = contents.model_dump_json()
         return TestFile(contents, self._inputs.add_text(digest(text), "test.json", text))
@@ -139,7 +140,7 @@ class TestReader:
             for path, origin in zip(files, origins, strict=True)
         ]
 
-    def _entry(self, key: Key, value: Any) -> list[TestChoice]:
+    def _entry(self, key: Key, value: Any, usual: str | None) -> list[TestChoice]:
         """Return the test sets that one named entry under the config's `tests` defines.
 
         Its `value` is a file name, a glob pattern, a built-in name or a mapping of settings.
@@ -148,7 +149,7 @@ class TestReader:
             cause = "a name has up to 64 characters, which are letters, digits, _, . or -."
             self._document.refuse(key, cause)
         if not isinstance(value, dict):
-            return self._from(TestChoice(key[-1], key), key, value)
+            return self._from(TestChoice(key[-1], key), key, value, usual)
         test = TestChoice(key[-1], key, axes=self._read_axes(key, _SETTINGS, ["source", "read_as"]))
         with self._document.blaming((*key, "read_as")):
             read_as = value.get("read_as") and parse_value("read_as", value["read_as"], [OfTest])
@@ -156,25 +157,26 @@ class TestReader:
                 raise InputError("read_as needs the test's own source.")
         if not value.get("source"):
             return [test]
-        return self._from(test, (*key, "source"), value["source"], read_as)
+        return self._from(test, (*key, "source"), value["source"], read_as or usual)
 
-    def _tests(self, key: Key) -> Iterator[TestChoice]:
+    def _tests(self, key: Key, usual: str | None) -> Iterator[TestChoice]:
         value = self._document.mapping(key[:-1]).get(key[-1])
         if isinstance(value, dict):
             for name in (name for name in value if value[name] is not None):
-                yield from self._entry((*key, name), value[name])
+                yield from self._entry((*key, name), value[name], usual)
         elif value is not None:
             for written in value if isinstance(value, list) else [value]:
-                yield from self._from(TestChoice(_listed_name(str(written)), key), key, written)
+                test = TestChoice(_listed_name(str(written)), key)
+                yield from self._from(test, key, written, usual)
 
-    def read(self, key: Key) -> list[TestChoice]:
+    def read(self, key: Key, usual: str | None = None) -> list[TestChoice]:
         """Return the test sets that the config lists at `key`, each with a distinct name.
 
         A config entry that matches several files gives one test set per file, named after the file.
         If that name clashes with another, it becomes ENTRY/FILE, where ENTRY is the entry's name.
-        Any clash that remains raises `InputError`.
+        Any clash that remains raises `InputError`. `usual` is the `read_as` of a test with none.
         """
-        tests = list(self._tests(key))
+        tests = list(self._tests(key, usual))
         counts = Counter(test.name for test in tests)
         tests = [
             replace(test, name=f"{test.collection}/{test.name}")

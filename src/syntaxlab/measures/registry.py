@@ -6,12 +6,13 @@ from syntaxlab.measures.probing import specs as probing
 from syntaxlab.measures.recognition import specs as recognition
 from syntaxlab.measures.statistics import specs as statistics
 from syntaxlab.measures.test_sets import specs as test_sets
+from syntaxlab.measures.transduction import specs as transduction
 from syntaxlab.spec.base import Measure
 from syntaxlab.spec.settings import declared
 from syntaxlab.store import Record
 
 MEASURES: dict[str, list[type[Measure]]] = {}
-for _family in test_sets, recognition, language_model, grid, probing, statistics:
+for _family in test_sets, recognition, language_model, grid, probing, statistics, transduction:
     for _kind in declared(vars(_family), Measure):
         MEASURES.setdefault(_kind.name, []).append(_kind)
 

@@ -2,10 +2,10 @@
 
 from torch import nn
 
-from syntaxlab.models.recurrent import Recurrent
+from syntaxlab.models.recurrent import Resumable
 
 
-class GRU(Recurrent):
+class GRU(Resumable):
     core_name = "gru"
 
     def make_core(self, width: int, layers: int) -> nn.Module:

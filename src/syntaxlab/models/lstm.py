@@ -2,10 +2,10 @@
 
 from torch import nn
 
-from syntaxlab.models.recurrent import Recurrent
+from syntaxlab.models.recurrent import Resumable
 
 
-class LSTM(Recurrent):
+class LSTM(Resumable):
     core_name = "lstm"
 
     def make_core(self, width: int, layers: int) -> nn.Module:

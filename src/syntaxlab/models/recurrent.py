@@ -1,5 +1,7 @@
 """The base class of the recurrent models."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -58,3 +60,16 @@ class Recurrent(nn.Module):
             hidden = torch.func.functional_call(single, weights, hidden)[0]
             states[f"layer {k + 1}"] = hidden
         return states
+
+
+class Resumable(Recurrent):
+    """A recurrent network whose core takes its last state back, as `nn.LSTM` does."""
+
+    def read_on(self, tokens: Tensor, state: Any) -> tuple[Tensor, Any]:
+        """Read `tokens` [B, T] from `state`, or from the start if that is None.
+
+        Return the logits [B, outputs] after the last token, and the state from which to read on.
+        """
+        inputs = self._embed(tokens) if state is None else self.embedding(tokens)
+        hidden, state = self.get_submodule(self.core_name)(inputs, state)
+        return self.output(hidden[:, -1]), state

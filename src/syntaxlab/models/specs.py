@@ -278,6 +278,9 @@ class Rnn(_Recurrent, _Layered):
     target = "syntaxlab.models.rnn:RNN"
     recipe = Recipe(lr=2e-3)
 
+    def forward_seconds(self, length: int) -> float:
+        return MULTIPLY_ADD * 6 * self.width**2 * self.layers * length
+
 
 class _WithMemory(_Recurrent):
     """The base class for the settings of a recurrent network with an external memory."""

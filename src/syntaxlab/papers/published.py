@@ -25,6 +25,16 @@ INTERVENTIONS = {
 BETA = {"tiny-shakespeare": 1.4, "wikitext-103": 1.55}
 COLLAPSE = {"tiny-shakespeare": (2.8, 0.1), "wikitext-103": (3.1, 0.095)}  # z and alpha
 
+# Delétang et al. 2023: token accuracy over lengths 41 to 500, for the best of 10 seeds.
+_DEEPMIND_MODELS = "rnn", "stack_rnn", "tape_rnn", "transformer", "lstm"
+DEEPMIND = {
+    "parity_check": (1.0, 1.0, 1.0, 0.52, 1.0),
+    "cycle_navigation": (1.0, 1.0, 1.0, 0.619, 1.0),
+    "reverse_string": (0.62, 1.0, 1.0, 0.623, 0.609),
+    "stack_manipulation": (0.56, 1.0, 1.0, 0.575, 0.591),
+    "duplicate_string": (0.503, 0.528, 1.0, 0.528, 0.576),
+}
+
 #: The values that tables and figures show. Each quantity's keys are "source" or "source model",
 #: followed by any setting that the value depends on.
 VALUES = {
@@ -38,6 +48,11 @@ VALUES = {
     },
     "beta": BETA,
     "collapse": COLLAPSE,
+    "token_accuracy": {
+        f"deepmind_{task} {model} blanks 40": value
+        for task, values in DEEPMIND.items()
+        for model, value in zip(_DEEPMIND_MODELS, values, strict=True)
+    },
 }
 #: Each paper's title, and the caveat that the report prints above its claims.
 PAPERS = {

@@ -9,12 +9,15 @@ from syntaxlab.config.study import Study, TestChoice, TestFile
 from syntaxlab.errors import InputError
 from syntaxlab.grammar.cfg import UNKNOWN
 from syntaxlab.measures.test_sets.specs import NamedTest, PretrainedTest, Tokenising
+from syntaxlab.measures.transduction.specs import LONGER, SPLIT_TESTS, NamedPairs
 from syntaxlab.models.pretrained.specs import NoSource, OnlyTests
 from syntaxlab.plan.sweep import Point, combinations
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import Variant
 from syntaxlab.plan.vocabulary import Vocabularies, generates_strings, reads_characters
 from syntaxlab.sources.languages import language_of
+from syntaxlab.sources.specs import PairFile
+from syntaxlab.sources.string_pairs import StringPairs
 from syntaxlab.sources.suites.contents import Pairs, Strings, Suite
 from syntaxlab.sources.word_order import NORMAL
 from syntaxlab.spec.abilities import CHART, TEXT, VERDICT
@@ -23,11 +26,12 @@ from syntaxlab.store import Record
 from syntaxlab.store.columns import OF_MEASURE
 from syntaxlab.tasks.next_token.from_language import ordered_language, word_order_of
 from syntaxlab.tasks.registry import TASKS
+from syntaxlab.tasks.transduction.specs import Transduction
 
 #: Settings that say how a model is trained or what its tokens are. A test cannot have them.
 _OF_TRAINING = (
     "P", "curriculum", "curriculum_power", "language_model_loss", "next_symbol_loss", "unit",
-    "max_vocabulary",
+    "max_vocabulary", "output_mode", "loss_on", "computation_steps",
 )  # fmt: skip
 #: Settings that choose among a language's strings. A test does not take them from its study.
 _WITHHOLDING = "min_depth", "max_depth", "without_rules", "using_rules", "deep", "deep_length"
@@ -78,6 +82,11 @@ def _check_form(file: TestFile, task: Task) -> None:
     need a language model. Minimal pairs suit both.
     """
     contents, is_recogniser = file.contents, VERDICT in task.needs
+    if isinstance(contents, StringPairs) != isinstance(task, Transduction):
+        raise InputError(
+            f"the task transduction, and no other, is tested on pairs of input and output. Here "
+            f"the task is {task.name}."
+        )
     is_labelled = isinstance(contents, Strings) and contents.labels is not None
     if is_labelled and not is_recogniser:
         raise InputError(
@@ -150,6 +159,10 @@ class TestPlanner:
         _check_form(file, trained)
         if unused := settings.keys() - {"word_order"}.intersection(trained.settings()):
             raise InputError(f"a test file is used whole, and has no setting {min(unused)}.")
+        if isinstance(file.contents, StringPairs):
+            tokens, strings, mean_length = self._survey(file, False, False)
+            _check_tokens(tokens, vocabulary, trained.source)
+            return NamedPairs(path=file.path, strings=strings, mean_length=mean_length)
         order = settings.get("word_order", word_order_of(trained))
         if order != NORMAL and isinstance(file.contents, Suite):
             raise InputError(
@@ -169,6 +182,19 @@ class TestPlanner:
             mean_length=mean_length,
         )
 
+    def _drawn_pairs(
+        self, source: Source, settings: Record, trained: Task, vocabulary: frozenset[str]
+    ) -> tuple[NamedTest, Unit]:
+        """Plan a test of the task `transduction` that is drawn from `source`, as `_drawn` does."""
+        is_file = isinstance(source, PairFile)  # the run's own, which must keep its splits
+        task = _drawing_task(
+            trained, source, vars(trained) if is_file else self._inherited, settings
+        )
+        _check_tokens(getattr(source, "vocabulary", ()), vocabulary, trained.source)
+        data, strings = self._units.data(task), getattr(task, "held_out", task.size)
+        path, length = data.files[0], task.usual_length
+        return NamedPairs(path=path, is_drawn=True, strings=strings, mean_length=length), data
+
     def _drawn(
         self, source: Source, settings: Record, trained: Task, vocabulary: frozenset[str]
     ) -> tuple[NamedTest, Unit]:
@@ -177,6 +203,8 @@ class TestPlanner:
         Return the measure that scores the model on it, and the unit of work that makes its
         examples.
         """
+        if isinstance(trained, Transduction):
+            return self._drawn_pairs(source, settings, trained, vocabulary)
         characters, on_windows = False, TEXT in trained.source.offers
         if generates_strings(source):
             inherited = {**self._inherited, "word_order": word_order_of(trained)}
@@ -235,12 +263,14 @@ class TestPlanner:
         trained = run_spec.task
         if not NamedTest.on_task(trained):
             raise InputError(
-                f"tests need the task membership or next_token, and that of "
+                f"tests need the task membership, next_token or transduction, and that of "
                 f"{trained.source.label} is {trained.name}. Set task."
             )
         vocabulary = frozenset() if run_spec.is_pretrained else self._vocabularies.of(trained)
         named = {"collection": test.collection} if test.collection else {}
         named["test"] = test.name
+        if isinstance(trained, Transduction) and test.name in (*SPLIT_TESTS.values(), LONGER):
+            raise InputError(f"{test.name} names a test that sources provide. Choose another name.")
         for settings in combinations(test.axes):
             shown = (name for name in settings if test.axes[name].listed or name == "depth")
             columns = named | {OF_MEASURE + name: settings[name] for name in shown}

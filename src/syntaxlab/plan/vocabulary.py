@@ -7,7 +7,7 @@ from syntaxlab.config.inputs import Inputs
 from syntaxlab.grammar.cfg import UNKNOWN
 from syntaxlab.sources import corpus
 from syntaxlab.sources.languages import language_of
-from syntaxlab.sources.specs import Corpus
+from syntaxlab.sources.specs import Corpus, DrawnPairs
 from syntaxlab.spec.abilities import CHART, SAMPLE
 from syntaxlab.spec.base import Source, Task
 from syntaxlab.usercode.loading import call, load
@@ -52,6 +52,8 @@ class Vocabularies:
         and so the token `<unk>`. The result then holds `<unk>` alone, which is enough to show that
         the model accepts any word.
         """
+        if isinstance(task.source, DrawnPairs):
+            return frozenset(task.source.vocabulary)
         if generates_strings(task.source):
             return frozenset(language_of(task.source).tokens)
         # A vocabulary comes from the whole training split, whichever examples are drawn from it.

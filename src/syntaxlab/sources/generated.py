@@ -108,7 +108,7 @@ class ProgramLanguage(AnyLanguage):
         return [*(token in following for token in self.tokens), self.accepts(prefix)]
 
 
-class _UserLanguage(ProgramLanguage):
+class UserLanguage(ProgramLanguage):
     """A language that is defined by a user's Python file.
 
     The global random generators are seeded for each sample, in case the user's code draws from them
@@ -127,8 +127,8 @@ class _UserLanguage(ProgramLanguage):
             return list(words) if isinstance(words, Iterator) else words
 
 
-def from_text(text: str, name: str) -> ProgramLanguage:
-    """Run a user's program and return its language. Error messages call the program `name`."""
+def run_program(text: str, name: str, functions: Set[str]) -> ModuleType:
+    """Run a user's program, which must define its alphabet and these functions."""
     module = ModuleType("language")
     try:
         code = compile(text, name, "exec", dont_inherit=True)
@@ -137,11 +137,16 @@ def from_text(text: str, name: str) -> ProgramLanguage:
             exec(code, vars(module))
     except Exception as error:
         raise InputError(f"{name}: {in_short(error)}") from error
-    if lacking := {"accepts", "sample"} - vars(module).keys():
-        raise InputError(f"{name}: a language needs the function {min(lacking)}.")
+    if lacking := functions - vars(module).keys():
+        raise InputError(f"{name}: the program needs the function {min(lacking)}.")
     if not {"tokens", "TOKENS"} & vars(module).keys():
-        raise InputError(f'{name}: a language needs its alphabet, as in TOKENS = ["a", "b"].')
-    return _UserLanguage(module, name, text)
+        raise InputError(f'{name}: the program needs its alphabet, as in TOKENS = ["a", "b"].')
+    return module
+
+
+def from_text(text: str, name: str) -> ProgramLanguage:
+    """Run a user's program and return its language. Error messages call the program `name`."""
+    return UserLanguage(run_program(text, name, {"accepts", "sample"}), name, text)
 
 
 def language(source: Program) -> ProgramLanguage:

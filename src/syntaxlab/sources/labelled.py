@@ -68,7 +68,7 @@ def _no_header(source: object) -> InputError:
     return InputError(
         f"{source}, line 1: expected a header with the columns string and label, or just those "
         "two columns with a label of 1 or 0 on every line. For sentences with no labels, "
-        "set `read_as: sentences`."
+        "set `read_as: sentences`, and for inputs with their outputs, `read_as: pairs`."
     )
 
 

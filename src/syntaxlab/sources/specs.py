@@ -12,7 +12,17 @@ from syntaxlab.sources import corpus
 from syntaxlab.sources.corpora import FALLBACK, fallback_text
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.words import count_words
-from syntaxlab.spec.abilities import CHART, LABELS, SAMPLE, SENTENCES, TEXT, TREE
+from syntaxlab.spec.abilities import (
+    CHART,
+    LABELS,
+    PAIRS,
+    QUESTIONS,
+    SAMPLE,
+    SENTENCES,
+    TEXT,
+    TRANSDUCER,
+    TREE,
+)
 from syntaxlab.spec.base import Source
 from syntaxlab.spec.settings import UNSTORED, Derived, Seed, declared, setting
 from syntaxlab.store import Record
@@ -192,6 +202,54 @@ class SentenceFile(ListedStrings):
 
     #: The kind of tree that the sentences have: `constituents`, `dependencies` or none.
     trees: Annotated[str | None, Derived(), UNSTORED] = None
+
+
+class PairFile(ListedStrings):
+    """A user's pairs of an input and an output. Its `lengths` are those of the inputs."""
+
+    name = "pairs"
+    target = "syntaxlab.sources.string_pairs:stored_pairs"
+    offers: ClassVar = {PAIRS}
+    default_task = "transduction"
+    noun = "pairs of input and output"
+
+    #: For each length of input outside the test split, the length of its longest output.
+    longest_outputs: Annotated[dict[int, int], Derived(), UNSTORED] = Field(default={})
+
+
+class DrawnPairs(Source):
+    """The base class of sources that draw pairs of an input and an output."""
+
+    default_task = "transduction"
+
+    vocabulary: Annotated[tuple[str, ...], Derived(), UNSTORED] = ()
+
+    @property
+    def alphabet(self) -> int:
+        return len(self.vocabulary)
+
+    def described(self) -> str:
+        return f"a program that maps inputs to outputs, over {self.alphabet:,} tokens"
+
+
+class TransducerProgram(DrawnPairs):
+    """A Python program that draws inputs and gives their outputs, as DeepMind's tasks do."""
+
+    name = "transducer"
+    target = "syntaxlab.sources.transducers:transducer"
+    offers: ClassVar = {TRANSDUCER}
+
+    text: Annotated[str, Derived()] = ""  # of a user's file
+    known: Annotated[str, Derived()] = ""  # or else the built-in one's name
+    has_output_length: Annotated[bool, Derived(), UNSTORED] = False
+
+
+class QuestionFormation(DrawnPairs):
+    """English sentences that are copied or turned into questions, after McCoy et al. 2020."""
+
+    name = "question_formation"
+    target = "syntaxlab.sources.questions:training_pair"
+    offers: ClassVar = {QUESTIONS}
 
 
 SOURCES = {kind.name: kind for kind in declared(globals(), Source)}

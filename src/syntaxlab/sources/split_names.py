@@ -50,7 +50,8 @@ def split_column(table: Table) -> int | None:
     """Return the index of the column that gives the split, by its heading or by its cells."""
     if "split" in table.names:
         return table.names.index("split")
-    others = [k for k, name in enumerate(table.names) if name not in ("string", "label")]
+    of_strings = "string", "label", "input", "output"
+    others = [k for k, name in enumerate(table.names) if name not in of_strings]
     found = [k for k in others if names_splits(table.column(k, checked=False))]
     found = found or [k for k in others if _SPLIT_HEADING.fullmatch(table.names[k].lower())]
     if len(found) > 1:

@@ -1,12 +1,14 @@
 """Completing the training, validation and test splits of a user's strings or sentences."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from syntaxlab.errors import InputError
 from syntaxlab.numerics.rng import scalar_rng
 from syntaxlab.sources.stored_sentences import Sentence
+from syntaxlab.sources.string_pairs import StringPair
 
 SPLITS = ("train", "validation", "test")
 
@@ -17,11 +19,17 @@ class LabelledString(NamedTuple):
     split: str
 
 
-Entries = Sequence[LabelledString] | Sequence[Sentence]
+Entries = Sequence[LabelledString] | Sequence[Sentence] | Sequence[StringPair]
+Entry = TypeVar("Entry", LabelledString, StringPair)
 
 
 def strings_in(entries: Entries, split: str) -> set[tuple[str, ...]]:
     return {entry.tokens for entry in entries if entry.split == split}
+
+
+def length_counts(entries: Entries) -> dict[str, dict[int, int]]:
+    """Return, for each data split such as train or test, the number of strings of each length."""
+    return {s: dict(Counter(len(e.tokens) for e in entries if e.split == s)) for s in SPLITS}
 
 
 def _newly_held_out(entries: Entries) -> dict[tuple[str, ...], str]:
@@ -79,19 +87,34 @@ def sentence_warnings(name: str, sentences: list[Sentence]) -> list[str]:
     return warnings
 
 
-def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledString]:
-    """Return the labelled strings with a validation split and a test split that share no string.
+def _with_held_out(entries: list[Entry]) -> list[Entry]:
+    """Return the entries with a validation split and a test split that share no string.
 
     A validation string that is also in the user's test split is dropped. If either split is then
-    empty, it takes a tenth of the distinct training strings, with all their copies. `name` is the
-    file's name in error messages.
+    empty, it takes a tenth of the distinct training strings, with all their copies.
     """
     tested = strings_in(entries, "test")
     entries = [e for e in entries if e.split != "validation" or e.tokens not in tested]
     moved = _newly_held_out(entries)
-    entries = [
+    return [
         e._replace(split=moved.get(e.tokens, "train")) if e.split == "train" else e for e in entries
     ]
+
+
+def complete_pair_splits(name: str, pairs: list[StringPair]) -> list[StringPair]:
+    """Return the pairs of the file `name` with all three splits, which are made by their inputs."""
+    pairs = _with_held_out(pairs)
+    if empty := [split for split in SPLITS if not strings_in(pairs, split)]:
+        raise InputError(
+            f"{name}: no pair is left for the split {empty[0]}. There must be enough distinct "
+            "inputs for train, validation and test."
+        )
+    return pairs
+
+
+def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledString]:
+    """Return the labelled strings of the file `name` with a validation and a test split."""
+    entries = _with_held_out(entries)
     if {entry.label for entry in entries if entry.split == "train"} != {0, 1}:
         raise InputError(
             f"{name}: training needs both legal and illegal strings, "
@@ -100,13 +123,11 @@ def complete_splits(name: str, entries: list[LabelledString]) -> list[LabelledSt
     return entries
 
 
-def split_warnings(
-    name: str, given: list[LabelledString], completed: list[LabelledString]
-) -> list[str]:
-    """Return warnings about strings that are in two splits, or that have both labels.
+def split_warnings(name: str, given: list[Entry], completed: list[Entry]) -> list[str]:
+    """Return warnings about strings that are in two splits, or that have two labels or outputs.
 
     `given` holds the strings as they were read from the file `name`, and `completed` holds them
-    after `complete_splits`.
+    after their splits were completed. The string of a pair is its input.
     """
     tests = [entry.tokens for entry in completed if entry.split == "test"]
     trained, validated = strings_in(completed, "train"), strings_in(completed, "validation")
@@ -123,5 +144,6 @@ def split_warnings(
     if validated.intersection(tests):
         warnings.append("every training string is held out too, so validation uses test strings.")
     if conflicting := len({e[:2] for e in completed}) - len({e.tokens for e in completed}):
-        warnings.append(f"{conflicting} strings have conflicting labels, 1 and 0.")
+        answers = "outputs" if isinstance(completed[0], StringPair) else "labels, 1 and 0"
+        warnings.append(f"{conflicting} strings have conflicting {answers}.")
     return [f"In {name}, {warning}" for warning in warnings]

@@ -28,9 +28,14 @@ class Ability(StrEnum):
     PRETRAINED = "a pretrained model"
     TRAINED = "a model that the study trains"
 
+    TRANSDUCER = "a program that maps inputs to outputs"
+    PAIRS = "a file of inputs and outputs"
+    QUESTIONS = "the source question_formation"
+
 
 VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS, *_OTHERS = Ability
-SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES, NORMAL_ORDER, PRETRAINED, TRAINED = _OTHERS
+SAMPLE, CHART, TREE, TEXT, LABELS, SENTENCES, NORMAL_ORDER, PRETRAINED, TRAINED, *_REST = _OTHERS
+TRANSDUCER, PAIRS, QUESTIONS = _REST
 OF_MODELS = {VERDICT, LOGITS, POSITION_LOGITS, STATES, GRID, ATTENTION, GROUPS, PRETRAINED}
 #: A user's model offers each of these abilities by having the method of that name.
 METHODS = {

@@ -9,8 +9,9 @@ from syntaxlab.tasks.last_token import specs as last_token
 from syntaxlab.tasks.membership import specs as membership
 from syntaxlab.tasks.next_token import specs as next_token
 from syntaxlab.tasks.root import specs as root
+from syntaxlab.tasks.transduction import specs as transduction
 
-_FOLDERS = membership, last_token, root, next_token
+_FOLDERS = membership, last_token, root, next_token, transduction
 TASKS = [task for specs in _FOLDERS for task in declared(vars(specs), Task)]
 
 

@@ -22,7 +22,7 @@ def output_names(settings: Record, tokens: Sequence[str], outputs: int) -> list[
     The names let two models' output layers be matched even if their tasks or vocabularies differ.
     """
     following: list[Hashable] = [("next", token) for token in (*tokens, END)]
-    if settings["task"] in ("next_token", "last_token"):
+    if settings["task"] in ("next_token", "last_token", "transduction"):
         return following[:outputs]
     if settings["task"] != "membership":
         return [("class", number) for number in range(outputs)]
@@ -74,7 +74,8 @@ def _check_rows(
     found = []
     for layout in usual, rotated:
         load_shared_rows(model := build(layout), layout, weights, usual, axes)
-        logits = _logits(model, layout, strings, settings["task"] == "next_token")
+        by_position = settings["task"] in ("next_token", "transduction")
+        logits = _logits(model, layout, strings, by_position)
         column = {name: k for k, name in enumerate(layout.outputs)}
         found.append(logits[..., [column[name] for name in usual.outputs]])
     if not torch.allclose(found[0], found[1], rtol=1e-3, atol=1e-3):

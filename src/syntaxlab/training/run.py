@@ -21,6 +21,7 @@ from syntaxlab.tasks.classification import NO_VERDICT, choices, predict
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.next_token.objective import log_predictions
 from syntaxlab.tasks.registry import stored_task
+from syntaxlab.tasks.transduction.decoding import before_end, decode
 from syntaxlab.training.seen import seen_examples
 from syntaxlab.training.string_model import ModuleOnStrings
 from syntaxlab.training.untrained import with_fresh_weights
@@ -171,12 +172,33 @@ class Run:
             raise InputError(f"{self.folder}: its model has no states().")
         return self.on_strings().states(list(map(_split, strings)))
 
+    def transduce(self, inputs: Iterable[String], cap: int | None = None) -> list[str | None]:
+        """Return the output of a model of the task `transduction` for each input, as text.
+
+        An output is None if the model's logits are NaN, or if it has not ended within `cap` tokens.
+        By default the cap is three times the input's length plus that of a long training example.
+        """
+        if self.settings["task"] != "transduction":
+            raise InputError(f"{self.folder}: its task is not transduction.")
+        strings = [self.words(self.encode(string)) for string in inputs]
+        caps = [1 + (3 * len(s) + self.task.longest if cap is None else cap) for s in strings]
+        with as_in_jobs(self._device):
+            answers = decode(self.model, self.task, self.vocabulary, strings, caps)
+        return [
+            " ".join(before_end(each))
+            if each is not None and (self.task.fixed_length or None in each)
+            else None
+            for each in answers
+        ]
+
     def predict(self, strings: Iterable[String]) -> list[int | None]:
         """Return the model's prediction for each string, or None where its logits are NaN.
 
         A recogniser gives 1 for legal and 0 for illegal. Any other model gives the id of the
         likeliest token or class.
         """
+        if self.settings["task"] == "transduction":
+            raise InputError(f"{self.folder}: its model gives strings, so use transduce().")
         encoded = [self.encode(string) for string in strings]
         chosen = choices(self.logits(encoded)).tolist() if encoded else []
         return [None if choice == NO_VERDICT else choice for choice in chosen]

@@ -20,7 +20,7 @@ class NamedTest(Measure):
 
     name = "tests"
     target = "syntaxlab.measures.test_sets.of_run:measure"
-    tasks: ClassVar = {"membership", "next_token"}
+    tasks: ClassVar = {"membership", "next_token", "transduction"}
     on_request = True
 
     #: Under the results folder: a test file's parsed contents, or a data set's examples.

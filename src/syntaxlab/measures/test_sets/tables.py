@@ -24,6 +24,17 @@ def _weighted_mean(items: pd.DataFrame, column: str) -> tuple[float, float]:
     return mean, margin if len(items) > 1 else np.nan
 
 
+def _of_outputs(items: pd.DataFrame) -> dict[str, float]:
+    """Return the scores of the task `transduction`, if the items are pairs of input and output."""
+    if "exact_match" not in items or items["exact_match"].isna().all():
+        return {}
+    return {
+        "exact_match": items["exact_match"].astype(float).mean(),
+        "token_accuracy": items["right_tokens"].sum() / max(1, items["scored_tokens"].sum()),
+        "first_token": items["first_token"].astype(float).mean(),
+    }
+
+
 def _scores(items: pd.DataFrame) -> dict[str, Any]:
     """Summarise the results on some test items as one row of accuracy, KL divergence and loss.
 
@@ -54,6 +65,7 @@ def _scores(items: pd.DataFrame) -> dict[str, Any]:
         "unknown_share": items["unknown_words"].sum() / max(1, items["words"].sum()),
         "seen_in_training": items["seen_in_training"].astype(float).mean(),
         "no_verdict": int(items["no_verdict"].sum()),
+        **_of_outputs(items),
     }
 
 

@@ -1,0 +1,1 @@
+"""Measures of models that map strings to strings, with their tables and figures."""
