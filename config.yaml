@@ -17,75 +17,91 @@ models:                                # names for settings that go together
   tf64_deep: {kind: transformer, layers: 2, width: 64, deep: 0.3, position_encoding: learned}
 
 studies:
-  # Wei 2026. A string costs the cube of its length, so `fewer` caps the strings of each class from
-  # a length on. The paper has 100 of each everywhere, as does workflow/presets/paper.yaml.
-  # The paper trains and tests on its own four kinds of negative, so each study asks for them.
+  # Wei 2026 as written. The paper trains and tests on its own four kinds of negative, so each study
+  # asks for them. A verdict needs 5 seeds and 100 strings in all, and `strings` counts those of each
+  # class for one seed. A string costs the cube of its length, so `fewer` caps them from a length on.
   main:
     source: arithmetic
     negatives: paper
     model: nca
     max_seeds: 1
-    makes: [length_generalization, transformer_length, proto_cky, cky_alignment, interventions, readings]
+    makes: [proto_cky, readings]
     measures:
-      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {251: 66, 501: 56, 1001: 4}, negatives: paper}
       grids: {example: id + id * id}
-      alignment: {example: id + id * id, untrained: 30}
-      interventions: {strings: 500}
   seeds:
     source: arithmetic
     negatives: paper
     model: nca
-    makes: [length_generalization, robustness]
+    makes: [length_generalization, transformer_length, cky_alignment, interventions]
     measures:
-      length: {length: [11, 25, 51, 101, 501], strings: 100, fewer: {501: 4}, negatives: paper}
+      length: {length: [11, 25, 51, 101, 251], strings: 20, fewer: {251: 2}, negatives: paper}
       alignment: {example: id + id * id}
-  capacity:
+      interventions: {strings: 50}
+  long:
     source: arithmetic
     negatives: paper
     model: nca
-    width: [4, 8, 16, 32]
+    makes: [length_generalization, transformer_length, robustness]
+    measures:
+      length: {length: 501, strings: 5, convergence: none, negatives: paper}
+      alignment: {example: id + id * id}
+  longest:
+    source: arithmetic
+    negatives: paper
+    model: nca
+    max_seeds: 5
+    makes: [length_generalization, transformer_length]
+    measures:
+      length: {length: 1001, strings: 1, convergence: none, negatives: paper}
+  capacity:  # too small to decide an accuracy, which wei2026.yaml does in over an hour
+    source: arithmetic
+    negatives: paper
+    model: nca
+    width: [4, 8, 32]
     max_seeds: 1
     makes: [robustness]
     measures:
-      length: {length: 501, strings: 4, negatives: paper}
-      alignment: {example: id + id * id}
+      length: {length: 501, strings: 2, convergence: none, negatives: paper}
+      alignment: {example: id + id * id, untrained: 0}
   depth:
     source: arithmetic
     negatives: paper
     model: [nca, nca_deep]
-    max_seeds: 3
+    max_seeds: 5
     makes: [depth_generalization, length]
     measures:
-      depth: {strings: 100, negatives: paper}
-      length: {length: 101, strings: 100, negatives: paper}
+      depth: {strings: 20, negatives: paper}
+      length: {length: 101, strings: 20, negatives: paper}
   languages:
     source: [arithmetic, dyck1, dyck2, agreement, a_star, a_star_b_star]
     negatives: paper
     model: nca
-    max_seeds: 2
+    max_seeds: 5
     makes: [grammar_grids, languages, regular_controls]
+    measures:
+      alignment: {untrained: 0}
   transformers:
     source: arithmetic
     negatives: paper
     model: [tf8, tf16, tf32, tf64]
-    max_seeds: 3
+    max_seeds: 5
     makes: [transformer_length]
     measures:
-      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 100, fewer: {1001: 40}, negatives: paper}
+      length: {length: [11, 25, 51, 101, 251, 501, 1001], strings: 20, fewer: {251: 12}, negatives: paper}
   transformer_depth:
     source: arithmetic
     negatives: paper
     model: [tf64, tf64_deep]
-    max_seeds: 3
+    max_seeds: 5
     makes: [transformer_depth, length]
     measures:
-      depth: {inputs: [pure, mixed, short, flat], negatives: paper}
-      length: {length: 101, strings: 100, negatives: paper}
+      depth: {inputs: [pure, mixed, short, flat], strings: 20, negatives: paper}
+      length: {length: 101, strings: 20, negatives: paper}
   attention:
     source: arithmetic
     negatives: paper
     model: tf64
-    max_seeds: 1
+    max_seeds: 5
     makes: [attention]
     measures:
       attention: {example: id + id * id}

@@ -1,11 +1,13 @@
 # The papers' full counts. This is work for a cluster: see docs/cluster.md.
 studies:
   # Wei 2026 tests 100 legal and 100 illegal strings at every length.
-  main: &all_strings {measures: {length: {strings: 100, fewer: null}}}
-  seeds: *all_strings
-  capacity: *all_strings
+  seeds: &all_strings {measures: {length: {strings: 100, fewer: null}}}
+  long: *all_strings
+  longest: *all_strings
+  capacity: {<<: *all_strings, max_seeds: 5}
+  depth: *all_strings
   transformers: *all_strings
-  transformer_depth: {measures: {length: {length: [101, 501, 1001]}}}
+  transformer_depth: {measures: {length: {length: [101, 501, 1001], strings: 100}}}
 
   # Cagnetta & Wyart's grammars and depths, with 8 seeds. Their widths and rates were not available
   # to us: 512 is the width in their notebook, and none of these rates is tuned.

@@ -21,6 +21,8 @@ studies:
       alignment_controls: {channel: 0}
       interventions: {strings: 3}
   seeds: *membership
+  long: *membership
+  longest: *membership
   capacity: *membership
   depth: *membership
   languages: *membership
