@@ -42,7 +42,7 @@ def _diverged(results: Results) -> int:
     return int((runs["status"] != "trained").sum()) if len(runs) else 0
 
 
-def _vote(claim: Claim, results: Sequence[Results]) -> Vote:
+def vote_on(claim: Claim, results: Sequence[Results]) -> Vote:
     """Measure a claim on `results`, which has an entry for each of the claim's selections.
 
     A model whose training diverged has no value, and counts against the claim.
@@ -131,7 +131,7 @@ class Trial:
         shared = [seed for seed in views[0] if all(seed in view for view in views)]
         if not shared:
             raise NotApplicable("its runs have no seed in common")
-        return {seed: _vote(self.claim, [view[seed] for view in views]) for seed in shared}
+        return {seed: vote_on(self.claim, [view[seed] for view in views]) for seed in shared}
 
     def _decide(self) -> Decision:
         """Decide whether the claim is reproduced. Raise `NotApplicable` if results are missing.
@@ -148,7 +148,7 @@ class Trial:
             why = f"{diverged} of its runs diverged; a recipe that trains them all would decide it"
             return Decision(INCONCLUSIVE, why)
         seeds = [len(runs) and runs["seed"].nunique() for runs in (r.runs for r in results)]
-        return by_interval(claim, _vote(claim, results), min(filter(None, seeds), default=0))
+        return by_interval(claim, vote_on(claim, results), min(filter(None, seeds), default=0))
 
     @functools.cached_property
     def decision(self) -> Decision:

@@ -20,10 +20,8 @@ from syntaxlab.papers.wei2026.accuracies import (
 )
 from syntaxlab.report.results import Results
 
-SINKS = Band(low=0.5)
 
-
-def sink_share(results: Results) -> Estimate:
+def _sink_share(results: Results) -> Estimate:
     """Return the mean share of a transformer's attention that goes to its three most attended keys.
 
     Only strings of 9 tokens or more count, so uniform or local attention gives a third or less. A
@@ -55,8 +53,8 @@ def claims() -> Iterator[Claim]:
         "Its attention is not local, but gathers on a few keys",
         None,
         "the share of attention on the three most attended keys, over probes and layers",
-        SINKS,
-        sink_share,
+        Band(low=0.5),
+        _sink_share,
         [widest.of("attention")],
         on_strings=False,
         figure="attention",

@@ -1,7 +1,13 @@
 """The tables and figures of Wei 2026."""
 
+from dataclasses import replace
+
+from syntaxlab.measures.grid import specs as grid
+from syntaxlab.measures.probing import specs as probing
+from syntaxlab.measures.recognition import specs as recognition
 from syntaxlab.spec.artifacts import ArtifactSpec
 
+_JUDGED = "syntaxlab.papers.wei2026.figures.verdicts:"
 _READINGS = "summary", "length", "depth", "alignment", "variance", "interventions", "attention"
 
 TABLES = {
@@ -22,21 +28,21 @@ FIGURES = {
     "readings": ArtifactSpec(
         "syntaxlab.papers.wei2026.figures.readings:readings", _READINGS, general=False, whole=True
     ),
-    "interventions": ArtifactSpec(
-        "syntaxlab.papers.wei2026.figures.interventions:interventions", ("interventions",)
-    ),
-    "transformer_length": ArtifactSpec(
-        "syntaxlab.measures.recognition.figures.generalization:length_by_class",
-        ("length",),
-        general=False,
-    ),
-    "transformer_depth": ArtifactSpec(
-        "syntaxlab.measures.recognition.figures.generalization:depth", ("depth",), general=False
-    ),
+    "interventions": ArtifactSpec(_JUDGED + "interventions", ("interventions",)),
+    "transformer_length": ArtifactSpec(_JUDGED + "transformer_length", ("length",), general=False),
+    "transformer_depth": ArtifactSpec(_JUDGED + "transformer_depth", ("depth",), general=False),
     "regular_controls": ArtifactSpec(
-        "syntaxlab.papers.wei2026.figures.regular_controls:regular_controls",
-        ("variance", "alignment"),
-        general=False,
-        table="languages",
+        _JUDGED + "regular_controls", ("variance", "alignment"), general=False, table="languages"
     ),
+}
+#: General figures that match one of the paper's. These versions take their place, and add to the
+#: caption whether the paper's effect shows.
+JUDGED_FIGURES = {
+    name: replace(family.FIGURES[name], target=_JUDGED + name)
+    for family, names in (
+        (recognition, ("length_generalization", "depth_generalization")),
+        (grid, ("proto_cky", "grammar_grids", "cky_alignment")),
+        (probing, ("attention",)),
+    )
+    for name in names
 }

@@ -24,8 +24,6 @@ def draw(rows: pd.DataFrame) -> Captioned:
     table `readings`, which has a row for each claim, reading and seed.
     """
     claims = list(dict.fromkeys(rows["claim"]))
-    if rows.groupby("claim")["reading"].nunique().max() == 1:
-        rows = rows.assign(reading="as run")
     by_reading = rows.groupby("reading", sort=False)
     order = by_reading.agg(decides=("decides", "sum"), claims=("claim", "nunique"))
     readings = list(order.sort_values(["decides", "claims"], ascending=False, kind="stable").index)
@@ -56,8 +54,8 @@ def draw(rows: pd.DataFrame) -> Captioned:
     figure.legend(handles=keys, loc="outside lower center", ncols=3)
     return Captioned(
         figure,
-        "Each claim of Wei 2026 under each reading of what the paper leaves open. A cell counts "
-        "the seeds whose value lies in the claim's range, and its colour is the verdict. Bold "
+        "Each claim of Wei 2026 as written (“primary”), and under other readings. A cell counts "
+        "the seeds in which the claim holds, and its colour is the verdict. Bold "
         "cells decide the claim. A blank one was not tried, or that choice cannot affect it.",
     )
 
