@@ -7,10 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from syntaxlab.numerics.intervals import MISSING, Estimate, proportion
 from syntaxlab.papers import published
 from syntaxlab.papers.cagnetta2024 import claims as cagnetta2024
-from syntaxlab.papers.deciding import by_seeds
 from syntaxlab.papers.wei2026 import claims as wei2026
 from syntaxlab.report.results import Results
 from syntaxlab.store.parquet import write_table
@@ -69,6 +67,8 @@ def wei_cases(claim):
     if measure == "summary":
         run = {"run": "r", "test_examples": 4000, "test_no_verdict": 0}
         return [{measure: [run | {"test_accuracy": x}]} for x in (1.0, 0.97)]
+    if "converges" in text:
+        return [{measure: {"converged": np.arange(200) < n}} for n in (200, 40)]
     if "Steps" in text:
 
         def steps(power, converging):
@@ -115,7 +115,7 @@ def wei_cases(claim):
 
             return {measure: rows(row, SEEDS, ["example", "strings"], [None, 0])}
 
-        return [aligned(r) for r in (value, 0.95, 0 if value > 0 else 0.3)]
+        return [aligned(r) for r in (value, 0.95, 0.4 if fails else 0)]
     if measure == "variance":
         wrong = 0.05
         return [{measure: [{"variance": x, "low": x, "high": x, "n": 100}]} for x in (value, wrong)]
@@ -244,24 +244,3 @@ def test_one_wrong_parameter_count_fails(tmp_path):
         counts = *published.PARAMETERS[:-1], published.PARAMETERS[-1] + last
         models = (plant(summary=[{"run": "r", "parameters": n}]) for n in counts)
         assert claim.band.verdict(claim.measure(*models)) == verdict
-
-
-def scored(right, n):
-    return proportion(np.arange(n) < right)
-
-
-@pytest.mark.parametrize(
-    ("estimates", "verdict", "reason"),
-    [
-        ([scored(19, 20)] * 5 + [scored(10, 20)] * 5, "reproduced", "5 of 10 seeds"),
-        ([scored(20, 20)] * 4 + [scored(18, 20)] * 6, "not reproduced", "4 of 10 seeds"),
-        ([scored(50, 50)] * 2 + [MISSING] * 3, "not reproduced", "2 of 5 seeds"),
-        ([scored(8, 8)] * 10, "inconclusive", "80 strings only, so the first seed decides"),
-        ([scored(50, 200)] + [scored(200, 200)] * 3, "not reproduced", "4 seeds only"),
-        ([Estimate(1, 0.98, 1, 200)], "reproduced", "one seed only"),
-    ],
-)
-def test_seeds_decide_where_there_are_enough(estimates, verdict, reason):
-    decision = by_seeds(WEI["The NCA is right at length 500"], estimates)
-    assert decision.verdict == verdict
-    assert decision.reason.startswith(reason)

@@ -119,10 +119,10 @@ def _columns(measure, where):
             "P_predicted": [20.0, 40.0],
         },
         "grids": {**cells, "iteration": 1, "channel0": float, "in_chart": bool},
-        "variance": _scores("variance"),
+        "variance": _scores("variance", "stripes_variance"),
         "alignment": _scores(
             "r", scope=["example", "strings", "strings"], untrained=[None, None, 0],
-            nonterminal="S", is_start=True, channel=0,
+            nonterminal="S", is_start=True, channel=0, stripes_r=0.5, r_with_stripes=0.5,
         ),
         "alignment_controls": _scores("r", predictor=["model", "end tokens"]),
         "tree_alignment": _scores(

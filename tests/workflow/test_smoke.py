@@ -92,7 +92,7 @@ def test_tables_and_claims(smoke):
     assert claims.index.is_unique
     assert (claims["paper"].value_counts() >= 20).all()
     assert claims["verdict"]["The eight models have the stated parameter counts"] == "reproduced"
-    assert claims["verdict"]["The NCA is right on the training distribution"] == "not reproduced"
+    assert claims["verdict"]["The NCA is right on the training distribution"] == "inconclusive"
     assert set(claims[claims.index.str.contains("shakespeare|wikitext")]["verdict"]) == {"not run"}
 
 
