@@ -39,7 +39,7 @@ def _decisions(results: Results, figure: str) -> Iterator[tuple[Claim, Decision]
 def _quoted(claim: Claim, decision: Decision) -> str:
     """Return a claim's text, followed by our value and the number of seeds in which it holds."""
     value = decision.estimate.value
-    facts = [] if np.isnan(value) else [f"ours is {value:.2g}"]
+    facts = [] if np.isnan(value) else [f"ours is {value:.3g}"]
     if decision.seeds:
         facts.append(f"holds in {decision.seeds_holding} of {decision.seeds} seeds")
     if claim.null and decision.verdict == REPRODUCED and decision.null_value in claim.band:
