@@ -39,7 +39,7 @@ class Vote(NamedTuple):
 def _diverged(results: Results) -> int:
     """Return the number of runs whose training diverged."""
     runs = results.get("summary")
-    return int((runs["status"] != "trained").sum()) if len(runs) else 0
+    return int((runs["status"] == "diverged").sum()) if len(runs) else 0
 
 
 def vote_on(claim: Claim, results: Sequence[Results]) -> Vote:
