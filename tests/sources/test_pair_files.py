@@ -73,6 +73,7 @@ def test_strings_with_no_spaces_are_characters_unless_the_inputs_are_words(
         ("a b\tb a\n\tc d\n", "line 2: the line has no input"),
         ("a b\tb a\nc\td\te\n", "line 2: the line has more fields"),
         ("a b,b a\n", "line 1: expected a header"),
+        ("Input\tanswer\na b\tb a\n", "line 1: expected a header"),
         ("input,output\n", "holds no pair"),
         ("a b\tb a\ttrain\nc\td\tlater\nc\td\ttest\n", "line 2: the split 'later'"),
         (f"a b\t{'a ' * 5000}\n", "line 1: the string has 5000 tokens"),

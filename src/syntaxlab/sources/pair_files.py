@@ -69,6 +69,8 @@ def _without_header(grid: Grid) -> Table:
     table = Table(grid.source, ["input", "output", "split"], grid.rows, grid.sheet)
     if not grid.rows or (width := len(grid.rows[0][1])) < 2:
         raise _no_pairs(grid.source)
+    if any(str(cell).strip().lower() in _NEEDED for cell in grid.rows[0][1]):  # half of a header
+        raise _no_pairs(grid.source)
     if width == 3 and names_splits(table.column(2, checked=False)):
         return table
     for number, cells in grid.rows:
