@@ -36,4 +36,5 @@ def test_the_listed_training_defaults_are_those_of_a_plan(tmp_path, task, models
 def test_a_key_with_several_meanings_has_a_row_for_each():
     keys = [key for key, _ in tables()["tasks"][1] if key.startswith("`max_length`")]
     assert len(set(keys)) == len(keys) > 1
-    assert all("`membership`" in key or "`next_token`" in key for key in keys)
+    tasks = "`membership`", "`next_token`", "`transduction`"
+    assert all(any(task in key for task in tasks) for key in keys)
