@@ -1,5 +1,5 @@
-# Which architecture learns which language, by FLaRe's protocol. docs/comparison.md says what is
-# scaled down.
+# Which architecture learns which language, by FLaRe's protocol. docs/results-comparison.md says
+# what is scaled down.
 results: results/comparison
 seeds: [0, 1, 2]
 run: [regular, deterministic, harder, flare_short]
