@@ -103,7 +103,7 @@ def init(
 def _languages() -> list[list[str]]:
     from syntaxlab.grammar.builtin import builtin_names
     from syntaxlab.grammar.files import load_grammar
-    from syntaxlab.sources.corpora import CORPORA, FALLBACK
+    from syntaxlab.sources.corpora import CORPORA, PACKAGED
     from syntaxlab.sources.deepmind import TRANSDUCERS
     from syntaxlab.sources.flare import LANGUAGES
 
@@ -115,7 +115,7 @@ def _languages() -> list[list[str]]:
         *([name, "transduction", " ".join(each.tokens)] for name, each in TRANSDUCERS.items()),
         ["question_formation", "transduction", "English words"],
         ["rhm", "Random Hierarchy Model", "see sources"],
-        *([name, "corpus", ""] for name in (*CORPORA, FALLBACK)),
+        *([name, "corpus", ""] for name in (*CORPORA, *PACKAGED)),
     ]
 
 

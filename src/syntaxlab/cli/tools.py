@@ -11,11 +11,10 @@ from syntaxlab.errors import InputError, suggestion
 from syntaxlab.sources.corpora import (
     COLLECTIONS,
     CORPORA,
-    FALLBACK,
+    PACKAGED,
     collection_files,
     corpora_folder,
     corpus_path,
-    fallback_text,
 )
 from syntaxlab.store.home import HOME, REFERENCE
 
@@ -34,8 +33,8 @@ def correlations(
 
     with tempfile.TemporaryDirectory() as scratch:
         if not (path := Path(corpus)).exists():
-            if corpus == FALLBACK:
-                (path := Path(scratch, corpus)).write_text(fallback_text(), encoding="utf-8")
+            if corpus in PACKAGED:
+                (path := Path(scratch, corpus)).write_text(PACKAGED[corpus](), encoding="utf-8")
             elif corpus in CORPORA or corpus_path(corpus).exists():
                 path = corpus_path(corpus)
         rows = of_file(path, max_distance).to_pylist()

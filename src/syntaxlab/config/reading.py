@@ -23,6 +23,7 @@ from syntaxlab.measures.run_keys import MODEL_SPECS, RUN_SPECS
 from syntaxlab.models.pretrained.finding import find_checkpoint
 from syntaxlab.models.pretrained.specs import PREFIX, NoSource, pretrained_spec
 from syntaxlab.models.specs import MODELS
+from syntaxlab.sources.corpora import FALLBACK
 from syntaxlab.spec.abilities import PRETRAINED
 from syntaxlab.spec.base import Source
 from syntaxlab.spec.user import UserCode, user_measure_spec, user_model_spec
@@ -235,7 +236,7 @@ class Config:
             )
         if len({source.label for source in found}) < len(found):
             self.document.refuse(key, "two sources have the same file name. Rename one.")
-        return found or self._sources(key, [sources.FALLBACK])
+        return found or self._sources(key, [FALLBACK])
 
     def _listed(self, study: str, setting: str) -> list[Any]:
         """Return the values that a study (a named experiment) gives a setting such as `seeds`.

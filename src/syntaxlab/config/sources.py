@@ -16,7 +16,7 @@ from syntaxlab.grammar.standard import format_grammar
 from syntaxlab.numerics.digests import digest
 from syntaxlab.readers.textfile import is_gzipped, read_text, unzipped_name
 from syntaxlab.sources import corpus, generated, labelled, stored_sentences
-from syntaxlab.sources.corpora import CORPORA, FALLBACK, corpus_path, fallback_text
+from syntaxlab.sources.corpora import CORPORA, PACKAGED, corpus_path
 from syntaxlab.sources.flare import LANGUAGES
 from syntaxlab.sources.pair_samples import BUILTIN_PAIRS
 from syntaxlab.sources.sentences import read_sentences
@@ -135,8 +135,8 @@ def resolve(name: str, path: Path, inputs: Inputs, read_as: str | None = None) -
         return Rhm(label=name, builtin=name)
     if builtin_text(name) is not None:
         return _grammar(name, load_grammar(name))
-    if name == FALLBACK:
-        text = fallback_text()
+    if name in PACKAGED:
+        text = PACKAGED[name]()
         stored = inputs.add_text(digest(text), "corpus.txt", text)
         return Corpus(
             label=name, builtin=name, path=stored, size=len(text), characters=len(set(text))
@@ -151,5 +151,5 @@ def resolve(name: str, path: Path, inputs: Inputs, read_as: str | None = None) -
         return Program(label=name, builtin=name, known=name, tokens=len(LANGUAGES[name].tokens))
     if name in BUILTIN_PAIRS:
         return builtin_pairs(name)
-    known = [Rhm.name, FALLBACK, *builtin_names(), *LANGUAGES, *BUILTIN_PAIRS, *CORPORA]
+    known = [Rhm.name, *PACKAGED, *builtin_names(), *LANGUAGES, *BUILTIN_PAIRS, *CORPORA]
     raise InputError(f"{name} is neither a file nor a built-in source.{suggestion(name, known)}")

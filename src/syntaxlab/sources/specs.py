@@ -9,7 +9,7 @@ from pydantic import Field
 
 from syntaxlab.errors import InputError
 from syntaxlab.sources import corpus
-from syntaxlab.sources.corpora import FALLBACK, fallback_text
+from syntaxlab.sources.corpora import PACKAGED
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.words import count_words
 from syntaxlab.spec.abilities import (
@@ -126,7 +126,7 @@ class Corpus(Source):
     default_task = "last_token"
 
     path: Annotated[str, Derived()]  # of its copy, under the results folder
-    #: The file that planning reads, before the copy exists. The built-in text has none.
+    #: The file that planning reads, before the copy exists. A packaged text has none.
     original: Annotated[Path | None, Derived(), UNSTORED] = None
     size: Annotated[int, Derived(), UNSTORED] = 0  # in characters
     characters: Annotated[int, Derived(), UNSTORED] = 0  # distinct ones
@@ -149,7 +149,8 @@ def corpus_length(source: Corpus, by_word: bool, drop_repeats: bool) -> int:
         return source.size
     with tempfile.TemporaryDirectory() as folder:
         if not (path := source.original):
-            (path := Path(folder, FALLBACK)).write_text(fallback_text(), encoding="utf-8")
+            path = Path(folder, source.label)
+            path.write_text(PACKAGED[source.label](), encoding="utf-8")
         text = corpus.Corpus(path, drop_repeats)
         return count_words(text) if by_word else text.size
 

@@ -62,6 +62,8 @@ def _task_settings(settings: Record, longest: int) -> Record:
     if kind == "corpus":
         data.pop("once", None)
         data["repeats"] = "keep"
+    if kind == "corpus" and task == "last_token":
+        data |= {"unit": "character", "max_vocabulary": 2000}
     if "near" in data:
         negatives = _negatives(data.pop("near"), data.pop("negative_kinds", []))
         data = {**_SAMPLER_SETTINGS, **data, "negatives": negatives}

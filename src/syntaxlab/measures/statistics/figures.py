@@ -82,6 +82,6 @@ def token_correlations(results: Results) -> Captioned:
     return Captioned(
         figure,
         "Correlation between the last token and the one t before it (Eq. 6), estimated from P "
-        "samples. Each estimate follows the true curve down to its own noise floor, 1/(v√P), "
-        "so more data reveals longer distances.",
+        "samples. A dotted line is the noise floor of each estimate, 1/(v√P), which is what "
+        "independent tokens would give.",
     )

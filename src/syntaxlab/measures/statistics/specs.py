@@ -6,7 +6,7 @@ from syntaxlab.measures.specs import Strings
 from syntaxlab.spec.abilities import GROUPS, SAMPLE, TEXT, TREE
 from syntaxlab.spec.artifacts import ArtifactSpec
 from syntaxlab.spec.base import Cost, Measure, RunSpec
-from syntaxlab.spec.settings import Filled, Length, Swept, setting
+from syntaxlab.spec.settings import Derived, Filled, Length, Swept, setting
 
 MaxDistance = Annotated[
     Length,
@@ -26,7 +26,7 @@ def _pairs_cost(run: RunSpec, distances: int, held: int = 0) -> Cost:
 
     `held` is the number of extra vocabulary-by-vocabulary tables that are kept in memory.
     """
-    pairs = run.task.source.alphabet**2
+    pairs = run.task.alphabet**2
     return Cost(2e-8 * pairs * distances, 8e-6 * pairs * (4 + held))
 
 
@@ -57,10 +57,18 @@ class RhmCorrelations(TokenCorrelations):
     needs: ClassVar = {TREE}
 
 
-class CorpusCorrelations(TokenCorrelations):
+class _OfCorpus(_OfSource):
+    """The base of measures of a corpus, which read it in the same tokens as the task does."""
+
+    needs: ClassVar = {TEXT}
+
+    unit: Annotated[str, Derived()] = "character"
+    max_vocabulary: Filled = 0
+
+
+class CorpusCorrelations(_OfCorpus, TokenCorrelations):
     name = "token_correlations"
     target = "syntaxlab.measures.statistics.token_correlations:of_corpus"
-    needs: ClassVar = {TEXT}
 
 
 class GrammarCorrelations(TokenCorrelations):
@@ -72,12 +80,11 @@ class GrammarCorrelations(TokenCorrelations):
     sentence_length: Filled = 0
 
 
-class TextCorrelations(_OfSource):
-    """The correlation between two characters against their distance, over a whole corpus."""
+class TextCorrelations(_OfCorpus):
+    """The correlation between two tokens against their distance, over a whole corpus."""
 
     name = "text_correlations"
     target = "syntaxlab.measures.statistics.text_correlations:measure"
-    needs: ClassVar = {TEXT}
 
     max_distance: MaxDistance = 64
 

@@ -7,12 +7,16 @@ import numpy as np
 import pyarrow as pa
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.measures.statistics.specs import GrammarCorrelations, TokenCorrelations
+from syntaxlab.measures.statistics.specs import (
+    CorpusCorrelations,
+    GrammarCorrelations,
+    TokenCorrelations,
+)
 from syntaxlab.numerics.rng import array_rng
 from syntaxlab.sources import specs as sources
-from syntaxlab.sources.corpus import Corpus
 from syntaxlab.sources.hierarchy import in_chunks, rhm_of
 from syntaxlab.sources.languages import language_of
+from syntaxlab.sources.word_corpus import read_corpus
 from syntaxlab.store.schema import from_rows, schema
 from syntaxlab.tasks.last_token.from_language import sentences
 from syntaxlab.theory import closed_forms, exact
@@ -72,9 +76,10 @@ def of_rhm(source: sources.Rhm, spec: TokenCorrelations) -> pa.Table:
     return from_rows(rows, SCHEMA)
 
 
-def of_corpus(source: sources.Corpus, spec: TokenCorrelations, root: Path) -> pa.Table:
+def of_corpus(source: sources.Corpus, spec: CorpusCorrelations, root: Path) -> pa.Table:
     """Estimate token correlation at each distance from randomly placed windows of a corpus."""
-    corpus, samples, max_distance = Corpus(root / source.path), spec.samples, spec.max_distance
+    corpus = read_corpus(root / source.path, spec.unit, spec.max_vocabulary)
+    samples, max_distance = spec.samples, spec.max_distance
     if samples > corpus.size - max_distance:
         raise NotApplicable(f"the text has fewer than {samples} windows")
     random = array_rng(spec.seed, "correlations", samples)

@@ -4,18 +4,19 @@ from pathlib import Path
 
 import numpy as np
 
-from syntaxlab.sources.corpus import Corpus
+from syntaxlab.sources.word_corpus import read_corpus
 from syntaxlab.tasks.examples import Dataset, Examples
 from syntaxlab.tasks.last_token.positions import count_targets, draw_targets
 from syntaxlab.tasks.last_token.specs import CorpusLastToken
 
 
 def last_token(task: CorpusLastToken, root: Path) -> Dataset:
-    """Build a data set of windows of a corpus, each labelled with the character that follows it.
+    """Build a data set of windows of a corpus, each labelled with the token that follows it.
 
-    A window has `task.t` characters. `root` is the results folder, which holds the corpus's copy.
+    A window has `task.t` tokens. `root` is the results folder, which holds the corpus's copy.
     """
-    corpus = Corpus(root / task.source.path, drop_repeats=task.repeats == "drop")
+    path, drop_repeats = root / task.source.path, task.repeats == "drop"
+    corpus = read_corpus(path, task.unit, task.max_vocabulary, drop_repeats)
     held_out = min(task.held_out, count_targets(corpus.size, "test"))
     counts = {"train": int(task.P), "validation": held_out, "test": held_out}
     ends = [draw_targets(corpus.size, name, n, task.sample_seed) for name, n in counts.items()]

@@ -1,4 +1,4 @@
-"""Which characters of a corpus are the targets of training, of validation and of the test.
+"""Which tokens of a corpus are the targets of training, of validation and of the test.
 
 The text is cut into chunks, which are dealt to the three splits in the ratio 8:1:1.
 """
@@ -16,7 +16,7 @@ SHORTEST_TEXT = len(_SPLIT_OF) * (MAX_CONTEXT + 1)
 def _chunks(size: int, split: str) -> tuple[np.ndarray, int]:
     """Return (start positions, chunk length) for the chunks of a text that belong to `split`.
 
-    The text has `size` characters. It is cut into chunks of equal length, which are assigned to the
+    The text has `size` tokens. It is cut into chunks of equal length, which are assigned to the
     splits "train", "validation" and "test" in the ratio 8:1:1.
     """
     rounds = min(_MOST_ROUNDS, max(1, size // (len(_SPLIT_OF) * _SHORT_CHUNK)))
@@ -25,16 +25,16 @@ def _chunks(size: int, split: str) -> tuple[np.ndarray, int]:
 
 
 def count_targets(size: int, split: str) -> int:
-    """Return how many characters of a text can serve as prediction targets in one split.
+    """Return how many tokens of a text can serve as prediction targets in one split.
 
-    The text has `size` characters, and `split` is "train", "validation" or "test".
+    The text has `size` tokens, and `split` is "train", "validation" or "test".
     """
     starts, length = _chunks(size, split)
     return len(starts) * max(0, length - MAX_CONTEXT)
 
 
 def draw_targets(size: int, split: str, count: int, seed: int) -> np.ndarray:
-    """Draw `count` distinct positions of characters to predict, in a text of `size` characters.
+    """Draw `count` distinct positions of tokens to predict, in a text of `size` tokens.
 
     Each position, and the context before it, lies in a part of the text that belongs to `split`
     ("train", "validation" or "test").

@@ -1,8 +1,9 @@
 """The settings of the task `last_token`, for each kind of source."""
 
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from syntaxlab.errors import InputError
+from syntaxlab.sources.corpus import MAX_VOCABULARY
 from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of, member_length
 from syntaxlab.sources.specs import Corpus, Rhm
@@ -81,10 +82,7 @@ class RhmLastToken(LastToken, OnRhm):
 
 
 class CorpusLastToken(LastToken, OnCorpus):
-    """The task of predicting a character of a corpus from the characters before it.
-
-    The setting `t` is the number of characters of context.
-    """
+    """The task of predicting a character or a word of a corpus from the `t` tokens before it."""
 
     name = "last_token"
     target = "syntaxlab.tasks.last_token.from_corpus:last_token"
@@ -100,8 +98,29 @@ class CorpusLastToken(LastToken, OnCorpus):
     ] = "auto"
     t: Annotated[
         Length | None,
-        setting("For `last_token` on a corpus: the number of characters of context, at most 64"),
+        setting("For `last_token` on a corpus: the number of tokens of context, at most 64"),
     ] = 15
+    unit: Annotated[
+        Literal["character", "word"],
+        setting("For `last_token` on a corpus: whether a token is a `character` or a `word`"),
+    ] = "character"
+    max_vocabulary: Annotated[
+        int,
+        setting(
+            "For `last_token` on words: the largest size of the vocabulary. It holds the commonest "
+            "words that occur at least twice in the whole text, and `<unk>` for all others.",
+            ge=2,
+            le=MAX_VOCABULARY,
+        ),
+    ] = 2000
+
+    @property
+    def by_word(self) -> bool:
+        return self.unit == "word"
+
+    @property
+    def alphabet(self) -> int:
+        return self.max_vocabulary if self.by_word else super().alphabet
 
     def most_context(self) -> int:
         return MAX_CONTEXT
