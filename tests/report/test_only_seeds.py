@@ -33,6 +33,8 @@ OF_RUNS = [
 ]
 #: The claims find their own runs, and tests/papers checks that. The figure only counts seeds.
 OF_CLAIMS = "readings"
+#: These need whole learning curves, and average nothing. tests/papers/cagnetta2024 plants theirs.
+OF_CURVES = "context_scaling", "level_recovery", "recovery_and_steps", "sensitivity_falls"
 #: These tables are checked through the figures that draw them.
 DRAWN_WHOLE = "length", "depth", "near_misses", "parsing", "interventions", "learning_curves"
 #: These figures show one condition, as their captions say.
@@ -88,16 +90,19 @@ READS_BOTH = [
     for spec in (*FIGURES.values(), *TABLES.values())
     if spec.target.rpartition(":")[2] in ("first_step", "second_step", "context_first_step")
     or spec.target.rpartition(":")[2] in ("text", "collapses", "loss_steps")
+    or spec.target.rpartition(":")[2] in ("loss_exponent", "zipf_steps")
 ]
 
 
-@pytest.mark.parametrize("name", _distinct(FIGURES))
+@pytest.mark.parametrize("name", sorted(set(_distinct(FIGURES)) - set(OF_CURVES)))
 def test_a_figure_averages_only_over_seeds(name):
     spec, axis = FIGURES[name], int(name != "interventions")
     _check(lambda each: _drawn(_make(spec, each).figure, axis), spec, name not in SHOW_THE_FIRST)
 
 
-@pytest.mark.parametrize("name", sorted(set(_distinct(TABLES)) - set(DRAWN_WHOLE)))
+@pytest.mark.parametrize(
+    "name", sorted(set(_distinct(TABLES)) - {*DRAWN_WHOLE, *OF_CURVES, "loss_exponent"})
+)
 def test_a_table_averages_only_over_seeds(name):
     def numbers(conditions):
         table = _make(TABLES[name], conditions)

@@ -7,7 +7,7 @@ from syntaxlab.measures.statistics import text_correlations
 from syntaxlab.numerics import intervals
 from syntaxlab.numerics.power_law import power_law
 from syntaxlab.papers.cagnetta2024 import collapse
-from syntaxlab.papers.cagnetta2024.tables.steps import crossing
+from syntaxlab.papers.cagnetta2024.crossings import crossing
 from syntaxlab.papers.rules import Band
 from syntaxlab.report.comparison import compare_claims
 
@@ -55,7 +55,7 @@ def test_a_collapse_finds_planted_exponents():
     P, t = (axis.ravel() for axis in np.meshgrid(2.0 ** np.arange(8, 22), [1, 2, 3, 7]))
     losses = t ** (-0.1 * 3) * (1 + (P / t**3 / 500) ** -0.4)
     rows = pd.DataFrame({"P": P, "t": t, "test_loss": losses})
-    curves = collapse.loss_curves(rows)
+    curves = collapse.rescaled_losses(rows)
 
     def at(z):
         alpha = collapse.best_alpha(lambda alpha: collapse.quality(curves(z, alpha)))
@@ -70,7 +70,7 @@ def test_a_collapse_finds_planted_exponents():
 def test_correlations_collapse_at_twice_beta():
     P, t = (axis.ravel() for axis in np.meshgrid(4 ** np.arange(2, 7), np.arange(1, 33)))
     rows = pd.DataFrame({"samples": P, "distance": t, "correlation": np.sqrt(t**-2.8 + 1 / P)})
-    curves = collapse.correlation_curves(rows)
+    curves = collapse.rescaled_correlations(rows)
     z, _, _ = collapse.best_z(lambda z: collapse.quality(curves(z, 0)))
     assert z == pytest.approx(2.8, abs=0.06)
 

@@ -46,7 +46,7 @@ studies:
     model: [encoder, ngram]
     t: [1, 2, 3]
     repeats: keep
-    makes: [text]
+    makes: [text, context_scaling]
     measures: {token_correlations: {samples: [2^8, 2^10]}}
   rhm_membership: *curves
   recursive: {<<: *curves, t: [1, 3], measures: {token_correlations: {samples: [2^8, 2^10]}}}
@@ -79,12 +79,16 @@ studies:
     {source: rhm, task: root, v: 4, m: 2, model: mlp, steps: 60, held_out: 32, P: [2, 256],
      makes: [sample_complexity]}
   smoke_grouping:
-    {source: rhm, v: 4, m: 2, model: grouping, held_out: 32, P: [16, 256], makes: [symbol_recovery],
+    {source: rhm, v: 4, m: 2, model: grouping, held_out: 32, P: [16, 256], zipf: [0, 1],
+     makes: [symbol_recovery, level_recovery, recovery_and_steps, zipf_steps],
      measures: {symbol_recovery: {strings: 64}}}
   smoke_transduction:
     {source: [deepmind_reverse_string, question_formation], model: gru, width: 8, steps: 4, batch: 8,
      held_out: 10, max_length: 8, makes: [transduction, transduction_length, question_formation],
      measures: {transduction: {lengths: [12], strings: 4}}}
+  smoke_exponent:
+    {source: rhm, L: 5, v: 4, m: 2, model: grouping, held_out: 256, P: 2^6..2^8, makes: [loss_exponent]}
+  smoke_sharing: {<<: *curves, source: rhm, model: [cnn, lcn], makes: [weight_sharing]}
   smoke_parsing:
     source: dyck1
     model: [nca, lstm]

@@ -1,17 +1,17 @@
 # Zipf-distributed rules, as in arXiv 2505.07067: rule k of one level has weight k^-(1 + zipf).
-# zipf: 0 is the usual model, with equally likely rules. About a minute.
+# zipf: 0 is the usual model, with equally likely rules. About a minute. The study question_zipf of
+# cagnetta2024.yaml puts the same question to a network, with three seeds.
 results: results/zipf
 run: [zipf]
 studies:
   zipf:
     source: rhm
     L: 3
-    v: 16
-    m: 4
-    zipf: [0, 0.5, 2]
+    v: 32
+    m: 8
+    zipf: [0, 1, 2]
     zipf_level: 1
-    model: [cnn, ngram]
-    steps: 2000
-    P: [2^6, 2^8, 2^10, 2^12, 2^14]
-    max_seeds: 1
-    makes: [rhm_learning_curves, correlations]
+    model: grouping
+    P: 2^6..2^17
+    max_seeds: 3
+    makes: [zipf_steps, loss_steps, correlations]

@@ -44,7 +44,8 @@ class Band:
         """
         if math.isnan(estimate.value):
             return "its runs give no value"
-        if math.isinf(estimate.low) or math.isinf(estimate.high):
+        is_open = math.isinf(estimate.low) or math.isinf(estimate.high)
+        if is_open and self.verdict(estimate) == INCONCLUSIVE:
             return "too few values to bound the interval"
         places = {REPRODUCED: "lies in", INCONCLUSIVE: "straddles an end of"}
         outside = "lies below" if estimate.high < self.low else "lies above"

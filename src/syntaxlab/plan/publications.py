@@ -249,7 +249,7 @@ def publications(
             made += publisher.where_measured(
                 "figure", f"figures/{study.name}/{name}", figures[name], [study]
             )
-    everything = ("summary", *(name for name in MEASURES if name not in publisher.own))
+    everything = ("summary", "log", *(name for name in MEASURES if name not in publisher.own))
     made.append(
         publisher.make("table", "tables/claims", ArtifactSpec(_CLAIMS, everything), studies)
     )

@@ -150,9 +150,6 @@ FIGURES = {
     "attention": ArtifactSpec(
         "syntaxlab.measures.probing.figures.attention:attention", ("attention",)
     ),
-    "rhm_sensitivity": ArtifactSpec(
-        "syntaxlab.measures.probing.figures.sensitivity:sensitivity", ("sensitivity", "rhm_theory")
-    ),
     "probes": ArtifactSpec("syntaxlab.measures.probing.figures.probes:probes", ("probes",)),
     "brackets": ArtifactSpec("syntaxlab.measures.probing.figures.brackets:brackets", ("brackets",)),
 }

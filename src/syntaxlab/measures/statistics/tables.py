@@ -3,15 +3,37 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.numerics.power_law import power_law
 from syntaxlab.report.results import Results
 from syntaxlab.report.sweep import seed_columns
+from syntaxlab.store import Record
 
 MAIN_RANGE = 16
 RANGES = (4, MAIN_RANGE, 64)
+
+
+def published_for(results: Results, quantity: str, where: Record) -> Any:
+    """Return the paper's value for the source of the row `where`, or NaN if it is read by words."""
+    source = pd.DataFrame([{name: where[name] for name in where if name not in ("model", "run")}])
+    if results.settings(source, ["unit"]).isin(["word"]).any(axis=None):
+        return np.nan
+    return results.published(quantity, {name: where[name] for name in ("study", "source")})
+
+
+def _against_exponential(curve: pd.Series) -> float:
+    """Return the squared error of a power law fitted to `curve`, over that of an exponential.
+
+    Both have two parameters, and both are fitted to the logarithm of the correlation.
+    """
+    if len(curve := curve[curve > 0]) < 3:
+        return np.nan
+    t, y = curve.index.to_numpy(float), np.log(curve.to_numpy())
+    power, exponential = (np.var(y - np.polyval(np.polyfit(x, y, 1), x)) for x in (np.log(t), t))
+    return float(power / exponential) if exponential else np.inf
 
 
 def _fit(results: Results, where: dict[str, Any], curve: pd.Series) -> dict[str, Any]:
@@ -25,7 +47,8 @@ def _fit(results: Results, where: dict[str, Any], curve: pd.Series) -> dict[str,
         "beta": -slope,
         "low": -high,
         "high": -low,
-        "paper_beta": results.published("beta", where),
+        "against_exponential": _against_exponential(curve),
+        "paper_beta": published_for(results, "beta", where),
     }
 
 

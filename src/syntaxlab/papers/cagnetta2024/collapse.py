@@ -1,13 +1,14 @@
 """Rescale a family of curves, and measure how well they collapse onto one curve."""
 
 from collections.abc import Callable
-from itertools import combinations
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 from scipy import optimize
 
 Curves = dict[int, tuple[np.ndarray, np.ndarray]]  # x and y, with x rising
+Rescaling = Callable[[float, float], Curves]  # takes the exponents z and alpha
 Z_GRID = np.arange(1.0, 7.01, 0.05)
 NEAR_BEST = 1.25
 
@@ -15,15 +16,17 @@ NEAR_BEST = 1.25
 def quality(curves: Curves) -> float:
     """Return how far the curves are from coinciding, where 0 means that they coincide exactly.
 
-    The score, called Q, is the RMS difference in log y between pairs of curves, over the range of x
-    that each pair shares.
+    The score, called Q, is the RMS difference in log y between neighbouring curves, over the range
+    of x that each pair shares. It is NaN if some pair shares none, so that scores under different
+    exponents always compare the same pairs.
     """
     logs = [(np.log(x[y > 0]), np.log(y[y > 0])) for x, y in curves.values() if (y > 0).any()]
     gaps = []
-    for (x1, y1), (x2, y2) in combinations(logs, 2):
-        if (low := max(x1[0], x2[0])) < (high := min(x1[-1], x2[-1])):
-            shared = np.linspace(low, high, 16)
-            gaps.append(np.mean((np.interp(shared, x1, y1) - np.interp(shared, x2, y2)) ** 2))
+    for (x1, y1), (x2, y2) in pairwise(logs):
+        if (low := max(x1[0], x2[0])) >= (high := min(x1[-1], x2[-1])):
+            return np.nan
+        shared = np.linspace(low, high, 16)
+        gaps.append(np.mean((np.interp(shared, x1, y1) - np.interp(shared, x2, y2)) ** 2))
     return float(np.sqrt(np.mean(gaps))) if gaps else np.nan
 
 
@@ -40,7 +43,7 @@ def _mean_curves(rows: pd.DataFrame, family: str, x: str, y: str) -> Curves:
     }
 
 
-def loss_curves(rows: pd.DataFrame) -> Callable[[float, float], Curves]:
+def rescaled_losses(rows: pd.DataFrame) -> Rescaling:
     """Return a function that rescales learning curves by exponents (z, alpha), to overlay them.
 
     `rows` gives the test loss for each context length t and training set size P. The function
@@ -52,7 +55,7 @@ def loss_curves(rows: pd.DataFrame) -> Callable[[float, float], Curves]:
     }
 
 
-def correlation_curves(rows: pd.DataFrame) -> Callable[[float, float], Curves]:
+def rescaled_correlations(rows: pd.DataFrame) -> Rescaling:
     """Return a function that rescales token correlation curves by an exponent z, to overlay them.
 
     `rows` gives the correlation for each sample size P and token distance t. The function takes (z,

@@ -1,7 +1,10 @@
 """Test loss against training set size, beside the Bayes loss: Figs. 2 and 6 of Cagnetta & Wyart."""
 
+from collections.abc import Callable
+
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
 from syntaxlab.report.figures.panels import (
@@ -82,18 +85,18 @@ def _sweeps_context(results: Results, table: pd.DataFrame) -> bool:
     return "t" in table and bool(table.duplicated(rest).any())
 
 
-def learning_curves(results: Results) -> Captioned:
-    """Draw test loss against training set size, with a panel for each grammar or corpus.
+def curve_panels(results: Results, table: pd.DataFrame, draw: Callable[..., object]) -> Figure:
+    """Draw the learning curves in `table`, with a panel for each grammar or corpus.
 
-    If the context length is swept, each model also gets panels of its own.
+    If the context length is swept, each model also gets panels of its own. `draw` draws one series,
+    as `mean_and_range` does.
     """
-    table = curves.learning_curves(results)
     by_model = _sweeps_context(results, table)
     groups = facets(results, table, [*SOURCE, "model"] if by_model else SOURCE, ["P"])
     figure, axes = panels(len(groups), 2 if len(groups) == 4 else 3, (4, 3.2), sharey=by_model)
     for ax, panel in zip(axes, groups, strict=True):
         for each in panel.series:
-            mean_and_range(ax, each.rows, "P", "test_loss", label=each.label, **each.look)
+            draw(ax, each.rows, "P", "test_loss", label=each.label, **each.look)
         ax.set_xscale("log", base=2)
         _draw_theory(ax, results, panel)
         model = literal(f"{panel.where['model']}: ") if by_model else ""
@@ -101,6 +104,13 @@ def learning_curves(results: Results) -> Captioned:
     for ax in axes:
         loss_axes(ax)
     legend(figure)
+    return figure
+
+
+def learning_curves(results: Results) -> Captioned:
+    """Draw test loss against training set size, with a panel for each grammar or corpus."""
+    table = curves.learning_curves(results)
+    figure = curve_panels(results, table, mean_and_range)
     steps = (
         " Dashed lines are the least loss that each context allows for the drawn grammars. "
         "See the loss fall from one to the next, in steps near the thresholds P_ℓ."

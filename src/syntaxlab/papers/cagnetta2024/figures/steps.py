@@ -4,6 +4,14 @@ import numpy as np
 import pandas as pd
 
 from syntaxlab.errors import NotApplicable
+from syntaxlab.papers.cagnetta2024 import rules
+from syntaxlab.papers.cagnetta2024.figures.captions import (
+    about_training,
+    caption,
+    conditions,
+    finding,
+)
+from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import steps as tables
 from syntaxlab.report.figures.curves import loss_axes
 from syntaxlab.report.figures.panels import (
@@ -34,7 +42,7 @@ def _curves_with_drop_left(results: Results, level: int) -> pd.DataFrame:
     learnt and 0 at the optimal loss after.
     """
     theory = results["rhm_theory"]
-    table = curves.learning_curves(results).drop(columns="bayes_loss")
+    table = tables.loss_curves(results).drop(columns="bayes_loss")
     if level > theory["level"].max():
         raise NotApplicable(f"the grammar has no level {level}")
     above = curves.joined(results, table, theory[theory["level"] == level - 1])
@@ -55,8 +63,8 @@ def _draw_rescaled(results: Results, level: int, by_context: bool) -> Captioned:
     scale = f"$P / ((t + 1) P_{level})$" if by_context else f"$P / P_{level}$"
     figure, (raw, scaled) = panels(2, size=(3.8, 3))
     for each in series(results, table, ["P"]):
-        mean_and_range(raw, each.rows, "P", "test_loss", label=each.label, **each.look)
-        mean_and_range(scaled, each.rows, "scaled", "left", **each.look)
+        marked_curve(raw, each.rows, "P", "test_loss", label=each.label, **each.look)
+        marked_curve(scaled, each.rows, "scaled", "left", **each.look)
     loss_axes(raw)
     for height in 0, 1:
         scaled.axhline(height, color=GREY, linestyle="--", linewidth=0.8)
@@ -65,13 +73,18 @@ def _draw_rescaled(results: Results, level: int, by_context: bool) -> Captioned:
     if (shown := table.loc[table["left"] < _TOP, "scaled"]).size:  # earlier steps lie above the top
         scaled.set_xlim(left=shown.min() / 2)
     legend(figure)
-    against = "t + 1" if by_context else f"P_{level}"
-    return Captioned(
-        figure,
+    rule, swept = (rules.SCALES_WITH_T, "t") if by_context else (rules.SCALES_WITH_M, "m")
+    effect = f"the P of step {level} is proportional to {'t + 1' if by_context else f'P_{level}'}"
+    steps = tables.loss_steps(results).loc[lambda rows: rows["level"] == level]
+    lead = "The paper finds" if by_context else "The paper predicts"
+    text = caption(
         "Left: learning curves. Right: the same, with the loss scaled between the exact plateaus "
-        f"on either side of step {level}. If that step's position is proportional to {against}, "
-        "the curves coincide between the dashed lines. Bands span the seeds.",
+        f"on either side of step {level}, so that the curves should coincide between the dashed "
+        "lines.",
+        finding(effect, rule, conditions(results, steps, swept), lead),
+        about_training(results, table),
     )
+    return Captioned(figure, text)
 
 
 def first_step(results: Results) -> Captioned:

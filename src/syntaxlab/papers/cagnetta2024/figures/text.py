@@ -1,16 +1,21 @@
 """Figs. 4 and 5 of Cagnetta & Wyart: correlations and losses on real text, and their collapses."""
 
+from collections.abc import Iterator
+
 import pandas as pd
 from matplotlib.axes import Axes
 
 from syntaxlab.measures.statistics.figures import distance_axes, power_name, sampled_curves
-from syntaxlab.measures.statistics.tables import MAIN_RANGE
-from syntaxlab.papers.cagnetta2024.collapse import correlation_curves, loss_curves
+from syntaxlab.measures.statistics.tables import MAIN_RANGE, correlation_decay
+from syntaxlab.papers.cagnetta2024 import rules
+from syntaxlab.papers.cagnetta2024.collapse import rescaled_correlations, rescaled_losses
+from syntaxlab.papers.cagnetta2024.figures.captions import about_training, caption, finding
+from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import collapses as tables
 from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.panels import panel_legend
 from syntaxlab.report.figures.series import (
     Series,
-    mean_and_range,
     series,
 )
 from syntaxlab.report.figures.style import (
@@ -26,6 +31,7 @@ from syntaxlab.store import Record
 
 STAND_INS = {
     "wikitext-2-valid": "WikiText-2 (validation split), a small stand-in for WikiText-103",
+    "sotu": "The US presidents' annual messages, a stand-in for WikiText-103",
     "pydoc": "Python's own documentation, a stand-in for the paper's corpora",
 }
 
@@ -42,7 +48,8 @@ def _quality_text(row: pd.Series) -> str:
     the scaling exponent z halved and doubled.
     """
     wrong = f"z/2: {row['Q_half_z']:.2g}; 2z: {row['Q_double_z']:.2g}"
-    return f"Q = {row['Q']:.2g}\nunscaled: {row['Q_unscaled']:.2g}; {wrong}"
+    text = f"Q = {row['Q']:.2g}\nunscaled: {row['Q_unscaled']:.2g}; {wrong}"
+    return text.replace("nan", "none")  # where the curves do not overlap
 
 
 def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
@@ -72,7 +79,7 @@ def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: p
     sampled_curves(raw, sampled)
     raw.set_title("From P samples")
     colours, z = shades(sampled["samples"]), scores["z"]
-    for samples, curve in correlation_curves(sampled)(z, 0).items():
+    for samples, curve in rescaled_correlations(sampled)(z, 0).items():
         scaled.loglog(*curve, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
     scaled.legend()
     scaled.set(xlabel="$t / P^{1/z}$", ylabel=r"$\tilde{C} \sqrt{P}$")
@@ -86,13 +93,33 @@ def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.
     rescaled so that they should coincide, with the exponents z and alpha given in `scores`.
     """
     rows, colours = model.rows, shades(model.rows["t"])
-    for t, curve in loss_curves(rows)(scores["z"], scores["alpha"]).items():
-        mean_and_range(raw, rows[rows["t"] == t], "P", "test_loss", color=colours[t], ls=style)
+    for t, points in rows.groupby("t"):
+        marked_curve(raw, points, "P", "test_loss", color=colours[t], ls=style)
+    for t, curve in rescaled_losses(rows[~rows["capped"]])(scores["z"], scores["alpha"]).items():
         scaled.plot(*curve, **DOT, color=colours[t], label=f"t = {t}")
     raw.plot([], style, color="black", label=model.label)
     loss_axes(scaled)
     scaled.set(xscale="log", xlabel="$P / t^z$", ylabel=r"Loss $\times\ t^{\alpha z}$")
     scaled.set_title(f"{model.label}, α = {scores['alpha']:.2g}: {_quality_text(scores)}")
+
+
+def _findings(results: Results, where: Record, models: list[Series]) -> Iterator[str]:
+    """Yield sentences on whether the corpus `where` has power-law correlations and collapses."""
+    decay = tables.matching(results, correlation_decay(results), where)
+    decay = decay[decay["fit_to"] <= MAIN_RANGE].tail(1)
+    effect = "correlations fall as a power of distance"
+    yield finding(effect, rules.POWER_LAW_DECAY, [("the whole text", decay)])
+    scores = tables.matching(results, tables.seed_collapses(results), where)
+    sampled, losses = (scores[scores["curves"] == what] for what in ("correlations", "losses"))
+    found = [("the correlations", sampled)] + [
+        (f"{each.label}'s losses", tables.matching(results, losses, each.rows.iloc[0].to_dict()))
+        for each in models
+    ]
+    yield finding("the rescaled curves collapse", rules.COLLAPSE, found)
+    yield (
+        f"Correlations that fell exponentially would score {sampled['if_exponential'].mean():.2g}. "
+        "Where they or an n-gram pass too, a collapse is no evidence of hierarchy."
+    )
 
 
 def text(results: Results, corpus: str) -> Captioned:
@@ -107,7 +134,7 @@ def text(results: Results, corpus: str) -> Captioned:
     sampled = first.rows
     where = sampled.iloc[0][results.keys(sampled)].to_dict()
     scores = tables.matching(results, tables.collapses(results), where)
-    runs = tables.matching(results, results.get("summary"), where)
+    runs = tables.matching(results, tables.text_runs(results), where)
     models = series(results, runs, ["P", "t"]) if len(runs) else []
     hidden, models = len(other_samples) + len(models[2:]), models[:2]
     figure, (decay, raw, scaled, *lower) = panels(3 + len(models) + bool(models), size=(3.6, 3.1))
@@ -120,16 +147,16 @@ def text(results: Results, corpus: str) -> Captioned:
     if models:
         loss_axes(lower[0])
         lower[0].set_title("Losses")
-        lower[0].legend()
+        panel_legend(lower[0])
         lower[1].legend()
     name = STAND_INS.get(corpus, corpus)
     figure.suptitle(literal(name))
-    return Captioned(
-        figure,
-        f"The corpus {name}. Top: correlations fall as a power of distance, are cut off by "
-        "sampling noise, and collapse when rescaled with z = 2β. Bottom: test losses for each "
-        "context t, and their collapse with the same z and a fitted α. Q is the RMS gap in "
-        "logarithms between curves; compare it with Q for wrong exponents. A counting model that "
-        "collapses as well shows that a collapse is no evidence of hierarchy."
-        + (f" {hidden} further conditions are only in the table collapses." if hidden else ""),
+    text = caption(
+        f"Corpus: {name}. Top: token correlations in the whole text, in samples of it, and "
+        "rescaled with z = 2β. Bottom: test losses for each context t, and rescaled with the same "
+        "z and a fitted α. Q is the RMS gap in logarithms between neighbouring curves.",
+        *_findings(results, where, models),
+        about_training(results, runs) if models else "",
+        f"{hidden} further conditions are only in the table collapses." if hidden else "",
     )
+    return Captioned(figure, text)

@@ -1,0 +1,101 @@
+"""Whether learning curves follow a power law: on a deep grammar, and under Zipfian rules."""
+
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from syntaxlab.errors import NotApplicable
+from syntaxlab.papers.cagnetta2024 import rules
+from syntaxlab.papers.cagnetta2024.figures.captions import (
+    Conditions,
+    about_training,
+    caption,
+    conditions,
+    finding,
+)
+from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
+from syntaxlab.papers.cagnetta2024.tables import exponent
+from syntaxlab.papers.cagnetta2024.tables.collapses import matching
+from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
+from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.panels import SOURCE, source_title
+from syntaxlab.report.figures.series import Facet, facets, over_seeds
+from syntaxlab.report.figures.style import Captioned, legend, literal, panels
+from syntaxlab.report.results import Results
+
+_EXCESS = "Test loss above the Bayes loss, against training set size."
+
+
+def _draw_excess(ax: Axes, panel: Facet, title: str) -> None:
+    """Draw each series' loss above the Bayes loss, on logarithmic axes."""
+    for each in panel.series:
+        marked_curve(ax, each.rows, "P", "excess", label=each.label, **each.look)
+    ax.set_yscale("log", nonpositive="mask")
+    loss_axes(ax)
+    ax.set(ylabel="Loss above the Bayes loss (nats)", title=title)
+
+
+def _draw_prediction(ax: Axes, curve: pd.DataFrame, fit: pd.Series) -> None:
+    """Draw the slope of Eq. 13 over the range of the fit, through the middle of one curve."""
+    means = over_seeds(curve, "P", "excess")["mean"].loc[fit["fit_from"] : fit["fit_to"]]
+    if len(means := means[means > 0]):
+        shape = means.index.to_numpy(float) ** -fit["predicted"]
+        line = shape * np.exp(np.log(means.to_numpy() / shape).mean())
+        ax.plot(means.index.astype(float), line, "--", color="black", lw=1, label="slope of Eq. 13")
+
+
+def loss_exponent(results: Results) -> Captioned:
+    """Draw each learning curve's excess loss, beside the power law of Eq. 13."""
+    table, fits, findings = exponent.excess_losses(results), pd.DataFrame(), []
+    with suppress(NotApplicable):
+        fits = exponent.loss_exponent(results)
+    shown = facets(results, table, SOURCE, ["P"])
+    figure, axes = panels(len(shown), size=(4.6, 3.4))
+    for ax, panel in zip(axes, shown, strict=True):
+        _draw_excess(ax, panel, source_title(panel.where))
+        for each in panel.series:
+            if len(own := matching(results, fits, each.rows.iloc[0].to_dict())):
+                _draw_prediction(ax, each.rows, fit := own.iloc[0])
+                effect = f"the steps add up to a power law with α = {fit['predicted']:.2g} (Eq. 13)"
+                rule = rules.exponent(fit["predicted"])
+                findings.append(finding(effect, rule, [(each.label, own)]))
+    legend(figure)
+    fitted = "The exponent is fitted from P_2 to P_(L−2), which needs five levels or more."
+    return Captioned(figure, caption(_EXCESS, fitted, *findings, about_training(results, table)))
+
+
+def _zipfian_beside_uniform(results: Results) -> Conditions:
+    """Return the first steps of each condition with Zipfian rules, beside its uniform control.
+
+    A condition is left out if its control has no plateau, since it then has none to remove.
+    """
+    steps, pairs = loss_steps(results).query("level == 1"), []
+    is_uniform = results.settings(steps, ["zipf"])["zipf"] == "0"
+    for label, rows in conditions(results, steps):
+        control = matching(results, steps[is_uniform], rows.iloc[0].to_dict() | {"zipf": None})
+        if len(control) and not (is_uniform[rows.index].any() or rules.lacks_plateau(control)):
+            pairs.append((label, rules.beside_control(rows, control)))
+    return pairs
+
+
+def zipf_steps(results: Results) -> Captioned:
+    """Draw the excess loss for each Zipf exponent, with a panel for each model and grammar."""
+    table = exponent.excess_losses(results)
+    shown = facets(results, table, ["source", "model", "L", "s", "v", "m"], ["P"])
+    figure, axes = panels(len(shown), size=(4, 3.3), sharey=True)
+    for ax, panel in zip(axes, shown, strict=True):
+        _draw_excess(ax, panel, f"{literal(panel.where['model'])}: {source_title(panel.where)}")
+    legend(figure)
+    pairs, lead = _zipfian_beside_uniform(results), "A conjecture is"
+    text = caption(
+        _EXCESS,
+        "Rule k of one level has the weight k^−(1 + zipf), except that zipf = 0 means equally "
+        "likely rules. A power law is a straight line.",
+        finding("Zipfian rules remove the plateau", rules.ZIPF_SMOOTHS, pairs, lead),
+        finding("they leave a power law", rules.ZIPF_STRAIGHTENS, pairs, lead),
+        "" if pairs else "No curve with equally likely rules has a plateau to compare with.",
+        about_training(results, table),
+    )
+    return Captioned(figure, text)
