@@ -120,11 +120,15 @@ studies:
     {source: rhm, L: 3, s: 2, v: 16, m: 4, model: [attention, ngram], t: [1, 3, 7], P: [2^6, 2^8..2^12, 2^14],
      steps: 3000, max_seeds: 3, makes: [rhm_learning_curves, loss_steps]}
   third_step:
-    {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram], width: 128, batch: 128, steps: 10000,
-     P: [2^7, 2^9, 2^11, 2^13..2^17], patience: 3, max_seeds: 3, makes: [cnn_learning_curves, loss_steps]}
+    {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram, grouping], width: 128, batch: 128, steps: 10000,
+     P: [2^7, 2^9, 2^11, 2^13..2^17], patience: 3, max_seeds: 3,
+     makes: [cnn_learning_curves, recovery_and_steps, loss_steps]}
+  grouping:  # the learner of §4.1 needs no training, so it runs on the paper's own grammars
+    {source: rhm, L: 3, s: 2, v: 32, m: [8, 11], model: grouping, P: [2^8..2^19, 2^21], max_seeds: 3,
+     makes: [symbol_recovery, level_recovery, recovery_and_steps, loss_steps]}
   sensitivity:
-    {source: rhm, L: 4, s: 2, v: 16, m: 4, model: cnn, P: 2^6..2^17, patience: 3,
-     max_seeds: 3, makes: [rhm_sensitivity]}
+    {source: rhm, L: 4, s: 2, v: 16, m: 4, model: cnn, P: 2^6..2^15, patience: 3,
+     max_seeds: 3, makes: [rhm_sensitivity, sensitivity_falls]}
   rules:
     {source: rhm, L: 3, s: 3, v: 11, m: [6, 8, 11], t: 8, model: cnn, width: 128, batch: 128, steps: 5000,
      P: 2^6..2^16, patience: 3, max_seeds: 2,
@@ -133,15 +137,15 @@ studies:
     {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^6..2^12, patience: 3,
      max_seeds: 3, makes: [context_first_step, loss_steps]}
   text:      # corpora that are absent are left out; with none, Python's documentation stands in
-    source: [tiny-shakespeare, wikitext-103, wikitext-2-valid]
+    source: [tiny-shakespeare, wikitext-103]
     model: [encoder, ngram]
-    t: [1, 2, 3, 7, 15]
+    t: [1, 2, 3, 7]
     P: [2^7, 2^9, 2^11, 2^13, 2^15]
     steps: 700
     held_out: 8192
     repeats: keep  # the paper takes its windows from the text as it is
     max_seeds: 3
-    makes: [text]
+    makes: [text, context_scaling]
 
   # Beyond the papers: controls, and the two papers joined. See docs/beyond.md.
   controls:

@@ -16,6 +16,8 @@ from syntaxlab.papers.wei2026.readings import readings
 from syntaxlab.plan.build import build_plan
 from syntaxlab.store.parquet import write_table
 
+#: The claims whose runs only cagnetta2024.yaml has.
+OF_THE_PRESET = "sotu|Open question|Eq. 13|At m = 11, the transformer"
 RIGHT = "The NCA is right on the training distribution"
 QUICK = "steps: 2, held_out: 8, makes: [runs]"
 
@@ -89,11 +91,15 @@ def test_a_reason_says_what_other_readings_give(tmp_path, right, verdict, reason
     }
 
 
-def test_the_default_config_has_the_runs_of_every_claim_but_those_on_corpora(tmp_path):
+def test_the_default_config_has_the_runs_of_every_claim_that_it_can_afford(
+    tmp_path,
+):
     plan = build_plan(read_document([TOP / "config.yaml"], {"results": str(tmp_path)}))
     table = claims(results_of(plan)).set_index("claim")
     assert set(table["verdict"]) == {"not run"}  # nothing has been computed
-    assert list(table["study"] == "") == list(table.index.str.contains("shakespeare|wikitext"))
+    assert list(table["study"] == "") == list(
+        table.index.str.contains("shakespeare|wikitext|" + OF_THE_PRESET)
+    )
     expected = {
         "The NCA is right at length 500": "long",
         "The NCA is right at length 100": "seeds",

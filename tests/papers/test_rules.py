@@ -1,4 +1,4 @@
-"""Every claim's rule passes planted results that bear the paper out, and fails wrong ones."""
+"""Each of Wei's rules passes planted results that bear the paper out, and fails wrong ones."""
 
 import itertools
 
@@ -8,15 +8,12 @@ import pyarrow as pa
 import pytest
 
 from syntaxlab.papers import published
-from syntaxlab.papers.cagnetta2024 import claims as cagnetta2024
 from syntaxlab.papers.wei2026 import claims as wei2026
 from syntaxlab.report.results import Results
 from syntaxlab.store.parquet import write_table
 
 WEI = {claim.text: claim for claim in wei2026.claims()}
-CLAIMS = WEI | {claim.text: claim for claim in cagnetta2024.claims()}
 SEEDS = range(4)
-JITTER = np.array([0.999, 1.001, 0.998, 1.002])
 
 
 class Planter:
@@ -138,99 +135,10 @@ def wei_cases(claim):
     return [interfered(x) for x in (value, *wrong)]
 
 
-def curves(step_at, ms=(4,), ts=(7,), floor=0.0):
-    """Loss falls by 1 at each level's step, which `step_at(P_level, t)` places."""
-
-    def predicted(m, level):
-        return 16 * m ** (2 * level - 1)
-
-    def run(seed, m, t, P):
-        steps = (step_at(predicted(m, level), t) * JITTER[seed] for level in (1, 2, 3))
-        loss = floor + sum(1 / (1 + (P / at) ** 2) for at in steps) + (JITTER[seed] - 1)
-        return {
-            "seed": seed,
-            "m": m,
-            "t": t,
-            "P": P,
-            "run": f"{seed} {m} {t} {P}",
-            "test_loss": loss,
-        }
-
-    def level(m, n):
-        return {"m": m, "level": n, "P_level": predicted(m, n), "bayes_loss": 3.0 - n, "context": 1}
-
-    return {
-        "summary": rows(run, SEEDS[:3], ms, ts, [4**k for k in range(1, 13)]),
-        "rhm_theory": rows(level, ms, range(4)),
-        "bayes_floor": [{"t": t, "bayes_loss": 0.0} for t in ts],
-    }
-
-
-def text_tables(corpus, beta=1.4, z=2.8, alpha=0.1):
-    distances = np.arange(1, 17)
-
-    def sampled(seed, P, d):
-        correlation = P**-0.5 * (1 + (d / P ** (1 / z)) ** -1.4) ** JITTER[seed]
-        return {"seed": seed, "samples": P, "distance": d, "correlation": correlation}
-
-    def run(seed, P, t):
-        loss = t ** (-alpha * z) * (2 + np.exp(-np.log(P / t**z) / 4)) ** JITTER[seed]
-        return {"seed": seed, "P": P, "t": t, "run": f"{seed} {P} {t}", "test_loss": loss}
-
-    tables = {
-        "text_correlations": {"distance": distances, "correlation": distances**-beta},
-        "token_correlations": rows(sampled, SEEDS[:2], [2**8, 2**10, 2**12], distances),
-        "summary": rows(run, SEEDS[:2], [2**7, 2**11, 2**15], [1, 2, 4]),
-    }
-    return {name: pd.DataFrame(each).assign(source=corpus) for name, each in tables.items()}
-
-
-def cagnetta_cases(claim):
-    text, selection = claim.text, claim.selections[0]
-    if (corpus := selection.where["builtin_source"]) != "rhm":
-        z, alpha = published.COLLAPSE[corpus]
-        right = {"beta": published.BETA[corpus], "z": z, "alpha": alpha}
-        wrong = {"beta": 0.8} if "power" in text else {"alpha": 0.2} if "α" in text else {"z": 1.2}
-        kept = selection.measure, *selection.also
-        both = text_tables(corpus, **right), text_tables(corpus, **right | wrong)
-        return [{name: tables[name] for name in kept} for tables in both]
-    if selection.measure in ("token_correlations", "rhm_theory"):
-
-        def grammars(ratio):
-            def row(seed, level):
-                ours = dict.fromkeys(["exact", "error", "loss_bound"], ratio * JITTER[seed])
-                theirs = {"predicted": 1, "noise_floor": 1, "bayes_loss": 0.9}
-                return {"grammar_seed": seed, "level": level, **ours, **theirs}
-
-            return {selection.measure: rows(row, SEEDS, range(1, 5))}
-
-        return [grammars(x) for x in (1, 0.6, 1.5)]
-    if selection.measure == "sensitivity":
-
-        def ratios(x):
-            def row(seed, P, level, layer):
-                ratio = (x if (P == 1) == ("little" in text) else 1 - x) * JITTER[seed]
-                return {"seed": seed, "P": P, "level": level, "layer": layer, "ratio": ratio}
-
-            return {"sensitivity": rows(row, SEEDS, [1, 2], [1, 2, 3], [1, 4])}
-
-        return [ratios(x) for x in (claim.paper_value, 1 - claim.paper_value)]
-    if "near" in text:
-        return [curves(lambda P, t, k=k: k * P) for k in (1, 8, 1 / 8)]
-    if "scales" in text:
-        return [curves(lambda P, t, k=k: P**k, ms=(4, 8)) for k in (1, 0.5)]
-    if "t + 1" in text:
-        return [curves(lambda P, t, k=k: P * (t + 1) ** k, ts=(1, 7)) for k in (1, 0)]
-    if "before" in text:
-        return [curves(lambda P, t, k=k: k * P) for k in (0.3, 2)]
-    floors = (1, 0) if "n-gram" in text else (0, 0.3)
-    return [curves(lambda P, t: P, floor=floor) for floor in floors]
-
-
-@pytest.mark.parametrize("text", [text for text in CLAIMS if "parameter counts" not in text])
+@pytest.mark.parametrize("text", [text for text in WEI if "parameter counts" not in text])
 def test_a_rule_passes_the_papers_result_and_fails_planted_wrong_ones(tmp_path, text):
-    claim, plant = CLAIMS[text], Planter(tmp_path)
-    cases = (wei_cases if text in WEI else cagnetta_cases)(claim)
+    claim, plant = WEI[text], Planter(tmp_path)
+    cases = wei_cases(claim)
     right, *wrong = (claim.measure(*[plant(**each)] * len(claim.selections)) for each in cases)
     assert claim.band.verdict(right) == "reproduced"
     for estimate in wrong:

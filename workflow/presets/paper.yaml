@@ -12,8 +12,10 @@ studies:
   # Cagnetta & Wyart's grammars and depths, with 8 seeds. Their widths and rates were not available
   # to us: 512 is the width in their notebook, and none of these rates is tuned.
   steps: {v: 32, m: [8, 11], width: 512, heads: 16, batch: 128, steps: 200000, P: 2^7..2^22, max_seeds: 8}
-  third_step: &cnn {width: 512, optimizer: sgd, lr: 0.1, batch: 128, steps: 200000, patience: 5, max_seeds: 8}
-  sensitivity: {<<: *cnn, P: 2^6..2^20}
+  grouping: {P: 2^7..2^22, max_seeds: 8}
+  sensitivity: &cnn
+    {width: 512, optimizer: sgd, lr: 0.1, batch: 128, steps: 200000, patience: 5, max_seeds: 8, P: 2^6..2^20}
+  third_step: {<<: *cnn, s: 3, v: 11, m: 8, P: 2^7..2^19}
   rules: {<<: *cnn, m: [8, 11, 16, 23], t: 26, P: 2^6..2^22}
   context: {<<: *cnn, P: 2^6..2^16}
   text: {layers: 3, width: 256, steps: 50000, t: [1, 2, 3, 5, 7, 11, 15], P: 2^8..2^18}

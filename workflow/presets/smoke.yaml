@@ -37,6 +37,7 @@ studies:
   theory_deep: {grammar_seed: [0, 1]}
   steps: &curves {steps: 10, held_out: 64, P: [2^6, 2^8]}
   third_step: *curves
+  grouping: {held_out: 64, P: [2^6, 2^8], measures: {symbol_recovery: {strings: 64}}}
   sensitivity: *curves
   rules: *curves
   context: *curves

@@ -10,6 +10,7 @@ from syntaxlab.papers.cagnetta2024.figures.captions import about_training, capti
 from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import saturation as tables
 from syntaxlab.papers.cagnetta2024.tables.collapses import matching, text_runs
+from syntaxlab.report.figures.panels import panel_legend
 from syntaxlab.report.figures.series import Series, facets
 from syntaxlab.report.figures.style import (
     DOT,
@@ -70,8 +71,7 @@ def context_scaling(results: Results) -> Captioned:
         right.set_ylabel("P at which it saturates")
         for ax in left, right:
             ax.set_title(literal(title))
-            entries = dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True))
-            ax.legend(entries.values(), entries, fontsize="x-small", ncols=1 + (ax is left))
+            panel_legend(ax, ncols=2 if ax is left else 1)
     text = caption(
         "Left: the share of the loss with t tokens of context that the best longer context saves. "
         f"A context saturates where this passes {tables.GAIN:.0%} for good. Right: that size for "

@@ -148,7 +148,7 @@ def text(results: Results, corpus: str) -> Captioned:
         loss_axes(lower[0])
         lower[0].set_title("Losses")
         panel_legend(lower[0])
-        lower[1].legend()
+        panel_legend(lower[1])
     name = STAND_INS.get(corpus, corpus)
     figure.suptitle(literal(name))
     text = caption(
