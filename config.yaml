@@ -131,7 +131,7 @@ studies:
      max_seeds: 3, makes: [rhm_sensitivity, sensitivity_falls]}
   rules:
     {source: rhm, L: 3, s: 3, v: 11, m: [6, 8, 11], t: 8, model: cnn, width: 128, batch: 128, steps: 5000,
-     P: 2^6..2^16, patience: 3, max_seeds: 2,
+     P: 2^6..2^15, patience: 3, max_seeds: 3,
      makes: [cnn_learning_curves, cnn_first_step, cnn_second_step, loss_steps]}
   context:
     {source: rhm, L: 3, s: 3, v: 11, m: 11, model: cnn, t: [2, 8, 26], P: 2^6..2^12, patience: 3,

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from syntaxlab.papers.cagnetta2024.rules import Rule
-from syntaxlab.papers.rules import Claim, Premise, pick
+from syntaxlab.papers.rules import Claim, Null, Premise, pick
 from syntaxlab.papers.selection import Selection
 from syntaxlab.report.results import Results
 
@@ -37,11 +37,12 @@ def ruled(
     rows: Reader,
     selections: list[Selection],
     figure: str,
-    **more: Any,
+    null: Null | None = None,
+    premise: Premise | None = None,
 ) -> Claim:
     """Return the claim that `rule` decides on `rows`, unless its models are undertrained.
 
-    `more` holds further fields of the `Claim`.
+    A `premise` replaces that condition.
     """
     trained = Premise(CONVERGE, lambda *results: not rule.is_undertrained(rows(*results)))
     return Claim(
@@ -52,5 +53,7 @@ def ruled(
         lambda *results: rule.estimate(rows(*results)),
         selections,
         figure=figure,
-        **{"premise": trained, "fewest_seeds": FEWEST_SEEDS} | more,
+        null=null,
+        premise=premise or trained,
+        fewest_seeds=FEWEST_SEEDS,
     )

@@ -1,5 +1,7 @@
 """The training set size at which each context saturates, on characters and on words."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -45,7 +47,7 @@ def _draw_sizes(ax: Axes, each: Series, sizes: pd.DataFrame, z: float) -> None:
     t, is_bound = sizes["t"].astype(float), sizes["P_step"].isna() & (sizes["P_least"] > 0)
     x = t * 1.1**each.place
     ax.plot(x, sizes["P_step"], ls="", label=each.label, **each.look)
-    arrow = {"marker": r"$\uparrow$", "markersize": 9, "color": each.colour}
+    arrow: dict[str, Any] = {"marker": r"$\uparrow$", "markersize": 9, "color": each.colour}
     ax.plot(x[is_bound], sizes["P_least"][is_bound], ls="", **arrow)
     start, ends = np.exp(np.log(sizes["P_step"][t == t.min()]).mean()), t.agg(["min", "max"])
     ax.plot(ends, start * (ends / t.min()) ** z, "--", color=each.colour, lw=0.9)

@@ -1,5 +1,7 @@
 """The sizes at which correlations reveal each level, beside those at which models take its step."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -22,8 +24,8 @@ from syntaxlab.report.results import Results
 
 def _draw_sizes(ax: Axes, each: Series, rows: pd.DataFrame, label: str, fill: str) -> None:
     """Draw each seed's size for each step, or an arrow at the bound on a size that is unknown."""
-    x, look = rows["level"] + 0.7 * each.place, {"ls": "", "color": each.colour, "mfc": fill}
-    x += 0.2 * each.share * (1 if fill == "none" else -1)
+    look: dict[str, Any] = {"ls": "", "color": each.colour, "mfc": fill}
+    x = rows["level"] + 0.7 * each.place + 0.2 * each.share * (1 if fill == "none" else -1)
     ax.plot(x, rows["P_step"], marker=each.marker, markersize=5, label=label, **look)
     if (unknown := rows["P_step"].isna() & (rows["P_least"] > 0)).any():
         ax.plot(x[unknown], rows["P_least"][unknown], marker=r"$\uparrow$", markersize=9, **look)

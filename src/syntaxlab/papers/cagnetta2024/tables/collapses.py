@@ -158,4 +158,4 @@ def collapses(results: Results) -> pd.DataFrame:
     several context lengths. Seeds are averaged first.
     """
     families = _families(results, by_seed=False)
-    return _as_table([row | _other_exponents(results, row, curves) for row, curves in families])
+    return _as_table([{**row, **_other_exponents(results, row, each)} for row, each in families])
