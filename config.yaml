@@ -121,7 +121,7 @@ studies:
      steps: 3000, max_seeds: 3, makes: [rhm_learning_curves, loss_steps]}
   third_step:
     {source: rhm, L: 3, s: 2, v: 24, m: 6, model: [cnn, ngram, grouping], width: 128, batch: 128, steps: 10000,
-     P: [2^7, 2^9, 2^11, 2^13..2^17], patience: 3, max_seeds: 3,
+     P: [2^7, 2^9, 2^11, 2^13..2^16], patience: 3, max_seeds: 3,
      makes: [cnn_learning_curves, recovery_and_steps, loss_steps]}
   grouping:  # the learner of §4.1 needs no training, so it runs on the paper's own grammars
     {source: rhm, L: 3, s: 2, v: 32, m: [8, 11], model: grouping, P: [2^8..2^19, 2^21], max_seeds: 3,
