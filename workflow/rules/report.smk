@@ -25,7 +25,7 @@ rule figure:
     input:
         lambda wildcards: plan.after(f"figures/{wildcards.name}"),
     output:
-        multiext(plan.path("figures/{name}"), ".png", ".pdf"),
+        multiext(plan.path("figures/{name}"), ".png", ".pdf", ".parquet"),
     log:
         plan.path("logs/published/figures/{name}.log"),
     wildcard_constraints:

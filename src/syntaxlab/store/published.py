@@ -11,14 +11,15 @@ from syntaxlab.store.atomic import replacing
 from syntaxlab.store.attempts import write_mark
 
 KEPT, RECEIPTS = "published", "plans/published"
-ENDINGS = {"tables": (".parquet",), "figures": (".png", ".pdf"), "report": (".html",)}
+#: A figure's Parquet file holds the numbers that it shows.
+ENDINGS = {"tables": (".parquet",), "figures": (".png", ".pdf", ".parquet"), "report": (".html",)}
 #: The suffix on the stamp of an output that lacks the results of a failed job. No plan asks for
 #: such a stamp, so the output is made again.
 INCOMPLETE = "-incomplete"
 
 
 def files_of(name: str) -> list[str]:
-    """Return the file names of a table, figure or report: a PNG and a PDF for "figures/loss"."""
+    """Return the file names of a table, figure or report, given a name such as "figures/loss"."""
     return [name + ending for ending in ENDINGS[name.partition("/")[0]]]
 
 

@@ -1,4 +1,4 @@
-"""Write a figure as PNG and PDF. The PNG carries the caption, for the report."""
+"""Write a figure as PNG and PDF, and its numbers as Parquet. Each file carries the caption."""
 
 import logging
 import warnings
@@ -7,15 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import pyarrow as pa
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.report.figures.fonts import coverage
+from syntaxlab.report.figures.numbers import numbers_of
 from syntaxlab.report.figures.style import THEME, Captioned, literal
 from syntaxlab.report.gaps import gaps
 from syntaxlab.report.results import Results
 from syntaxlab.store.atomic import replacing
+from syntaxlab.store.parquet import write_table
 
 
 def _draw(make: Callable[[], Captioned], results: Results) -> Captioned:
@@ -53,13 +56,16 @@ def save(draw: Callable[[], Captioned], files: list[Path]) -> None:
             caption = f"{caption} {fonts.notice}"
             logging.getLogger(__name__).warning("note: in a figure: %s", fonts.notice)
             warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        numbers = pa.Table.from_pandas(numbers_of(figure), preserve_index=False)
         _fix_layout(figure)
         notes: dict[str, dict[str, Any]] = {
             "png": {"Description": caption},
             "pdf": {"Subject": caption, "CreationDate": None},
         }
         for path in files:
-            kind = path.suffix[1:]
+            if (kind := path.suffix[1:]) == "parquet":
+                write_table(path, numbers, {"caption": caption})
+                continue
             with replacing(path) as partial:
                 figure.savefig(partial, format=kind, dpi=150, metadata=notes[kind])
 
