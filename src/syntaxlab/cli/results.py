@@ -70,6 +70,14 @@ def export(
         Option("--output", "-o", help="The file to write. By default, the table is printed."),
     ] = None,
     columns: Annotated[str, Option(help="The columns to keep, separated by commas.")] = "",
+    mean_sd: Annotated[
+        bool,
+        Option(
+            "--mean-sd",
+            help="Give each score's mean ± standard deviation over seeds, in one row for the "
+            "runs that differ in nothing else.",
+        ),
+    ] = False,
     verbatim: Annotated[
         bool, Option("--verbatim", help="In CSV, put no ' before text that looks like a formula.")
     ] = False,
@@ -79,17 +87,26 @@ def export(
     """Print or save a results table as CSV, LaTeX or Markdown."""
     from syntaxlab.api import load_table
     from syntaxlab.report import export as formats
+    from syntaxlab.report.tables.seed_means import seed_means, with_plus_minus
+    from syntaxlab.store.parquet import read_metadata
 
     if output and not (form := form or _BY_SUFFIX.get(output.suffix.lower())):
         raise InputError(f"{output}: the name must end in .csv, .tex or .md. Or give --format.")
-    frame = load_table(table, _folder(configfile, results))
-    wanted = [name.strip() for name in columns.split(",") if name.strip()] or list(frame)
+    frame = load_table(table, folder := _folder(configfile, results))
+    wanted = [name.strip() for name in columns.split(",") if name.strip()]
     if unknown := next((name for name in wanted if name not in frame), None):
         raise InputError(f"{table} has no column {unknown!r}.{suggestion(unknown, frame)}")
-    if form in (None, Format.CSV):
-        text = formats.csv(frame[wanted], verbatim)
+    is_csv = form in (None, Format.CSV)
+    if mean_sd:
+        choose = read_metadata(folder / f"tables/{table}.parquet").get("choose", {})
+        frame, scores = seed_means(frame, choose, wanted)
+        frame = frame if is_csv else with_plus_minus(frame, scores)
+    elif wanted:
+        frame = frame[wanted]
+    if is_csv:
+        text = formats.csv(frame, verbatim)
     else:
-        text = (formats.latex if form == Format.LATEX else formats.markdown)(frame[wanted])
+        text = (formats.latex if form == Format.LATEX else formats.markdown)(frame)
     if output:
         output.write_text(text, encoding="utf-8")
     else:

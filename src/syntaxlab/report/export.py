@@ -13,6 +13,7 @@ _LATEX = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
     | {"[": "{[}", "]": "{]}", "*": "{*}", "–": "--", "∞": r"$\infty$", "−": "$-$"}
     | {"→": r"$\to$", "α": r"$\alpha$", "β": r"$\beta$", "√": r"$\surd$", "×": r"$\times$"}
+    | {"±": r"$\pm$"}
 )
 
 

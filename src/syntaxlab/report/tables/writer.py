@@ -33,4 +33,9 @@ def write(
     except NotApplicable as reason:
         frame = pd.DataFrame({"study": pd.array([], "string")})
         metadata = {**metadata, "skipped": str(reason)}
+    if results.choose:  # a mean over seeds must know that these settings may differ between them
+        choose = {
+            study: [*published_names(names).values()] for study, names in results.choose.items()
+        }
+        metadata = {**metadata, "choose": choose}
     write_table(files[0], pa.Table.from_pandas(frame, preserve_index=False), metadata)
