@@ -8,6 +8,7 @@ shown for A alone or B alone. An average of A with any B is neither.
 import numpy as np
 import pandas as pd
 import pytest
+from drawn import rounded
 from planted import OF_SOURCE, SETTINGS, planted
 
 from syntaxlab.config.artifacts import FIGURES, TABLES
@@ -58,11 +59,6 @@ def _make(spec, conditions):
     return call(load(spec.target), {"results": results, "corpus": "mine"}, {})
 
 
-def _rounded(arrays):
-    values = np.concatenate([np.ma.filled(np.ravel(each).astype(float), np.nan) for each in arrays])
-    return set(values[np.isfinite(values)].round(9))
-
-
 def _drawn(figure, axis=1):
     """Return every value that a figure shows along one axis, or as a colour."""
     found = []
@@ -71,7 +67,7 @@ def _drawn(figure, axis=1):
         found += [path.vertices[:, axis] for each in ax.collections for path in each.get_paths()]
         found += [image.get_array() for image in ax.images]
         found += [bars.datavalues for bars in ax.containers if hasattr(bars, "datavalues")]
-    return _rounded(found)
+    return rounded(found)
 
 
 def _check(numbers, spec, shows_all=True):
@@ -107,7 +103,7 @@ def test_a_table_averages_only_over_seeds(name):
     def numbers(conditions):
         table = _make(TABLES[name], conditions)
         table = table.drop(columns=["difference", "p_value", *SETTINGS], errors="ignore")
-        return _rounded([table.select_dtypes("float64")])
+        return rounded([table.select_dtypes("float64")])
 
     if name == "comparison_pairs":  # it has no row for one condition alone
         assert len(_make(TABLES[name], [BASE, *OF_RUNS[:1]])) == 6  # of two lengths at two P
@@ -128,7 +124,7 @@ def test_findings_average_only_over_seeds():
     def numbers(conditions):
         table = findings(planted(measures, conditions))
         assert set(table["seeds"]) == {2} and table["topic"].nunique() == 8
-        return _rounded([table["mean"]])
+        return rounded([table["mean"]])
 
     _check(numbers, None)
 
@@ -137,7 +133,7 @@ def test_a_setting_that_one_study_chooses_is_still_kept_apart_in_another():
     conditions = [(study, "AB"[k], {"lr": k}) for study in ("chooses", "sweeps") for k in (0, 1)]
     results = planted(["summary", "log", "whole_test"], conditions, {"chooses": ["lr"]})
     labels = [each.label for each in series(results, results["log"], ["P"])]
-    assert labels == ["lr = chosen", "lr = 0", "lr = 1"]
+    assert labels == [f"learning rate = {value}" for value in ("chosen", 0, 1)]
     assert comparison(results)["study"].value_counts().to_dict() == {"chooses": 2, "sweeps": 4}
 
 
@@ -150,7 +146,7 @@ def test_a_run_that_two_studies_share_is_counted_once_and_labels_name_only_what_
     ]
     results = planted(["summary", "variance"], conditions)
     drawn = {each.label: len(each.rows) for each in series(results, results["variance"], ["P"])}
-    assert drawn == {"width = 4, batch = 8": 4, "width = 8": 4, "width = 4, batch = 4": 4}
+    assert drawn == {"width = 4, batch size = 8": 4, "width = 8": 4, "width = 4, batch size = 4": 4}
 
 
 def test_a_mean_is_refused_unless_its_rows_differ_only_in_their_seeds():

@@ -50,6 +50,7 @@ measures:
         ("docs/fine-tuning.md", "results/figures/mine/fine_tuning.png"),
         ("docs/test-sets.md", "results/figures/tests.png"),
         ("docs/transduction.md", "results/figures/mine/transduction.png"),
+        ("docs/figures.md", "losses.tex"),
         ("docs/comparison.md", "comparison.tex"),
         ("docs/python.md", "grid.gif"),
         ("docs/beyond.md", "nested.png"),

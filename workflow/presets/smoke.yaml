@@ -10,6 +10,9 @@ measures:
   sensitivity: {strings: 64}
   tree_alignment: {strings: 20}
 
+figures:
+  smoke_scaling: {table: language_model, x: P, y: kl, fit: power_law}
+
 studies:
   main: &membership
     steps: 20
@@ -75,7 +78,7 @@ studies:
      tests: {deep: {depth: 1..2}, pairs: anbn_pairs.csv}, makes: [tests]}
   smoke_data_steps:
     {<<: *curves, source: rhm, L: 2, v: 4, m: 2, task: next_token, model: lstm, batch: 16,
-     makes: [data_steps], measures: *of_language_models}
+     makes: [data_steps, sweep, smoke_scaling], measures: *of_language_models}
   smoke_root:
     {source: rhm, task: root, v: 4, m: 2, model: mlp, steps: 60, held_out: 32, P: [2, 256],
      makes: [sample_complexity]}

@@ -20,7 +20,7 @@ _MODULES = (
 )  # fmt: skip
 
 FIGURES = {name: figure for module in _MODULES for name, figure in module.FIGURES.items()}
-FIGURES = {name: FIGURES[name] for name in ("tests", "fine_tuning")} | FIGURES  # these go first
+FIGURES = {name: FIGURES[name] for name in ("sweep", "tests", "fine_tuning")} | FIGURES  # first
 FIGURES |= wei2026.JUDGED_FIGURES
 TABLES = {name: table for module in _MODULES for name, table in module.TABLES.items()}
 # A measure's rows are published under its own name, unless its family gives them another name.

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from syntaxlab.config.keys import OfRunMeasure, OfStudy, OfTest, TopLevel
+from syntaxlab.config.keys import OfPlot, OfRunMeasure, OfStudy, OfTest, TopLevel
 from syntaxlab.measures.registry import MEASURES
 from syntaxlab.measures.run_keys import RUN_SPECS
 from syntaxlab.spec.settings import Spec
@@ -60,10 +60,14 @@ def config_schema() -> Schema:
     test = {"anyOf": [_TEXT, {"allOf": [of_run, _mapping(_settings([OfTest]), True)]}]}
     tests = {"anyOf": [_TEXT, {"type": "array", "items": _TEXT}, _mapping({}, test)]}
     study = _mapping({**_settings([OfStudy]), "measures": of_measures, "tests": tests}, True)
+    plot = {  # each of these takes one value, and not a list
+        name: {"description": each["description"], **each["anyOf"][0]}
+        for name, each in _settings([OfPlot]).items()
+    }
     sections = {
         "models": _mapping({}, {"allOf": [of_run, _mapping(kind, True)]}),
         "measures": of_measures,
-        "figures": _mapping({}, {"anyOf": [_TEXT, _mapping(kind, True)]}),
+        "figures": _mapping({}, {"anyOf": [_TEXT, _mapping(kind | plot, True)]}),
         "studies": _mapping({}, {"allOf": [of_run, study]}),
         "extra": {"description": "Settings that syntaxlab leaves to your own Snakemake rules"},
     }

@@ -37,6 +37,16 @@ class TopLevel(Spec):
         bool,
         setting("Whether to [keep results](cluster.md#what-runs-again) after the code is edited"),
     ] = False
+    figure_width: Annotated[
+        Annotated[float, Field(ge=2, le=40)] | None,
+        setting(
+            "The exact [width of every figure](figures.md#the-width), in inches. By default, each "
+            "figure is as wide as its panels need."
+        ),
+    ] = None
+    style: Annotated[
+        Text | None, setting("A Matplotlib [style file](figures.md#your-own-style) for all figures")
+    ] = None
 
 
 class OfStudy(Spec):
@@ -61,6 +71,20 @@ class OfEntry(Spec):
     """The config key `kind`, which selects the code for a named model, measurement or figure."""
 
     kind: Text
+
+
+class OfPlot(Spec):
+    """The config keys of a figure that draws one column of a table against another."""
+
+    table: Annotated[Text, setting("The table to draw. By default it is `runs`.")]
+    x: Annotated[Text, setting("The column along the x axis, such as a swept setting")]
+    y: Annotated[Text, setting("The column along the y axis, such as a score")]
+    hue: Annotated[Text, setting("A column whose values each get their own line")]
+    panel: Annotated[Text, setting("A column whose values each get their own panel")]
+    fit: Annotated[
+        Literal["power_law"],
+        setting("A law to fit to each line. Its exponent goes in the table `fits`."),
+    ]
 
 
 class OfTest(Spec):

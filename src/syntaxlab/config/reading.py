@@ -10,6 +10,7 @@ from typing import Any
 from syntaxlab.config import sources
 from syntaxlab.config.artifacts import FIGURES, TABLES
 from syntaxlab.config.document import Document, Key
+from syntaxlab.config.figures import read_plot, read_style
 from syntaxlab.config.init_from import init_from_axes, with_parents
 from syntaxlab.config.inputs import Inputs
 from syntaxlab.config.keys import OfEntry, OfRunMeasure, OfStudy, TopLevel
@@ -23,6 +24,7 @@ from syntaxlab.measures.run_keys import MODEL_SPECS, RUN_SPECS
 from syntaxlab.models.pretrained.finding import find_checkpoint
 from syntaxlab.models.pretrained.specs import PREFIX, NoSource, pretrained_spec
 from syntaxlab.models.specs import MODELS
+from syntaxlab.report.specs import LOSSES
 from syntaxlab.sources.corpora import FALLBACK
 from syntaxlab.spec.abilities import PRETRAINED
 from syntaxlab.spec.base import Source
@@ -30,7 +32,7 @@ from syntaxlab.spec.user import UserCode, user_measure_spec, user_model_spec
 
 SECTIONS = ("models", "measures", "figures", "studies")
 #: The workflow itself writes or reads the tables of these names, so no measure may take one.
-RESERVED_TABLES = (*RUN_FILES, "runs", "claims", "findings")
+RESERVED_TABLES = (*RUN_FILES, "runs", "claims", "findings", "fits")
 #: The settings that only models have. A user's model may take values that no built-in one does.
 _MODEL_KEYS = {name for spec in MODEL_SPECS for name in spec.settings()} - {
     name for spec in RUN_SPECS if spec not in MODEL_SPECS for name in spec.settings()
@@ -75,7 +77,11 @@ class Config:
         self.models |= {name: self._model(name) for name in self._names("models")}
         self.measures = {name: MeasureChoice(name, specs) for name, specs in MEASURES.items()}
         self.measures |= {name: self._measure(name) for name in self._names("measures")}
-        self.figures = {name: self._figure(name) for name in self._names("figures")}
+        self.figures = {n: self._figure(n) for n in self._names("figures") if self._is_code(n)}
+        tables = {*TABLES, *(name for name, measure in self.measures.items() if measure.user)}
+        plots = (name for name in self._names("figures") if name not in self.figures)
+        self.plots = {name: read_plot(document, name, tables) for name in plots}
+        self.figure_width, self.style = top_level(document, "figure_width"), self._style()
         defined = self._names("studies")
         selected = self._axis(("run",), top.get("run", "all"), [TopLevel]).values
         self._check_among(("run",), selected, ["all", *defined], "study")
@@ -200,6 +206,22 @@ class Config:
         self._check_among(key, [name], MEASURES, "measure")
         return self._with_axes(key, self.measures[name])
 
+    def _style(self) -> dict[str, str]:
+        """Return the Matplotlib settings in the user's style file, if the config names one."""
+        if (name := top_level(self.document, "style")) is None:
+            return {}
+        with self.document.blaming(key := ("style",)):
+            return read_style(self.document.locate(key, name))
+
+    def _is_code(self, figure: str) -> bool:
+        """Return whether `figures: <figure>` names a function, and not a table and its columns."""
+        value = self.document.mapping(("figures",))[figure]
+        return not isinstance(value, dict) or "kind" in value
+
+    def named_in_makes(self, study: str) -> list[str]:
+        """Return the figures, tables and measures that a study lists under `makes`, as written."""
+        return self._listed(study, "makes")
+
     def _figure(self, name: str) -> UserFigure:
         """Return the user's plotting function and its arguments, from `figures: <name>`."""
         key, value = ("figures", name), self.document.mapping(("figures",))[name]
@@ -265,14 +287,13 @@ class Config:
     def _makes(self, names: list[str]) -> list[str]:
         """Return the output `names`, with each user-defined figure replaced by its inputs.
 
-        A figure's inputs are the results tables that its plotting function takes as arguments.
-        Other names are kept, and the result is sorted.
+        A figure's inputs are the table that it plots, or those that its function takes as
+        arguments. Other names are kept, and the result is sorted.
         """
         tables = {*TABLES, *self.measures}
-        each = (
-            self.figures[n].code.parameters & tables if n in self.figures else {n} for n in names
-        )
-        return sorted(set().union(*each))
+        inputs = {name: each.code.parameters & tables for name, each in self.figures.items()}
+        inputs |= {name: frozenset([plot.table]) for name, plot in self.plots.items()}
+        return sorted(set().union(*(inputs.get(name, {name}) for name in names)))
 
     def _study(self, name: str) -> Study:
         """Return the study (a named experiment) that the config defines under `studies: <name>`."""
@@ -293,7 +314,7 @@ class Config:
                 document.refuse(key, "a study needs a source, such as `source: arithmetic`.")
             if not document.mapping(key).get("tests"):
                 document.refuse(key, "a study of pretrained models needs tests or a source.")
-        makeable = [*FIGURES, *TABLES, *self.measures, *self.figures]
+        makeable = [*FIGURES, *TABLES, *self.measures, *self.figures, *self.plots]
         self._check_among((*key, "makes"), listed("makes"), makeable, "figure, table or measure")
         layers = axes, *(model.axes for model in models)
         swept = [setting for layer in layers for setting, axis in layer.items() if axis.listed]
@@ -321,6 +342,11 @@ class Config:
             makes=sorted({*makes, "tests"}) if makes and tests else makes or None,
             choose=sorted(listed("choose")),
             tests=tests,
+            wants_floors=any(
+                self.plots[name].columns["y"] in LOSSES
+                for name in listed("makes")
+                if name in self.plots
+            ),
             device=single("device", self._hardware["device"]),
             threads=single("threads", self._hardware["threads"]),
         )

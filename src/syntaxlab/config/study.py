@@ -59,6 +59,15 @@ class UserFigure:
     arguments: dict[str, Any]  # the function's other arguments are tables
 
 
+@dataclass(frozen=True)
+class TablePlot:
+    """A figure that draws one column of a table against another, with no code from the user."""
+
+    table: str
+    columns: dict[str, str]  # the column for `x` and for `y`, and any for `hue` and `panel`
+    fit: str | None
+
+
 @dataclass(frozen=True, eq=False)
 class TestFile:
     """A parsed file of test data, with the path of the stored copy that workflow jobs read."""
@@ -95,5 +104,6 @@ class Study:
     makes: list[str] | None  # the figures, tables and measures wanted; None for all that apply
     choose: list[str]  # the swept settings whose best value is chosen by validation loss
     tests: list[TestChoice]
+    wants_floors: bool  # `makes` names a plot of a loss, which shows its floor where that is known
     device: str
     threads: int

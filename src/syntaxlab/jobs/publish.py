@@ -1,5 +1,6 @@
 """Make a table, a figure or the report under its version's hash, and copy it to a fixed path."""
 
+import functools
 import logging
 import tempfile
 from pathlib import Path
@@ -47,7 +48,8 @@ def _write(
     extra keyword arguments for the function that makes the table, figure or page.
     """
     offered = {"results": results, **job.settings, **more}
-    load(job.writer)(lambda: call(load(job.target), offered, {}), results, files, metadata)
+    write = functools.partial(load(job.writer), **job.settings.get("appearance", {}))
+    write(lambda: call(load(job.target), offered, {}), results, files, metadata)
 
 
 def publish(folder: Path, job: PublicationJob) -> None:

@@ -13,6 +13,7 @@ from syntaxlab.plan.sweep import Point, expand
 from syntaxlab.plan.test_sets import TestPlanner
 from syntaxlab.plan.units import Unit, Units
 from syntaxlab.plan.variants import taken_from_task, variants
+from syntaxlab.report.specs import FLOORS
 from syntaxlab.spec.abilities import CHART, OF_MODELS, SAMPLE, Ability
 from syntaxlab.spec.base import Measure
 from syntaxlab.store import Record
@@ -72,6 +73,7 @@ def _wanted(study: Study) -> list[MeasureChoice]:
     test sets are left out, because they are planned separately.
     """
     behind = {measure for name in study.makes or [] for measure in _measures_behind(name, study)}
+    behind |= {*FLOORS} if study.wants_floors else set()
     usual = {name for name, m in study.measures.items() if m.axes or not m.specs[0].on_request}
     planned_apart = [] if study.measures[NamedTest.name].user else [NamedTest.name]
     return [

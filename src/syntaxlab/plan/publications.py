@@ -18,9 +18,11 @@ from syntaxlab.papers import full_run, published
 from syntaxlab.plan.code import Code
 from syntaxlab.plan.descriptions import shown_settings
 from syntaxlab.plan.outputs import Outputs
+from syntaxlab.plan.plots import check_columns, plotted_studies
 from syntaxlab.plan.sweep import column_of
+from syntaxlab.report.specs import FLOORS, LOSSES
 from syntaxlab.spec.abilities import TEXT
-from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
+from syntaxlab.spec.artifacts import ANY_SETTING, ArtifactSpec, as_measured
 from syntaxlab.store import Record
 from syntaxlab.store.published import files_of
 from syntaxlab.usercode.opened_files import OpenedFiles
@@ -28,6 +30,8 @@ from syntaxlab.usercode.opened_files import OpenedFiles
 _CLAIMS = "syntaxlab.papers.table:claims"
 _FINDINGS = "syntaxlab.papers.findings:findings"
 _OWN_FIGURE = "syntaxlab.report.figures.own:own_figure"
+_PLOT = "syntaxlab.report.figures.plots:plot_of_table"
+_FITS = "syntaxlab.report.fits:fits"
 _PAGE = "syntaxlab.report.page:page"
 _OF_SOURCE = {name for name, specs in MEASURES.items() if specs[0].of_source}
 WRITERS = {
@@ -71,6 +75,13 @@ class _Publisher:
         self.outputs, self.code, self._opened = outputs, code, opened
         #: The names of the user's measures.
         self.own = sorted(name for name, measure in config.measures.items() if measure.user)
+        models = dict.fromkeys(model.name for study in config.studies for model in study.models)
+        #: What every figure's writer is told, and what is therefore in every figure's stamp.
+        self._appearance = {
+            "width": config.figure_width,
+            "style": config.style,
+            "models": [*models],
+        }
         self.digests = {
             (study, measure): digest([output[1:] for output in listed])
             for study, by_measure in outputs.items()
@@ -98,6 +109,7 @@ class _Publisher:
             "choose": {study.name: _chosen_columns(study) for study in studies if study.choose},
             "own": [measure for measure in self.own if measure in measures],
             "published": published.VALUES,
+            **({"appearance": self._appearance} if stage == "figure" else {}),
         }
         code = self.code.current(artifact.target, WRITERS[stage])
         stamp = digest([code, settings, [self.digests[read] for read in reads]])
@@ -150,6 +162,10 @@ def _default_figures(
     that the study takes.
     """
     swept = {name for name, axis in study.axes.items() if len(axis.values) > 1}
+    layers = study.axes, *(model.axes for model in study.models)
+    settings = {name for layer in layers for name, axis in layer.items() if len(axis.values) > 1}
+    if any(name != "init_from" and not name.endswith("_seed") for name in settings):
+        swept.add(ANY_SETTING)
     series = len(study.models) * len(study.sources)
     return [
         name
@@ -208,12 +224,52 @@ def _users_figure(
     return publisher.make("figure", f"figures/{name}", artifact, studies, **settings)
 
 
+def _plot(
+    name: str, config: Config, publisher: _Publisher, tables: dict[str, Publication]
+) -> Publication:
+    """Plan a figure that draws one column of a table against another."""
+    plot = config.plots[name]
+    if not (made := tables.get(plot.table)):
+        cause = f"no study makes the table {plot.table}. Name {name} in a study's `makes`."
+        config.document.refuse(("figures", name, "table"), cause)
+    studies = plotted_studies(config, name, {study for study, _ in made.reads})
+    table = {
+        "name": plot.table,
+        "target": made.target,
+        "measure": made.settings["measure"],
+        "studies": [study.name for study in studies],
+        "code": publisher.code.current(made.target),
+    }
+    floors = FLOORS if plot.columns["y"] in LOSSES else ()
+    artifact = ArtifactSpec(_PLOT, (*(measure for _, measure in made.reads), *floors))
+    settings = {"table": table, "columns": plot.columns, "fit": plot.fit}
+    figure = publisher.make("figure", f"figures/{name}", artifact, studies, **settings)
+    check_columns(config, name, publisher.outputs, figure.reads)
+    return figure
+
+
+def _fits(config: Config, publisher: _Publisher, figures: list[Publication]) -> Publication:
+    """Plan the table `fits`, which has the laws that these figures fit."""
+    plots = {
+        each.name.removeprefix("figures/"): {
+            key: each.settings[key] for key in ("table", "columns")
+        }
+        for each in figures
+    }
+    names, measures = zip(*(read for each in figures for read in each.reads), strict=True)
+    studies = [study for study in config.studies if study.name in names]
+    return publisher.make(
+        "table", "tables/fits", ArtifactSpec(_FITS, measures), studies, plots=plots
+    )
+
+
 def _report_entry(figure: Publication, tables: Collection[str]) -> Record:
     """Return what the report needs to show a figure, such as its studies and the tables to link."""
-    own = figure.target == _OWN_FIGURE
+    own = figure.target in (_OWN_FIGURE, _PLOT)
     stem, measure = figure.name.rpartition("/")[2], figure.settings["measure"]
     table = FIGURES[stem].table if stem in FIGURES and not own else None
-    linked = figure.settings["tables"] if own else [table or (stem if stem in tables else measure)]
+    table = figure.settings["table"]["name"] if figure.target == _PLOT else table
+    linked = figure.settings.get("tables", [table or (stem if stem in tables else measure)])
     return {
         "name": figure.name,
         "stamp": figure.stamp,
@@ -236,7 +292,8 @@ def publications(
     publisher, studies = _Publisher(config, outputs, code, opened), config.studies
     _refuse_shadowed(config, publisher.own)
     tables = publisher.unshadowed(TABLES) | {name: as_measured(name) for name in publisher.own}
-    figures = {k: v for k, v in publisher.unshadowed(FIGURES).items() if k not in config.figures}
+    replaced = {*config.figures, *config.plots}
+    figures = {k: v for k, v in publisher.unshadowed(FIGURES).items() if k not in replaced}
     made: list[Publication] = []
     for name, artifact in tables.items():
         shown = studies if artifact.general else _studies_asking(studies, name, artifact)
@@ -257,6 +314,10 @@ def publications(
         publisher.make("table", "tables/findings", ArtifactSpec(_FINDINGS, everything), studies)
     )
     by_name = {p.name.removeprefix("tables/"): p for p in made if p.stage == "table"}
+    made[:0] = (plots := [_plot(name, config, publisher, by_name) for name in config.plots])
+    if fitted := [each for each in plots if each.settings["fit"]]:
+        by_name["fits"] = _fits(config, publisher, fitted)
+        made.append(by_name["fits"])
     made[:0] = [_users_figure(name, config, publisher, by_name) for name in config.figures]
     contents = {
         "tables": {p.name: p.stamp for p in made if p.stage == "table"},

@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from syntaxlab.errors import NotApplicable
-from syntaxlab.report.sweep import OF_RUN, VARIED, Sweep
+from syntaxlab.report.sweep import VARIED, Sweep
 from syntaxlab.store import Record
-from syntaxlab.store.columns import OF_MEASURE
+from syntaxlab.store.columns import OF_MEASURE, OF_RUN
 from syntaxlab.store.parquet import read_table
 from syntaxlab.store.schema import from_rows
 from syntaxlab.store.summary import SUMMARY

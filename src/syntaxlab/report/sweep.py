@@ -5,18 +5,17 @@ its settings other than seeds, including those that its study does not sweep and
 not columns. Rows may be averaged only if they have the same condition.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from syntaxlab.report.labels import as_text, in_legend, setting_in_words
 from syntaxlab.store import Record
-from syntaxlab.store.columns import published_names
+from syntaxlab.store.columns import OF_MEASURE, OF_MODEL, OF_RUN
 
-#: The prefix of a run's setting in a table whose measure has a column of the same name.
-OF_RUN = "run_"
 #: Stands for a setting that has several values among the runs of one study, source and model.
 VARIED = "varied"
 #: The columns that may give a row's sample size.
@@ -34,16 +33,14 @@ def seed_columns(frame: pd.DataFrame) -> list[str]:
     return [name for name in frame if is_seed(name)]
 
 
-def _as_text(value: Any) -> str:
-    """Return a setting's value as text, in which 1 and 1.0 are the same."""
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
-def _in_label(name: str, value: str | None) -> str:
-    """Return the words for one setting in a legend, such as 'lstm' or 'width = 16'."""
-    if value is None:
-        return "final weights" if name == "at" else f"{name} = none"
-    return value if name in ("study", "source", "model") else f"{name} = {value}"
+def _distinct_words(names: Sequence[str]) -> dict[str, str]:
+    """Return the words for each setting, and say whose it is if another has the same words."""
+    words = {name: in_legend(name) for name in names}
+    counts = Counter(words.values())
+    for prefix, whose in (OF_MODEL, "model's"), (OF_MEASURE, "test's"):
+        shared = (name for name in names if name.startswith(prefix) and counts[words[name]] > 1)
+        words |= {name: f"{whose} {words[name]}" for name in shared}
+    return words
 
 
 class _Point(NamedTuple):
@@ -119,7 +116,7 @@ class Sweep:
             elif settings.get(name := column.removeprefix(OF_RUN)) == VARIED:
                 del settings[name]  # it is swept, and this row's value is None
         settings |= dict.fromkeys(self.choose.get(study, []), "chosen")
-        texts = {k: _as_text(v) for k, v in settings.items() if k not in ("study", "run")}
+        texts = {k: as_text(v) for k, v in settings.items() if k not in ("study", "run")}
         condition = {name: text for name, text in texts.items() if not is_seed(name)}
         seeds = {name: texts[name] for name in where if is_seed(name) and name in texts}
         run = where.get("run") or str(sorted(item for item in texts.items() if is_seed(item[0])))
@@ -132,10 +129,14 @@ class Sweep:
         firsts = frame[keys].iloc[np.unique(index, return_index=True)[1]]
         return [self._point(where) for where in firsts.to_dict("records")], index
 
-    def settings(self, frame: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-        """Return each row's value of the named settings as text, whether or not they are swept."""
+    def settings(self, frame: pd.DataFrame, names: Iterable[str] | None = None) -> pd.DataFrame:
+        """Return each row's value of the named settings as text, whether or not they are swept.
+
+        By default, every setting other than the seeds is returned.
+        """
         points, index = self._points(frame)
-        values = pd.DataFrame([point.condition for point in points]).filter(list(names))
+        values = pd.DataFrame([point.condition for point in points])
+        values = values if names is None else values.filter(list(names))
         return values.iloc[index].set_axis(frame.index)
 
     def without_repeats(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -170,7 +171,7 @@ class Sweep:
             # Some runs differ in what no setting records, such as the contents of a file.
             conditions = [{**point.condition, "study": point.study} for point in points]
         names.sort(key=lambda name: (name == "study", name == "P"))
-        shown = published_names(names)
+        words = _distinct_words(names)
         parts: list[tuple[str, ...]] = [()] * len(points)
         for name in (name for name in names if name not in without):
             values = defaultdict(set)
@@ -178,7 +179,9 @@ class Sweep:
                 values[parts[k], 0 if name == "model" else panels[k]].add(condition.get(name))
             ambiguous = {label for (label, _), found in values.items() if len(found) > 1}
             parts = [
-                (*label, _in_label(shown[name], each.get(name))) if label in ambiguous else label
+                (*label, setting_in_words(name, each.get(name), words[name]))
+                if label in ambiguous
+                else label
                 for label, each in zip(parts, conditions, strict=True)
             ]
         subject = next((n for n in ("model", "source") if n in frame and n not in without), "")

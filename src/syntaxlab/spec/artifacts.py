@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+#: The value of `against` for a figure that suits a sweep of whatever setting.
+ANY_SETTING = "*"
+
 
 @dataclass(frozen=True)
 class ArtifactSpec:

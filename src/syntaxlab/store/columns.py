@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from syntaxlab.store import Record
 
 OF_MODEL, OF_MEASURE = "model.", "measure."
+#: The prefix of a run's setting in a table whose measure has a column of the same name.
+OF_RUN = "run_"
 
 
 def published_names(names: Iterable[str]) -> dict[str, str]:

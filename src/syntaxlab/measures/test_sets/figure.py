@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from syntaxlab.measures.test_sets import tables
+from syntaxlab.report.figures.context import at_most
+from syntaxlab.report.figures.numbers import describe, leave_out, name_columns
 from syntaxlab.report.figures.panels import panel_legend
-from syntaxlab.report.figures.series import Series, mean_and_range, series, series_by
+from syntaxlab.report.figures.series import Series, mean_and_range, seed_dots, series, series_by
 from syntaxlab.report.figures.style import (
     GREY,
     MOST_PANELS,
@@ -21,6 +23,7 @@ from syntaxlab.report.figures.style import (
     literal,
     panels,
 )
+from syntaxlab.report.labels import in_legend, on_axis
 from syntaxlab.report.results import Results
 from syntaxlab.store.columns import OF_MEASURE
 
@@ -31,7 +34,7 @@ MOST_ROWS, MOST_LINES = 40, 16
 _DEPTH = OF_MEASURE + "depth"
 _LABELS = {
     "accuracy": "Accuracy",
-    "kl": "KL (nats per token)",
+    "kl": "KL divergence (nats per token)",
     "loss": "Loss (nats per token)",
 }
 Panel = Callable[[Axes], None]
@@ -65,7 +68,7 @@ def _named(scores: pd.DataFrame) -> pd.DataFrame:
     """Return the scores with a column `name`, which joins each test's name and settings."""
     names = scores["test"].astype(object)
     for column in _swept(scores):
-        values = f", {column.removeprefix(OF_MEASURE)} " + scores[column].astype("string")
+        values = f", {in_legend(column)} " + scores[column].astype("string")
         names = names + values.fillna("").astype(object)
     return scores.assign(name=names)
 
@@ -100,7 +103,7 @@ def _draw_sweep(ax: Axes, every: list[Series], rows: pd.DataFrame, results: Resu
         ax.axvline(edge, color=GREY, linewidth=0.8, linestyle="-.", label="limit of training")
     _chance_line(ax, rows)
     _score_axis(ax, metric)
-    ax.set_xlabel(column.removeprefix(OF_MEASURE).replace("_", " ").capitalize())
+    ax.set_xlabel(on_axis(column))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
 
 
@@ -114,11 +117,12 @@ def _draw_dots(ax: Axes, every: list[Series], rows: pd.DataFrame) -> None:
         for name, part in each.rows.groupby("name"):
             spread = np.linspace(-0.3, 0.3, len(part) + 2)[1:-1] * each.share
             y, bars = order.index(name) + 0.7 * each.place + spread, error_bars(part, metric)
-            look = {"ls": "", "elinewidth": 0.8, "label": each.label, **each.look}
-            ax.errorbar(part[metric], y, xerr=bars, **look)
+            dots = seed_dots(ax, part[metric], y, part, xerr=bars, label=each.label, **each.look)
+            describe(dots, y=name)
             if (tied := part["ties"].fillna(0).astype(float) / part["examples"]).any():
                 ends = part[metric], part[metric] + tied
-                ax.hlines(y, *ends, "#DDDDDD", linewidth=4, label="tied items", zorder=0)
+                leave_out(ax.hlines(y, *ends, "#DDDDDD", lw=4, label="tied items", zorder=0))
+                describe(dots, tied_share=tied)
     if metric == "accuracy":
         chance = rows.groupby("name")["chance"].mean()[order]
         tops = np.arange(len(order)) - 0.45
@@ -128,13 +132,14 @@ def _draw_dots(ax: Axes, every: list[Series], rows: pd.DataFrame) -> None:
     elif metric == "kl":
         ax.set_xlim(left=0)
     ax.set_yticks(range(len(order)), [literal(f"{name:.48}") for name in order])
+    name_columns(ax, y="Test")
     ax.set(xlabel=_LABELS[metric], ylim=(len(order) - 0.4, -0.6))
 
 
 def _draw_training(ax: Axes, rows: pd.DataFrame) -> None:
     """Draw one model's score on each test against the training step, averaged over seeds."""
     metric = rows["metric"].iloc[0]
-    for test in series_by(rows, rows["name"])[:MOST_LINES]:
+    for test in at_most(MOST_LINES, series_by(rows, rows["name"]), "tests over training"):
         mean_and_range(ax, test.rows, "at", metric, label=test.label, **test.look)
     _chance_line(ax, rows)
     _score_axis(ax, metric)
@@ -166,18 +171,16 @@ def _groups(scores: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, bool]]:
         )
 
 
-def _caption(scores: pd.DataFrame, shown: int, has_lines: bool, has_dots: bool) -> str:
+def _caption(scores: pd.DataFrame, shown: int, has_dots: bool) -> str:
     """Return the caption for the figure of each model's accuracy, KL or loss on each test set.
 
-    `shown` is the number of tests that fit in the figure. `has_lines` says whether any panel draws
-    curves, and `has_dots` whether any draws dots.
+    `shown` is the number of tests that fit in the figure. `has_dots` says whether any panel draws
+    dots.
     """
     tests, unknown = scores["name"].nunique(), scores["unknown_share"].max()
     sentences = ["Each model's score on the study's test sets."]
     if has_dots:
         sentences.append("Each dot is one seed, with its 95% interval over the test's items.")
-    if has_lines:
-        sentences.append("Lines are means over seeds, and bands their range.")
     if scores["metric"].eq("kl").any():
         sentences.append(
             "The KL is from the grammar's own next-token distribution, so a perfect model scores 0."
@@ -197,7 +200,7 @@ def _caption(scores: pd.DataFrame, shown: int, has_lines: bool, has_dots: bool) 
             "wrong, and their test has no loss or KL."
         )
     if shown < tests:
-        sentences.append(f"The figure shows {shown} of {tests} tests, and the table has all.")
+        sentences.append(f"The figure shows {shown} of {tests} tests, and the table tests has all.")
     return " ".join(sentences)
 
 
@@ -212,6 +215,7 @@ def tests(results: Results) -> Captioned:
     training: list[tuple[str, pd.DataFrame, Panel]] = []
     listed, has_sweep = [], False
     for title, rows, is_sweep in _groups(scores):
+        title = literal(title)
         last, snapshots = rows[rows["at"].isna()], rows[rows["at"].notna()]
         has_sweep |= is_sweep
         if len(last) and is_sweep:
@@ -224,16 +228,13 @@ def tests(results: Results) -> Captioned:
         for each in every:
             if len(part := each.within(snapshots).rows):
                 training.append((each.label, part, partial(_draw_training, rows=part)))
-    drawn = [*final, *training][:MOST_PANELS]
+    drawn = at_most(MOST_PANELS, [*final, *training], "panels")
     a_test = min(0.6, 0.16 + 0.05 * scores["run"].nunique())
     height = max([2.8 if has_sweep or training else 1.6, *(0.9 + a_test * n for n in listed)])
     figure, axes = panels(len(drawn), 2, (6.0 if listed or training else 4.2, height))
     for ax, (title, _, draw) in zip(axes, drawn, strict=True):
         draw(ax)
-        ax.set_title(literal(title), loc="left", weight="bold")
-    for ax in axes[len(final) :]:  # these have their own legends, of tests and not of models
-        for line in ax.lines:
-            line.set_label("")
+        ax.set_title(title, loc="left", weight="bold")
     legend(figure)
     shown = len({name for _, rows, _ in drawn for name in rows["name"]})
-    return Captioned(figure, _caption(scores, shown, has_sweep or bool(training), bool(listed)))
+    return Captioned(figure, _caption(scores, shown, bool(listed)))

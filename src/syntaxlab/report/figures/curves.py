@@ -5,8 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
+from syntaxlab.report.figures.floors import draw_floors
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import (
     SOURCE,
     source_title,
@@ -23,21 +24,19 @@ from syntaxlab.report.figures.style import (
     legend,
     literal,
     panels,
+    plain_log_axis,
 )
 from syntaxlab.report.results import Results
 from syntaxlab.report.sweep import seed_columns
 from syntaxlab.report.tables import curves
+from syntaxlab.report.tables.floors import with_floor
 
 
 def loss_axes(ax: Axes) -> None:
     """Set up log-log axes for test loss against the training set size P."""
     ax.set_xscale("log", base=2)
     ax.set(yscale="log", xlabel="Training examples, P", ylabel="Test loss (nats)")
-    low, high = ax.get_ylim()
-    fine = (1, 2, 3, 5) if high > 5 * low else (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
-    ax.yaxis.set_major_locator(LogLocator(subs=fine if high < 300 * low else (1,)))
-    ax.yaxis.set_major_formatter(FormatStrFormatter("%g"))
-    ax.yaxis.set_minor_formatter(NullFormatter())
+    plain_log_axis(ax.yaxis)
 
 
 def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
@@ -49,7 +48,8 @@ def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
     low, high = ax.get_xlim()
     for level, P in levels.groupby("level")["P_level"].first().items():
         if low < P < high:
-            ax.axvline(P, color=GREY, linewidth=0.6, zorder=0)
+            line = ax.axvline(P, color=GREY, linewidth=0.6, zorder=0)
+            describe(line, series=f"predicted size for level {level}")
             at_foot = "data", "axes fraction"
             ax.annotate(f"$P_{level}$", (P, height), (2, 14), at_foot, "offset points", color=GREY)
 
@@ -61,6 +61,7 @@ def _draw_theory(ax: Axes, results: Results, panel: Facet) -> None:
     each level of the grammar should be learned.
     """
     if (theory := results.get("rhm_theory")).empty or panel.rows["bayes_loss"].isna().all():
+        draw_floors(ax, panel.series, "P")
         return
     floors, bounds = set(), set()
     for each in panel.series:
@@ -91,6 +92,7 @@ def curve_panels(results: Results, table: pd.DataFrame, draw: Callable[..., obje
     If the context length is swept, each model also gets panels of its own. `draw` draws one series,
     as `mean_and_range` does.
     """
+    table = with_floor(results, table, "test_loss")
     by_model = _sweeps_context(results, table)
     groups = facets(results, table, [*SOURCE, "model"] if by_model else SOURCE, ["P"])
     figure, axes = panels(len(groups), 2 if len(groups) == 4 else 3, (4, 3.2), sharey=by_model)
@@ -117,8 +119,4 @@ def learning_curves(results: Results) -> Captioned:
         if table["bayes_loss"].notna().any()
         else " See how much data each context and model needs."
     )
-    return Captioned(
-        figure,
-        "Test loss against training set size. Lines are means over seeds, "
-        f"and bands their range.{steps}",
-    )
+    return Captioned(figure, f"Test loss against training set size.{steps}")

@@ -1,26 +1,17 @@
 """The figure `fine_tuning`: fine-tuned models beside the same models trained from scratch."""
 
-import re
 from typing import Any
 
-import pandas as pd
 from matplotlib.axes import Axes
 
 from syntaxlab.errors import NotApplicable
+from syntaxlab.report.figures.floors import draw_floors
+from syntaxlab.report.figures.numbers import name_columns
 from syntaxlab.report.figures.panels import by_source
-from syntaxlab.report.figures.series import Series, mean_and_range
+from syntaxlab.report.figures.series import Series, mean_and_range, seed_dots
 from syntaxlab.report.figures.style import Captioned, legend, panels
 from syntaxlab.report.results import Results
-
-#: Runs that differ in `init_from` are always told apart, and labels give it in these words.
-_WORDS = {r"init_from = none\b": "from scratch", "init_from = ": "fine-tuned from "}
-
-
-def _label(each: Series) -> str:
-    label = each.label
-    for pattern, words in _WORDS.items():
-        label = re.sub(pattern, words, label)
-    return label
+from syntaxlab.report.tables.floors import with_floor
 
 
 def _is_from_scratch(each: Series) -> bool:
@@ -35,15 +26,14 @@ def _look(each: Series) -> dict[str, Any]:
     return each.look | ({"markerfacecolor": "white"} if _is_from_scratch(each) else {})
 
 
-def _draw_test_losses(ax: Axes, series: list[Series], runs: pd.DataFrame) -> None:
+def _draw_test_losses(ax: Axes, series: list[Series]) -> None:
     """Draw the test loss of each run, with a column of dots for each series."""
     for x, each in enumerate(series):
-        losses = runs.loc[runs["run"].isin(each.rows["run"]), "test_loss"]
-        ax.plot([x] * len(losses), losses, linestyle="", label=_label(each), **_look(each))
-    names = [
-        _label(each).replace(", ", "\n").replace("tuned from ", "tuned from\n") for each in series
-    ]
-    ax.set_xticks(range(len(series)), names if len(series) <= 4 else [""] * len(series), size=8)
+        rows = each.rows
+        seed_dots(ax, [x] * len(rows), rows["test_loss"], rows, label=each.label, **_look(each))
+    names = [each.label.replace(", ", "\n").replace("d from ", "d from\n") for each in series]
+    ax.set_xticks(range(len(series)), names)
+    name_columns(ax, x="Model")
     ax.set(xlim=(-0.6, len(series) - 0.4), ylabel="Test loss (nats)")
     ax.margins(y=0.15)
 
@@ -56,26 +46,32 @@ def fine_tuning(results: Results) -> Captioned:
     runs, log = results["summary"], results.get("log")
     if (runs := runs[runs["status"] == "trained"]).empty:
         raise NotApplicable("no run finished training")
-    sources, across = by_source(results, runs), 1 if log.empty else 2
+    sources, across = (
+        by_source(results, with_floor(results, runs, "test_loss")),
+        1 if log.empty else 2,
+    )
     figure, axes = panels(across * len(sources), across, (3.8, 3))
     for k, (title, panel) in enumerate(sources):
         row = axes[across * k : across * (k + 1)]
-        _draw_test_losses(row[-1], panel.series, panel.rows)
+        _draw_test_losses(row[-1], panel.series)
         row[-1].set_title(f"{title}: " + ("with no training" if log.empty else "after training"))
         if log.empty:
             continue
         curves = log[["run", "step", "validation_loss"]].drop_duplicates(["run", "step"])
-        for each in panel.series:
-            rows = each.rows.drop(columns="validation_loss").merge(curves, on="run")
+        logged = [
+            each._replace(rows=each.rows.drop(columns="validation_loss").merge(curves, on="run"))
+            for each in panel.series
+        ]
+        for each in logged:
             style = {"linestyle": "--" if _is_from_scratch(each) else "-", **_look(each)}
-            mean_and_range(row[0], rows, "step", "validation_loss", **style)
+            mean_and_range(row[0], each.rows, "step", "validation_loss", **style)
+        draw_floors(row[0], logged, "step")
         row[0].set(xscale="log", xlabel="Training step", ylabel="Validation loss (nats)")
         row[0].set_title(f"{title}: during training")
     legend(figure)
     return Captioned(
         figure,
         "Models that start from pre-trained weights (filled), beside the same models trained from "
-        "scratch (hollow) on the same examples in the same order. Lines are means over seeds, "
-        "bands span the seeds, and each dot of test loss is one seed. Steps of pre-training are "
-        "not counted.",
+        "scratch (hollow) on the same examples in the same order. Each dot of test loss is one "
+        "seed. Steps of pre-training are not counted.",
     )

@@ -4,11 +4,11 @@ from contextlib import suppress
 from typing import NamedTuple
 from unicodedata import name
 
-from matplotlib import font_manager
+from matplotlib import font_manager, rcParams
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-DEFAULT_FONT = "DejaVu Sans"
+_BUNDLED_FONT = "DejaVu Sans"  # which comes with Matplotlib
 
 
 class Coverage(NamedTuple):
@@ -48,8 +48,12 @@ def coverage(figure: Figure) -> Coverage:
     """Return the fonts that the figure's text needs, after registering them with Matplotlib."""
     texts = [each.get_text() for each in figure.findobj(Text)]
     texts += [label.get_text() for ax in figure.axes for label in ax.get_xticklabels()]
-    lacking, families = {c for text in texts for c in text if not c.isspace()}, [DEFAULT_FONT]
-    lacking -= _drawn_by(font_manager.findfont(DEFAULT_FONT), lacking)
+    lacking = {c for text in texts for c in text if not c.isspace()}
+    families: list[str] = []
+    for family in *rcParams["font.family"], _BUNDLED_FONT:
+        file = font_manager.findfont(font_manager.FontProperties(family=[family]))
+        if (found := _drawn_by(file, lacking)) or family in rcParams["font.family"]:
+            families, lacking = [*dict.fromkeys([*families, family])], lacking - found
     installed = font_manager.findSystemFonts() if lacking else []
     drawn = {path: found for path in installed if (found := _drawn_by(path, lacking))}
     for path in sorted(drawn, key=_plainest_first):

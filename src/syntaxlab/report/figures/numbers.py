@@ -41,7 +41,7 @@ def describe(artist: Artist, **columns: Any) -> None:
 
 
 def leave_out(*artists: Artist) -> None:
-    """Give these artists no rows, because they are decoration or another artist has their values."""
+    """Give these artists no rows, since they are decoration or another artist has their values."""
     _DESCRIPTIONS.update(dict.fromkeys(artists))
 
 
@@ -55,14 +55,20 @@ def _plain(text: str) -> str:
     return " ".join(re.sub(r"(?<!\\)\$", "", text).replace(r"\$", "$").split())
 
 
+def _floats(values: Any) -> np.ndarray:
+    """Return the values as an array, with NaN for any that are masked."""
+    return np.asarray(np.ma.filled(np.ma.asarray(values, float), np.nan))
+
+
 def _xy(points: Any) -> pd.DataFrame:
-    values = np.ma.filled(np.ma.asarray(points, float), np.nan)
-    return pd.DataFrame(values.reshape(-1, 2), columns=["x", "y"])
+    return pd.DataFrame(_floats(points).reshape(-1, 2), columns=["x", "y"])
 
 
 def _ends(lines: LineCollection) -> np.ndarray:
     """Return the first and last point of each line, as an array [line, 2 ends, 2 coordinates]."""
-    return np.array([path.vertices[[0, -1]] for path in lines.get_paths()]).reshape(-1, 2, 2)
+    return np.array([_floats(path.vertices)[[0, -1]] for path in lines.get_paths()]).reshape(
+        -1, 2, 2
+    )
 
 
 def _of_error_bars(bars: ErrorbarContainer) -> pd.DataFrame:
@@ -81,7 +87,7 @@ def _of_bars(bars: BarContainer) -> pd.DataFrame:
 
 def _of_cells(cells: AxesImage | QuadMesh) -> pd.DataFrame:
     """Return the centre and the value of each cell of a heat map. A photograph gives no rows."""
-    values = np.ma.filled(np.ma.asarray(cells.get_array(), float), np.nan)
+    values = _floats(cells.get_array())
     if values.ndim != 2:
         return _xy([])
     if isinstance(cells, QuadMesh):
@@ -178,9 +184,7 @@ def _colour(artist: Any) -> str | None:
     """Return the one colour of a line, a bar or a band, or None if it has none or several."""
     if isinstance(artist, Line2D):
         return to_hex(artist.get_color())
-    colours = (
-        np.reshape(artist.get_facecolor(), (-1, 4)) if hasattr(artist, "get_facecolor") else []
-    )
+    colours = _floats(getattr(artist, "get_facecolor", list)()).reshape(-1, 4)
     return to_hex(colours[0]) if len(colours) == 1 else None
 
 
@@ -203,11 +207,11 @@ def _rows_of(ax: Axes) -> Iterator[pd.DataFrame]:
     if names["x"] == names["y"]:
         names |= {name: f"{names[name]} ({name})" for name in "xy"}
     for artist, label, points in marks(ax):
-        is_drawn = points.filter(["x", "y", "value"]).notna().all(axis=1)
         rows = points.assign(**{n: _named(points[n], ticks[n]) for n in "xy" if n in points})
         about = {"series": label or legend.get(_colour(artist), "")}
         about |= _DESCRIPTIONS.get(artist) or {}
-        rows = rows.assign(**about | {"series": _plain(about["series"]) or None})[is_drawn]
+        rows = rows.assign(**about | {"series": _plain(about["series"]) or None})
+        rows = rows.dropna(subset=rows.columns.intersection(["x", "y", "value"]))
         leading = [name for name in about if name not in (*points, *_SPREAD)]
         rows = rows[[*leading, *rows.columns.difference(leading, sort=False)]]
         rows = rows.rename(columns=names)
@@ -222,7 +226,9 @@ def numbers_of(figure: Figure) -> pd.DataFrame:
     """
     panels, parts = data_panels(figure), []
     for number, ax in enumerate(panels, 1):
-        title = _plain(" ".join(map(ax.get_title, ("left", "center", "right")))) or None
+        title = (
+            _plain(" ".join([ax.get_title("left"), ax.get_title(), ax.get_title("right")])) or None
+        )
         place = {"panel": number if len(panels) > 1 else None, "title": title}
         parts += [rows.assign(**place | dict(rows)) for rows in _rows_of(ax) if len(rows)]
     if not parts:
@@ -231,5 +237,6 @@ def numbers_of(figure: Figure) -> pd.DataFrame:
     table = table.dropna(axis=1, how="all").infer_objects().convert_dtypes()
     table = table.astype({name: "string" for name in table if table[name].dtype == object})
     first = ["panel", "title", "source", "series", "seed"]
-    middle = table.columns.difference([*first, *_SPREAD], sort=False)
+    fullest = max(parts, key=lambda rows: rows.shape[1])  # which has x before y
+    middle = [n for n in dict.fromkeys([*fullest, *table]) if n not in (*first, *_SPREAD)]
     return table.filter([*first, *middle, *_SPREAD])

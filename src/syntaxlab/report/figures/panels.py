@@ -1,18 +1,20 @@
 """Choose, title and label the panels of a figure that shows several sources."""
 
 from collections.abc import Collection
-from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
 
+from syntaxlab.report.figures.context import at_most
+from syntaxlab.report.figures.layout import panel_legend
 from syntaxlab.report.figures.series import Facet, facets
 from syntaxlab.report.figures.style import MOST_PANELS, literal
 from syntaxlab.report.sweep import Sweep
 
+__all__ = ["panel_legend"]
+
 #: The settings that define a source: its name, and the shape of a Random Hierarchy Model.
 SOURCE = ("source", "L", "s", "v", "m", "n_c", "zipf", "zipf_level")
-MOST_SOURCES = 6
+MOST_SOURCES = 12
 
 
 def source_title(where: dict[str, str]) -> str:
@@ -31,7 +33,7 @@ def by_source(
 ) -> list[tuple[str, Facet]]:
     """Split rows of results into a panel for each grammar or corpus, and return (title, panel).
 
-    Only the first `most` panels are returned, and the rows of any others are dropped. Within a
+    Only the first `most` panels are returned, and the caption names any others. Within a
     panel, each combination of settings becomes one plotted curve. The settings named in `along` may
     vary within a curve, because they are plotted along an axis.
     """
@@ -43,15 +45,9 @@ def by_study_and_source(table: pd.DataFrame) -> list[tuple[str, pd.DataFrame]]:
 
     A title names the study only if several studies use that source.
     """
-    groups = list(table.groupby(["study", "source"], sort=False))[:MOST_PANELS]
+    groups = at_most(MOST_PANELS, list(table.groupby(["study", "source"], sort=False)), "panels")
     repeated = table.groupby("source")["study"].nunique() > 1
     return [
         (literal(f"{source}: {study}" if repeated[source] and study != source else source), rows)
         for (study, source), rows in groups
     ]
-
-
-def panel_legend(ax: Axes, **place: Any) -> None:
-    """Give one panel its own legend, with each label once."""
-    if entries := dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True)):
-        ax.legend(entries.values(), entries, fontsize=7.5, **place)

@@ -1,8 +1,5 @@
-"""The style that figures share. The colours, Okabe & Ito's and viridis, suit
-colour-blind readers.
-"""
+"""The theme and the small drawing helpers that figures share."""
 
-import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -10,24 +7,45 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, PercentFormatter
+from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, NullLocator, PercentFormatter
 
+from syntaxlab.report.figures.colours import COLOURS, GREY, shades
+from syntaxlab.report.figures.layout import legend, panels
 from syntaxlab.report.results import Results
 
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-MARKERS = "osD^v<>P"
-GREY = "#666666"
+__all__ = ["COLOURS", "GREY", "legend", "panels", "shades"]
+
 MOST_PANELS = 12
 DOT: dict[str, Any] = {"marker": "o", "markersize": 3}
+#: Every size of text is relative to `font.size`, so that a user's style can change them all.
 THEME = {
     **sns.axes_style("ticks"),
-    **sns.plotting_context("paper", font_scale=1.05),
+    **sns.plotting_context("paper"),
+    **dict.fromkeys(["axes.labelsize", "axes.titlesize", "figure.titlesize"], "medium"),
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], "small"),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "font.size": 10,
+    "image.cmap": "viridis",
     "legend.frameon": False,
-    "legend.fontsize": 8.5,
+    "legend.title_fontsize": "small",
+    "lines.markersize": 4,
     "pdf.fonttype": 42,
+    "savefig.dpi": 150,
+}
+#: The changes to the theme for a printed page. The smallest text is then 7 points.
+FOR_PRINT = {
+    "font.size": 8.5,
+    "legend.columnspacing": 1.2,
+    "legend.handletextpad": 0.5,
+    "lines.markersize": 3.5,
+    "savefig.dpi": 300,
+    **dict.fromkeys(["xtick.major.size", "ytick.major.size"], 3),
+    **dict.fromkeys(["xtick.minor.size", "ytick.minor.size"], 1.8),
 }
 
 
@@ -48,32 +66,6 @@ def literal(text: object) -> str:
     return f" {escaped}" if escaped.startswith("_") else escaped
 
 
-def panels(
-    count: int, columns: int = 3, size: tuple[float, float] = (3.4, 2.8), **shared: Any
-) -> tuple[Figure, list[Axes]]:
-    """Return a new figure and a list of its `count` axes, laid out with `columns` to a row.
-
-    `size` is the width and height of each panel in inches. `shared` holds further arguments for
-    Matplotlib's `subplots`, such as `sharey=True`.
-    """
-    columns = min(columns, count)
-    rows = math.ceil(count / columns)
-    figure = Figure((max(5.0, size[0] * columns), size[1] * rows + 0.3), layout="constrained")
-    axes = list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
-    for spare in axes[count:]:
-        spare.remove()
-    return figure, axes[:count]
-
-
-def shades(values: Iterable[Any]) -> dict[Any, Any]:
-    """Return a colour for each distinct value, from dark for the least to light for
-    the greatest.
-    """
-    ordered = sorted(set(values))
-    colours = sns.color_palette("viridis", as_cmap=True)(np.linspace(0, 0.88, len(ordered)))
-    return dict(zip(ordered, colours, strict=True))
-
-
 def error_bars(rows: pd.DataFrame, value: str) -> np.ndarray:
     """Return Matplotlib's `yerr`, of shape [2, rows], from columns `value`, `low` and `high`."""
     return np.abs(rows[["low", "high"]].to_numpy(float).T - rows[value].to_numpy(float))
@@ -89,7 +81,20 @@ def mark_training_length(ax: Axes, results: Results, rows: pd.DataFrame) -> None
     """Draw a vertical line at the length of the longest training string of each run in `rows`."""
     for length in set(results.training_lengths[results.runs["run"].isin(rows["run"])].dropna()):
         look = {"color": GREY, "linewidth": 0.8, "linestyle": "-.", "zorder": 0}
-        ax.axvline(length, label="longest in training", **look)  # type: ignore[arg-type]
+        ax.axvline(length, label="longest training string", **look)  # type: ignore[arg-type]
+
+
+def plain_log_axis(axis: Axis) -> None:
+    """Label a logarithmic axis with plain numbers, at round values that suit its range."""
+    low, high = axis.get_view_interval()
+    if high < 3 * low:
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(NullLocator())
+    else:
+        fine = (1, 2, 3, 5) if high < 30 * low else (1, 3) if high < 1000 * low else (1,)
+        axis.set_major_locator(LogLocator(subs=fine))
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
@@ -98,15 +103,3 @@ def log_ticks(ax: Axes, values: Iterable[float], label: str) -> None:
     ax.set(xscale="log", xlabel=label)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     ax.xaxis.set_minor_locator(NullLocator())
-
-
-def legend(figure: Figure, columns: int = 6) -> None:
-    """Add one legend below all the panels, with each label once."""
-    found: dict[str, Any] = {}
-    for ax in figure.axes:
-        handles, labels = ax.get_legend_handles_labels()
-        found |= dict(zip(labels, handles, strict=True))
-    if found:
-        fits = int(figure.get_figwidth() / (0.65 + 0.065 * max(map(len, found))))
-        columns = max(1, min(columns, fits))
-        figure.legend(found.values(), found.keys(), loc="outside lower center", ncols=columns)

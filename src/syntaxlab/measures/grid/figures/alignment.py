@@ -5,6 +5,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from syntaxlab.measures.grid.tables import start_alignment
+from syntaxlab.report.figures.context import at_most
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import (
     MOST_SOURCES,
 )
@@ -13,10 +15,10 @@ from syntaxlab.report.figures.series import (
     each_seed,
     first_run,
     mean_and_range,
+    seed_dots,
     series,
 )
 from syntaxlab.report.figures.style import (
-    COLOURS,
     GREY,
     Captioned,
     legend,
@@ -37,13 +39,12 @@ def _draw_one_example(ax: Axes, results: Results) -> None:
     count = example["channel"].nunique()
     for channel, rows in example.groupby("channel"):
         places, r = np.arange(len(rows)), rows["r"]
-        dodged, colour = (
-            places + 0.76 * ((channel + 0.5) / count - 0.5),
-            COLOURS[channel % len(COLOURS)],
-        )
+        dodged = places + 0.76 * ((channel + 0.5) / count - 0.5)
+        colour = str(0.25 + 0.5 * channel / max(1, count - 1))  # a grey, which is no model's colour
         bars = ax.bar(dodged, r.fillna(0), 0.72 / count, color=colour, label=f"channel {channel}")
+        describe(bars[0], y=r)  # a bar of no height stands where r is missing
         values = ["n/a" if np.isnan(value) else f"{value:.2f}" for value in r]
-        ax.bar_label(bars, values, fontsize=8, padding=2, rotation=90 * (len(example) > 8))
+        ax.bar_label(bars, values, fontsize="small", padding=2, rotation=90 * (len(example) > 8))
         ax.set_xticks(places, map(literal, rows["nonterminal"]), rotation=45 * (len(rows) > 5))
     ax.set(xlabel="Non-terminal", title="One example")
 
@@ -61,7 +62,8 @@ def _draw_many_strings(ax: Axes, results: Results) -> None:
         fresh = each.rows[each.rows["weights"] == "untrained"]
         dots(ax, each.within(trained), "weights", ["trained", "untrained"], "r", width=0.5)
         x = 1 + 0.8 * each.place + each.share * np.linspace(-0.25, 0.25, len(fresh))
-        ax.plot(x, fresh["r"], ls="", markerfacecolor="white", **each.look)
+        drawn = seed_dots(ax, x, fresh["r"], fresh, markerfacecolor="white", **each.look)
+        describe(drawn, draw=fresh["untrained"].astype(int))
     rows = frame.drop_duplicates(["study", "source", "model"]).to_dict("records")
     values = [[results.published(name, row) for name in ("r", "untrained_r")] for row in rows]
     if not np.isnan(values).any() and len(np.unique(values, axis=0)) == 1:
@@ -83,10 +85,10 @@ def cky_alignment(results: Results) -> Captioned:
     legend(figure)
     return Captioned(
         figure,
-        "Correlation between the converged grid and the CKY chart, over the upper triangle. Left: "
-        "the first run on one string. Right: each trained run, with its 95% interval over "
-        "strings, beside models with fresh weights. See whether training lifts r above their "
-        "spread. r is missing where a grid or a chart is constant.",
+        "Correlation between the converged grid and the CKY chart, over the upper triangle. The "
+        "bars are the first run on one string. The dots are each trained run, with its 95% "
+        "interval over strings, beside models with fresh weights. See whether training lifts r "
+        "above their spread. r is missing where a grid or a chart is constant.",
     )
 
 
@@ -100,7 +102,8 @@ def _draw_levels(ax: Axes, rows: pd.DataFrame, colours: dict) -> None:
     best = each_seed(rows.assign(size=rows["r"].abs()), "P", "trained", "level")[["size"]].max()
     for (level, trained), mine in best.dropna(subset="size").groupby(["level", "trained"]):
         look = {"marker": "o", "label": f"level {level}"} if trained else {"linestyle": ":"}
-        mean_and_range(ax, mine, "P", "size", color=colours[level], **look)
+        line = mean_and_range(ax, mine, "P", "size", color=colours[level], **look)
+        describe(line, series=f"level {level}" + ("" if trained else ", untrained"))
 
 
 def tree_alignment(results: Results) -> Captioned:
@@ -110,14 +113,15 @@ def tree_alignment(results: Results) -> Captioned:
     panels.
     """
     frame = results["tree_alignment"]
-    conditions, colours = series(results, frame, ["P"])[:MOST_SOURCES], shades(frame["level"])
+    conditions = at_most(MOST_SOURCES, series(results, frame, ["P"]), "combinations of settings")
+    colours = shades(frame["level"])
     figure, axes = panels(3 * len(conditions))
     titles = {"position": "Which spans are in the tree", "intact": "Which of them are intact"}
     accuracies = results["summary"][["study", "run", "test_accuracy"]]
     for k, each in enumerate(conditions):
         left, *others = axes[3 * k : 3 * k + 3]
         runs = each.rows.drop_duplicates("run").merge(accuracies.drop_duplicates())
-        mean_and_range(left, runs, "P", "test_accuracy", color=COLOURS[0], marker="o")
+        mean_and_range(left, runs, "P", "test_accuracy", **each.look)
         left.set(ylabel="Test accuracy", ylim=(0.45, 1.02), title=f"Membership: {each.label}")
         for ax, (question, title) in zip(others, titles.items(), strict=True):
             _draw_levels(ax, each.rows[each.rows["question"] == question], colours)
@@ -130,7 +134,7 @@ def tree_alignment(results: Results) -> Captioned:
     return Captioned(
         figure,
         "An NCA trained on membership of a Random Hierarchy Model. Among spans of each level's "
-        "length, the grid is compared with the true tree: where its constituents lie (middle), "
-        "and whether each still parses (right). See whether lower levels appear in the grid as P "
-        "grows; the top level is the supervised cell. Bands span the seeds.",
+        "length, the grid is compared with the true tree: where its constituents lie, and whether "
+        "each still parses. See whether lower levels appear in the grid as the training set grows. "
+        "The top level is the supervised cell.",
     )

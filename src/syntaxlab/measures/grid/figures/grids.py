@@ -11,11 +11,16 @@ from matplotlib.image import AxesImage
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.measures.grid.tables import start_alignment
+from syntaxlab.report.figures import heat_maps
+from syntaxlab.report.figures.context import at_most
+from syntaxlab.report.figures.layout import columns_that_fit, panels_above_one
 from syntaxlab.report.figures.panels import (
     panel_legend,
 )
 from syntaxlab.report.figures.series import (
     first_run,
+    run_in_words,
+    seed_dots,
     series,
 )
 from syntaxlab.report.figures.style import (
@@ -27,6 +32,7 @@ from syntaxlab.report.figures.style import (
 )
 from syntaxlab.report.results import Results
 
+_CHANNEL = "Channel 0"
 _CHART = ListedColormap(["#440154", "#fde725"]).with_extremes(bad="#e6e6e6")  # viridis's two ends
 
 
@@ -46,16 +52,10 @@ def draw(ax: Axes, values: np.ndarray, string: str, title: str, chart: bool = Fa
     With `chart`, the values are a CKY chart, and are drawn in two colours with grey for NaN.
     """
     image = ax.imshow(values, vmin=0, vmax=1, cmap=_CHART if chart else "viridis")
-    tokens = [literal(token) for token in string.split()]
-    if len(tokens) <= 32:
-        size = min(9.0, 130 / len(tokens))
-        upright = max(map(len, tokens)) > 2
-        ax.set_xticks(range(len(tokens)), tokens, fontsize=size, rotation=90 * upright)
-        ax.set_yticks(range(len(tokens)), tokens, fontsize=size)
+    heat_maps.label_tokens(image, string.split(), "In the chart" if chart else _CHANNEL)
     ax.set(title=title, xlabel="Last token, j")
-    if (place := ax.get_subplotspec()) and place.is_first_col():
-        ax.set_ylabel("First token, i")
-    ax.tick_params(length=0)
+    place = ax.get_subplotspec()
+    ax.set_ylabel("First token, i", visible=not place or place.is_first_col())
     ax.spines[:].set_visible(False)
     return image
 
@@ -77,7 +77,7 @@ def spans_for(frames: int, length: int) -> list[int]:
 
 def colour_bar(figure: Figure, image: AxesImage, axes: list[Axes]) -> None:
     """Add beside the axes a colour bar for `image`, which shows channel 0 of an NCA's grid."""
-    figure.colorbar(image, ax=axes, label="Channel 0", shrink=0.8, aspect=25, pad=0.015)
+    heat_maps.colour_bar(figure, image, axes, _CHANNEL)
 
 
 def proto_cky(results: Results) -> Captioned:
@@ -86,29 +86,30 @@ def proto_cky(results: Results) -> Captioned:
     string, last = cells["string"].iloc[0], int(cells["iteration"].max())
     iterations = [*range(1, min(6, last)), last]
     spans = spans_for(len(iterations), len(string.split()))
-    figure, axes = panels(2 * len(iterations), len(iterations), (1.85, 2.1))
+    count, size = len(iterations), (1.85, 2.1)
+    in_two_rows = columns_that_fit(count, size[0]) == count  # otherwise there are two columns
+    figure, axes = panels(2 * count, count if in_two_rows else 2, size)
     for k, (iteration, span) in enumerate(zip(iterations, spans, strict=True)):
-        top, bottom = axes[k :: len(iterations)]
+        grid, chart = axes[k::count] if in_two_rows else axes[2 * k : 2 * k + 2]
         title = f"NCA, t = {iteration}" + (" (last)" if iteration == last else "")
-        image = draw(top, square(cells, "channel0", iteration), string, title)
-        draw(bottom, revealed(cells, span), string, f"CKY, spans ≤ {span}", chart=True)
+        image = draw(grid, square(cells, "channel0", iteration), string, title)
+        draw(chart, revealed(cells, span), string, f"CKY, spans ≤ {span}", chart=True)
     colour_bar(figure, image, axes)
     return Captioned(
         figure,
-        f"Top: channel 0 of the grid as the NCA reads “{string}”. Only the top right cell is "
-        "supervised. Bottom: the CKY chart, filled by span length; yellow marks spans that the "
-        "start symbol derives, and grey those not computed. "
-        "Compare the upper triangles of the last column.",
+        f"Channel 0 of the grid of {run_in_words(cells)} as it reads “{string}”, with the CKY "
+        "chart filled by span length. Only the grid's top right cell is supervised. In the chart, "
+        "yellow marks spans that the start symbol derives, and grey those not computed. Compare "
+        "the upper triangles of the last grid and the last chart.",
     )
 
 
 def grammar_grids(results: Results) -> Captioned:
     """Draw for each language the converged grid of cells of the first NCA trained on it."""
     grids, variances = results["grids"], results.get("variance")
-    runs = [first_run(results, rows) for _, rows in grids.groupby("source", sort=False)][
-        :MOST_PANELS
-    ]
-    figure, axes = panels(len(runs), size=(3, 3))
+    languages = at_most(2 * MOST_PANELS, list(grids.groupby("source", sort=False)), "languages")
+    runs = [first_run(results, rows) for _, rows in languages]
+    figure, axes = panels(len(runs), columns_that_fit(3, 2.7), (2.7, 3))
     for ax, cells in zip(axes, runs, strict=True):
         title = literal(cells["source"].iloc[0])
         if len(variances) and len(mine := variances[variances["run"] == cells["run"].iloc[0]]):
@@ -133,25 +134,23 @@ def formation(results: Results) -> Captioned:
     if "at" not in grids or grids["at"].isna().all():
         raise NotApplicable("set `at` for the measures grids and alignment")
     _, first = next(results.each(grids.dropna(subset="at"), without=["at"]))
-    saved = list(first.groupby("at"))[:MOST_PANELS]
-    figure = Figure((max(6, 1.8 * len(saved)), 4.6), layout="constrained")
-    above, below = figure.subfigures(2, squeeze=False).flat
-    axes = list(above.subplots(1, len(saved), squeeze=False).flat)
-    for ax, (step, cells) in zip(axes, saved, strict=True):
-        image = draw(ax, square(cells, "channel0"), cells["string"].iloc[0], f"Step {step}")
+    saved = at_most(MOST_PANELS, list(first.groupby("at")), "saved grids")
+    figure, axes, ax = panels_above_one(len(saved), (1.8, 2.1))
+    for above, (step, cells) in zip(axes, saved, strict=True):
+        image = draw(above, square(cells, "channel0"), cells["string"].iloc[0], f"Step {step}")
     colour_bar(figure, image, axes)
-    ax = below.subplots()
     aligned = start_alignment(results)
     for each in series(results, aligned, ["at"]) if "at" in aligned else []:
         for k, (_, rows) in enumerate(each.rows.dropna(subset="at").groupby("run", sort=False)):
             look = each.look | ({"alpha": 0.35} if k else {"label": each.label})
-            ax.errorbar(rows["at"], rows["r"], error_bars(rows, "r"), capsize=2, **look)
+            bars = {"yerr": error_bars(rows, "r"), "capsize": 2, "ls": "-"}
+            seed_dots(ax, rows["at"], rows["r"], rows, **bars, **look)
     panel_legend(ax)
     ax.set_xscale("symlog", linthresh=10)
     ax.set(xlabel="Training step", ylabel="r with the CKY chart", xlim=(-1, None))
     return Captioned(
         figure,
-        "Proto-CKY during training. Top: the first run's final grid at saved steps. Bottom: r "
-        "between channel 0 and the chart for each seed, with 95% intervals over strings. "
+        f"Proto-CKY during training. Top: the final grid of {run_in_words(first)} at saved steps. "
+        "Bottom: r between channel 0 and the chart for each seed, with 95% intervals over strings. "
         "See when the pattern appears.",
     )

@@ -3,14 +3,15 @@
 import io
 from pathlib import Path
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from PIL import Image
 
 from syntaxlab.measures.grid.figures.grids import colour_bar, draw, revealed, spans_for, square
-from syntaxlab.report.figures.style import THEME, panels
+from syntaxlab.report.figures.layout import fit_panels
+from syntaxlab.report.figures.style import panels
+from syntaxlab.report.figures.writer import styled
 from syntaxlab.store.atomic import replacing
 
 MOST_FRAMES = 30
@@ -25,6 +26,7 @@ def _frame(cells: pd.DataFrame, iteration: int, span: int) -> Figure:
     if has_chart:
         draw(axes[1], revealed(cells, span), string, f"CKY chart, spans ≤ {span}", chart=True)
     colour_bar(figure, image, axes)
+    fit_panels(figure)
     return figure
 
 
@@ -40,7 +42,7 @@ def save_growth(cells: pd.DataFrame, path: Path) -> None:
     `cells` has a row for each iteration and cell, on one string.
     """
     last, length = int(cells["iteration"].max()), int(cells["i"].max()) + 1
-    with mpl.rc_context(THEME), replacing(path) as partial:
+    with styled(), replacing(path) as partial:
         if path.suffix.lower() != ".gif":
             _frame(cells, last, length).savefig(partial, format=path.suffix[1:].lower(), dpi=150)
             return

@@ -6,6 +6,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from syntaxlab.report.figures.context import at_most
+from syntaxlab.report.figures.layout import BELOW
 from syntaxlab.report.figures.panels import (
     by_study_and_source,
     panel_legend,
@@ -39,6 +41,7 @@ def _draw_decoding(ax: Axes, rows: pd.DataFrame) -> None:
         dots(ax, each, "target", list(rows["target"].unique()), "accuracy")
     ax.axhline(0.5, color=GREY, linestyle=":", linewidth=0.8)
     accuracy_axis(ax, "Decoded: balanced accuracy")
+    ax.set_xlabel("What is decoded")
     ax.set_ylim(0.3, 1.03)
 
 
@@ -50,6 +53,7 @@ def _draw_patching(ax: Axes, rows: pd.DataFrame) -> None:
     for each in series_by(rows, into):
         dots(ax, each, "region", list(rows["region"].unique()), "flipped")
     accuracy_axis(ax, "Patched: verdicts flipped")
+    ax.set_xlabel("Region that is patched")
 
 
 def _draw_steps(ax: Axes, rows: pd.DataFrame) -> None:
@@ -96,24 +100,24 @@ def draw_mechanism(
         for title, first in by_study_and_source(decoding)
         for place in [tuple(first.iloc[0][["study", "source"]])]
         for row in zip_longest(*(column.get(place, []) for column in columns.values()))
-    ][:MOST_PANELS]
-    figure, axes = panels(3 * len(rows), 3, (3.7, 3.5))
+    ]
+    rows = at_most(MOST_PANELS, rows, "combinations of settings")
+    figure, axes = panels(3 * len(rows), 3, (3.7, 2.7))
     for k, (title, row) in enumerate(rows):
         for ax, draw, each in zip(axes[3 * k :], columns, row, strict=False):
             if each is None:
                 ax.set_axis_off()
                 continue
             draw(ax, each.rows)
-            ax.set_title(f"{title}: {each.label}", pad=22 if draw is _draw_patching else None)
-            above = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 2}
-            panel_legend(ax, **above if draw is _draw_patching else {})  # its dots may be anywhere
+            ax.set_title(f"{title}: {each.label}")
+            panel_legend(ax, **BELOW)
     return Captioned(
         figure,
-        "What the grid computes. Left: a decoder is fitted on members within the training length "
-        "and tested on long ones. It sees the tokens around a cell, with the trained grid, an "
-        "untrained one or none. Middle: cells are taken, at every step or once, from the grid of a "
-        "string of the other class. Dots are seeds, with 95% intervals over strings. Right: the "
-        "mean and range over seeds of the step after which a right verdict stays fixed.",
+        "What the grid computes. A decoder is fitted on members within the training length and "
+        "tested on long ones. It sees the tokens around a cell, with the trained grid, an "
+        "untrained one or none. In patching, cells are taken, at every step or once, from the grid "
+        "of a string of the other class. Dots are seeds, with 95% intervals over strings. The "
+        "steps to accept a member are those after which a right verdict stays fixed.",
     )
 
 

@@ -9,11 +9,13 @@ from matplotlib.ticker import MaxNLocator
 from syntaxlab.errors import NotApplicable
 from syntaxlab.grammar.rhm import Shape
 from syntaxlab.measures.language_model import tables
+from syntaxlab.report.figures.context import at_most, notice
 from syntaxlab.report.figures.curves import mark_thresholds
 from syntaxlab.report.figures.panels import by_source
 from syntaxlab.report.figures.series import (
     Facet,
     each_seed,
+    identify,
     mean_and_range,
     over_seeds,
     seed_mean,
@@ -26,16 +28,17 @@ from syntaxlab.report.figures.style import (
     Captioned,
     accuracy_axis,
     legend,
+    literal,
     mark_training_length,
     panels,
     shades,
 )
+from syntaxlab.report.labels import listed
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables.curves import largest_sample
 from syntaxlab.theory.closed_forms import sample_complexity
 
 MOST_POINTS, FEWEST_TOKENS = 24, 10
-_BANDS = "Lines are means over seeds, and bands their range."
 _PARTS = {
     "position": "Position of the token",
     "depth": "Depth of the string",
@@ -57,7 +60,8 @@ def _draw_training(ax: Axes, results: Results, panel: Facet, y: str) -> None:
             look = {"color": each.colour, "label": each.label, "marker": "o", "markersize": 1.5}
             mean_and_range(ax, steps, "step", f"validation_{y}", **look)
         else:
-            ax.axhline(seed_mean(runs, y), color=each.colour, label=each.label)
+            level = ax.axhline(seed_mean(runs, y), color=each.colour, label=each.label)
+            identify(level, runs, seeds=len(runs))
     ax.set(xscale="log", xlabel="Training step")
 
 
@@ -78,7 +82,7 @@ def language_model(results: Results) -> Captioned:
     Each data source gets a row of panels. The loss is drawn if the true distribution is unknown.
     """
     frame = largest_sample(results, results["language_model"])
-    frame = frame[frame["tokens"] >= FEWEST_TOKENS]
+    frame = frame[(frame["tokens"] >= FEWEST_TOKENS) | (frame["by"] == "all")]
     sources = by_source(results, frame)
     parts = [by for by in _PARTS if (frame["by"] == by).any()]
     across = 1 + len(parts)
@@ -87,8 +91,8 @@ def language_model(results: Results) -> Captioned:
         rows, (first, *rest) = panel.rows, axes[k * across : (k + 1) * across]
         y = "kl" if rows["entropy"].notna().all() else "loss"
         _draw_training(first, results, panel, y)
-        label = "KL" if y == "kl" else "Loss"
-        first.set(ylabel=f"{label} (nats a token)", yscale="log" if y == "kl" else "linear")
+        label = ("KL divergence" if y == "kl" else "Loss") + " (nats per token)"
+        first.set(ylabel=label, yscale="log" if y == "kl" else "linear")
         first.set_title(title, loc="left", weight="bold")
         for ax, by in zip(rest, parts, strict=True):
             part = rows[rows["by"] == by]
@@ -105,10 +109,10 @@ def language_model(results: Results) -> Captioned:
     legend(figure)
     return Captioned(
         figure,
-        "How far each model's next-token distribution is from the exact one, at the largest P. The "
-        "optimum has a KL of 0. Where the truth is unknown for any run, the loss is shown. Depth "
-        "counts levels "
-        f"of centre-embedding. Points with under {FEWEST_TOKENS} tokens are left out. {_BANDS}",
+        "How far each model's next-token distribution is from the exact one, at the largest "
+        "training set size. The optimum has a KL divergence of 0. Where the truth is unknown for "
+        "any run, the loss is shown. Depth counts levels of centre-embedding. Points with under "
+        f"{FEWEST_TOKENS} tokens are left out.",
     )
 
 
@@ -131,11 +135,12 @@ def _draw_probes(ax: Axes, results: Results, probes: pd.DataFrame) -> None:
     top = probes.drop_duplicates([*results.keys(probes), "target"], keep="last")
     for each in series(results, top, ["P"]):
         for (target, rows), style in zip(each.rows.groupby("target"), cycle(["-", "--", ":"])):
-            label = f"{each.label}, {target}"
+            label = f"{each.label}, {literal(target)}"
             mean_and_range(ax, rows, "P", "accuracy", ls=style, label=label, **each.look)
             controls = [over_seeds(rows, "P", name)["mean"] for name in ("untrained", "window")]
             better = pd.concat(controls, axis=1).max(axis=1)
-            ax.plot(better, style, color=each.colour, alpha=0.4, linewidth=0.8)
+            (line,) = ax.plot(better, style, color=each.colour, alpha=0.4, linewidth=0.8)
+            identify(line, rows, f"better control: {label}")
     ax.plot([], color=GREY, alpha=0.4, linewidth=0.8, label="better control")
     accuracy_axis(ax, "Accuracy on held-out rules")
     ax.set_title("Probes of the last layer")
@@ -151,9 +156,12 @@ def data_steps(results: Results) -> Captioned:
     shapes = results.settings(parts, "Lsvm").reindex(columns=[*"Lsvm"]).dropna().astype(int)
     if shapes.empty:
         raise NotApplicable("this figure is for the Random Hierarchy Model")
+    if others := sorted(set(parts.drop(shapes.index)["source"])):
+        notice(f"Only Random Hierarchy Models are shown, and not {listed(others)}.")
     parts = parts.loc[shapes.index]
     parts = parts[(parts["by"] == "position") & (parts["value"] <= shapes["s"] ** shapes["L"])]
-    models, colours = series(results, parts, ["P"])[:MOST_PANELS], shades(parts["value"])
+    models = at_most(MOST_PANELS, series(results, parts, ["P"]), "combinations of settings")
+    colours = shades(parts["value"])
     figure, axes = panels(len(models) + bool(len(probes)), 4, (3.4, 3.3))
     for ax in axes:
         ax.set_xscale("log", base=2)
@@ -162,7 +170,7 @@ def data_steps(results: Results) -> Captioned:
         for position, mine in each.rows.groupby("value"):
             look = {"color": colours[position], "label": f"token {position}"}
             mean_and_range(ax, mine, "P", "kl", **look, **DOT)
-        ax.set(title=each.label, yscale="log", ylabel="KL (nats)")
+        ax.set(title=each.label, yscale="log", ylabel="KL divergence (nats)")
         ax.set_ylim(max(1e-4, parts["kl"].min() / 2), parts["kl"].max() * 3)
         mark_thresholds(ax, _thresholds(shapes.loc[each.rows.index[0]]), height=0.83)
     if len(probes):
@@ -174,5 +182,5 @@ def data_steps(results: Results) -> Captioned:
         figure,
         "The KL at each position against the number of training sentences, and how well a probe "
         "reads a hidden symbol from rules that it was not fitted on. P_ℓ is where correlations at "
-        f"level ℓ rise above sampling noise. {_BANDS}",
+        "level ℓ rise above sampling noise.",
     )

@@ -31,6 +31,7 @@ from syntaxlab.report.tables.curves import largest_sample
 FEWEST_PAIRS = 10
 #: The smallest window of each bin, in tokens.
 _BIN_STARTS = [4, 5, 6, 7, 9, 11, 15, 23, 31, 63]
+_TRIGRAMS = {"colors": GREY, "linestyles": "--", "lw": 0.9, "label": "trigram baseline"}
 
 
 def _scores(results: Results, pairs: pd.DataFrame) -> pd.DataFrame:
@@ -58,7 +59,7 @@ def _draw_kinds(ax: Axes, panel: Facet) -> None:
     for each in panel.series:
         dots(ax, each, "kind", order, "accuracy")
         trigrams = over_seeds(each.rows.dropna(subset="kind"), "kind", "baseline_by_trigrams")
-        baseline_marks(ax, each, trigrams["mean"], order, colors=GREY, linestyles="--", lw=0.9)
+        baseline_marks(ax, each, trigrams["mean"], order, **_TRIGRAMS)
     ax.set_xlabel("Kind of pair: the legal token, and its replacement")
 
 
@@ -105,9 +106,9 @@ def minimal_pairs(results: Results) -> Captioned:
     return Captioned(
         figure,
         "How often a model prefers a legal string to an illegal one that differs in one token and "
-        f"has only legal trigrams, at the largest P. Left: {which} of pair. Each dot is one seed, "
-        "with its 95% interval. Right: all kinds together, by the shortest stretch of the illegal "
-        "string that no legal one has. A model that sees less than that window can only guess. "
-        "Lines are means over seeds, and bands their range. Windows with under "
+        "has only legal trigrams, at the largest training set size. The first panel of a source "
+        f"shows {which} of pair, and each dot is one seed with its 95% interval. The second shows "
+        "all kinds together, by the shortest stretch of the illegal string that no legal one has. "
+        "A model that sees less than that window can only guess. Windows with under "
         f"{FEWEST_PAIRS} pairs are left out. A pair with no verdict counts as wrong.",
     )

@@ -6,14 +6,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.image import AxesImage
 
+from syntaxlab.report.figures.context import at_most, notice
+from syntaxlab.report.figures.numbers import describe, name_columns
 from syntaxlab.report.figures.panels import by_source
-from syntaxlab.report.figures.series import Series, each_seed, over_seeds
+from syntaxlab.report.figures.series import Series, each_seed, identify, over_seeds
 from syntaxlab.report.figures.style import MOST_PANELS, Captioned, literal, panels
 from syntaxlab.report.results import Results
 from syntaxlab.report.tables.curves import largest_sample
 
 LEARNED = 0.05  # nats for each use of a rule
-MOST_RULES, MOST_CHARACTERS = 30, 40
+MOST_RULES, MOST_CHARACTERS = 30, 30
+_KL = "KL for each use (nats)"
 
 
 def _names(rows: pd.DataFrame) -> pd.Series:
@@ -36,6 +39,8 @@ def _curves(each: Series) -> pd.DataFrame:
     rows = each.rows.assign(name=_names(each.rows), total=each.rows["kl"] * each.rows["uses"])
     rows = each_seed(rows, "name", "step")[["total", "uses"]].sum(skipna=False)
     rows["kl"] = rows["total"] / rows["uses"]
+    if rows["name"].nunique() > MOST_RULES:
+        notice(f"A panel shows only the {MOST_RULES} most used rules.")
     commonest = rows.groupby("name")["uses"].sum().nlargest(MOST_RULES).index
     means = {n: over_seeds(rows[rows["name"] == n], "step", "kl")["mean"] for n in commonest}
     return pd.DataFrame(means).T
@@ -52,12 +57,17 @@ def _draw(ax: Axes, curves: pd.DataFrame) -> AxesImage:
     shown, learned_at = values[order].clip(min=1e-9), learned_at[order]
     image = ax.imshow(shown, aspect="auto", cmap="viridis_r", norm=LogNorm(1e-3, 10))
     rows = np.flatnonzero(learned_at < columns)
-    ax.plot(learned_at[rows], rows, "o", color="white", markeredgecolor="black", markersize=4)
-    names = curves.index[order]
+    (dots,) = ax.plot(learned_at[rows], rows, "o", color="white", markeredgecolor="black")
+    names, steps = curves.index[order], curves.columns
+    describe(
+        image, x=np.tile(steps, len(names)), y=names.repeat(columns), value=values[order].ravel()
+    )
+    describe(dots, series="learned", x=steps[learned_at[rows]], y=names[rows])
+    name_columns(ax, y="Rule", value=_KL)
     short = (n if len(n) <= MOST_CHARACTERS else n[: MOST_CHARACTERS - 1] + "…" for n in names)
-    ax.set_yticks(range(len(order)), map(literal, short), fontsize=7.5)
+    ax.set_yticks(range(len(order)), map(literal, short))
     ticks = np.unique(np.linspace(0, columns - 1, 7).round().astype(int))
-    ax.set_xticks(ticks, [f"{curves.columns[k]:,}" for k in ticks], fontsize=7.5)
+    ax.set_xticks(ticks, [f"{curves.columns[k]:,}" for k in ticks])
     ax.set_xlabel("Training step")
     return image
 
@@ -69,19 +79,20 @@ def kl_by_rule(results: Results) -> Captioned:
     """
     sources = by_source(results, largest_sample(results, results["kl_by_rule"]))
     shown = [(f"{title}: {each.label}", each) for title, panel in sources for each in panel.series]
-    curves = [(title, _curves(each)) for title, each in shown[:MOST_PANELS]]
-    height = 1.2 + 0.14 * max(len(each) for _, each in curves)
+    shown = at_most(MOST_PANELS, shown, "panels")
+    curves = [_curves(each) for _, each in shown]
+    height = 1.2 + 0.15 * max(map(len, curves))
     figure, axes = panels(len(curves), 2, (5.8, height))
-    for ax, (title, each) in zip(axes, curves, strict=True):
-        image = _draw(ax, each)
+    for ax, (title, each), table in zip(axes, shown, curves, strict=True):
+        identify(image := _draw(ax, table), each.rows)
         ax.set_title(title)
         bar = ax.inset_axes((1.03, 0, 0.04, 1), label="<colorbar>")
-        figure.colorbar(image, cax=bar, label="KL for each use (nats)", extend="both")
+        figure.colorbar(image, cax=bar, label=_KL, extend="both")
+    means = " and averaged over seeds" * any(each.rows["run"].nunique() > 1 for _, each in shown)
     return Captioned(
         figure,
         "The order in which rules are learned, with the earliest at the top. Colour is the KL from "
-        "the true distribution that is charged to one use of a rule, as a mean over seeds at the "
-        f"largest P. A dot marks the snapshot from which it stays under {LEARNED} nats. A "
-        f"non-terminal's rules for single tokens share a row, and the {MOST_RULES} most used rows "
-        "are shown.",
+        "the true distribution that is charged to one use of a rule, at the largest training set "
+        f"size{means}. A dot marks the snapshot from which it stays under {LEARNED} nats. A "
+        "non-terminal's rules for single tokens share a row.",
     )

@@ -5,10 +5,10 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from syntaxlab.measures.probing.figures.layers import MOST_LAYERS, curves_over_layers
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import by_source
-from syntaxlab.report.figures.series import Series, seed_mean
+from syntaxlab.report.figures.series import Series, identify, seed_dots, seed_mean
 from syntaxlab.report.figures.style import (
-    COLOURS,
     GREY,
     Captioned,
     accuracy_axis,
@@ -21,11 +21,10 @@ from syntaxlab.report.tables.curves import largest_sample
 
 _LINES: dict[str, dict[str, Any]] = {
     "ceiling": {"label": "exact ceiling", "color": "black"},
-    "window": {"label": "window of raw tokens", "color": COLOURS[1], "linestyle": "--"},
+    "window": {"label": "window of raw tokens", "color": "black", "linestyle": "--"},
     "majority": {"label": "commonest label", "color": GREY, "linestyle": ":"},
 }
-_TRAINED: dict[str, Any] = {"label": "trained", "color": COLOURS[0]}
-_UNTRAINED: dict[str, Any] = {"label": "untrained", "color": GREY, "markerfacecolor": "white"}
+_UNTRAINED: dict[str, Any] = {"label": "untrained", "color": GREY, "marker": "o", "mfc": "white"}
 
 
 def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any]) -> None:
@@ -36,17 +35,23 @@ def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any
     baseline's column name to its line style.
     """
     columns = [
-        ("\n".join([*each.label.split(", "), literal(layer)]), rows)
+        (each, literal(layer), rows)
         for each in series
         for layer, rows in each.rows.groupby("layer", sort=False)
     ]
-    for x, (_, rows) in enumerate(columns):
+    for x, (each, layer, rows) in enumerate(columns):
         for column, look in lines.items():
             if rows[column].notna().any():
-                ax.hlines(seed_mean(rows, column), x - 0.5, x + 0.5, linewidth=1, **look)
-        for shift, column, look in (0.1, score, _TRAINED), (-0.1, "untrained", _UNTRAINED):
-            ax.plot([x + shift] * len(rows), rows[column], "o", markersize=4, **look)
-    ax.set_xticks(range(len(columns)), [name for name, _ in columns], fontsize=8)
+                level = ax.hlines(seed_mean(rows, column), x - 0.5, x + 0.5, linewidth=1, **look)
+                identify(level, rows, f"{look['label']}: {each.label}", x=layer)
+        trained = {"label": each.label, **each.look}
+        for shift, column, look in (0.15, score, trained), (-0.15, "untrained", _UNTRAINED):
+            if rows[column].notna().any():
+                drawn = seed_dots(ax, [x + shift] * len(rows), rows[column], rows, **look)
+                name = each.label if look is trained else f"untrained: {each.label}"
+                describe(drawn, series=name, x=layer)
+    ax.set_xticks(range(len(columns)), [layer for _, layer, _ in columns])
+    ax.set_xlabel("Layer")
 
 
 def probes(results: Results) -> Captioned:
@@ -59,23 +64,23 @@ def probes(results: Results) -> Captioned:
         return curves_over_layers(sources)
     across = max(panel.rows["target"].nunique() for _, panel in sources)
     layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
-    size = max(2.8, 0.75 * layers), 2.5
+    size = max(2.8, 0.5 * layers), 2.5
     figure, axes = panels(len(sources) * across, across, size, sharey=True)
     for k, (title, panel) in enumerate(sources):
         row, targets = axes[k * across : (k + 1) * across], panel.rows["target"].unique()
         for ax, target in zip(row, targets, strict=False):
             rows = panel.rows[panel.rows["target"] == target]
             draw_layers(ax, [each.within(rows) for each in panel.series], "accuracy", _LINES)
-            ax.set_title(f"{title}: {target}")
+            ax.set_title(f"{title}: {literal(target)}")
         accuracy_axis(row[0], "Accuracy of the probe")
         for spare in row[len(targets) :]:
             spare.remove()
     legend(figure)
     return Captioned(
         figure,
-        "What a linear probe reads from each layer, at the largest P: the smallest phrase around a "
-        "token, the largest that ends with it, and its depth; or a hidden symbol of the Random "
-        "Hierarchy Model, on held-out rules. Each dot is one seed. A layer shows learnt structure "
-        "only above both the untrained model and the raw tokens. The ceiling is the best that the "
-        "tokens which the layer has seen allow.",
+        "What a linear probe reads from each layer, at the largest training set size: the "
+        "smallest phrase around a token, the largest that ends with it, and its depth; or a "
+        "hidden symbol of the Random Hierarchy Model, on held-out rules. Each dot is one seed. A "
+        "layer shows learnt structure only above both the untrained model and the raw tokens. The "
+        "ceiling is the best that the tokens which the layer has seen allow.",
     )

@@ -93,7 +93,6 @@ def comparison(results: Results) -> Captioned:
             baselines.append((each, _best_baseline(rows)))
         baseline_curves(ax, baselines, "best baseline")
         log_ticks(ax, ends, "Length, up to (tokens)")
-        ax.tick_params(labelsize=8)  # the last two ends may lie close together
         mark_training_length(ax, results, panel.rows)
         accuracy_axis(ax, "Accuracy" if ax.get_subplotspec().is_first_col() else "")  # type: ignore[union-attr]
         ax.set_title(title)
@@ -102,7 +101,7 @@ def comparison(results: Results) -> Captioned:
     return Captioned(
         figure,
         "Accuracy on the whole test set of each language. A point covers the lengths above the "
-        "point before it. Lines are means over seeds, and bands their range. The dashed line is "
+        "point before it. The dashed line is "
         "the best of five baselines on the same strings: length alone, token counts, legal "
         "bigrams, all three together, and rejecting everything. A string with no verdict counts "
         "as wrong.",

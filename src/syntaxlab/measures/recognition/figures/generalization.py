@@ -8,12 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullLocator
 
 from syntaxlab.measures.recognition.tables import accuracy
+from syntaxlab.report.figures.context import notice
 from syntaxlab.report.figures.series import (
     Facet,
     Series,
     facets,
+    identify,
     mean_and_range,
     over_seeds,
+    seed_dots,
 )
 from syntaxlab.report.figures.style import (
     GREY,
@@ -28,10 +31,7 @@ from syntaxlab.report.figures.style import (
 )
 from syntaxlab.report.results import Results
 
-_SEEDS = (
-    "Lines are means over seeds, and bands their range. A single seed has 95% intervals. "
-    "A string with no verdict counts as wrong."
-)
+_NO_VERDICT = "A string with no verdict counts as wrong."
 _INPUTS = {
     "pure": "Pure inputs",
     "mixed": "Mixed inputs",
@@ -55,13 +55,17 @@ def _draw_series(ax: Axes, each: Series, x: str, y: str) -> None:
         seeds = rows.groupby(x)["run"].transform("nunique")
         mean_and_range(ax, rows[seeds == seeds.max()], x, y, label=each.label, **each.look)
         # Joining a mean over fewer seeds to the line would show a change that no model has.
-        if len(fewer := over_seeds(rows[seeds < seeds.max()], x, y)["mean"]):
-            ax.plot(fewer.index, fewer, ls="", markerfacecolor="white", **each.look)
+        if len(fewer := rows[seeds < seeds.max()]):
+            means = over_seeds(fewer, x, y)["mean"]
+            (line,) = ax.plot(means, ls="", markerfacecolor="white", **each.look)
+            identify(line, fewer, seeds=fewer.groupby(x).size())
             ax.plot([], "o", color=GREY, markerfacecolor="white", ms=4, label="fewer seeds")
     elif len(rows):
         bars = error_bars(rows, y) if y == "accuracy" else None
         look: dict[str, Any] = {"label": each.label, **each.look}
-        ax.errorbar(rows[x], rows[y], bars, capsize=2, elinewidth=0.8, **look)
+        seed_dots(ax, rows[x], rows[y], rows, yerr=bars, capsize=2, ls="-", **look)
+        if bars is not None:
+            notice("A line of one seed has 95% intervals over strings.")
 
 
 def _language(panel: Facet, table: pd.DataFrame) -> str:
@@ -117,7 +121,7 @@ def _by_length(results: Results, columns: dict[str, str]) -> Captioned:
             accuracy_axis(ax, label)
     legend(figure)
     return Captioned(
-        figure, f"{accuracy.negatives_used(table)} {_SEEDS} {_strings_tested(table)}".strip()
+        figure, f"{accuracy.negatives_used(table)} {_NO_VERDICT} {_strings_tested(table)}".strip()
     )
 
 
@@ -168,5 +172,5 @@ def depth(results: Results) -> Captioned:
         figure,
         "Accuracy against depth of nesting. Pure inputs are the shortest strings of a depth, and "
         "mixed ones are longer. Accepting deep legal strings shows little unless illegal ones "
-        f"are rejected (right). {accuracy.negatives_used(table)} {_SEEDS}",
+        f"are rejected. {accuracy.negatives_used(table)} {_NO_VERDICT}",
     )
