@@ -14,6 +14,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.ticker import NullFormatter
@@ -30,8 +31,8 @@ BELOW: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
 _LEAST_SHARE = 0.6
 #: The inches of a panel's height that its title and its x axis usually take.
 _MARGINS = 0.7
-#: A word, or several that must stay on one line: mathematics, or a setting such as "v = 16".
-_WORD = re.compile(r"(?:(?<!\\)\$[^$]*\$|(?<=\w) = (?=\S)|\S)+")
+#: A word, or several that must stay on one line: mathematics, a unit, or a setting like "v = 16".
+_WORD = re.compile(r"(?:(?<!\\)\$[^$]*\$|\([\w ]*\)|(?<=\w) = (?=\S)|\S)+")
 
 
 class PanelFigure(Figure):
@@ -244,13 +245,11 @@ def _arrange(figure: Figure) -> None:
         engine.execute(figure)
 
 
-def _adjust_height(figure: PanelFigure, axes: list[Axes]) -> None:
-    """Change the figure's height so that its panels get theirs. Square panels need their width."""
+def _adjust_height(figure: PanelFigure, axes: list[Axes], square: list[Axes]) -> None:
+    """Change the figure's height so that its panels get theirs. The `square` need their width."""
     width, height = figure.get_size_inches()
     boxes = [ax.get_position(original=True) for ax in axes]
-    wanted = figure.panel_height
-    if all(ax.get_aspect() == 1 for ax in axes):
-        wanted = min(box.width for box in boxes) * width
+    wanted = min((ax.get_position().width * width for ax in square), default=figure.panel_height)
     lacking = wanted - float(np.median([box.height for box in boxes])) * height
     figure.set_figheight(round(height + figure.rows * lacking, 2))
 
@@ -258,6 +257,8 @@ def _adjust_height(figure: PanelFigure, axes: list[Axes]) -> None:
 def fit_panels(figure: PanelFigure) -> None:
     """Wrap and turn the labels of a finished figure until they fit, and then settle its height."""
     axes = [ax for ax in data_panels(figure) if ax.axison]
+    for ax in (square := [ax for ax in axes if ax.get_aspect() == 1]):
+        ax.set_aspect("auto")  # until its size is settled, since the layout misjudges its margins
     for ax in axes:
         _label_shared_axes(ax)
         if is_for_print() and (names := categories(ax.yaxis)):  # long names would leave no panel
@@ -273,8 +274,10 @@ def fit_panels(figure: PanelFigure) -> None:
             depth = (ax.get_window_extent().y0 - box.y0) / figure.dpi
             own.set_bbox_to_anchor((0.5, 0), offset_copy(ax.transAxes, figure, y=-depth))
     _arrange(figure)
-    _adjust_height(figure, axes)
+    _adjust_height(figure, axes, square)
     _arrange(figure)
+    for ax in square:
+        ax.set_aspect(1)
     for ax in axes:
         _thin_out(ax.xaxis)
         _thin_out(ax.yaxis)
@@ -287,5 +290,7 @@ def fit_width(figure: Figure) -> None:
     if (ratio := width / figure.get_figwidth()) != 1:
         # Text does not shrink with the figure, so a narrower one needs more of its height.
         figure.set_size_inches(width, figure.get_figheight() * max(ratio, math.sqrt(ratio)))
-    if figure.get_layout_engine() is None:
-        figure.set_layout_engine("tight" if len(figure.axes) > 1 else "constrained")
+    if not isinstance(figure.get_layout_engine(), ConstrainedLayoutEngine):
+        boxes = (each.get_window_extent() for each in figure.legends)  # as seaborn's grids have
+        beside = [box.x0 / figure.bbox.width for box in boxes if box.x0 > figure.bbox.width / 2]
+        figure.set_layout_engine("tight", pad=0.5, rect=(0, 0, min(beside, default=1), 1))

@@ -20,6 +20,8 @@ __all__ = ["COLOURS", "GREY", "legend", "panels", "shades"]
 
 MOST_PANELS = 12
 DOT: dict[str, Any] = {"marker": "o", "markersize": 3}
+#: The ticks in each decade of a logarithmic axis whose ends differ by less than each factor.
+_LOG_TICKS = (10, (1, 1.5, 2, 3, 5, 7)), (60, (1, 2, 5)), (1000, (1, 3))
 #: Every size of text is relative to `font.size`, so that a user's style can change them all.
 THEME = {
     **sns.axes_style("ticks"),
@@ -91,7 +93,7 @@ def plain_log_axis(axis: Axis) -> None:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axis.set_minor_locator(NullLocator())
     else:
-        fine = (1, 2, 3, 5) if high < 30 * low else (1, 3) if high < 1000 * low else (1,)
+        fine = next((subs for ratio, subs in _LOG_TICKS if high < ratio * low), (1,))
         axis.set_major_locator(LogLocator(subs=fine))
     axis.set_major_formatter("{x:,g}")
     axis.set_minor_formatter(NullFormatter())

@@ -45,7 +45,7 @@ def seed_means(
     group = groups.ngroup()
     table = frame.groupby(group).head(1)[keys].set_axis(range(groups.ngroups))
     columns, scores = {"seeds": (seeds := group.value_counts().sort_index())}, []
-    usual = frame.columns[~frame.columns.str.fullmatch(_OF_ONE_RUN)]
+    usual = frame.columns[~frame.columns.str.fullmatch(_OF_ONE_RUN) & frame.notna().any()]
     for name in (n for n in wanted or usual if n not in (*keys, *seed_columns(frame))):
         values = frame[name].infer_objects().convert_dtypes()
         differs = values.dropna().astype(str).groupby(group).nunique().max() > 1

@@ -28,7 +28,6 @@ def alignment_controls(results: Results) -> Captioned:
         ax.axvspan(1.5, 4.5, color="#f2f2f2", zorder=0, label="uses no model")
         title = f"{_SAMPLES[panel.where['sample']]}, channel {panel.where['channel']}"
         ax.set(title=title, xlabel="Predictor", ylabel="Pearson r with the CKY chart")
-        ax.label_outer()
     legend(figure)
     return Captioned(
         figure,

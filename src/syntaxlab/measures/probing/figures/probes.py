@@ -65,16 +65,16 @@ def probes(results: Results) -> Captioned:
     across = max(panel.rows["target"].nunique() for _, panel in sources)
     layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
     size = max(2.8, 0.5 * layers), 2.5
-    figure, axes = panels(len(sources) * across, across, size, sharey=True)
-    for k, (title, panel) in enumerate(sources):
-        row, targets = axes[k * across : (k + 1) * across], panel.rows["target"].unique()
-        for ax, target in zip(row, targets, strict=False):
-            rows = panel.rows[panel.rows["target"] == target]
-            draw_layers(ax, [each.within(rows) for each in panel.series], "accuracy", _LINES)
-            ax.set_title(f"{title}: {literal(target)}")
-        accuracy_axis(row[0], "Accuracy of the probe")
-        for spare in row[len(targets) :]:
-            spare.remove()
+    shown = [
+        (title, panel, target, rows)
+        for title, panel in sources
+        for target, rows in panel.rows.groupby("target", sort=False)
+    ]
+    figure, axes = panels(len(shown), across, size, sharey=True)
+    for ax, (title, panel, target, rows) in zip(axes, shown, strict=True):
+        draw_layers(ax, [each.within(rows) for each in panel.series], "accuracy", _LINES)
+        ax.set_title(f"{title}: {literal(target)}")
+    accuracy_axis(axes[0], "Accuracy of the probe")
     legend(figure)
     return Captioned(
         figure,
