@@ -21,7 +21,7 @@ from syntaxlab.plan.outputs import Outputs
 from syntaxlab.plan.plots import check_columns, plotted_studies
 from syntaxlab.plan.sweep import column_of
 from syntaxlab.report.specs import FLOORS, LOSSES
-from syntaxlab.spec.abilities import TEXT
+from syntaxlab.spec.abilities import PRETRAINED, TEXT
 from syntaxlab.spec.artifacts import ANY_SETTING, ArtifactSpec, as_measured
 from syntaxlab.store import Record
 from syntaxlab.store.published import files_of
@@ -152,6 +152,19 @@ def _studies_asking(studies: list[Study], name: str, artifact: ArtifactSpec) -> 
     return studies if naming and artifact.whole else naming
 
 
+def _sweeps_training(study: Study) -> bool:
+    """Return whether a study trains models with several values of some setting.
+
+    Seeds do not count, and nor does `init_from`, which has a figure of its own.
+    """
+    trained = [model for model in study.models if PRETRAINED not in model.spec.offers]
+    return any(
+        len(axis.values) > 1 and name != "init_from" and not name.endswith("_seed")
+        for model in trained
+        for name, axis in (model.axes | study.axes).items()
+    )
+
+
 def _default_figures(
     study: Study, measured: Collection[str], figures: dict[str, ArtifactSpec]
 ) -> list[str]:
@@ -162,10 +175,7 @@ def _default_figures(
     that the study takes.
     """
     swept = {name for name, axis in study.axes.items() if len(axis.values) > 1}
-    layers = study.axes, *(model.axes for model in study.models)
-    settings = {name for layer in layers for name, axis in layer.items() if len(axis.values) > 1}
-    if any(name != "init_from" and not name.endswith("_seed") for name in settings):
-        swept.add(ANY_SETTING)
+    swept |= {ANY_SETTING} if _sweeps_training(study) else set()
     series = len(study.models) * len(study.sources)
     return [
         name

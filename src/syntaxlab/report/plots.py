@@ -62,7 +62,7 @@ def _table(
     rows = call(load(table["target"]), {"results": results, "measure": table["measure"]}, {})
     if results.choose and "chosen" in rows:
         rows = rows[rows["chosen"]]
-    if "status" in rows and (rows := rows[rows["status"] == "trained"]).empty:
+    if "status" in rows and (rows := rows[rows["status"].isin(["trained", "pretrained"])]).empty:
         raise NotApplicable("no run finished training")
     is_by_study = "study" in asked.values()
     return results, (rows if is_by_study else results.without_repeats(rows)).reset_index(drop=True)

@@ -5,8 +5,9 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
+from syntaxlab.report.figures.numbers import leave_out
 from syntaxlab.report.figures.panels import by_source
-from syntaxlab.report.figures.series import over_seeds
+from syntaxlab.report.figures.series import identify, over_seeds
 from syntaxlab.report.figures.style import GREY, Captioned, legend, panels
 from syntaxlab.report.results import Results
 
@@ -17,7 +18,10 @@ def _draw_curve(ax: Axes, rows: pd.DataFrame, prefix: str, **look: Any) -> None:
     """Draw the columns `kl`, `low` and `high`, with this prefix, as a line in a band."""
     kl, low, high = (over_seeds(rows, _K, prefix + name)["mean"] for name in ("kl", "low", "high"))
     (line,) = ax.plot(kl.index.astype(float), kl, **look)
-    ax.fill_between(kl.index.astype(float), low, high, color=line.get_color(), alpha=0.15, lw=0)
+    identify(line, rows, look["label"], low=low, high=high)
+    leave_out(
+        ax.fill_between(line.get_xdata(), low, high, color=line.get_color(), alpha=0.15, lw=0)
+    )
 
 
 def in_context(results: Results) -> Captioned:
@@ -38,7 +42,9 @@ def in_context(results: Results) -> Captioned:
         ax.set_xscale("symlog", base=2, linthresh=1, linscale=0.5)
         ax.set_xticks(sizes, list(map(str, sizes)))
         ax.set_xticks([], minor=True)
-        ax.set(xlabel="Sentences in context, k", ylabel="KL (nats a word)", ylim=(0, None))
+        ax.set(
+            xlabel="Sentences in context, k", ylabel="KL divergence (nats per word)", ylim=(0, None)
+        )
         ax.set_xlim(sizes[0] - 0.25, 1.2 * sizes[-1] + 0.25)
         ax.set_title(title, loc="left", weight="bold")
     legend(figure)
@@ -46,7 +52,7 @@ def in_context(results: Results) -> Captioned:
         "How far each pretrained model's next-word distribution is from the grammar's, after it "
         "has read k sampled sentences. A perfect model has a KL of 0. The n-gram has counted the "
         "same k sentences. It is given the grammar's vocabulary, which the pretrained models are "
-        "not. Bands are 95% intervals over test strings, each of which has its own context."
+        "not. Shading gives 95% intervals over test strings, each of which has its own context."
     )
     if too_long := int((frame["no_verdict"] > 0).sum()):
         caption += f" {too_long} points are left out, where a text exceeds a model's context."

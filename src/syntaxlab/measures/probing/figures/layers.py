@@ -4,8 +4,8 @@ from typing import Any
 
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from syntaxlab.report.figures.series import Facet, mean_and_range
-from syntaxlab.report.figures.style import GREY, Captioned, legend, literal, panels
+from syntaxlab.report.figures.series import Series, identify, mean_and_range, over_seeds
+from syntaxlab.report.figures.style import GREY, Captioned, legend, panels
 
 #: A model with more layers than this is drawn as a curve.
 MOST_LAYERS = 5
@@ -16,30 +16,28 @@ _CONTROLS: dict[str, dict[str, Any]] = {
 }
 
 
-def curves_over_layers(sources: list[tuple[str, Facet]]) -> Captioned:
-    """Draw each model's probe accuracy against the layer, in a panel for each source and label."""
-    across = max(panel.rows["target"].nunique() for _, panel in sources)
-    figure, axes = panels(len(sources) * across, across, (3.2, 2.8))
-    for k, (title, panel) in enumerate(sources):
-        row, targets = axes[k * across : (k + 1) * across], panel.rows["target"].unique()
-        for ax, target in zip(row, targets, strict=False):
-            rows = panel.rows[panel.rows["target"] == target]
-            for each in (each.within(rows) for each in panel.series):
-                layers = each.rows.assign(layer=each.rows["layer"].factorize()[0] + 1)
-                mean_and_range(ax, layers, "layer", "accuracy", label=each.label, **each.look)
+def curves_over_layers(shown: list[tuple[str, list[Series]]], across: int) -> Captioned:
+    """Draw each model's probe accuracy against the layer.
+
+    `shown` has the title and the series of each panel, and a row has `across` panels.
+    """
+    figure, axes = panels(len(shown), across, (3.2, 2.8))
+    for ax, (title, series) in zip(axes, shown, strict=True):
+        for each in (each for each in series if len(each.rows)):
+            layers = each.rows.assign(layer=each.rows["layer"].factorize()[0] + 1)
+            mean_and_range(ax, layers, "layer", "accuracy", label=each.label, **each.look)
+            if layers["untrained"].notna().any():
                 untrained = {**each.look, "linestyle": ":", "markerfacecolor": "white"}
                 label = f"{each.label}, untrained"
                 mean_and_range(ax, layers, "layer", "untrained", label=label, **untrained)
-                for column, look in _CONTROLS.items():
-                    for level in layers.groupby("layer")[column].mean().dropna().unique():
-                        ax.axhline(level, linewidth=0.9, zorder=0, **look)
-            ax.set(title=f"{title}: {literal(target)}", xlabel="Layer")
-            ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-            ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-            ax.yaxis.set_major_formatter(PercentFormatter(1))
-        row[0].set_ylabel("Accuracy of the probe")
-        for spare in row[len(targets) :]:
-            spare.remove()
+            for column, look in _CONTROLS.items():
+                for level in over_seeds(layers, "layer", column)["mean"].dropna().unique():
+                    line = ax.axhline(level, linewidth=0.9, zorder=0, **look)
+                    identify(line, layers, f"{look['label']}: {each.label}")
+        ax.set(title=title, xlabel="Layer", ylabel="Accuracy of the probe")
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
     legend(figure)
     return Captioned(
         figure,

@@ -60,20 +60,19 @@ def probes(results: Results) -> Captioned:
     There is a panel for each data source and each property that is probed for.
     """
     sources = by_source(results, largest_sample(results, results["probes"]))
-    if results["probes"].groupby("run")["layer"].nunique().max() > MOST_LAYERS:
-        return curves_over_layers(sources)
-    across = max(panel.rows["target"].nunique() for _, panel in sources)
-    layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
-    size = max(2.8, 0.5 * layers), 2.5
     shown = [
-        (title, panel, target, rows)
+        (f"{title}: {literal(target)}", [each.within(rows) for each in panel.series])
         for title, panel in sources
         for target, rows in panel.rows.groupby("target", sort=False)
     ]
-    figure, axes = panels(len(shown), across, size, sharey=True)
-    for ax, (title, panel, target, rows) in zip(axes, shown, strict=True):
-        draw_layers(ax, [each.within(rows) for each in panel.series], "accuracy", _LINES)
-        ax.set_title(f"{title}: {literal(target)}")
+    across = max(panel.rows["target"].nunique() for _, panel in sources)
+    if results["probes"].groupby("run")["layer"].nunique().max() > MOST_LAYERS:
+        return curves_over_layers(shown, across)
+    layers = max(sum(each.rows["layer"].nunique() for each in p.series) for _, p in sources)
+    figure, axes = panels(len(shown), across, (max(2.8, 0.5 * layers), 2.5), sharey=True)
+    for ax, (title, series) in zip(axes, shown, strict=True):
+        draw_layers(ax, series, "accuracy", _LINES)
+        ax.set_title(title)
     accuracy_axis(axes[0], "Accuracy of the probe")
     legend(figure)
     return Captioned(
