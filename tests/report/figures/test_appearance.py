@@ -5,6 +5,7 @@ import re
 import matplotlib as mpl
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import seaborn as sns
 from drawn import finished, maker, painted_texts, results_for
@@ -153,3 +154,41 @@ def test_the_numbers_of_a_users_seaborn_figure_are_those_that_it_plotted():
     assert dict(zip(second["net"], second["score"], strict=True)) == pytest.approx(
         {"a": 0.15, "b": 0.4}
     )
+
+
+GRID = np.arange(6.0).reshape(2, 3)
+DAYS = pd.date_range("2026-01-01", periods=2)
+#: Each draws on axes, and is paired with a number that the figure's table must then hold. The
+#: numbers behind the other kinds cannot be recovered, so they must give none.
+KINDS_OF_PLOT = {
+    "histogram": (lambda ax: ax.hist([1, 1, 1, 4], 2), 3),
+    "horizontal bars": (lambda ax: ax.barh(["a", "b"], [7, 2], xerr=1), 7),
+    "error bars alone": (lambda ax: ax.errorbar([1], [5], 2, 0.5, fmt="none"), 7),
+    "no error bars": (lambda ax: (ax.errorbar([1], [5]), ax.errorbar([], [], [])), 5),
+    "box plot": (lambda ax: ax.boxplot([1, 2, 9]), 2),
+    "scatter": (lambda ax: ax.scatter([1, 2], [3, 8], c=[1, 2], label="a") and ax.legend(), 8),
+    "heat map": (lambda ax: sns.heatmap(GRID, annot=True, ax=ax), 5),
+    "dates": (lambda ax: ax.plot(DAYS, [1, 6]), 6),
+    "two y axes": (lambda ax: (ax.plot([1]), ax.twinx().plot([6])), 6),
+    "stems": (lambda ax: ax.stem([1, 2], [3, 9]), 9),
+    "a band": (lambda ax: ax.fill_between([1, 2], [3, 4], [5, 8]), 8),
+    "violins": (lambda ax: ax.violinplot([1, 2, 9]), None),
+    "photograph": (lambda ax: ax.imshow(np.zeros((2, 2, 3))), None),
+    "contours": (lambda ax: ax.contourf(GRID), None),
+    "hexagons": (lambda ax: ax.hexbin([1, 2], [1, 2], gridsize=2), None),
+    "arrows": (lambda ax: ax.quiver(GRID, GRID), None),
+    "pie": (lambda ax: ax.pie([1, 2], labels=["a", "b"]) and ax.legend(), None),
+    "three axes": (
+        lambda ax: ax.figure.add_subplot(projection="3d").plot_surface(*[GRID] * 3),
+        None,
+    ),
+    "an inset": (lambda ax: ax.inset_axes((0, 0, 0.5, 0.5)).plot([1]), None),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS_OF_PLOT)
+def test_any_kind_of_plot_can_be_read(kind):
+    draw, number = KINDS_OF_PLOT[kind]
+    draw((figure := Figure()).subplots())
+    table = pa.Table.from_pandas(numbers_of(figure)).to_pandas()
+    assert table.empty if number is None else (table == number).any(axis=None)

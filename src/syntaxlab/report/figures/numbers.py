@@ -85,6 +85,19 @@ def _of_bars(bars: BarContainer) -> pd.DataFrame:
     return points.assign(**{"x" if bars.orientation == "horizontal" else "y": bars.datavalues})
 
 
+def _of_band(outline: np.ndarray) -> pd.DataFrame:
+    """Return the edges of a band that `fill_between` drew. Any other shape gives no rows.
+
+    `outline` has the shape [vertices, 2], and runs along one edge and back along the other.
+    """
+    count = (len(outline) - 3) // 2
+    out, back = outline[1 : count + 1], outline[count + 2 : -1][::-1]
+    if not np.array_equal(out[:, 0], back[:, 0]):
+        return _xy([])
+    low, high = np.sort([out[:, 1], back[:, 1]], axis=0)
+    return pd.DataFrame({"x": out[:, 0], "low": low, "high": high})
+
+
 def _of_cells(cells: AxesImage | QuadMesh) -> pd.DataFrame:
     """Return the centre and the value of each cell of a heat map. A photograph gives no rows."""
     values = _floats(cells.get_array())
@@ -106,23 +119,23 @@ def _of_cells(cells: AxesImage | QuadMesh) -> pd.DataFrame:
 def _of_artist(ax: Axes, artist: Artist) -> pd.DataFrame:
     """Return the points of one artist, in the columns `x` and `y`.
 
-    A line across the whole panel has only one of them. If it has no name, it is taken for a guide
-    to the eye, such as the line at zero, and has no rows.
+    A line across the whole panel has only one of them. If such a line, or a set of short ones, has
+    no name, it is taken for a guide to the eye and has no rows.
     """
+    is_named = artist in _DESCRIPTIONS or not str(artist.get_label()).startswith("_")
     if isinstance(artist, Line2D):
         points, transform = _xy(artist.get_xydata()), artist.get_transform()
-        is_named = artist in _DESCRIPTIONS or not str(artist.get_label()).startswith("_")
         across = {"y": ax.get_yaxis_transform(), "x": ax.get_xaxis_transform()}
         if name := next((name for name in across if across[name] is transform), None):
             return points[[name]][: int(is_named)]
         return points if transform is ax.transData else _xy([])
     if isinstance(artist, PathCollection):
         return _xy(artist.get_offsets())
-    if isinstance(artist, LineCollection):
+    if isinstance(artist, LineCollection) and is_named:
         return _xy(_ends(artist).mean(1))
-    if isinstance(artist, PolyCollection) and artist.get_paths():
-        outline = _xy(np.concatenate([path.vertices for path in artist.get_paths()]))
-        return outline.groupby("x", as_index=False)["y"].agg(low="min", high="max")
+    if isinstance(artist, PolyCollection):
+        bands = (_of_band(_floats(each.vertices)) for each in artist.get_paths())
+        return pd.concat([each for each in bands if len(each)] or [_xy([])], ignore_index=True)
     return _of_cells(artist) if isinstance(artist, AxesImage | QuadMesh) else _xy([])
 
 
@@ -147,8 +160,9 @@ def marks(ax: Axes) -> Iterator[tuple[Artist, str, pd.DataFrame]]:
 
 
 def data_panels(figure: Figure) -> list[Axes]:
-    """Return the figure's visible axes, other than colour bars."""
-    return [ax for ax in figure.axes if ax.get_visible() and ax.get_label() != "<colorbar>"]
+    """Return the figure's visible axes of two dimensions, other than colour bars."""
+    flat = (ax for ax in figure.axes if ax.get_visible() and ax.name != "3d")
+    return [ax for ax in flat if ax.get_label() != "<colorbar>"]
 
 
 def categories(axis: Axis) -> dict[float, str]:
@@ -158,7 +172,7 @@ def categories(axis: Axis) -> dict[float, str]:
     if not by_name or axis.get_scale() != "linear":
         return {}
     places = list(axis.get_majorticklocs())
-    names = dict(zip(places, formatter.format_ticks(places), strict=True))
+    names = dict(zip(places, map(str, formatter.format_ticks(places)), strict=True))
     is_numbered = all(name == f"{place:g}" for place, name in names.items())
     return {} if is_numbered or (np.diff(places) % 1).any() else names
 

@@ -109,6 +109,17 @@ def styled(
         yield
 
 
+def _numbers(figure: Figure) -> pd.DataFrame:
+    """Return a figure's numbers. A user's figure is saved without them if they cannot be read."""
+    try:
+        return numbers_of(figure)
+    except Exception as error:  # a user's code may draw anything
+        if isinstance(figure, PanelFigure):
+            raise
+        _log.warning("note: the numbers in a figure could not be read: %s", in_short(error))
+        return pd.DataFrame()
+
+
 def finished(draw: Callable[[], Captioned]) -> tuple[Figure, str, pd.DataFrame]:
     """Draw a figure and lay it out. Return it with its whole caption and the numbers it shows."""
     figure, caption = draw()
@@ -119,7 +130,7 @@ def finished(draw: Callable[[], Captioned]) -> tuple[Figure, str, pd.DataFrame]:
         caption = f"{caption} {fonts.notice}"
         _log.warning("note: in a figure: %s", fonts.notice)
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-    numbers, sentences = numbers_of(figure), [caption]
+    numbers, sentences = _numbers(figure), [caption]
     if isinstance(figure, PanelFigure):
         sentences += [*about_seeds(numbers), *about_hidden_points(figure)]
         fit_panels(figure)
