@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from syntaxlab.errors import NotApplicable
 from syntaxlab.report.figures.floors import draw_floors
-from syntaxlab.report.figures.numbers import name_columns
+from syntaxlab.report.figures.numbers import describe, name_columns
 from syntaxlab.report.figures.panels import by_source
 from syntaxlab.report.figures.series import Series, mean_and_range, seed_dots
 from syntaxlab.report.figures.style import Captioned, legend, panels
@@ -30,9 +30,13 @@ def _draw_test_losses(ax: Axes, series: list[Series]) -> None:
     """Draw the test loss of each run, with a column of dots for each series."""
     for x, each in enumerate(series):
         rows = each.rows
-        seed_dots(ax, [x] * len(rows), rows["test_loss"], rows, label=each.label, **_look(each))
+        dots = seed_dots(
+            ax, [x] * len(rows), rows["test_loss"], rows, label=each.label, **_look(each)
+        )
+        describe(dots, x=each.label)
+    # More names than two would not fit, and the legend has them.
     names = [each.label.replace(", ", "\n").replace("d from ", "d from\n") for each in series]
-    ax.set_xticks(range(len(series)), names)
+    ax.set_xticks(range(len(series)), names if len(series) <= 2 else [""] * len(series))
     name_columns(ax, x="Model")
     ax.set(xlim=(-0.6, len(series) - 0.4), ylabel="Test loss (nats)")
     ax.margins(y=0.15)
