@@ -24,6 +24,7 @@ _WORDS = {
     "kernel": "kernel size",
     "kl": "KL divergence",
     "kl_per_token": "KL divergence per token",
+    "loss_on": "tokens in the loss",
     "lr": "learning rate",
     "m": "rules per symbol",
     "max_depth": "maximum depth",

@@ -11,13 +11,16 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from syntaxlab.measures.transduction import tables
 from syntaxlab.measures.transduction.specs import LONGER, SPLIT_TESTS
+from syntaxlab.report.figures.context import at_most
 from syntaxlab.report.figures.panels import by_source
 from syntaxlab.report.figures.series import (
     Series,
     baseline_marks,
     dots,
     each_seed,
+    identify,
     over_seeds,
+    seed_dots,
     series,
 )
 from syntaxlab.report.figures.style import (
@@ -33,7 +36,7 @@ from syntaxlab.report.figures.style import (
 from syntaxlab.report.results import Results
 
 MOST_BINS = 8
-_HELD_OUT = SPLIT_TESTS["test"]
+_HELD_OUT, _IN_WORDS = SPLIT_TESTS["test"], "held out"
 _OF_TESTS = "test", "collection"
 _LABELS = {
     "exact_match": "Exact match",
@@ -57,13 +60,13 @@ def _final(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _seed_dots(ax: Axes, each: Series, category: str, order: list[str], score: str) -> None:
     """Draw a dot for each seed, with no error bar."""
-    rows = each.rows.assign(low=each.rows[score], high=each.rows[score])
+    rows = each.rows.drop(columns=["low", "high"], errors="ignore")
     dots(ax, each._replace(rows=rows), category, order, score, width=0.5)
 
 
 def by_test(results: Results) -> Captioned:
     """Draw the three scores of each run on each test, with a row of panels for each source."""
-    table = _final(tables.by_test(results))
+    table = _final(tables.by_test(results)).replace({"test": {_HELD_OUT: _IN_WORDS}})
     shown = list(product(by_source(results, table, _OF_TESTS), _LABELS.items()))
     figure, axes = panels(len(shown), 3, (3.4, 2.4))
     for ax, ((title, panel), (score, label)) in zip(axes, shown, strict=True):
@@ -100,7 +103,7 @@ def _binned(results: Results) -> pd.DataFrame:
     rows = rows.assign(input_length=np.minimum(longest, np.ceil(lengths / width) * width))
     groups = results.each(rows, "test", "input_length")
     table = pd.DataFrame(where | tables.summarise(part) for where, part in groups)
-    return table.assign(test=table["test"].replace(LONGER, _HELD_OUT))
+    return table.assign(test=table["test"].replace([LONGER, _HELD_OUT], _IN_WORDS))
 
 
 def _curves(results: Results, table: pd.DataFrame) -> Iterator[tuple[str, list[Series]]]:
@@ -115,11 +118,15 @@ def _draw_lengths(ax: Axes, every: list[Series], score: str) -> None:
     for each in every:
         for _, rows in each_seed(each.rows.sort_values("input_length")):
             look = {**each.look, "markersize": 2.5, "linewidth": 0.9, "alpha": 0.8}
-            ax.plot(rows["input_length"], rows[score], label=each.label, **look)
+            seed_dots(ax, rows["input_length"], rows[score], rows, label=each.label, ls="-", **look)
     for name, style in _BASELINES.items():
-        means = (over_seeds(e.rows, "input_length", f"baseline_{name}_{score}") for e in every)
-        for curve in {tuple(each["mean"].round(9).items()): each for each in means}.values():
-            ax.plot(curve["mean"], zorder=0, **style)
+        curves: dict[tuple, tuple[Series, pd.Series]] = {}
+        for each in every:
+            curve = over_seeds(each.rows, "input_length", f"baseline_{name}_{score}")["mean"]
+            curves.setdefault(tuple(curve.round(9).items()), (each, curve))
+        for each, curve in curves.values():
+            (line,) = ax.plot(curve, zorder=0, **style)
+            identify(line, each.rows, style["label"] + f": {each.label}" * (len(curves) > 1))
     lengths = pd.concat([each.rows["input_length"] for each in every])
     if lengths.max() >= 20 * lengths.min():
         ax.set_xscale("log")
@@ -131,8 +138,8 @@ def _draw_lengths(ax: Axes, every: list[Series], score: str) -> None:
 
 def by_length(results: Results) -> Captioned:
     """Draw token accuracy and exact match against the input's length, with a line for each seed."""
-    curves = list(_curves(results, _binned(results)))
-    shown = list(product(curves, ["token_accuracy", "exact_match"]))[:MOST_PANELS]
+    curves = at_most(MOST_PANELS, list(_curves(results, _binned(results))), "tests")
+    shown = list(product(curves, ["token_accuracy", "exact_match"]))
     figure, axes = panels(len(shown), 2, (4.2, 2.4))
     for ax, ((title, every), score) in zip(axes, shown, strict=True):
         _draw_lengths(ax, every, score)
@@ -144,8 +151,6 @@ def by_length(results: Results) -> Captioned:
         f"Scores against the length of the input. Each line is one seed. A test set's pairs are "
         f"pooled in up to {MOST_BINS} bins, each drawn at its greatest length. {_ABOUT_BASELINES}"
     )
-    if len(shown) < 2 * len(curves):
-        caption += f" The figure shows {len(shown) // 2} of {len(curves)} tests."
     return Captioned(figure, caption)
 
 

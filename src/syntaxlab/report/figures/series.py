@@ -231,14 +231,16 @@ def baseline_marks(ax: Axes, each: Series, scores: pd.Series, order: list, **loo
 def dots(
     ax: Axes, each: Series, category: str, order: list[Any], value: str, width: float = 0.3
 ) -> None:
-    """Plot the column `value` of the series `each` as dots with error bars, grouped by `category`.
+    """Plot the column `value` of the series `each` as dots, grouped by `category`.
 
     `order` lists the categories along the x axis. The dots of one category are spread over `width`.
+    If the rows have the columns `low` and `high`, each dot gets an error bar.
     """
     width = min(width, 0.8 * each.share)
     for name, rows in each.rows.groupby(category):
         spread = np.linspace(-width / 2, width / 2, len(rows) + 2)[1:-1]
-        x, bars = order.index(name) + 0.8 * each.place + spread, error_bars(rows, value)
+        x = order.index(name) + 0.8 * each.place + spread
+        bars = error_bars(rows, value) if "low" in rows else None
         seed_dots(ax, x, rows[value], rows, yerr=bars, label=each.label, **each.look)
     names = map(literal, order)
     ax.set_xticks(range(len(order)), names, rotation=30, ha="right", rotation_mode="anchor")
