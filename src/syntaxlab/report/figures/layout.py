@@ -48,6 +48,11 @@ def is_for_print() -> bool:
     return (current().width or math.inf) <= PAGE_WIDTH
 
 
+def longest_name() -> int:
+    """Return how many characters a line of a name on a y axis may have, to leave room for data."""
+    return round(9.2 * (current().width or 12))
+
+
 def columns_that_fit(columns: int, panel_width: float) -> int:
     """Return how many of `columns` panels, each of this preferred width, fit side by side."""
     width = current().width
@@ -250,7 +255,7 @@ def _adjust_height(figure: PanelFigure, axes: list[Axes], square: list[Axes]) ->
     width, height = figure.get_size_inches()
     boxes = [ax.get_position(original=True) for ax in axes]
     wanted = min((ax.get_position().width * width for ax in square), default=figure.panel_height)
-    lacking = wanted - float(np.median([box.height for box in boxes])) * height
+    lacking = wanted - float(np.mean([box.height for box in boxes])) * height
     figure.set_figheight(round(height + figure.rows * lacking, 2))
 
 
@@ -261,8 +266,8 @@ def fit_panels(figure: PanelFigure) -> None:
         ax.set_aspect("auto")  # until its size is settled, since the layout misjudges its margins
     for ax in axes:
         _label_shared_axes(ax)
-        if is_for_print() and (names := categories(ax.yaxis)):  # long names would leave no panel
-            ax.set_yticks(list(names), [_wrapped(name, 30) for name in names.values()])
+        if names := categories(ax.yaxis):
+            ax.set_yticks(list(names), [_wrapped(name, longest_name()) for name in names.values()])
     extras = (each.get_window_extent().height for each in (*figure.legends, *figure.texts))
     figure.set_figheight(figure.get_figheight() + sum(extras) / figure.dpi)
     _arrange(figure)

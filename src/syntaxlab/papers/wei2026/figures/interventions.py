@@ -6,6 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 from syntaxlab.papers.wei2026 import tables as wei
 from syntaxlab.report.figures.series import (
+    seed_dots,
     series,
 )
 from syntaxlab.report.figures.style import (
@@ -38,12 +39,12 @@ def interventions(results: Results) -> Captioned:
     for each in series(results, table):
         rows, y = each.rows, each.rows["place"] + 0.6 * each.place
         bars = error_bars(rows, "accuracy")
-        accuracy.errorbar(rows["accuracy"], y, xerr=bars, ls="", label=each.label, **each.look)
-        extra.plot(rows["extra_iterations"], y, linestyle="", **each.look)
-        stuck.plot(rows["not_converged"], y, linestyle="", **each.look)
-    if (paper := table["paper_accuracy"]).notna().any():
-        accuracy.plot(paper, table["place"], "x", color="black", markersize=5, label="Wei 2026")
-    accuracy.set_yticks(np.arange(len(order)), order, fontsize=8)
+        seed_dots(accuracy, rows["accuracy"], y, rows, xerr=bars, label=each.label, **each.look)
+        seed_dots(extra, rows["extra_iterations"], y, rows, **each.look)
+        seed_dots(stuck, rows["not_converged"], y, rows, **each.look)
+    if len(paper := table[["paper_accuracy", "place"]].dropna().drop_duplicates()):
+        accuracy.plot(*paper.to_numpy(float).T, "x", color="black", markersize=5, label="Wei 2026")
+    accuracy.set_yticks(np.arange(len(order)), order)
     accuracy.set(xlabel="Balanced accuracy", ylabel="Intervention", ylim=(len(order), -1))
     extra.set_xlabel("Mean extra iterations")
     stuck.set(xlabel="Not converged at the cap", xlim=(-0.04, 1.04))

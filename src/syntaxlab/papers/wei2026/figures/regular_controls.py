@@ -28,7 +28,7 @@ def regular_controls(results: Results) -> Captioned:
         bounded = table.rename(columns={f"{value}_low": "low", f"{value}_high": "high"})
         for each in series(results, bounded, ["source"]):
             dots(ax, each, "source", order, value, width=0.6)
-        if (paper := table.dropna(subset=f"paper_{value}")).size:
+        if (paper := table.dropna(subset=f"paper_{value}").drop_duplicates("source")).size:
             places = paper["source"].map(order.index)
             ax.plot(places, paper[f"paper_{value}"], "x", color="black", label="Wei 2026")
         ax.set(xlabel="Language", ylabel=label)
