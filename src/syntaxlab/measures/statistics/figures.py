@@ -4,10 +4,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
+from syntaxlab.report.figures.context import at_most
 from syntaxlab.report.figures.panels import SOURCE, source_title
-from syntaxlab.report.figures.series import over_seeds, series
+from syntaxlab.report.figures.series import identify, mean_and_range, over_seeds, series
 from syntaxlab.report.figures.style import (
-    COLOURS,
     DOT,
     GREY,
     MOST_PANELS,
@@ -40,9 +40,10 @@ def sampled_curves(ax: Axes, rows: pd.DataFrame) -> None:
     """
     colours = shades(rows["samples"])
     for samples, curve in rows.groupby("samples"):
-        means = over_seeds(curve, "distance", "correlation")["mean"]
-        ax.plot(means, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
-        ax.axhline(curve["noise_floor"].iloc[0], color=colours[samples], ls=":", linewidth=0.9)
+        colour, label = colours[samples], f"P = {power_name(samples)}"
+        mean_and_range(ax, curve, "distance", "correlation", **DOT, color=colour, label=label)
+        floor = ax.axhline(curve["noise_floor"].iloc[0], color=colour, ls=":", linewidth=0.9)
+        identify(floor, curve, f"noise floor: {label}")
     distance_axes(ax)
 
 
@@ -62,7 +63,7 @@ def token_correlations(results: Results) -> Captioned:
     There is a panel for each grammar or corpus and each choice of its settings.
     """
     frame = results["token_correlations"]
-    shown = series(results, frame, ["samples"])[:MOST_PANELS]
+    shown = at_most(MOST_PANELS, series(results, frame, ["samples"]), "panels")
     sources = results.settings(frame, SOURCE)
     source = sources.groupby(list(sources), dropna=False).ngroup()
     others = results.labels(frame, ["samples", *SOURCE], source)
@@ -75,7 +76,7 @@ def token_correlations(results: Results) -> Captioned:
         if len(theory):
             ax.plot(theory["exact"], "x", color="black", markersize=7, label="exact")
         if len(theory) and where.get("zipf", "0") == "0":
-            ax.plot(theory["predicted"], "--", color=COLOURS[1], label="Eq. 8")
+            ax.plot(theory["predicted"], "--", color="black", label="Eq. 8")
         rest = literal(others[each.rows.index[0]])
         ax.set_title(source_title(where) + (f"\n{rest}" if rest else ""))
     legend(figure, 5)

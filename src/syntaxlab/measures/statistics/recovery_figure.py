@@ -1,9 +1,9 @@
 """The recovery of each level's hidden symbols against the training set size."""
 
+from syntaxlab.report.figures.context import at_most
 from syntaxlab.report.figures.panels import SOURCE, source_title
-from syntaxlab.report.figures.series import facets, mean_and_range, over_seeds
+from syntaxlab.report.figures.series import facets, identify, mean_and_range, over_seeds
 from syntaxlab.report.figures.style import (
-    COLOURS,
     DOT,
     GREY,
     MOST_PANELS,
@@ -11,6 +11,7 @@ from syntaxlab.report.figures.style import (
     accuracy_axis,
     legend,
     panels,
+    shades,
 )
 from syntaxlab.report.results import Results
 
@@ -22,15 +23,18 @@ def symbol_recovery(results: Results) -> Captioned:
     each Random Hierarchy Model and each choice of the other settings.
     """
     sources = facets(results, results["symbol_recovery"], SOURCE, ["P"])
-    shown = [(source, each) for source in sources for each in source.series][:MOST_PANELS]
+    shown = at_most(MOST_PANELS, [(s, each) for s in sources for each in s.series], "panels")
     figure, axes = panels(len(shown), size=(4.2, 3.2), sharey=True)
+    colours = shades(results["symbol_recovery"]["level"])
     for ax, (source, each) in zip(axes, shown, strict=True):
         for level, rows in each.rows.groupby("level"):
-            colour = COLOURS[(level - 1) % len(COLOURS)]
+            colour = colours[level]
             mean_and_range(ax, rows, "P", "accuracy", **DOT, color=colour, label=f"level {level}")
-            ax.plot(over_seeds(rows, "P", "chance")["mean"], "--", color=colour, linewidth=0.9)
+            (line,) = ax.plot(over_seeds(rows, "P", "chance")["mean"], "--", color=colour, lw=0.9)
+            identify(line, rows, f"chance: level {level}")
             for P in rows["P_predicted"].dropna().unique():
-                ax.axvline(P, color=colour, linestyle=":", linewidth=1, zorder=0)
+                line = ax.axvline(P, color=colour, linestyle=":", linewidth=1, zorder=0)
+                identify(line, rows, f"predicted size: level {level}")
                 name, at_foot = f"$P_{{{level + 1}}}$", ("data", "axes fraction")
                 ax.annotate(name, (P, 0), (2, 4), at_foot, "offset points", color=colour)
         ax.set_xscale("log", base=2)
@@ -47,5 +51,5 @@ def symbol_recovery(results: Results) -> Captioned:
         "grouping tuples by their correlations with the last token. Dashed lines are the same "
         "groups shuffled among the tuples. Eq. 12 predicts that level ℓ needs P_(ℓ+1) examples "
         "(dotted, for equally likely rules). This shows whether correlations suffice, and not "
-        "that networks use them. Lines are means over seeds, and bands their range.",
+        "that networks use them.",
     )

@@ -12,8 +12,11 @@ from syntaxlab.papers.cagnetta2024.figures.captions import about_training, capti
 from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import saturation as tables
 from syntaxlab.papers.cagnetta2024.tables.collapses import matching, text_runs
+from syntaxlab.report.figures.context import at_most
+from syntaxlab.report.figures.layout import panel_legend
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import panel_legend
-from syntaxlab.report.figures.series import Series, facets
+from syntaxlab.report.figures.series import Series, facets, seed_dots
 from syntaxlab.report.figures.style import (
     DOT,
     GREY,
@@ -25,17 +28,21 @@ from syntaxlab.report.figures.style import (
 )
 from syntaxlab.report.results import Results
 
-_MOST_CORPORA = 4
+_MOST_CORPORA = 6
+_STYLES = ("-", "solid"), (":", "dotted")
 
 
 def _draw_gains(ax: Axes, models: list[Series]) -> None:
     """Draw what longer contexts save against P, with a curve for each context of two models."""
     colours = shades(t for each in models for t in each.rows["t"])
-    for each, style in zip(models, "-:", strict=False):
+    for each, (style, name) in zip(at_most(2, models, "models' curves"), _STYLES, strict=False):
         for t, rows in each.rows[~each.rows["is_longest"]].groupby("t"):
             label = f"t = {t}" if style == "-" else None
-            marked_curve(ax, rows, "P", "gain", color=colours[t], ls=style, label=label, **DOT)
-        ax.plot([], style, color="black", label=each.label)
+            line = marked_curve(
+                ax, rows, "P", "gain", color=colours[t], ls=style, label=label, **DOT
+            )
+            describe(line, series=f"{each.label}, t = {t}")
+        ax.plot([], style, color="black", label=f"{each.label} ({name})")
     ax.axhline(tables.GAIN, color=GREY, lw=0.8, ls="--")
     ax.set_xscale("log", base=2)
     ax.set(xlabel="Training examples, P", ylabel="Loss saved by a longer context")
@@ -46,11 +53,17 @@ def _draw_sizes(ax: Axes, each: Series, sizes: pd.DataFrame, z: float) -> None:
     """Draw each seed's size of saturation against t, with the slope `z` from the first context."""
     t, is_bound = sizes["t"].astype(float), sizes["P_step"].isna() & (sizes["P_least"] > 0)
     x = t * 1.1**each.place
-    ax.plot(x, sizes["P_step"], ls="", label=each.label, **each.look)
+    known = sizes[~is_bound]
+    dots = seed_dots(ax, x[~is_bound], known["P_step"], known, label=each.label, **each.look)
+    describe(dots, x=t[~is_bound])
     arrow: dict[str, Any] = {"marker": r"$\uparrow$", "markersize": 9, "color": each.colour}
-    ax.plot(x[is_bound], sizes["P_least"][is_bound], ls="", **arrow)
+    if len(bounds := sizes[is_bound]):
+        arrows = seed_dots(ax, x[is_bound], bounds["P_least"], bounds, **arrow)
+        describe(arrows, series=f"lower bound: {each.label}", x=t[is_bound])
     start, ends = np.exp(np.log(sizes["P_step"][t == t.min()]).mean()), t.agg(["min", "max"])
-    ax.plot(ends, start * (ends / t.min()) ** z, "--", color=each.colour, lw=0.9)
+    if np.isfinite(start * z):
+        (line,) = ax.plot(ends, start * (ends / t.min()) ** z, "--", color=each.colour, lw=0.9)
+        describe(line, series=f"slope 2β: {each.label}")
 
 
 def context_scaling(results: Results) -> Captioned:
@@ -69,15 +82,16 @@ def context_scaling(results: Results) -> Captioned:
                 found.append((f"{each.label} on {title}", fit))
         right.plot([], "--", color=GREY, lw=0.9, label="slope 2β")
         right.set_yscale("log", base=2)
-        log_ticks(right, panel.rows.loc[~panel.rows["is_longest"], "t"], "Context, t")
-        right.set_ylabel("P at which it saturates")
+        log_ticks(right, panel.rows.loc[~panel.rows["is_longest"], "t"], "Context length, t")
+        right.set_ylabel("Training examples to saturate")
         for ax in left, right:
             ax.set_title(literal(title))
             panel_legend(ax, ncols=2 if ax is left else 1)
     text = caption(
-        "Left: the share of the loss with t tokens of context that the best longer context saves. "
-        f"A context saturates where this passes {tables.GAIN:.0%} for good. Right: that size for "
-        "each seed. An arrow marks the largest P of a context that has not saturated.",
+        "For each corpus, the first panel has the share of the loss with t tokens of context that "
+        f"the best longer context saves. A context saturates where this passes {tables.GAIN:.0%} "
+        "for good. The second has that size for each seed. An arrow marks the largest P of a "
+        "context that has not saturated.",
         finding("the usable context grows as P^(1/2β)", rules.CONTEXT_GROWS, found),
         "The paper tests this on characters only.",
         about_training(results, text_runs(results)),

@@ -4,7 +4,9 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
+from syntaxlab.report.figures.numbers import describe, leave_out
 from syntaxlab.report.figures.series import mean_and_range, over_seeds
 
 _RING: dict[str, Any] = {
@@ -12,10 +14,15 @@ _RING: dict[str, Any] = {
 }  # fmt: skip
 
 
-def marked_curve(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> None:
-    """Draw one series' mean and range over seeds, with a ring wherever a seed is undertrained."""
-    mean_and_range(ax, rows, x, y, **look)
+def marked_curve(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> Line2D:
+    """Draw one series' mean and range over seeds, with a ring wherever a seed is undertrained.
+
+    Return the line.
+    """
+    line = mean_and_range(ax, rows, x, y, **look)
     flags = rows.filter(["capped", "behind_ngram"]).any(axis=1)
     if flags.any():
         means = over_seeds(rows, x, y)["mean"][flags.groupby(rows[x]).any()]
-        ax.plot(means.index.astype(float), means, label="undertrained", **_RING)
+        leave_out(*ax.plot(means.index.astype(float), means, label="undertrained", **_RING))
+        describe(line, undertrained=flags.groupby(rows[x]).any())
+    return line

@@ -91,8 +91,8 @@ def zipf_steps(results: Results) -> Captioned:
     pairs, lead = _zipfian_beside_uniform(results), "A conjecture is"
     text = caption(
         _EXCESS,
-        "Rule k of one level has the weight k^−(1 + zipf), except that zipf = 0 means equally "
-        "likely rules. A power law is a straight line.",
+        "Rule k of one level has the weight k^−(1 + a), where a is the Zipf exponent, except that "
+        "a = 0 means equally likely rules. A power law is a straight line.",
         finding("Zipfian rules remove the plateau", rules.ZIPF_SMOOTHS, pairs, lead),
         finding("they leave a power law", rules.ZIPF_STRAIGHTENS, pairs, lead),
         "" if pairs else "No curve with equally likely rules has a plateau to compare with.",

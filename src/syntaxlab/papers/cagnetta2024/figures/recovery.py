@@ -16,8 +16,9 @@ from syntaxlab.papers.cagnetta2024.figures.captions import (
 )
 from syntaxlab.papers.cagnetta2024.tables.steps import loss_curves, loss_steps
 from syntaxlab.papers.cagnetta2024.tables.symbols import level_recovery
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import SOURCE, source_title
-from syntaxlab.report.figures.series import Series, facets
+from syntaxlab.report.figures.series import Series, facets, seed_dots
 from syntaxlab.report.figures.style import GREY, Captioned, legend, panels
 from syntaxlab.report.results import Results
 
@@ -26,9 +27,14 @@ def _draw_sizes(ax: Axes, each: Series, rows: pd.DataFrame, label: str, fill: st
     """Draw each seed's size for each step, or an arrow at the bound on a size that is unknown."""
     look: dict[str, Any] = {"ls": "", "color": each.colour, "mfc": fill}
     x = rows["level"] + 0.7 * each.place + 0.2 * each.share * (1 if fill == "none" else -1)
-    ax.plot(x, rows["P_step"], marker=each.marker, markersize=5, label=label, **look)
-    if (unknown := rows["P_step"].isna() & (rows["P_least"] > 0)).any():
-        ax.plot(x[unknown], rows["P_least"][unknown], marker=r"$\uparrow$", markersize=9, **look)
+    is_bound = rows["P_step"].isna() & (rows["P_least"] > 0)
+    known, bounds = rows[~is_bound], rows[is_bound]
+    dot = {"marker": each.marker, "markersize": 5, "label": label}
+    describe(seed_dots(ax, x[~is_bound], known["P_step"], known, **dot, **look), x=known["level"])
+    if len(bounds):
+        arrow = {"marker": r"$\uparrow$", "markersize": 9}
+        arrows = seed_dots(ax, x[is_bound], bounds["P_least"], bounds, **arrow, **look)
+        describe(arrows, series=f"lower bound: {label}", x=bounds["level"])
 
 
 def recovery_and_steps(results: Results) -> Captioned:

@@ -12,6 +12,7 @@ from syntaxlab.papers.cagnetta2024.figures.captions import (
 )
 from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables.symbols import HALF, sensitivity_curves, sensitivity_falls
+from syntaxlab.report.figures.context import at_most
 from syntaxlab.report.figures.curves import mark_thresholds
 from syntaxlab.report.figures.series import series
 from syntaxlab.report.figures.style import (
@@ -54,7 +55,8 @@ def sensitivity(results: Results) -> Captioned:
         (each.label, level, rows)
         for each in series(results, frame, ["P"])
         for level, rows in each.rows.groupby("level")
-    ][:MOST_PANELS]
+    ]
+    groups = at_most(MOST_PANELS, groups, "panels")
     figure, axes = panels(len(groups), sharey=True)
     colours = shades(frame["layer"])
     for ax, (label, level, rows) in zip(axes, groups, strict=True):
@@ -63,7 +65,8 @@ def sensitivity(results: Results) -> Captioned:
             marked_curve(ax, curve, "P", "ratio", **look)
         ax.axhline(HALF, color=GREY, linestyle=":", linewidth=0.8)
         ax.set_xscale("log", base=2)
-        ax.set(xlabel="Training examples, P", ylabel=f"$r_{level} / s_{level}$", ylim=(0, 1.2))
+        ax.set(xlabel="Training examples, P", ylim=(0, 1.2))
+        ax.set_ylabel(f"Sensitivity, $r_{level} / s_{level}$")
         ax.set_title(f"{label}: level {level}")
         if len(theory):
             levels = joined(results, rows.drop(columns=["level", "P_level"]), theory).dropna(

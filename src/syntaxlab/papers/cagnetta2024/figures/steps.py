@@ -14,12 +14,15 @@ from syntaxlab.papers.cagnetta2024.figures.captions import (
 from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import steps as tables
 from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import (
     SOURCE,
+    source_title,
 )
 from syntaxlab.report.figures.series import (
     facets,
     mean_and_range,
+    seed_dots,
     series,
 )
 from syntaxlab.report.figures.style import (
@@ -68,7 +71,7 @@ def _draw_rescaled(results: Results, level: int, by_context: bool) -> Captioned:
     loss_axes(raw)
     for height in 0, 1:
         scaled.axhline(height, color=GREY, linestyle="--", linewidth=0.8)
-    scaled.set(xscale="log", xlabel=scale)
+    scaled.set(xscale="log", xlabel=f"Rescaled size, {scale}")
     scaled.set(ylabel=f"Share of step {level} still to take", ylim=(-0.3, _TOP))
     if (shown := table.loc[table["left"] < _TOP, "scaled"]).size:  # earlier steps lie above the top
         scaled.set_xlim(left=shown.min() / 2)
@@ -78,9 +81,8 @@ def _draw_rescaled(results: Results, level: int, by_context: bool) -> Captioned:
     steps = tables.loss_steps(results).loc[lambda rows: rows["level"] == level]
     lead = "The paper finds" if by_context else "The paper predicts"
     text = caption(
-        "Left: learning curves. Right: the same, with the loss scaled between the exact plateaus "
-        f"on either side of step {level}, so that the curves should coincide between the dashed "
-        "lines.",
+        "Learning curves, and the same with the loss scaled between the exact plateaus on either "
+        f"side of step {level}, so that the curves should coincide between the dashed lines.",
         finding(effect, rule, conditions(results, steps, swept), lead),
         about_training(results, table),
     )
@@ -131,22 +133,29 @@ def sample_complexity(results: Results) -> Captioned:
     figure, (left, right) = panels(2, size=(3.8, 3))
     for grammar in facets(results, runs, SOURCE, ["P"], most=len(runs)):
         for each in grammar.series:
-            mean_and_range(left, each.rows, "scaled", "error", color=each.colour, linewidth=1)
+            line = mean_and_range(left, each.rows, "scaled", "error", color=each.colour, lw=1)
+            describe(line, grammar=source_title(grammar.where))
     for grammar in facets(results, found, SOURCE, ["P"], most=len(found)):
         for each in grammar.series:
             dodged = each.rows["predicted"] * 1.1**each.place
-            right.plot(dodged, each.rows["P_star"], linestyle="", label=each.label, **each.look)
+            dots = seed_dots(
+                right, dodged, each.rows["P_star"], each.rows, label=each.label, **each.look
+            )
+            describe(dots, x=each.rows["predicted"], grammar=source_title(grammar.where))
     span = np.array([found["predicted"].min() / 1.3, found["predicted"].max() * 1.3])
     right.plot(span, span, "--", color=GREY, label="$P^* = n_c m^L$")
     left.axhline(0.1, color=GREY, linestyle=":")
-    left.set(xscale="log", xlabel="$P / (n_c m^L)$", ylabel="Test error over chance's")
-    right.set(xscale="log", yscale="log", xlabel="$n_c m^L$", ylabel="$P^*$")
+    left.set(
+        xscale="log", xlabel="Training examples, $P / (n_c m^L)$", ylabel="Test error over chance's"
+    )
+    right.set(xscale="log", yscale="log", xlabel="Predicted size, $n_c m^L$")
+    right.set_ylabel("Measured size, $P^*$")
     legend(figure)
     missing = found["P_star"].isna().sum()
     return Captioned(
         figure,
-        "The root task. Left: test error against rescaled training set size, a curve for each "
-        "grammar. Right: P*, where the error falls to a tenth of chance's. Points parallel to the "
-        f"dashed line need data in proportion to n_c·m^L. {missing} of {len(found)} curves do not "
-        "cross that level within the sweep, and have no point.",
+        "The root task. The first panel has test error against rescaled training set size, with a "
+        "curve for each grammar. The second has P*, where the error falls to a tenth of chance's. "
+        "Points parallel to the dashed line need data in proportion to n_c·m^L. "
+        f"{missing} of {len(found)} curves do not cross that level within the sweep.",
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from matplotlib.axes import Axes
 
+from syntaxlab.errors import NotApplicable
 from syntaxlab.measures.statistics.figures import distance_axes, power_name, sampled_curves
 from syntaxlab.measures.statistics.tables import MAIN_RANGE, correlation_decay
 from syntaxlab.papers.cagnetta2024 import rules
@@ -13,14 +14,15 @@ from syntaxlab.papers.cagnetta2024.figures.captions import about_training, capti
 from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import collapses as tables
 from syntaxlab.report.figures.curves import loss_axes
+from syntaxlab.report.figures.numbers import describe
 from syntaxlab.report.figures.panels import panel_legend
 from syntaxlab.report.figures.series import (
     Series,
     series,
 )
 from syntaxlab.report.figures.style import (
-    COLOURS,
     DOT,
+    GREY,
     Captioned,
     literal,
     panels,
@@ -29,6 +31,7 @@ from syntaxlab.report.figures.style import (
 from syntaxlab.report.results import Results
 from syntaxlab.store import Record
 
+_STYLES = {"-": "solid", ":": "dotted"}
 STAND_INS = {
     "wikitext-2-valid": "WikiText-2 (validation split), a small stand-in for WikiText-103",
     "sotu": "The US presidents' annual messages, a stand-in for WikiText-103",
@@ -64,7 +67,7 @@ def _draw_decay(ax: Axes, results: Results, where: Record) -> None:
     shape = fitted.index.to_series() ** -beta
     level = (fitted / shape).prod() ** (1 / len(fitted))
     ax.plot(whole, "o", color="black", markersize=2.5, label="whole text")
-    ax.plot(level * shape, color=COLOURS[1], label=f"β = {beta:.2f}")
+    ax.plot(level * shape, color=GREY, label=f"β = {beta:.2f}")
     distance_axes(ax)
     ax.set_title("Correlations")
     ax.legend()
@@ -82,7 +85,7 @@ def _draw_correlations(raw: Axes, scaled: Axes, sampled: pd.DataFrame, scores: p
     for samples, curve in rescaled_correlations(sampled)(z, 0).items():
         scaled.loglog(*curve, **DOT, color=colours[samples], label=f"P = {power_name(samples)}")
     scaled.legend()
-    scaled.set(xlabel="$t / P^{1/z}$", ylabel=r"$\tilde{C} \sqrt{P}$")
+    scaled.set(xlabel="Rescaled distance, $t / P^{1/z}$", ylabel=r"Correlation $\times \sqrt{P}$")
     scaled.set_title(f"z = 2β = {z:.2f}: {_quality_text(scores)}")
 
 
@@ -94,12 +97,15 @@ def _draw_losses(raw: Axes, scaled: Axes, model: Series, style: str, scores: pd.
     """
     rows, colours = model.rows, shades(model.rows["t"])
     for t, points in rows.groupby("t"):
-        marked_curve(raw, points, "P", "test_loss", color=colours[t], ls=style)
+        line = marked_curve(raw, points, "P", "test_loss", color=colours[t], ls=style)
+        describe(line, series=f"{model.label}, t = {t}")
     for t, curve in rescaled_losses(rows[~rows["capped"]])(scores["z"], scores["alpha"]).items():
         scaled.plot(*curve, **DOT, color=colours[t], label=f"t = {t}")
-    raw.plot([], style, color="black", label=model.label)
+    raw.plot([], style, color="black", label=f"{model.label} ({_STYLES[style]})")
     loss_axes(scaled)
-    scaled.set(xscale="log", xlabel="$P / t^z$", ylabel=r"Loss $\times\ t^{\alpha z}$")
+    scaled.set(
+        xscale="log", xlabel="Rescaled size, $P / t^z$", ylabel=r"Loss $\times\ t^{\alpha z}$"
+    )
     scaled.set_title(f"{model.label}, α = {scores['alpha']:.2g}: {_quality_text(scores)}")
 
 
@@ -128,6 +134,9 @@ def text(results: Results, corpus: str) -> Captioned:
     Each family of curves is also shown rescaled, to test whether it falls on a single curve, as in
     Figs. 4 and 5 of Cagnetta & Wyart.
     """
+    for measure in "text_correlations", "token_correlations":
+        if _of_corpus(results[measure], corpus).empty:
+            raise NotApplicable(f"the jobs for {measure} on {corpus} {results.fate}")
     first, *other_samples = series(
         results, _of_corpus(results["token_correlations"], corpus), ["samples"]
     )
@@ -140,7 +149,7 @@ def text(results: Results, corpus: str) -> Captioned:
     figure, (decay, raw, scaled, *lower) = panels(3 + len(models) + bool(models), size=(3.6, 3.1))
     _draw_decay(decay, results, where)
     _draw_correlations(raw, scaled, sampled, scores[scores["curves"] == "correlations"].iloc[0])
-    for ax, each, style in zip(lower[1:], models, "-:", strict=False):
+    for ax, each, style in zip(lower[1:], models, _STYLES, strict=False):
         losses = scores[scores["curves"] == "losses"]
         own = tables.matching(results, losses, each.rows.iloc[0].to_dict()).iloc[0]
         _draw_losses(lower[0], ax, each, style, own)
@@ -152,9 +161,10 @@ def text(results: Results, corpus: str) -> Captioned:
     name = STAND_INS.get(corpus, corpus)
     figure.suptitle(literal(name))
     text = caption(
-        f"Corpus: {name}. Top: token correlations in the whole text, in samples of it, and "
-        "rescaled with z = 2β. Bottom: test losses for each context t, and rescaled with the same "
-        "z and a fitted α. Q is the RMS gap in logarithms between neighbouring curves.",
+        f"Corpus: {name}. The first three panels have token correlations in the whole text, in "
+        "samples of it, and rescaled with z = 2β. Any others have test losses for each context t, "
+        "and rescaled with the same z and a fitted α. Q is the RMS gap in logarithms between "
+        "neighbouring curves.",
         *_findings(results, where, models),
         about_training(results, runs) if models else "",
         f"{hidden} further conditions are only in the table collapses." if hidden else "",
