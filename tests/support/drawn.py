@@ -4,6 +4,7 @@ import itertools
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from matplotlib.text import Text
 from planted import OF_SOURCE, Planted, planted
 
@@ -42,10 +43,21 @@ def varied(results, models=("net",), sources=("mine",), seeds=(0, 1), absent=lam
     return Partial(Path(), outputs, results.choose, published=published.VALUES)
 
 
+def _with_shorter_context(summary):
+    """Return the summary of a run like this one, with a context of one token and a higher loss."""
+    file, where, settings = summary
+    rows = Planted.tables[file].to_pandas().eval("test_loss = test_loss + 0.3")
+    Planted.tables[f"{file} t=1"] = pa.Table.from_pandas(rows)
+    return f"{file} t=1", where | {"t": 1, "run": f"{where['run']}-t1"}, settings | {"t": 1}
+
+
 def results_for(spec, numbers="A", conditions=None, **variation):
     """Return planted results for all that a figure reads."""
     measures = {*spec.reads, *([] if set(spec.reads) <= set(OF_SOURCE) else ["summary"])}
-    return varied(planted(sorted(measures), conditions or [("one", numbers, {})]), **variation)
+    results = planted(sorted(measures), conditions or [("one", numbers, {})])
+    if spec.target.endswith("context_scaling"):
+        results.outputs["summary"] += list(map(_with_shorter_context, results.outputs["summary"]))
+    return varied(results, **variation)
 
 
 def maker(spec, results):

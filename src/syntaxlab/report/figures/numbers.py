@@ -26,6 +26,7 @@ from matplotlib.ticker import FixedFormatter, FuncFormatter
 
 _DESCRIPTIONS: WeakKeyDictionary[Artist, dict[str, Any] | None] = WeakKeyDictionary()
 _COLUMN_NAMES: WeakKeyDictionary[Axes, dict[str, str]] = WeakKeyDictionary()
+_SYMBOLS = {"alpha": "α", "ell": "ℓ", "sqrt": "√", "tilde": "", "times": "×"}
 #: The columns that follow the plotted quantities, because they say how certain those are.
 _SPREAD = ["low", "high", "min", "max", "seeds"]
 
@@ -50,9 +51,16 @@ def name_columns(ax: Axes, **names: str) -> None:
     _COLUMN_NAMES[ax] = names
 
 
+def _without_tex(formula: re.Match[str]) -> str:
+    """Return a formula in plain characters, such as 'P^(1/z)' for '$P^{1/z}$'."""
+    text = re.sub(r"\\([a-z]+| )", lambda command: _SYMBOLS.get(command[1], command[1]), formula[1])
+    return re.sub(r"\{(\w+)\}", r"\1", text).translate(str.maketrans("{}", "()"))
+
+
 def _plain(text: str) -> str:
-    """Return a label on one line, without the dollar signs and escapes that Matplotlib reads."""
-    return " ".join(re.sub(r"(?<!\\)\$", "", text).replace(r"\$", "$").split())
+    """Return a label on one line, without the markup and the escapes that Matplotlib reads."""
+    text = re.sub(r"(?<!\\)\$(.*?)(?<!\\)\$", _without_tex, text)
+    return " ".join(text.replace(r"\$", "$").split())
 
 
 def _floats(values: Any) -> np.ndarray:

@@ -13,9 +13,8 @@ from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import saturation as tables
 from syntaxlab.papers.cagnetta2024.tables.collapses import matching, text_runs
 from syntaxlab.report.figures.context import at_most
-from syntaxlab.report.figures.layout import panel_legend
+from syntaxlab.report.figures.layout import BELOW, panel_legend
 from syntaxlab.report.figures.numbers import describe
-from syntaxlab.report.figures.panels import panel_legend
 from syntaxlab.report.figures.series import Series, facets, seed_dots
 from syntaxlab.report.figures.style import (
     DOT,
@@ -86,7 +85,7 @@ def context_scaling(results: Results) -> Captioned:
         right.set_ylabel("Training examples to saturate")
         for ax in left, right:
             ax.set_title(literal(title))
-            panel_legend(ax, ncols=2 if ax is left else 1)
+            panel_legend(ax, **BELOW)
     text = caption(
         "For each corpus, the first panel has the share of the loss with t tokens of context that "
         f"the best longer context saves. A context saturates where this passes {tables.GAIN:.0%} "
