@@ -51,10 +51,11 @@ def _marker(place: int) -> str:
 def distinct_looks(count: int, models: Iterable[str] = ()) -> list[tuple[str, str]]:
     """Return a colour and a marker for each of `count` series that do not stand for models.
 
-    The colours of `models` come last, so that such a series is not mistaken for one of them.
+    The colours of `models` and of the config's others come last, so that such a series is not
+    mistaken for one of them.
     """
     palette, places = _palette(), _places(models)
-    taken = () if current().has_own_colours else [places[name] for name in models]
+    taken = () if current().has_own_colours else places.values()
     order = sorted(range(len(palette)), key=lambda k: k in taken)
     return [(palette[k], _marker(n)) for n, k in enumerate(islice(cycle(order), count))]
 
@@ -74,7 +75,7 @@ def model_looks(models: Sequence[str]) -> list[tuple[str, str]]:
     """
     counts, seen = Counter(models), Counter[str]()
     if len(counts) == 1 and len(models) > 1:
-        return distinct_looks(len(models), [*current().models, *models])
+        return distinct_looks(len(models), models)
     palette, places, looks = _palette(), _places(models), []
     for model in models:
         tint = _tint(palette[places[model] % len(palette)], seen[model] / counts[model])

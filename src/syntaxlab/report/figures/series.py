@@ -122,6 +122,8 @@ def facets(
     every, found = as_series(frame, labels), []
     for _, rows in frame.groupby(panel):
         present = [part for each in every if len((part := each.within(rows)).rows)]
+        if "model" in by and len(every) == 1:  # the panel has one model, and nothing else to colour
+            present = as_series(rows, labels[rows.index])
         found.append(Facet(places.loc[rows.index[0]].dropna().to_dict(), rows, present))
     return found
 
