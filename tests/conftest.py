@@ -64,6 +64,15 @@ def shared():
     return folder
 
 
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    """Return the one browser that all tests with the marker `browser` share."""
+    from browser import Browser
+
+    yield (browser := Browser(tmp_path_factory.mktemp("chromium")))
+    browser.close()
+
+
 @pytest.fixture
 def command(capsys, monkeypatch):
     """Return a function that runs `syntaxlab …` here, and gives its status, output and errors."""

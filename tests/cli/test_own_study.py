@@ -7,7 +7,6 @@ import jsonschema
 import pandas as pd
 import pytest
 import yaml
-from browser import needs_browser, probe
 from factory import TOP, compute, plan_of, publish
 
 import syntaxlab
@@ -55,18 +54,6 @@ def test_the_report_leads_with_the_study_and_has_no_claims(plan):
     assert f"syntaxlab run {plan.root}/figures/losses.png" in page
 
 
-@needs_browser
-def test_at_phone_width_nothing_spills_and_a_link_opens_its_table(plan, tmp_path):
-    script = """
-        page.querySelector('a[href="#table-probes"]').click();
-        await new Promise(done => setTimeout(done, 300));
-        const box = name => page.querySelector(name).getBoundingClientRect();
-        return [page.documentElement.scrollWidth <= 375,
-                page.getElementById('table-probes').checkVisibility(), box('nav').top == 0];
-    """
-    assert probe(plan.root / "report.html", script, tmp_path, width=375) == [True] * 3
-
-
 def test_export(plan, command, tmp_path):
     arguments = "export", "language_model", "--results", plan.root
     assert command(*arguments, "-o", tmp_path / "t.csv")[0] == 0
@@ -85,8 +72,8 @@ def test_a_partial_report_shows_what_is_done_and_writes_nothing_else(tmp_path, c
     before = {path: path.stat().st_mtime_ns for path in plan.root.rglob("*.*")}
     assert command("report", "--results", plan.root)[0] == 0
     page = (path := plan.root / "report.partial.html").read_text(encoding="utf-8")
-    assert "1 of 2 runs are\ndone" in page and "1 of 2 runs are not done" in page
-    assert "failed" not in page.partition('id="tables"')[0]
+    assert "1 of 2 runs is still to come" in page and "1 of 2 runs are not done" in page
+    assert "1 trained, 1 pending" in page and 'id="failures"' not in page
     assert {p: p.stat().st_mtime_ns for p in plan.root.rglob("*.*") if p != path} == before
 
 

@@ -1,19 +1,19 @@
 """The smoke preset makes every measure, table and figure. It runs in this process."""
 
 import functools
-import re
 from contextlib import ExitStack
 from types import FunctionType
 from unittest import mock
 
 import pytest
-from browser import probe
+from browser import PHONE
 from factory import TOP, compute, publish
 from PIL import Image
 from project import Project
 
 from syntaxlab import load_table
 from syntaxlab.config.artifacts import FIGURES, TABLES
+from syntaxlab.config.columns import GUIDES
 from syntaxlab.config.document import read_document
 from syntaxlab.measures.registry import MEASURES
 from syntaxlab.papers import published
@@ -103,15 +103,35 @@ def test_intermediates_are_parquet(smoke):
     assert {path.suffix for path in files} == {".parquet"}
 
 
+@pytest.mark.integration
+def test_every_column_has_a_meaning_and_every_meaning_a_column(smoke):
+    guides = smoke.publications["report"].settings["contents"]["guides"]
+    assert guides.keys() == GUIDES.keys()
+    for name, guide in guides.items():
+        columns = (table := load_table(name, smoke.root)).columns
+        assert [each for each in columns if not guide["columns"].get(each)] == [], name
+        if len(table):  # only a pattern of test files gives the column `collection`
+            assert GUIDES[name].columns.keys() - {*columns} <= {"collection"}, name
+
+
+@pytest.mark.integration
 @pytest.mark.browser
-def test_a_browser_shows_the_report_from_the_one_file(smoke, tmp_path):
-    page = (smoke.root / "report.html").read_text(encoding="utf-8")
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert set(re.findall(r'href="#(.*?)"', page)) <= set(re.findall(r' id="(.*?)"', page))
-    script = """return [page.querySelector('h2').id, page.documentElement.scrollWidth <= 375,
-        [...page.images].filter(image => image.naturalWidth).length]"""
-    shown = probe(smoke.root / "report.html", script, tmp_path, width=375)
-    assert shown == ["claims", True, len(list(smoke.root.glob("figures/*.png")))]
+def test_a_browser_shows_the_report_from_the_one_file(smoke, chromium):
+    chromium.open(smoke.root / "report.html", PHONE)
+    shown = chromium.run("""return {
+        deadLinks: all('[href^="#"]').filter(a => !document.getElementById(a.hash.slice(1))).length,
+        sections: all("h2").slice(0, 2).map(heading => heading.id),
+        width: document.documentElement.scrollWidth,
+        images: all("img").filter(image => image.naturalWidth).length,
+    }""")
+    images = len(list(smoke.root.glob("figures/*.png")))
+    assert shown == {
+        "deadLinks": 0,
+        "sections": ["results", "claims"],
+        "width": 375,
+        "images": images,
+    }
+    assert [url for url in chromium.requests[1:] if not url.startswith("data:")] == []
 
 
 @pytest.mark.slow

@@ -48,11 +48,17 @@ def report(
 ) -> None:
     """Make a report of the runs that have finished so far, and print its path.
 
-    It is safe to use while a sweep is running.
+    It is safe to use while a sweep is running. With no --configfile or --results, it shows the
+    config that last ran in this folder.
     """
+    from syntaxlab.config.reading import results_folder
     from syntaxlab.jobs.publish import report_so_far
+    from syntaxlab.schedule.configuring import last_config
 
-    root = _folder(configfile, results)
+    if configfile or results:
+        root = _folder(configfile, results)
+    else:
+        root = results_folder(last_config().read(HOME / "config.yaml"))
     report_so_far(root, page := output or root / "report.partial.html")
     print(page)
 

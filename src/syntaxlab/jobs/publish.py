@@ -1,14 +1,14 @@
 """Make a table, a figure or the report under its version's hash, and copy it to a fixed path."""
 
 import functools
-import logging
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from syntaxlab.errors import InputError, in_short
 from syntaxlab.jobs.user_code import tracking_user_code
-from syntaxlab.schedule.records import PublicationJob, read_jobs
+from syntaxlab.schedule.records import PublicationJob, packs_among, read_jobs
+from syntaxlab.schedule.state import is_running
 from syntaxlab.store import Record, published
 from syntaxlab.store.frozen import (
     LAST_PLAN,
@@ -22,6 +22,7 @@ from syntaxlab.usercode.loading import call, load
 
 if TYPE_CHECKING:
     from syntaxlab.report.results import Results
+    from syntaxlab.report.sections.failures import Progress
 
 
 def _results(folder: Path, job: PublicationJob, under_way: bool = False) -> "Results":
@@ -69,15 +70,29 @@ def publish(folder: Path, job: PublicationJob) -> None:
         **({"missing": missing} if missing else {}),
         **environment(),
     }
+    more = {"progress": _progress(folder, results)} if missing and job.name == "report" else {}
     with tracking_user_code(results.root, job.stamp, job.settings):
-        _write(job, results, published.kept(results.root, job.name, stamp), metadata)
+        _write(job, results, published.kept(results.root, job.name, stamp), metadata, **more)
     published.show(results.root, job.name, stamp)
+
+
+def _progress(folder: Path, results: "Results", running: bool = False) -> "Progress":
+    """Return which of the missing `results`, tables and figures of the plan in `folder` failed.
+
+    `running` says that the workflow may still retry them.
+    """
+    from syntaxlab.report.sections.failures import survey
+
+    jobs = read_jobs(folder)
+    needs = {unit.path: unit.needs for pack in packs_among(jobs) for unit in pack.units}
+    shown = (name for name, job in jobs.items() if isinstance(job, PublicationJob))
+    return survey(results, needs, shown, running)
 
 
 def report_so_far(root: Path, page: Path) -> None:
     """Write to `page` a report of what the latest workflow in the results folder `root` has done.
 
-    This takes no lock and writes no other file, so it is safe while the workflow is running.
+    This writes no other file, so it is safe while the workflow is running.
     """
     if not (root / LAST_PLAN).exists():
         raise InputError(f"{root}: no run of the workflow has begun here. Give --results.")
@@ -85,18 +100,17 @@ def report_so_far(root: Path, page: Path) -> None:
         raise InputError(f"{root}: an earlier release made these results. Open its report.html.")
     folder = root / read_last_plan(root).folder
     jobs = {name: job for name, job in read_jobs(folder).items() if isinstance(job, PublicationJob)}
-    report, drawn = jobs.pop("report"), set()
+    report, errors = jobs.pop("report"), {}
+    results = _results(folder, report)
+    progress = _progress(folder, results, is_running(root))
+    results.lost = progress.lost
+    results.under_way = any(each.file not in progress.lost for _, each in results.missing_outputs())
     with tempfile.TemporaryDirectory() as scratch:
         for name, job in jobs.items():
-            files = [Path(scratch, published.files_of(name)[0])]
+            files = [Path(scratch, f) for f in published.files_of(name) if not f.endswith(".pdf")]
+            (shown := _results(folder, job, under_way=True)).lost = progress.lost
             try:
-                _write(job, _results(folder, job, under_way=True), files, {})
-                drawn.add(name)
-            except Exception as error:  # a user's figure may need results that are still to come
-                logging.getLogger(__name__).warning("%s is left out: %s", name, in_short(error))
-        contents = report.settings["contents"]
-        contents["figures"] = [each for each in contents["figures"] if each["name"] in drawn]
-        contents["tables"] = drawn & set(contents["tables"])
-        results = _results(folder, report)
-        results.under_way = bool(results.missing())
-        _write(report, results, [page], {}, folder=Path(scratch))
+                _write(job, shown, files, {})
+            except Exception as error:  # the page gives the error in the table's or figure's place
+                errors[name] = in_short(error)
+        _write(report, results, [page], {}, progress=progress, folder=Path(scratch), errors=errors)

@@ -26,7 +26,7 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
     """Yield the relative path and the bytes of each source file that running syntaxlab may need."""
     for path in sorted(PACKAGE.rglob("*")):
         name = path.relative_to(PACKAGE)
-        if path.suffix in (".py", ".cfg", ".html") and "bundled" not in name.parts:
+        if path.suffix in (".py", ".cfg", ".html", ".css", ".js") and "bundled" not in name.parts:
             yield name.as_posix(), path.read_bytes()
 
 

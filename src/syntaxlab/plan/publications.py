@@ -6,6 +6,7 @@ Each has a stamp, a hash of what it shows and of its code, which says whether it
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from syntaxlab.config.artifacts import FIGURES, TABLES
@@ -17,6 +18,7 @@ from syntaxlab.numerics.digests import digest
 from syntaxlab.papers import full_run, published
 from syntaxlab.plan.code import Code
 from syntaxlab.plan.descriptions import shown_settings
+from syntaxlab.plan.meanings import Meanings
 from syntaxlab.plan.outputs import Outputs
 from syntaxlab.plan.plots import check_columns, plotted_studies
 from syntaxlab.plan.sweep import column_of
@@ -33,6 +35,7 @@ _OWN_FIGURE = "syntaxlab.report.figures.own:own_figure"
 _PLOT = "syntaxlab.report.figures.plots:plot_of_table"
 _FITS = "syntaxlab.report.fits:fits"
 _PAGE = "syntaxlab.report.page:page"
+_TEMPLATES = "report/templates/"
 _OF_SOURCE = {name for name, specs in MEASURES.items() if specs[0].of_source}
 WRITERS = {
     "table": "syntaxlab.report.tables.writer:write",
@@ -329,19 +332,26 @@ def publications(
         by_name["fits"] = _fits(config, publisher, fitted)
         made.append(by_name["fits"])
     made[:0] = [_users_figure(name, config, publisher, by_name) for name in config.figures]
+    meanings = Meanings(studies, outputs, publisher.own)
     contents = {
         "tables": {p.name: p.stamp for p in made if p.stage == "table"},
         "figures": [_report_entry(p, by_name) for p in made if p.stage == "figure"],
+        "guides": {name: meanings.of_table(name, p.reads) for name, p in by_name.items()},
         "read_as": list(config.read_as),
         "warnings": list(config.warnings),
         "studies": {study.name: shown_settings(outputs[study.name]) for study in studies},
         "papers": published.PAPERS,
         "full_run": full_run.verdicts(),
         "notes": notes,
-        "template": digest(code.files["report/page.html"].decode()),
+        "templates": digest(
+            [v.decode() for k, v in code.files.items() if k.startswith(_TEMPLATES)]
+        ),
     }
     page = ArtifactSpec(_PAGE, (*everything, *publisher.own))
     made.append(publisher.make("report", "report", page, studies, contents=contents))
-    folder, arguments = str(results_folder(config.document)), config.document.arguments
-    contents["command"] = {"results": folder, "arguments": arguments}  # no part of the stamp
+    contents["command"] = {  # no part of the stamp, so that a project can move
+        "folder": str(Path.cwd()),
+        "results": str(results_folder(config.document)),
+        "arguments": config.document.arguments,
+    }
     return {publication.name: publication for publication in made}

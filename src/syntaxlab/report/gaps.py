@@ -8,6 +8,8 @@ from syntaxlab.store.columns import in_words
 from syntaxlab.store.summary import FINISHED
 
 _VERDICT_MEASURES = "length", "depth", "near_misses", "whole_test", "interventions"
+#: What a notice says of the runs that have each status.
+_FATES = {"diverged": "diverged", "failed": "failed", "pending": "are not done"}
 
 
 def failures(results: Results) -> list[str]:
@@ -65,12 +67,16 @@ def gaps(results: Results) -> Iterator[str]:
     the test strings that a model neither accepted nor rejected.
     """
     if len(runs := results.runs.drop_duplicates("run")):
-        for status in "diverged", "failed", "pending":
+        for status, fate in _FATES.items():
             if count := (runs["status"] == status).sum():
-                fate = status if status == "diverged" else results.fate
                 yield f"{count} of {len(runs)} runs {fate}, and are not shown."
     trained = set(runs.loc[runs["status"].isin(FINISHED), "run"]) if len(runs) else set()
-    if count := sum(each.get("run") in {None, *trained} for each in results.missing()):
-        yield f"Measurements that {results.fate}, and are not shown: {count}."
+    fates = Counter(
+        _FATES["pending" if results.is_pending(output.file) else "failed"]
+        for _, output in results.missing_outputs()
+        if output.coordinates.get("run") in {None, *trained}
+    )
+    for fate, count in fates.items():
+        yield f"Measurements that {fate}, and are not shown: {count}."
     for name, count in _missing_verdicts(results).items():
         yield f"In {name}, {count} strings have no verdict, and count as wrong."

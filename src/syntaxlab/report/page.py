@@ -1,26 +1,37 @@
-"""Build the report: one self-contained HTML page with the figures, tables, claims and settings."""
+"""Build the report: one HTML page that works offline, with all of the results and their meaning."""
 
-import base64
-import shlex
-from collections import Counter
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pandas as pd
-from PIL import Image
+from markupsafe import Markup, escape
 
+from syntaxlab.report.columns import MAIN_RESULT
 from syntaxlab.report.export import number
-from syntaxlab.report.gaps import differing_test_sets, failures, without_verdict
+from syntaxlab.report.gaps import differing_test_sets, without_verdict
 from syntaxlab.report.results import Results
+from syntaxlab.report.sections.claims import (
+    VERDICTS,
+    claims_in_words,
+    is_replication,
+    scaled_down,
+    shown_claims,
+)
+from syntaxlab.report.sections.commands import Commands
+from syntaxlab.report.sections.excerpts import excerpt
+from syntaxlab.report.sections.failures import Progress
+from syntaxlab.report.sections.figures import main_figures_first, shown_figure
+from syntaxlab.report.sections.overview import overview
+from syntaxlab.report.sections.ranking import main_results
+from syntaxlab.report.sections.scores import ScoreReader
 from syntaxlab.store import Record
 from syntaxlab.store.atomic import replacing
 from syntaxlab.store.parquet import read_table
-from syntaxlab.store.summary import FINISHED
 
 MOST_ROWS = 100
-_PAPER_STRINGS = 200
 
 
 def intervals(frame: pd.DataFrame, value: str) -> list[str]:
@@ -32,123 +43,97 @@ def intervals(frame: pd.DataFrame, value: str) -> list[str]:
     ]
 
 
-def _figure(folder: Path, figure: Record, command: Record) -> Record:
-    """Return what the HTML template needs to show a figure: image, caption and rebuild command.
-
-    The image is read from `folder`. `command` gives the results folder and command-line arguments.
-    """
-    path, target = folder / f"{figure['name']}.png", f"{command['results']}/{figure['name']}.png"
-    with Image.open(path) as image:
-        about = {"caption": image.info["Description"], "width": round(image.width / 1.5)}
-    return {
-        **figure,
-        **about,
-        "title": figure["name"].removeprefix("figures/"),
-        "data": base64.b64encode(path.read_bytes()).decode(),
-        "command": shlex.join(["syntaxlab", "run", target, *command["arguments"]]),
-    }
+def _without_links(markdown: str) -> str:
+    """Return a description without its links, which lead to pages of the manual."""
+    return re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", markdown)
 
 
-def _excerpt(frame: pd.DataFrame, studies: list[str] | None = None) -> Record:
-    """Return a table's first rows as text, leaving out empty columns and shortening long cells.
-
-    If `studies` is given, only their rows are shown.
-    """
-    if studies and "study" in frame:
-        frame = frame[frame["study"].isin(studies)]
-    shown = frame.drop(columns="run", errors="ignore").dropna(axis=1, how="all").head(MOST_ROWS)
-    texts = shown.astype(object).map(lambda x: number(x) if pd.api.types.is_scalar(x) else str(x))
-    cells = [[t if len(t) <= 80 else t[:79] + "…" for t in row] for row in texts.to_numpy()]
-    return {"columns": list(shown.columns), "rows": cells, "total": len(frame)}
-
-
-def _figure_of(claim: Any, figures: list[Record]) -> str | None:
-    """Return the title of the figure that best illustrates a paper's claim, or None.
-
-    The figure must show a study that tests the claim, and preferably reads the claim's measure.
-    """
-    studies = set(claim.study.split(", "))
-    showing = [each for each in figures if studies & set(each["studies"])]
-    best = max(showing, key=lambda f: (not f["whole"], claim.measure in f["reads"]), default=None)
-    return best["title"] if best else None
-
-
-def _scaled_down(results: Results, claims: pd.DataFrame) -> list[str]:
-    """Return a note for each study that uses fewer test strings than the paper Wei 2026 did.
-
-    A note lists the string lengths that fall short, with the number of strings tested at each. Only
-    the studies named in `claims`, the table of the replicated papers' claims, are checked.
-    """
-    if "accepted" not in (strings := results.get("length")):  # it is absent, or a user's
-        return []
-    strings = strings[strings["study"].isin(claims["study"])]
-    counts = strings.groupby(["study", "length", "run"]).size().groupby(["study", "length"]).min()
-    few = counts[counts < _PAPER_STRINGS].groupby("study")
-    return [
-        f"{study}: " + ", ".join(f"{n} at length {length}" for (_, length), n in rows.items())
-        for study, rows in few
-    ]
-
-
-def _leading(figures: list[Record]) -> list[Record]:
-    """Return the figures that open the report: each study's first, and any that the user defined.
-
-    Return an empty list for a report that replicates published papers, since such a report opens
-    with the papers' claims.
-    """
-    if any(each["whole"] for each in figures):
-        return []
-    first = {study: each["name"] for each in reversed(figures) for study in each["studies"]}
-    return [each for each in figures if each["own"] or each["name"] in first.values()]
-
-
-def page(results: Results, contents: Mapping[str, Any], folder: Path | None = None) -> str:
-    """Return the report as HTML.
-
-    `contents` lists its tables, figures, notes and settings. The files of the tables and figures
-    are read from `folder`, which defaults to the results folder.
-    """
-    folder, runs = folder or results.root, results.runs
-    tables = {
-        name.removeprefix("tables/"): read_table(folder / f"{name}.parquet")[0].to_pandas()
-        for name in sorted(contents["tables"])
-    }
-    figures = [_figure(folder, figure, contents["command"]) for figure in contents["figures"]]
-    claims, leading = tables["claims"], _leading(figures)
-    claims = claims[claims["paper"].isin(claims.loc[claims["study"] != "", "paper"])]
-    claims = claims[(claims["study"] != "") | (not leading)]
-    skipped = Counter(
-        f"Study {entry['study']}, {entry['measure']}: {entry['reason']}."
-        for entry in results.skipped()
-    )
+def _templates() -> jinja2.Environment:
+    """Return the page's templates, which escape every value that they are given."""
     environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
     )
     environment.filters["number"] = number
-    template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
-        leading=[
-            (each, [_excerpt(tables[name], each["studies"]) for name in each["tables"][:1]])
-            for each in leading
-        ],
-        figures=[each for each in figures if each not in leading],
-        claims=claims.assign(figure=[_figure_of(row, figures) for row in claims.itertuples()]),
-        findings=tables["findings"],
-        tables={name: _excerpt(frame) for name, frame in tables.items()},
-        **{
-            name: contents[name]
-            for name in ("studies", "papers", "full_run", "warnings", "read_as")
-        },
-        notes=[*contents["notes"], *without_verdict(results), *differing_test_sets(results)],
-        failed=failures(results),
+    environment.filters["plain"] = lambda text: _without_links(text).replace("`", "")
+    environment.filters["rich"] = lambda text: Markup(
+        re.sub("`([^`]*)`", r"<code>\1</code>", str(escape(_without_links(text))))
+    )
+    return environment
+
+
+def _shown_table(root: Path, name: str, frame: pd.DataFrame, guide: Record) -> Record:
+    """Return what the page needs to show a table. `root` is the results folder."""
+    arguments = guide["columns"], guide["coordinates"], guide["keys"], MOST_ROWS
+    return {
+        "name": name,
+        "about": guide["about"],
+        "excerpt": excerpt(frame, *arguments),
+        "is_stored": (root / f"tables/{name}.parquet").exists(),  # and so it can be exported
+    }
+
+
+def page(
+    results: Results,
+    contents: Mapping[str, Any],
+    progress: Progress | None = None,
+    folder: Path | None = None,
+    errors: Mapping[str, str] | None = None,
+) -> str:
+    """Return the report as HTML.
+
+    `contents` lists its tables, figures, notes and settings, and `progress` says which work failed.
+    The files of the tables and figures are read from `folder`, which defaults to the results
+    folder. `errors` says, by name, why some of them could not be made.
+    """
+    folder, errors, guides = folder or results.root, errors or {}, contents["guides"]
+    tables, why_empty = {}, {}
+    for name in sorted(guides):
+        if error := errors.get(f"tables/{name}"):
+            why_empty[name] = error
+            continue
+        table, metadata = read_table(folder / f"tables/{name}.parquet")
+        if len(table):
+            tables[name] = table.to_pandas()
+        elif "skipped" in metadata:
+            why_empty[name] = f"{metadata['skipped']}."
+    claims = tables.pop("claims", pd.DataFrame(columns=["paper", "study"]))
+    replicates = is_replication(claims, contents["figures"])
+    entries = contents["figures"] if replicates else main_figures_first(contents["figures"])
+    figures = [shown_figure(folder, each, guides, errors.get(each["name"])) for each in entries]
+    if listed_claims := shown_claims(claims, figures, untested=replicates):
+        tables = dict(sorted({**tables, "claims": claims}.items()))
+    papers = dict.fromkeys(claim["paper"] for claim in listed_claims if replicates)
+    reader, runs = ScoreReader(results, tables, guides), results.runs
+    runs = runs.reindex(columns=["run", "status"]).drop_duplicates("run")
+    skipped = (f"Study {e['study']}, {e['measure']}: {e['reason']}." for e in results.skipped())
+    copied = "studies", "papers", "full_run", "warnings", "read_as", "guides"
+    template = _templates().get_template("page.html")
+    return template.render(
+        **{name: contents[name] for name in copied},
+        overview=overview(contents["studies"], [contents["papers"][p]["title"] for p in papers]),
+        commands=Commands(**contents["command"]),
+        progress=progress or Progress(),
         under_way=results.under_way,
-        runs_done=(
-            int(runs["status"].isin(FINISHED).sum()) if len(runs) else 0,
-            len(runs),
-        ),
-        skipped=list(skipped),
-        scaled_down=_scaled_down(results, claims),
-        diverged=sorted(set(runs.loc[runs["status"] == "diverged", "run"])) if len(runs) else [],
+        is_partial=bool(results.missing() or errors),
+        statuses=runs["status"].value_counts().to_dict(),
+        main={study: list(main_results(results, reader, study)) for study in contents["studies"]},
+        main_guide=MAIN_RESULT,
+        replicates=bool(papers),
+        claims=listed_claims,
+        claims_sentence=claims_in_words(listed_claims),
+        verdicts=VERDICTS,
+        figures=figures,
+        findings=tables.get("findings", pd.DataFrame()),
+        tables=[_shown_table(results.root, k, frame, guides[k]) for k, frame in tables.items()],
+        why_empty=why_empty,
+        notes=[*contents["notes"], *without_verdict(results), *differing_test_sets(results)],
+        skipped=list(dict.fromkeys(skipped)),
+        scaled_down=scaled_down(results, {claim["study"] for claim in listed_claims}),
+        diverged=sorted(runs.loc[runs["status"] == "diverged", "run"]),
     )
 
 

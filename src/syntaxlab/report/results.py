@@ -93,7 +93,8 @@ class Results(Sweep):
         holds the values that the replicated papers report.
         """
         self.root, self._own, self._published = root, own, published or {}
-        self.under_way = False  # if true, a missing result is still to come and has not failed
+        self.under_way = False  # if true, a missing result is still to come, unless it is lost
+        self.lost: Collection[str] = ()  # the missing files whose work is known to have failed
         self.outputs: dict[str, list[Output]] = {}
         for key, listed in outputs.items():
             self.outputs.setdefault(key.rpartition("/")[2], []).extend(map(Output._make, listed))
@@ -108,7 +109,7 @@ class Results(Sweep):
         studies = {each.coordinates["study"] for listed in outputs.values() for each in listed}
         choose = {study: axes for study, axes in self.choose.items() if study in studies}
         part = type(self)(self.root, outputs, choose, self._own, self._published)
-        part.under_way = self.under_way
+        part.under_way, part.lost = self.under_way, self.lost
         return part
 
     def of_studies(self, studies: Collection[str]) -> "Results":
@@ -124,10 +125,15 @@ class Results(Sweep):
         """Return the results of only these measures, together with the training runs' summaries."""
         return self.only({name: self.outputs.get(name, []) for name in (*measures, "summary")})
 
+    def is_pending(self, file: str) -> bool:
+        """Return whether a missing file of results is still to come, and has not failed."""
+        return self.under_way and file not in self.lost
+
     @property
     def fate(self) -> str:
-        """Return the phrase that notices use for missing results: 'are not done' or 'failed'."""
-        return "are not done" if self.under_way else "failed"
+        """Return the phrase that notices use for the missing results, such as 'are not done'."""
+        fates = {"are not done" if self.is_pending(file) else "failed" for file in self._absent}
+        return " or ".join(sorted(fates, reverse=True))
 
     def _all(self) -> Iterator[Output]:
         """Yield the files of every measure."""
@@ -138,17 +144,17 @@ class Results(Sweep):
         """Return the names of the planned files that do not exist."""
         return {each.file for each in self._all() if not (self.root / each.file).exists()}
 
+    def missing_outputs(self) -> Iterator[tuple[str, Output]]:
+        """Yield each planned result whose file does not exist, after the name of its measure."""
+        for measure, listed in self.outputs.items():
+            yield from ((measure, each) for each in listed if each.file in self._absent)
+
     def missing(self) -> list[Record]:
         """Return a record for each planned result whose file does not exist.
 
         A record gives the result's `measure`, study, data source, model, seed and swept settings.
         """
-        return [
-            {**each.coordinates, "measure": measure}
-            for measure, listed in self.outputs.items()
-            for each in listed
-            if each.file in self._absent
-        ]
+        return [{**each.coordinates, "measure": name} for name, each in self.missing_outputs()]
 
     def _table(self, measure: str, file: str) -> tuple[pa.Table, Record]:
         """Return the rows and metadata of one file of results.
@@ -157,7 +163,7 @@ class Results(Sweep):
         status.
         """
         if file in self._absent:
-            status = {"status": "pending" if self.under_way else "failed"}
+            status = {"status": "pending" if self.is_pending(file) else "failed"}
             return from_rows([status] if measure == "summary" else [], SUMMARY), {}
         table, metadata = read_table(self.root / file)
         if measure in self._own:

@@ -1,0 +1,72 @@
+"""Prepare the claims of the replicated papers for the page."""
+
+from collections import Counter
+from collections.abc import Collection
+
+import pandas as pd
+
+from syntaxlab.report.results import Results
+from syntaxlab.report.sections.overview import listed
+from syntaxlab.store import Record
+
+#: The verdicts in the order of the page, which puts first what a reader most needs to know.
+VERDICTS = "not reproduced", "inconclusive", "reproduced", "not run"
+_PAPER_STRINGS = 200
+
+
+def is_replication(claims: pd.DataFrame, figures: list[Record]) -> bool:
+    """Return whether the studies set out to test a paper, and do not just touch on a few claims.
+
+    They do if they ask for a figure of the claims, or test at least half of one paper's claims.
+    """
+    tested = (claims["study"] != "").groupby(claims["paper"]).mean()
+    return any(each["whole"] for each in figures) or bool((tested >= 0.5).any())
+
+
+def _figure_title(claim: Record, figures: list[Record]) -> str | None:
+    """Return the title of the report's figure that shows a claim, or None if it has none.
+
+    The claim names a figure, which counts only if it is drawn from the studies that test the claim.
+    """
+    studies = set(claim["study"].split(", "))
+    for figure in figures:
+        is_named = figure["title"].rpartition("/")[2] == claim["figure"] and not figure["own"]
+        if is_named and studies & set(figure["studies"]) and not figure["why_empty"]:
+            return str(figure["title"])
+    return None
+
+
+def shown_claims(claims: pd.DataFrame, figures: list[Record], untested: bool) -> list[Record]:
+    """Return the claims of each paper that a study tests, in the order of `VERDICTS`.
+
+    With `untested`, that paper's claims that no study tests are included.
+    """
+    tested = claims["study"] != ""
+    claims = claims[claims["paper"].isin(claims.loc[tested, "paper"]) & (tested | untested)]
+    papers = list(dict.fromkeys(claims["paper"]))
+    rows = [row | {"link": _figure_title(row, figures)} for row in claims.to_dict("records")]
+    return sorted(rows, key=lambda r: (papers.index(r["paper"]), VERDICTS.index(r["verdict"])))
+
+
+def claims_in_words(claims: list[Record]) -> str:
+    """Return a sentence that says how many of the claims have each verdict."""
+    counts = Counter(claim["verdict"] for claim in claims)
+    order = sorted(counts, key=lambda verdict: (verdict != "reproduced", VERDICTS.index(verdict)))
+    parts = [f"{counts[each]} {'is' if counts[each] == 1 else 'are'} {each}" for each in order]
+    return f"Of {len(claims)} claims, {listed(parts, len(parts))}."
+
+
+def scaled_down(results: Results, studies: Collection[str]) -> list[str]:
+    """Return a note for each of these studies that uses fewer test strings than Wei 2026 did.
+
+    A note lists the string lengths that fall short, with the number of strings tested at each.
+    """
+    if "accepted" not in (strings := results.get("length")):  # it is absent, or a user's
+        return []
+    strings = strings[strings["study"].isin(studies)]
+    counts = strings.groupby(["study", "length", "run"]).size().groupby(["study", "length"]).min()
+    few = counts[counts < _PAPER_STRINGS].groupby("study")
+    return [
+        f"{study}: " + ", ".join(f"{n} at length {length}" for (_, length), n in rows.items())
+        for study, rows in few
+    ]
