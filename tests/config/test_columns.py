@@ -24,7 +24,7 @@ def test_the_manual_is_current():
 
 def test_every_table_has_one_guide():
     names = [name for guides in FAMILIES.values() for name in guides]
-    assert sorted(names) == sorted({*TABLES, "claims", "findings"})
+    assert sorted(names) == sorted({*TABLES, "claims", "findings", "fits"})
     assert all(set(guide.keys) <= set(guide.columns) for guide in GUIDES.values())
 
 

@@ -243,13 +243,23 @@ def test_on_a_phone_a_rows_label_stays_beside_every_score(chromium, report):
     chromium.click("details:has(> #table-language_model) > summary")
     label, seen = chromium.run("""
         const row = all("#table-language_model tbody tr").at(-1), label = row.cells[0], seen = [];
-        for (const cell of all("td", row).slice(0, -1)) {  // the last is the run's long name
+        for (const cell of all("td", row)) {
             cell.scrollIntoView({block: "center", inline: "end"});
             await settled();
             seen.push(isInView(label) && isInView(cell));
         }
         return [text(label), seen]""")
     assert label == "ngram, seed = 101" and len(seen) > 8 and all(seen)
+
+
+def test_on_a_phone_every_table_shows_its_first_number_with_no_scrolling(chromium, report):
+    chromium.open(report, PHONE)
+    hidden = chromium.run("""
+        all("details").forEach(each => each.open = true);
+        await settled();
+        const cells = all("table.data").map(table => table.querySelector("td")).filter(Boolean);
+        return cells.filter(cell => cell.getBoundingClientRect().right > innerWidth).map(text)""")
+    assert hidden == []
     assert chromium.run("return document.documentElement.scrollWidth") == PHONE[0]
 
 

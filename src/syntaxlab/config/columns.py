@@ -9,6 +9,7 @@ from syntaxlab.measures.probing import columns as probing
 from syntaxlab.measures.recognition import columns as recognition
 from syntaxlab.measures.statistics import columns as statistics
 from syntaxlab.measures.test_sets import columns as test_sets
+from syntaxlab.measures.transduction import columns as transduction
 from syntaxlab.papers import columns as papers
 from syntaxlab.papers.cagnetta2024 import columns as cagnetta2024
 from syntaxlab.papers.wei2026 import columns as wei2026
@@ -20,6 +21,7 @@ FAMILIES = {
     "Any study": general.GUIDES,
     "Language models and minimal pairs": language_model.GUIDES,
     "Recognisers": recognition.GUIDES,
+    "String-to-string tasks": transduction.GUIDES,
     "Test sets": test_sets.GUIDES,
     "Inner states": probing.GUIDES,
     "An NCA's grid": grid.GUIDES,

@@ -40,9 +40,7 @@ GUIDES = {
             "topic": "The quantity that is measured.",
             "setting": "The model and the settings that it is measured under.",
             "mean": "The mean of the quantity over seeds.",
-            **interval(
-                "`mean`", "It is Student's t interval over seeds, or with one seed over strings."
-            ),
+            **interval("`mean`", "It covers the sampling of strings as well as of seeds."),
             "seeds": "The number of seeds.",
         },
         keys=("topic", "setting"),

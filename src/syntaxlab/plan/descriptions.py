@@ -3,9 +3,12 @@
 from collections import defaultdict
 
 from syntaxlab.measures.registry import RUN_FILES
+from syntaxlab.models.pretrained.specs import NoSource
 from syntaxlab.plan.outputs import Output, Outputs
+from syntaxlab.sources.specs import SOURCES
 from syntaxlab.store import Record
 from syntaxlab.store.columns import in_words
+from syntaxlab.tasks.registry import TASKS
 
 _COORDINATES = "source", "model", "test", "seed", "L", "s", "v", "m"
 _OF_BLOCKS = "first", "count", "above", "seed"  # these only cut a measure into units
@@ -19,8 +22,13 @@ def _settings(measure: str, output: Output) -> Record:
     as in 'depth.inputs'.
     """
     own = {} if measure == "tests" else output.unit.settings.get("measure", {})
+    where = {name: value for name, value in output.coordinates.items() if name in _COORDINATES}
+    if where["source"] == NoSource.name:
+        del where["source"]
+    if "collection" in output.coordinates:  # a pattern may match dozens of test files
+        where["test"] = output.coordinates["collection"]
     return {
-        **{name: value for name, value in output.coordinates.items() if name in _COORDINATES},
+        **where,
         **(output.settings if measure in RUN_FILES else {}),
         **{f"{measure}.{name}": value for name, value in own.items() if name not in _OF_BLOCKS},
     }
@@ -39,6 +47,12 @@ def shown_settings(outputs: dict[str, list[Output]]) -> dict[str, list[str]]:
                     values[name][str(value)] = None
     shown = (name for name in values if not (name.endswith("_seed") or name in _INTERNAL))
     return {name: list(values[name]) for name in shown}
+
+
+def data_settings() -> list[str]:
+    """Return the names of the settings that shape a run's examples, apart from `P` and seeds."""
+    names = {name for spec in (*SOURCES.values(), *TASKS) for name in spec.settings()}
+    return sorted(name for name in names - {"P"} if not name.endswith("_seed"))
 
 
 def units_in_words(outputs: Outputs) -> dict[str, str]:

@@ -17,7 +17,7 @@ from syntaxlab.measures.registry import MEASURES
 from syntaxlab.numerics.digests import digest
 from syntaxlab.papers import full_run, published
 from syntaxlab.plan.code import Code
-from syntaxlab.plan.descriptions import shown_settings
+from syntaxlab.plan.descriptions import data_settings, shown_settings
 from syntaxlab.plan.meanings import Meanings
 from syntaxlab.plan.outputs import Outputs
 from syntaxlab.plan.plots import check_columns, plotted_studies
@@ -277,7 +277,7 @@ def _fits(config: Config, publisher: _Publisher, figures: list[Publication]) -> 
 
 
 def _report_entry(figure: Publication, tables: Collection[str]) -> Record:
-    """Return what the report needs to show a figure, such as its studies and the tables to link."""
+    """Return what the report needs to show a figure, such as the studies and tables behind it."""
     own = figure.target in (_OWN_FIGURE, _PLOT)
     stem, measure = figure.name.rpartition("/")[2], figure.settings["measure"]
     table = FIGURES[stem].table if stem in FIGURES and not own else None
@@ -287,7 +287,6 @@ def _report_entry(figure: Publication, tables: Collection[str]) -> Record:
         "name": figure.name,
         "stamp": figure.stamp,
         "studies": sorted({study for study, _ in figure.reads}),
-        "reads": sorted({measure for _, measure in figure.reads} - {"summary"}) or ["summary"],
         "tables": [name for name in linked if name in tables] or ["runs"][: "runs" in tables],
         "own": own,
         "whole": not own and stem in FIGURES and FIGURES[stem].whole,
@@ -332,6 +331,7 @@ def publications(
         by_name["fits"] = _fits(config, publisher, fitted)
         made.append(by_name["fits"])
     made[:0] = [_users_figure(name, config, publisher, by_name) for name in config.figures]
+    as_written = config.document.mapping(("studies",))
     meanings = Meanings(studies, outputs, publisher.own)
     contents = {
         "tables": {p.name: p.stamp for p in made if p.stage == "table"},
@@ -339,7 +339,8 @@ def publications(
         "guides": {name: meanings.of_table(name, p.reads) for name, p in by_name.items()},
         "read_as": list(config.read_as),
         "warnings": list(config.warnings),
-        "studies": {study.name: shown_settings(outputs[study.name]) for study in studies},
+        "studies": {name: shown_settings(outputs[name]) for name in as_written if name in outputs},
+        "data_settings": data_settings(),
         "papers": published.PAPERS,
         "full_run": full_run.verdicts(),
         "notes": notes,

@@ -1,6 +1,6 @@
 """The meanings of the columns that all tables share, and of the tables that suit any study."""
 
-from syntaxlab.spec.guides import TableGuide
+from syntaxlab.spec.guides import TableGuide, interval
 
 #: The columns that say which run a row comes from, apart from the settings that specs describe.
 COORDINATES = {
@@ -17,17 +17,19 @@ COORDINATES = {
 _VALIDATION_LOSS = "The cross-entropy on the validation set, in nats."
 _OF_RUN = {
     "status": "How the run ended. It is `trained`, `diverged` if its loss was no longer finite, "
-    "or `failed` if its job did. In a partial report, a run that has not ended is `pending`.",
+    "`failed` if its job did, or `pretrained` for a model that is only measured. In a partial "
+    "report, a run that has not ended is `pending`.",
     "validation_loss": "The cross-entropy of the kept weights on the validation set, in nats.",
     "step_kept": "The training step whose weights were kept.",
     "passes": "How many times the training examples were read (the number of epochs).",
     "stopped_by": "Why training ended: `patience` is early stopping, `steps` is the limit on "
     "steps, and `data` means that the examples ran out.",
-    "test_loss": "The cross-entropy on the test set, in nats. For `next_token` it is the mean "
-    "over tokens, and for other tasks the mean over examples.",
+    "test_loss": "The cross-entropy on the test set, in nats. For `next_token` and "
+    "`transduction` it is the mean over tokens, and for other tasks the mean over examples.",
     "test_loss_error": "The standard error of `test_loss`, over the test examples.",
     "test_accuracy": "The share of test examples that the model gets right. For `next_token` it "
-    "is the share of tokens that are the model's likeliest prediction.",
+    "is the share of tokens that are the model's likeliest prediction, and for `transduction` "
+    "it is the exact match.",
     "test_no_verdict": "The number of test examples that were too long for the model, or on "
     "which it gave NaN. They count as wrong.",
     "test_set": "A hash of the test examples. Runs with the same hash had the same examples.",
@@ -47,8 +49,8 @@ GUIDES = {
             "parameters": "The number of parameters in the model.",
             "steps_taken": "The number of weight updates that were made.",
             "test_examples": "The number of examples in the test set.",
-            "unseen_accuracy": "A recogniser's accuracy on the test strings that do not occur in "
-            "training.",
+            "unseen_accuracy": "The accuracy of a recogniser or a transducer on the test inputs "
+            "that do not occur in training.",
             "seconds": "The time that training and testing took, in seconds.",
             "budget_width": "The width that was chosen to fit `parameter_budget`.",
             "chosen": "Whether the other tables and the figures show this run. It is false for a "
@@ -57,6 +59,10 @@ GUIDES = {
             "longest": "The most tokens that a training example can have.",
             "even_lengths": "Whether the training strings were drawn with all lengths equally "
             "likely.",
+            "fixed_length": "Whether the length of an output follows from that of its input.",
+            "of_one_length": "How many consecutive training inputs have the same length.",
+            "resolved_revision": "The commit of a pretrained model on the hub, or a hash of its "
+            "folder.",
             "in_order": "Whether every training example was fresh, and was read only once.",
         },
     ),
@@ -76,6 +82,25 @@ GUIDES = {
     "learning_curves": TableGuide(
         "Each row is one run, with its test loss beside the least loss that is possible.",
         {**_OF_RUN, "bayes_loss": f"{BAYES_LOSS} It is known for the Random Hierarchy Model."},
+    ),
+    "fits": TableGuide(
+        "Each row is a [power law](figures.md#power-laws), y = c · x^k, that a figure from the "
+        "config fits to one of its lines.",
+        {
+            "figure": "The name of the figure.",
+            "x": "The column on the figure's x axis.",
+            "y": "The column on the figure's y axis.",
+            "panel": "The panel that the line is in.",
+            "series": "The line, as the legend names it.",
+            "exponent": "The exponent k, from least squares in logarithms over all seeds.",
+            **interval("`exponent`", "It comes from a jackknife that leaves out whole seeds."),
+            "prefactor": "The factor c.",
+            "r_squared": "The share of the variance of log y that the law explains.",
+            "seeds": "The number of seeds in the fit.",
+            "points": "The number of points in the fit.",
+            "left_out": "The number of points that are left out because x or y is not positive.",
+        },
+        keys=("figure", "panel", "series"),
     ),
 }
 
@@ -107,6 +132,7 @@ MAIN_RESULT = TableGuide(
         "rows' standard deviations, and their 95% t intervals do not overlap.",
         "SD": "The standard deviation of the score over seeds.",
         "seeds": "The number of seeds that have a score. If some have none, because their runs "
-        "diverged, failed or have not ended, the planned number is given too.",
+        "diverged, failed or have not ended, the planned number is given too. A pretrained model "
+        "has no seeds.",
     },
 )

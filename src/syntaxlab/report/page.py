@@ -26,7 +26,6 @@ from syntaxlab.report.sections.failures import Progress
 from syntaxlab.report.sections.figures import main_figures_first, shown_figure
 from syntaxlab.report.sections.overview import overview
 from syntaxlab.report.sections.ranking import main_results
-from syntaxlab.report.sections.scores import ScoreReader
 from syntaxlab.store import Record
 from syntaxlab.store.atomic import replacing
 from syntaxlab.store.parquet import read_table
@@ -107,8 +106,10 @@ def page(
     if listed_claims := shown_claims(claims, figures, untested=replicates):
         tables = dict(sorted({**tables, "claims": claims}.items()))
     papers = dict.fromkeys(claim["paper"] for claim in listed_claims if replicates)
-    reader, runs = ScoreReader(results, tables, guides), results.runs
-    runs = runs.reindex(columns=["run", "status"]).drop_duplicates("run")
+    main = {
+        name: list(main_results(results, name, tables, contents)) for name in contents["studies"]
+    }
+    runs = results.runs.reindex(columns=["run", "status"]).drop_duplicates("run")
     skipped = (f"Study {e['study']}, {e['measure']}: {e['reason']}." for e in results.skipped())
     copied = "studies", "papers", "full_run", "warnings", "read_as", "guides"
     template = _templates().get_template("page.html")
@@ -120,7 +121,7 @@ def page(
         under_way=results.under_way,
         is_partial=bool(results.missing() or errors),
         statuses=runs["status"].value_counts().to_dict(),
-        main={study: list(main_results(results, reader, study)) for study in contents["studies"]},
+        main=main,
         main_guide=MAIN_RESULT,
         replicates=bool(papers),
         claims=listed_claims,

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from syntaxlab.report.results import Results
-from syntaxlab.report.sections.ranking import Contest, Row, main_results
-from syntaxlab.report.sections.scores import ScoreReader
+from syntaxlab.report.sections.contests import Contest, Row
+from syntaxlab.report.sections.ranking import main_results
 from syntaxlab.store.parquet import write_table
 from syntaxlab.store.schema import from_rows
 from syntaxlab.store.summary import SUMMARY
 
 CLEAR = "larger than the spread over seeds"
+CONTENTS = {"guides": {}, "data_settings": ["data"]}
 
 
 def results_of(folder, *conditions, task="root"):
@@ -30,14 +31,15 @@ def results_of(folder, *conditions, task="root"):
                 write_table(folder / run / "summary.parquet", table, {})
             where = {"study": "mine", "source": more["source"], "model": model, "P": more["P"]}
             traits = {"builtin_source": None, "builtin_model": None}
-            settings = {"task": task, "given": more.get("given", {"P": more["P"]}), **traits}
+            given = more.get("given", {"P": more["P"]})
+            settings = {"task": task, "data": more["data"], "given": given, **traits}
             outputs.append((f"{run}/summary.parquet", where | {"seed": seed, "run": run}, settings))
     return Results(folder, {"mine/summary": outputs}, {})
 
 
 def main_result(folder, *conditions, **options):
     results = results_of(folder, *conditions, **options)
-    (result,) = main_results(results, ScoreReader(results, {}, {}), "mine")
+    (result,) = main_results(results, "mine", {}, CONTENTS)
     return result.sentence, [row.label for each in result.contests for row in each.best]
 
 
@@ -46,6 +48,7 @@ def main_result(folder, *conditions, **options):
     [
         ("root", "b", "The highest test accuracy is 0.910 (b), and the next is 0.510 (a)."),
         ("membership", "b", "The highest test accuracy is 0.910 (b)"),
+        ("transduction", "b", "The highest exact match is 0.910 (b)"),
         ("last_token", "a", "The lowest test loss is 0.510 (a), and the next is 0.910 (b)."),
         ("next_token", "a", "The lowest test loss is 0.510 (a)"),
     ],
@@ -125,10 +128,9 @@ def test_named_tests_lead_with_final_weights_and_whole_patterns(tmp_path):
         ("runs/1-0", "x", None, 0.9),  # this run's test y is still to come
     ]  # fmt: skip
     table = pd.DataFrame(rows, columns=["run", "test", "at", "accuracy"])
-    table = table.assign(study="mine", collection="blimp", metric="accuracy")
+    table = results.runs[["study", "source", "model", "P", "seed", "run"]].merge(table)
+    tables = {"tests": table.assign(collection="blimp", metric="accuracy")}
     guides = {"tests": {"is_users": False, "coordinates": ["collection", "test", "at"]}}
-    of_tests, of_task = main_results(
-        results, ScoreReader(results, {"tests": table}, guides), "mine"
-    )
+    of_tests, of_task = main_results(results, "mine", tables, CONTENTS | {"guides": guides})
     assert of_tests.sentence.startswith("The accuracy is 0.700 (a, mean of the 2 tests in blimp)")
     assert of_task.sentence.startswith("The lowest test loss is 0.500 (a)")

@@ -15,6 +15,10 @@ _LOSSES = {
     "sampled_loss": "The cross-entropy of the tokens that really came next, in nats per token.",
     "tokens": "The number of predictions that the row averages over.",
 }
+_TOO_LONG = (
+    "The number of test strings that were too long for the model. If there is any, the row has no "
+    "loss, since a mean over the others would be too low."
+)
 _WINDOW = (
     "The number of tokens in the shortest stretch of the illegal string that no legal string "
     "contains. A model must see that many tokens at once to find the error."
@@ -46,6 +50,7 @@ GUIDES = {
             "language, as a baseline for `grammatical`.",
             "copied_samples": "The share of the model's own samples that are training strings.",
             "samples": "The number of strings that were sampled from the model.",
+            "no_verdict": f"{_TOO_LONG} Only a pretrained model has this column.",
         },
     ),
     "language_model_parts": TableGuide(
@@ -83,6 +88,19 @@ GUIDES = {
             "seen_in_training": "Whether the legal string also occurs in training.",
         },
         keys=("twin",),
+    ),
+    "in_context": TableGuide(
+        "Each row says how well a pretrained model predicts a grammar's strings after it has read "
+        "some of them as its context. Its tokens here are the grammar's words.",
+        {
+            **{name: _LOSSES[name] for name in ("kl", "loss", "entropy", "illegal", "tokens")},
+            **interval("`kl`", OVER_STRINGS),
+            "ngram_kl": "The value of `kl` for an n-gram model that counts the same context.",
+            **{f"ngram_{end}": meaning for end, meaning in interval("`ngram_kl`").items()},
+            "seen_in_context": "The share of test strings that also occur in their own context.",
+            "strings": "The number of test strings. Each has a context of its own.",
+            "no_verdict": _TOO_LONG,
+        },
     ),
     "kl_by_rule": TableGuide(
         "Each row is the part of a language model's KL divergence that is due to one rule of the "

@@ -1,5 +1,6 @@
 """The meanings of the columns in the tables of a study's `tests`."""
 
+from syntaxlab.measures.transduction.columns import OF_OUTPUT, SCORES
 from syntaxlab.spec.guides import TableGuide, interval
 
 _TEST = {
@@ -8,7 +9,8 @@ _TEST = {
 }
 _PHENOMENON = "The linguistic phenomenon that the test file names, or else the test's name."
 _SCORES = {
-    "examples": "The number of items: strings, minimal pairs or items of a SyntaxGym suite.",
+    "examples": "The number of items: strings, minimal pairs, items of a SyntaxGym suite, or "
+    "pairs of an input and an output.",
     "metric": "The main score of this row, which `low` and `high` refer to: `accuracy`, `kl` or "
     "`loss`.",
     "accuracy": "The share of items that the model gets right. A tie counts as wrong.",
@@ -32,7 +34,10 @@ _SCORES = {
 
 GUIDES = {
     "tests": TableGuide(
-        "Each row is a run's score on one named test set.", {**_TEST, **_SCORES}, keys=("test",)
+        "Each row is a run's score on one named test set. Only the task `transduction` has the "
+        "last three columns.",
+        {**_TEST, **_SCORES, **SCORES},
+        keys=("test",),
     ),
     "test_phenomena": TableGuide(
         "Each row is a run's score on the items of one linguistic phenomenon.",
@@ -44,13 +49,14 @@ GUIDES = {
         keys=("collection", "phenomenon"),
     ),
     "test_items": TableGuide(
-        "Each row is a run's result on one item of a named test set.",
+        "Each row is a run's result on one item of a named test set. Only the task "
+        "`transduction` has the columns from `output` on.",
         {
             **_TEST,
             "item": "The item's place in its file, counted from 0.",
             "phenomenon": _PHENOMENON,
-            "text": "The string, the grammatical sentence of a pair, or the first sentence of a "
-            "suite's item.",
+            "text": "The string or the input, the grammatical sentence of a minimal pair, or the "
+            "first sentence of a suite's item.",
             "bad_text": "The ungrammatical sentence of a minimal pair.",
             "label": "The label of a labelled string: 1 if it is legal, and 0 if it is not.",
             "correct": "Whether the model gets the item right. For a suite, it says whether the "
@@ -69,6 +75,9 @@ GUIDES = {
             "unknown_words": "How many of those tokens are outside the model's vocabulary.",
             "seen_in_training": "Whether `text` also occurs in training.",
             "no_verdict": "Whether the item was too long for the model, or the model gave NaN.",
+            "output": "The right output.",
+            "prediction": "The model's output.",
+            **OF_OUTPUT,
         },
         keys=("test", "item"),
     ),

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import pandas as pd
 
+from syntaxlab.report.labels import listed
 from syntaxlab.report.results import Results
-from syntaxlab.report.sections.overview import listed
 from syntaxlab.store import Record
 
 #: The verdicts in the order of the page, which puts first what a reader most needs to know.
@@ -53,7 +53,7 @@ def claims_in_words(claims: list[Record]) -> str:
     counts = Counter(claim["verdict"] for claim in claims)
     order = sorted(counts, key=lambda verdict: (verdict != "reproduced", VERDICTS.index(verdict)))
     parts = [f"{counts[each]} {'is' if counts[each] == 1 else 'are'} {each}" for each in order]
-    return f"Of {len(claims)} claims, {listed(parts, len(parts))}."
+    return f"Of {len(claims)} claims, {listed(parts)}."
 
 
 def scaled_down(results: Results, studies: Collection[str]) -> list[str]:

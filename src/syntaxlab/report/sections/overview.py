@@ -4,18 +4,19 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from importlib.metadata import version
 
+from syntaxlab.report.labels import listed
 from syntaxlab.store import Record
 
 #: The values of each setting in each study, as text.
 Studies = Mapping[str, Mapping[str, list[str]]]
+_LONGEST_TITLE = 70  # in characters, for several studies
 MOST_NAMES = 24  # in one line of the overview. The section on each study lists them all.
 
 
-def listed(names: Sequence[str], most: int) -> str:
+def _some(names: Sequence[str], most: int) -> str:
     """Return names as a phrase such as 'a, b and c', or 'a, b and 5 more' if over `most`."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    too_many = len(names) > most
+    return listed([*names[: most - 1], f"{len(names) - most + 1} more"] if too_many else names)
 
 
 def _values(studies: Studies, setting: str) -> list[str]:
@@ -34,9 +35,13 @@ def title(studies: Studies, papers: Sequence[str]) -> str:
     """Return a title such as 'mine: lstm and ngram on dyck2', or one that names the `papers`."""
     if papers:
         count = f"{len(studies)} studies" if len(studies) > 1 else "one study"
-        return f"The claims of {listed(papers, 3)}, tested by {count}"
-    models, sources = (listed(_values(studies, name), 3) for name in ("model", "source"))
-    return f"{listed(list(studies), 3)}: " + " on ".join(filter(None, [models, sources]))
+        return f"The claims of {listed(papers)}, tested by {count}"
+    models = _some(_values(studies, "model"), 3)
+    data = _some(_values(studies, "source") or _values(studies, "test"), 3)
+    whole = f"{listed(list(studies))}: " + " on ".join(filter(None, [models, data]))
+    if len(studies) > 1 and len(whole) > _LONGEST_TITLE:
+        return f"The studies {_some(list(studies), 5)}"
+    return whole
 
 
 def overview(studies: Studies, papers: Sequence[str]) -> Record:
@@ -56,5 +61,5 @@ def overview(studies: Studies, papers: Sequence[str]) -> Record:
         "title": title(studies, papers),
         "date": f"{datetime.now().astimezone():%Y-%m-%d at %H:%M %Z}",
         "version": version("syntaxlab"),
-        "lines": {name: listed(values, MOST_NAMES) for name, values in lines.items() if values},
+        "lines": {name: _some(values, MOST_NAMES) for name, values in lines.items() if values},
     }
