@@ -106,12 +106,22 @@ def test_intermediates_are_parquet(smoke):
 @pytest.mark.integration
 def test_every_column_has_a_meaning_and_every_meaning_a_column(smoke):
     guides = smoke.publications["report"].settings["contents"]["guides"]
-    assert guides.keys() == GUIDES.keys()
-    for name, guide in guides.items():
-        columns = (table := load_table(name, smoke.root)).columns
-        assert [each for each in columns if not guide["columns"].get(each)] == [], name
-        if len(table):  # only a pattern of test files gives the column `collection`
-            assert GUIDES[name].columns.keys() - {*columns} <= {"collection"}, name
+    assert guides.keys() == GUIDES.keys() - OF_PRETRAINED
+    tables = {name: load_table(name, smoke.root) for name in guides}
+    unexplained = {
+        f"{name}.{column}"
+        for name, table in tables.items()
+        for column in table
+        if not guides[name]["columns"].get(column)
+    }
+    assert unexplained == set()
+    absent = {
+        f"{name}.{column}"
+        for name, table in tables.items()
+        if len(table) and not name.startswith("test")  # whose columns depend on the kind of test
+        for column in GUIDES[name].columns.keys() - {*table}
+    }
+    assert absent == {"language_model.no_verdict", "runs.resolved_revision"}  # of pretrained models
 
 
 @pytest.mark.integration

@@ -60,6 +60,6 @@ PAPERS = {
     "cagnetta2024": {
         "title": "Cagnetta & Wyart 2024",
         "caveat": "The default networks are narrower than the paper's, and train on less data. "
-        "Each figure lists its settings, and docs/cagnetta2024.md compares them.",
+        "Each study's settings are listed below, and docs/cagnetta2024.md compares them.",
     },
 }

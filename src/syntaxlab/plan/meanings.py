@@ -78,7 +78,7 @@ class Meanings:
         which run and which settings a row comes from. `about` and `keys` are as in `TableGuide`.
         """
         about = f"Each row is one that your measure `{name}` returned, which defines its columns."
-        guide = TableGuide(about, {}) if name in self._own else GUIDES[name]
+        guide = TableGuide(about, {}) if name in self._own else GUIDES.get(name, TableGuide("", {}))
         of_runs = self._of_runs(tuple(dict.fromkeys(study for study, _ in reads)))
         of_tests = {OF_MEASURE + k: f"A setting of the test set. {v}" for k, v in of_runs.items()}
         coordinates: dict[str, str] = {}

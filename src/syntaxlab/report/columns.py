@@ -67,7 +67,8 @@ GUIDES = {
         },
     ),
     "training": TableGuide(
-        "Each row is one validation during a run's training.",
+        "Each row is one validation during a run's training. It uses only 200 examples, unless it "
+        "decides when to stop or which weights to keep.",
         {
             "step": "The number of weight updates so far.",
             "train_loss": "The mean training loss on the batches since the previous row.",

@@ -32,7 +32,7 @@ GUIDES = {
         keys=("distance",),
     ),
     "text_correlations": TableGuide(
-        "Each row is the correlation between characters at one distance, over a whole corpus.",
+        "Each row is the correlation between tokens at one distance, over a whole corpus.",
         _CORRELATION,
         keys=("distance",),
     ),
@@ -42,6 +42,8 @@ GUIDES = {
             "fit_to": "The greatest distance in the fit, which starts at distance 1.",
             "beta": "The exponent β, where the correlation falls as distance to the power −β.",
             **interval("`beta`", "It is Student's t interval of a least-squares slope."),
+            "against_exponential": "The squared error of the power law, divided by that of an "
+            "exponential that is fitted in the same way. Below 1, the power law fits better.",
             "paper_beta": "The exponent that Cagnetta & Wyart report for this corpus.",
         },
         keys=("fit_to",),
@@ -69,7 +71,8 @@ GUIDES = {
     ),
     "symbol_recovery": TableGuide(
         "Each row says how well the model `grouping` recovers the hidden symbols at one level of "
-        "a Random Hierarchy Model.",
+        "a Random Hierarchy Model. It shows whether correlations suffice to recover them, and not "
+        "that networks use correlations.",
         {
             "level": "The level of the hidden symbols. Level 1 holds the tokens' parents.",
             "accuracy": "The share of examples whose group is their true symbol, under the best "
