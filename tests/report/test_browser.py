@@ -223,8 +223,12 @@ def test_claims_name_their_figure_can_be_filtered_and_keep_their_header(
     assert everything[:4] == ["not reproduced", "inconclusive", "inconclusive", "reproduced"]
     tally = f"{len(everything) - 3} are reproduced, 1 is not reproduced and 2 are inconclusive."
     assert chromium.texts(".sentence")[0] == f"Of {len(everything)} claims, {tally}"
-    # The other two name a figure of another study, and one that this report does not have.
-    assert chromium.texts("[data-verdict] a") == ["length_generalization"]
+    assert chromium.texts("[data-verdict] .figure")[:4] == [
+        "Figure length_generalization",
+        "Figure training_curves, which is drawn from another study",
+        "No figure of this report shows it.",  # it names one that was not made
+        "No figure of this report shows it.",
+    ]
     assert "a grid of stripes, gives 0.67 and also passes" in chromium.texts(".outcome")[0]
     assert chromium.run("""
         all("[data-verdict]")[30].scrollIntoView({block: "center"});

@@ -89,11 +89,15 @@ class Meanings:
         renamed = {
             OF_RUN + k: of_runs[k] for k in guide.columns if k in coordinates and k in of_runs
         }
+        of_table = guide.columns.keys() - {*guide.keys}  # `study` is one in the table of claims
         return {
             "about": guide.about,
             "is_users": name in self._own,
             "keys": list(guide.keys),
-            "coordinates": [*(shown[column] for column in coordinates), *renamed],
+            "coordinates": [
+                *(shown[column] for column in coordinates if column not in of_table),
+                *renamed,
+            ],
             "columns": {shown[k]: text for k, text in settings.items()}
             | renamed
             | {**guide.columns},

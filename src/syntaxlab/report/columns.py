@@ -120,8 +120,16 @@ FIGURE_NUMBERS = TableGuide(
         "min": "The least value over seeds, which is the lower edge of the band.",
         "max": "The greatest value over seeds, which is the upper edge of the band.",
         "seeds": "The number of seeds that the point is the mean of.",
+        "grammar": "The settings of the grammar that the point belongs to.",
+        "draw": "The number of the untrained model that a dot shows.",
+        "row_token": "The token at the position of the cell's row.",
+        "column_token": "The token at the position of the cell's column.",
+        "undertrained": "Whether a run behind the point is marked as undertrained, so that its "
+        "loss may be set by its training and not by its data.",
+        "seeds_tried": "The number of seeds that test the claim under this reading.",
+        "verdict": "The claim's verdict under this reading.",
     },
-    keys=("source", "title", "panel", "series", "seed"),
+    keys=("source", "title", "panel", "grammar", "series", "seed", "draw"),
 )
 MAIN_RESULT = TableGuide(
     "Each row is one model with one choice of settings. Rows are compared only if they have the "

@@ -103,7 +103,7 @@ def page(
     replicates = is_replication(claims, contents["figures"])
     entries = contents["figures"] if replicates else main_figures_first(contents["figures"])
     figures = [shown_figure(folder, each, guides, errors.get(each["name"])) for each in entries]
-    if listed_claims := shown_claims(claims, figures, untested=replicates):
+    if listed_claims := shown_claims(claims, figures, replicates):
         tables = dict(sorted({**tables, "claims": claims}.items()))
     papers = dict.fromkeys(claim["paper"] for claim in listed_claims if replicates)
     main = {

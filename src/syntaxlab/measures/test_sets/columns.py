@@ -37,7 +37,7 @@ GUIDES = {
         "Each row is a run's score on one named test set. Only the task `transduction` has the "
         "last three columns.",
         {**_TEST, **_SCORES, **SCORES},
-        keys=("test",),
+        keys=("test", "collection"),
     ),
     "test_phenomena": TableGuide(
         "Each row is a run's score on the items of one linguistic phenomenon.",
@@ -79,6 +79,6 @@ GUIDES = {
             "prediction": "The model's output.",
             **OF_OUTPUT,
         },
-        keys=("test", "item"),
+        keys=("test", "collection", "item"),
     ),
 }

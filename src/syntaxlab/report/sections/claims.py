@@ -23,28 +23,33 @@ def is_replication(claims: pd.DataFrame, figures: list[Record]) -> bool:
     return any(each["whole"] for each in figures) or bool((tested >= 0.5).any())
 
 
-def _figure_title(claim: Record, figures: list[Record]) -> str | None:
-    """Return the title of the report's figure that shows a claim, or None if it has none.
+def _link(claim: Record, figures: list[Record], replicates: bool) -> Record:
+    """Return the title of the figure that a claim names, as `link`, or None if there is none.
 
-    The claim names a figure, which counts only if it is drawn from the studies that test the claim.
+    The figure should be drawn from a study that tests the claim. Only in a report that `replicates`
+    a paper may it be drawn from another, as the paper's figure is. Then `of_other_runs` is true.
     """
     studies = set(claim["study"].split(", "))
-    for figure in figures:
-        is_named = figure["title"].rpartition("/")[2] == claim["figure"] and not figure["own"]
-        if is_named and studies & set(figure["studies"]) and not figure["why_empty"]:
-            return str(figure["title"])
-    return None
+    named = [
+        figure
+        for figure in figures
+        if figure["title"].rpartition("/")[2] == claim["figure"]
+        and not (figure["own"] or figure["why_empty"])
+    ]
+    of_its_runs = [figure for figure in named if studies & set(figure["studies"])]
+    shown = of_its_runs or (named if replicates and claim["study"] else [])
+    return {"link": shown[0]["title"] if shown else None, "of_other_runs": not of_its_runs}
 
 
-def shown_claims(claims: pd.DataFrame, figures: list[Record], untested: bool) -> list[Record]:
+def shown_claims(claims: pd.DataFrame, figures: list[Record], replicates: bool) -> list[Record]:
     """Return the claims of each paper that a study tests, in the order of `VERDICTS`.
 
-    With `untested`, that paper's claims that no study tests are included.
+    A report that `replicates` the paper also lists its claims that no study tests.
     """
     tested = claims["study"] != ""
-    claims = claims[claims["paper"].isin(claims.loc[tested, "paper"]) & (tested | untested)]
+    claims = claims[claims["paper"].isin(claims.loc[tested, "paper"]) & (tested | replicates)]
     papers = list(dict.fromkeys(claims["paper"]))
-    rows = [row | {"link": _figure_title(row, figures)} for row in claims.to_dict("records")]
+    rows = [row | _link(row, figures, replicates) for row in claims.to_dict("records")]
     return sorted(rows, key=lambda r: (papers.index(r["paper"]), VERDICTS.index(r["verdict"])))
 
 

@@ -34,10 +34,15 @@ def _by_quantities(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
 
 
 def _to_read(frame: pd.DataFrame, meanings: Mapping[str, str]) -> Excerpt:
-    """Return some of a figure's numbers, with each row labelled by its series and its x value."""
+    """Return some of a figure's numbers, with the last plotted number beside each row's label.
+
+    The other plotted quantities, such as the one on the x axis, go into the label.
+    """
     series = [name for name in FIGURE_NUMBERS.keys if name in frame]
-    quantities = [name for name in frame if name not in FIGURE_NUMBERS.columns]
-    return excerpt(frame, meanings, series, quantities[:-1][:1], MOST_POINTS)
+    plotted = [name for name in frame if name not in FIGURE_NUMBERS.columns or name == "value"]
+    score = list(frame[plotted].select_dtypes("number"))[-1:]
+    in_order = frame[[*score, *frame.columns.drop(score)]]
+    return excerpt(in_order, meanings, series, [n for n in plotted if n not in score], MOST_POINTS)
 
 
 def _numbers(path: Path, entry: Record, guides: Mapping[str, Record]) -> Record:
