@@ -7,7 +7,6 @@ from typing import Any
 
 import jinja2
 import pandas as pd
-from markupsafe import Markup, escape
 
 from syntaxlab.report.columns import MAIN_RESULT
 from syntaxlab.report.export import number
@@ -57,10 +56,8 @@ def _templates() -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["number"] = number
+    environment.filters["without_links"] = _without_links
     environment.filters["plain"] = lambda text: _without_links(text).replace("`", "")
-    environment.filters["rich"] = lambda text: Markup(
-        re.sub("`([^`]*)`", r"<code>\1</code>", str(escape(_without_links(text))))
-    )
     return environment
 
 

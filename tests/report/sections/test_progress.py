@@ -2,7 +2,10 @@
 
 from factory import plan_of, results_of
 
+from syntaxlab.jobs.dispatch import run_job
 from syntaxlab.report.sections.failures import log_excerpt, survey
+from syntaxlab.schedule.freeze import freeze, plan_folder
+from syntaxlab.schedule.packs import schedule
 from syntaxlab.store import attempts
 
 LOG = """10:00:00 INFO syntaxlab.jobs.pack: train/brief-1: 1 of 3
@@ -43,3 +46,19 @@ def test_a_failed_data_set_is_the_cause_for_all_that_waits_for_it(tmp_path):
     attempts.reopen(plan.root, [data])  # as a second launch does
     assert survey(results, needs, is_running=True).failures == []
     assert len(survey(results, needs, is_running=False).failures) == 1
+
+
+def test_a_figure_whose_own_job_failed_has_its_error_in_its_place(tmp_path, command):
+    (tmp_path / "plots.py").write_text("def broken(runs):\n    raise ValueError('no axes')\n")
+    config = """
+    figures: {broken: "plots.py:broken"}
+    studies: {mine: {source: rhm, v: 4, m: 2, model: ngram, P: 8, held_out: 4, makes: runs}}"""
+    plan = plan_of(tmp_path, config)
+    freeze(plan, jobs := schedule(plan), folder := plan_folder(plan, jobs))
+    failed = [name for name in jobs if name != "report" and run_job(folder, name)]
+    assert failed == ["figures/broken"]
+    assert command("report", "--results", plan.root)[0] == 0
+    page = (plan.root / "report.partial.html").read_text(encoding="utf-8")
+    assert "This figure could not be drawn: ValueError: no axes" in page
+    assert "This error ended the figure broken." in page
+    assert f"{plan.root}/logs/published/figures/broken.log" in page

@@ -45,7 +45,7 @@ def _label_columns(frame: pd.DataFrame, candidates: Sequence[str]) -> list[str]:
 def _label(row: Mapping[str, Any]) -> str:
     """Return a row's label, such as 'lstm, seed = 0', given its identifying cells."""
     parts = (
-        _text(value) if name in _SPEAK_FOR_THEMSELVES else f"{name} = {_text(value)}"
+        _text(value) if name.lower() in _SPEAK_FOR_THEMSELVES else f"{name} = {_text(value)}"
         for name, value in row.items()
         if not pd.isna(value)
     )
