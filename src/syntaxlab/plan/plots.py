@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
+from syntaxlab.config.columns import GUIDES
 from syntaxlab.config.reading import Config
 from syntaxlab.config.study import Study
 from syntaxlab.errors import suggestion
 from syntaxlab.plan.outputs import Outputs
-from syntaxlab.store.columns import published_names
-from syntaxlab.store.summary import LOG, SUMMARY
-
-_OWN_COLUMNS = {"runs": [], "training": LOG.names, "learning_curves": ["bayes_loss"]}
+from syntaxlab.store.columns import OF_RUN, published_names
+from syntaxlab.store.summary import SUMMARY
 
 
 def plotted_studies(config: Config, name: str, having_table: Collection[str]) -> list[Study]:
@@ -27,14 +26,19 @@ def check_columns(
     are not known until it has run, so the figure's job checks those.
     """
     plot = config.plots[name]
-    if plot.table not in _OWN_COLUMNS:
+    if (measure := config.measures.get(plot.table)) and measure.user:
         return
-    names = dict.fromkeys(_OWN_COLUMNS[plot.table])
-    for study, measure in reads:
-        for output in outputs[study][measure]:
-            names |= {**output.coordinates, **(output.settings if measure == "summary" else {})}
-        names |= dict.fromkeys([*SUMMARY.names, "chosen"] if measure == "summary" else [])
-    known = set(published_names(names).values()) - {"given", "builtin_source", "builtin_model"}
+    coordinates: set[str] = set()
+    of_runs: set[str] = set()
+    for study, measured in reads:
+        for output in outputs[study][measured]:
+            coordinates.update(output.coordinates)
+            if measured == "summary":
+                of_runs.update(output.coordinates, output.settings, SUMMARY.names, ["chosen"])
+    own = set(GUIDES[plot.table].columns)
+    of_table = own | coordinates | {OF_RUN + each for each in own & coordinates & of_runs}
+    known = {shown for each in (of_table, of_runs) for shown in published_names(each).values()}
+    known -= {"given", "builtin_source", "builtin_model"}
     for role, column in plot.columns.items():
         if column not in known:
             hint = suggestion(column, known) or f" Choose from {', '.join(sorted(known))}."

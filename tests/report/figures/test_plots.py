@@ -102,6 +102,7 @@ def test_the_fit_in_the_table_is_the_one_drawn_and_counts_what_has_no_logarithm(
     [
         ("{x: lr, y: test_los}", r"line 1: figures.f.y: .*'test_los'. Did you mean 'test_loss'"),
         ("{table: training, x: stp, y: train_loss}", r"figures.f.x: .* Did you mean 'step'"),
+        ("{table: length, x: length, y: acuracy}", r"figures.f.y: .* Did you mean 'accuracy'"),
         ("{table: run, x: lr, y: test_loss}", r"no table 'run' .* Did you mean 'runs'"),
         ("{table: probes, x: lr, y: accuracy}", "no study makes the table probes"),
         ("{x: lr, y: test_loss, colour: width}", "figures.f.colour: unknown key"),
@@ -112,7 +113,7 @@ def test_the_fit_in_the_table_is_the_one_drawn_and_counts_what_has_no_logarithm(
 )
 def test_a_mistake_is_refused_while_planning(tmp_path, figure, message):
     with pytest.raises(InputError, match=message):
-        plan_of(tmp_path, f"figures: {{f: {figure}}}\n" + STUDY % ", makes: runs")
+        plan_of(tmp_path, f"figures: {{f: {figure}}}\n" + STUDY % ", makes: [runs, length]")
 
 
 def test_only_a_study_that_sweeps_a_setting_gets_the_default_figure(tmp_path):
