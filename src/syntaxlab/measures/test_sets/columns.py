@@ -1,6 +1,6 @@
 """The meanings of the columns in the tables of a study's `tests`."""
 
-from syntaxlab.measures.transduction.columns import OF_OUTPUT, SCORES
+from syntaxlab.measures.test_sets.output_columns import OF_OUTPUT, SCORES
 from syntaxlab.spec.guides import TableGuide, interval
 
 _TEST = {
