@@ -1,4 +1,4 @@
-# The default sweep: both papers and the controls, scaled to a laptop. docs/config.md explains every
+# The default sweep: both papers and the controls, scaled to a laptop. docs/settings.md lists every
 # key. To change it without editing it, write an overlay and pass it with --configfile.
 
 seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]  # a study uses all of them, or the first max_seeds

@@ -7,12 +7,14 @@ import yaml
 from factory import plan_of
 
 from syntaxlab.config.manual import tables
+from syntaxlab.tasks.registry import TASKS
 
 
 def listed_defaults(task, model):
     """The training settings that a reader finds in the manual for this task and model."""
     keys, changes = tables()["training"]
     values = {key.strip("`"): yaml.safe_load(default) for key, default, _ in keys[1:]}
+    assert values.pop("weight_seed") == "(the run's seed)"
     (cell,) = {row[2] for row in changes if f"`{task}`" in row[0] and f"`{model}`" in row[1]}
     return values | {k: yaml.safe_load(v) for k, v in re.findall(r"`(\w+)` ([^,]+)", cell)}
 
@@ -33,7 +35,12 @@ def test_the_listed_training_defaults_are_those_of_a_plan(tmp_path, task, models
         assert listed == {key: output.unit.settings["recipe"][key] for key in listed}
 
 
-def test_a_key_with_several_meanings_has_a_row_for_each():
-    keys = [key for key, _ in tables()["tasks"][1] if key.startswith("`max_length`")]
-    assert len(set(keys)) == len(keys) > 1
-    assert all("`membership`" in key or "`next_token`" in key for key in keys)
+@pytest.mark.parametrize("task", TASKS)
+def test_each_setting_of_a_task_has_one_description_of_its_own(task):
+    others = {each.name for each in TASKS} - {task.name}
+    _, meanings = tables()["tasks"]
+    for name in task.settings():
+        description = task.model_fields[name].description
+        rows = [row for row in meanings if row[::2] == [f"`{name}`", description]]
+        assert description and [f"`{task.name}`" in row[1] for row in rows] == [True]
+        assert not any(f"`{other}`" in description for other in others), name

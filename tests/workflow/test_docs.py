@@ -42,6 +42,7 @@ measures:
 @pytest.mark.parametrize(
     ("page", "made"),
     [
+        ("docs/config.md", "results/tables/language_model.parquet"),
         ("docs/own-grammar.md", "results/figures/mine/proto_cky.png"),
         ("docs/own-model.md", "results/figures/by_length.png"),
         ("docs/own-data.md", "results/figures/mine/text_prose.png"),
@@ -102,8 +103,8 @@ def test_every_name_is_documented(page, names):
 
 
 def test_the_tables_of_settings_are_those_of_the_specs():
-    page = (TOP / "docs/config.md").read_text(encoding="utf-8")
-    assert page == manual.refreshed(page), "run: python -m syntaxlab.config.manual docs/config.md"
+    page = (TOP / "docs/settings.md").read_text(encoding="utf-8")
+    assert page == manual.refreshed(page), "run: python -m syntaxlab.config.manual docs/settings.md"
 
 
 def anchors(page):

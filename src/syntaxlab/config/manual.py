@@ -1,6 +1,6 @@
-"""The reference tables of docs/config.md and `syntaxlab list`, generated from the specs.
+"""The reference tables of docs/settings.md and `syntaxlab list`, generated from the specs.
 
-`python -m syntaxlab.config.manual docs/config.md` rewrites the tables in that page.
+`python -m syntaxlab.config.manual docs/settings.md` rewrites the tables in that page.
 """
 
 import json
@@ -47,9 +47,16 @@ def _defaults(spec: type[Spec]) -> dict[str, object]:
     """Return the default of each setting that the class `spec` declares, by the setting's name.
 
     For a setting that is swept over several values by default, the result lists those values.
+    Where planning replaces the field's own default, the result has words in place of that value.
     """
     swept = {name: mark.values for name, mark in spec.marked(Swept).items()}
-    return {name: swept.get(name, spec.model_fields[name].default) for name in spec.settings()}
+    defaults = {name: swept.get(name, spec.model_fields[name].default) for name in spec.settings()}
+    for name, value in defaults.items():
+        if name.endswith("_seed"):
+            defaults[name] = "(the run's seed)"
+        elif value and "By default" in (spec.model_fields[name].description or ""):
+            defaults[name] = "(see its meaning)"
+    return defaults
 
 
 def _source_names(spec: type[Spec]) -> list[str]:
@@ -62,14 +69,14 @@ def _parts_cell(chosen: Specs, among: Specs) -> str:
     """Return text for a table cell that names the `chosen` tasks, measurements or the like.
 
     `among` lists all that could be chosen. One name may have several variants, each for different
-    kinds of data source. If only some variants are chosen, the text gives their kinds of source
+    kinds of data source. If the chosen variants cover only some kinds, the text gives those kinds
     after the name, as in "`NAME` (on KIND)".
     """
     parts = []
     for name in dict.fromkeys(spec.name for spec in chosen):
         named = [spec for spec in chosen if spec.name == name]
         sources = dict.fromkeys(source for spec in named for source in _source_names(spec))
-        is_whole = len(named) == sum(spec.name == name for spec in among)
+        is_whole = all({*_source_names(spec)} <= {*sources} for spec in among if spec.name == name)
         parts.append(f"`{name}`" if is_whole else f"`{name}` (on {' or '.join(sources)})")
     return ", ".join(parts)
 
@@ -86,18 +93,16 @@ def _keys_table(spec: type[Spec]) -> Table:
 def _meanings_table(specs: Specs) -> Table:
     """Return a table of the settings that the classes in `specs` declare, with their meanings.
 
-    A setting whose meaning differs between classes has one row for each meaning, which names the
-    classes that it applies to.
+    A setting has one row for each of its meanings, which names the classes that it applies to.
     """
     meanings: dict[str, dict[str, list[type[Spec]]]] = defaultdict(lambda: defaultdict(list))
     for spec in specs:
         for name in spec.settings():
             meanings[name][spec.model_fields[name].description or ""].append(spec)
-    table = [["Key", "Meaning"]]
+    table = [["Key", "Used by", "Meaning"]]
     for name, by_meaning in meanings.items():
         for meaning, chosen in by_meaning.items():
-            where = f" for {_parts_cell(chosen, specs)}" if len(by_meaning) > 1 else ""
-            table.append([f"`{name}`{where}", meaning])
+            table.append([f"`{name}`", _parts_cell(chosen, specs), meaning])
     return table
 
 
@@ -109,7 +114,7 @@ def _parts_table(specs: Specs, abilities: str) -> Table:
     """
     rows = (
         [
-            f"`{spec.name}`",
+            _parts_cell([spec], specs),
             _abilities_cell(getattr(spec, abilities)),
             _settings_cell(_defaults(spec)),
         ]

@@ -206,8 +206,8 @@ class Transformer(_Attending):
         Literal["none", "sinusoidal", "learned", "rotary", "alibi"] | None,
         setting(
             "The position encoding: `none`, `sinusoidal`, `learned`, `rotary` or `alibi`. "
-            "The default is rotary for "
-            "`next_token`, and otherwise sinusoidal. Only learned positions limit the length."
+            "The default is rotary for `next_token` and `transduction`, and otherwise sinusoidal. "
+            "Only learned positions limit the length."
         ),
     ] = None
     causal: Annotated[
@@ -402,7 +402,8 @@ class NGram(Model):
     order: Annotated[
         int,
         setting(
-            "The highest n-gram order that the task `next_token` tries on the validation set",
+            "The highest n-gram order that a language model tries on the validation set. The "
+            "tasks `last_token` and `root` ignore it, and try every order up to the whole input.",
             ge=1,
             le=64,
         ),

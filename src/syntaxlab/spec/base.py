@@ -34,8 +34,8 @@ ExampleCount = Count | Literal["fresh", "all", "auto"]
 Size = Annotated[
     ExampleCount,
     setting(
-        "The number of training examples. `fresh` is steps × batch of them, each read once. With "
-        "labelled strings, `all` is every training row, and `fresh` stops when the rows end."
+        "The number of training examples. With `fresh`, steps × batch examples are drawn, and "
+        "each is read once."
     ),
 ]
 

@@ -9,7 +9,7 @@ class StringDistribution:
     """The settings for sampling the legal and illegal strings on which a recogniser is trained.
 
     They cover lengths, nesting depths, withheld rules and kinds of illegal string. Each field is
-    the config setting of the same name, which `docs/config.md` explains.
+    the config setting of the same name, which `docs/settings.md` explains.
     """
 
     max_length: int

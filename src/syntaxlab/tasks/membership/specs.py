@@ -11,7 +11,7 @@ from syntaxlab.sources.hierarchy import shape_of
 from syntaxlab.sources.languages import language_of
 from syntaxlab.sources.specs import Strings
 from syntaxlab.spec.abilities import LABELS, SAMPLE, TREE, VERDICT
-from syntaxlab.spec.base import Cost, Size, Source, Task
+from syntaxlab.spec.base import Cost, ExampleCount, Size, Source, Task
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.spec.settings import UNSTORED, Derived, Length, Share, setting
 from syntaxlab.tasks.membership.balanced import draw_balanced
@@ -28,7 +28,6 @@ NegativesSetting = Annotated[
         "`paper`, `random + edited` or `0.9 near + 0.1 paper`."
     ),
 ]
-MaxLength = Annotated[Length | None, setting("The length of the longest training string.")]
 
 
 @functools.cache
@@ -85,7 +84,9 @@ class GrammarMembership(Membership, Withholds):
 
     P: Size = "fresh"
     held_out: HeldOut = 2000
-    max_length: MaxLength = 12
+    max_length: Annotated[
+        Length | None, setting("The number of tokens in the longest training string, at most 128.")
+    ] = 12
     min_length: Annotated[
         int, setting("The length of the shortest legal training string.", ge=0, le=4096)
     ] = 1
@@ -166,8 +167,20 @@ class LabelledMembership(Membership, OnListedStrings):
     recipe = Recipe(select="best")
 
     source: Annotated[Strings, Derived(), UNSTORED]
-    P: Size = "all"
-    max_length: MaxLength = None
+    P: Annotated[
+        ExampleCount,
+        setting(
+            "For `membership` on labelled strings: the number of training strings. `all` is the "
+            "whole training split. `fresh` reads each string once, and stops when they end."
+        ),
+    ] = "all"
+    max_length: Annotated[
+        Length | None,
+        setting(
+            "For `membership` on labelled strings: longer strings are left out of training and "
+            "validation, and are still tested. By default there is no limit."
+        ),
+    ] = None
 
     def longest_example(self) -> int:
         most = max(*self.source.lengths["train"], *self.source.lengths["validation"], 0)
