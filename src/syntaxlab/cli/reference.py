@@ -15,9 +15,10 @@ def compare(
     results: Annotated[Path, Argument(help="A results folder.")] = Path("results"),
     reference: Annotated[Path, Option(help="The folder to compare it with.")] = REFERENCE,
 ) -> None:
-    """Check whether your results confirm the same published claims as the reference results.
+    """Compare your measurement of each of the papers' claims with that of the reference results.
 
-    Each claim is printed with both verdicts. The exit status is 1 if any verdicts differ.
+    Each claim is printed with both values. The exit status is 1 if the intervals of any claim do
+    not overlap.
     """
     from syntaxlab.api import load_table
     from syntaxlab.report.comparison import DIFFERS, compare_claims
