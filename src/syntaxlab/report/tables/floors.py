@@ -20,8 +20,8 @@ def _floor_of_each_run(results: Results) -> pd.Series:
     """
     found = [pd.Series(dtype=float)]
     if "bayes_loss" in (bayes := results.get("bayes_floor")):  # it may be absent, or a user's
-        runs = results.runs[results.runs["task"] != "next_token"]
-        if len(runs):
+        tasks = results.runs.reindex(columns=["task"])["task"]
+        if len(runs := results.runs[~tasks.isin(["next_token"])]):  # a study may sweep the task
             found.append(joined(results, runs, bayes).set_index("run")["bayes_loss"])
     if "entropy" in (losses := results.get("language_model")):
         found.append(losses[losses["by"] == "all"].set_index("run")["entropy"])
