@@ -21,6 +21,7 @@ from syntaxlab.plan.build import build_plan
 SMALL = """
 studies:
   mine: {steps: 3, max_seeds: 1}
+  first: {steps: 3, held_out: 10}
   pretraining: {steps: 3, makes: runs}
   depths: {steps: 3, held_out: 10}
 measures:
@@ -86,10 +87,11 @@ def test_the_long_commands_name_real_commands_flags_and_files():
     assert workflows > 5
 
 
+@pytest.mark.usefixtures("no_downloads")
 def test_the_readmes_study_plans_its_figure(tmp_path):
     (study := tmp_path / "mine.yaml").write_text(blocks("README.md", "yaml"))
     plan = build_plan(read_document([TOP / "config.yaml", study], {"results": str(tmp_path)}))
-    assert "figures/mine/language_model" in plan.publications
+    assert "figures/language_model" in plan.publications
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,28 @@
 import json
 import re
 
+import pandas as pd
 import pytest
 from factory import TOP
 from PIL import Image
 
 import syntaxlab
+from syntaxlab.reference.redrawing import has_layout
+from syntaxlab.reference.rows import read_measurements
 
 REFERENCE = TOP / "results/reference"
 PARTS = sorted(tables.parent for tables in REFERENCE.rglob("tables"))
+WITH_ROWS = [part for part in PARTS if has_layout(part)]
 MODELS = sorted((REFERENCE / "models").iterdir())
+
+
+def provenance(part):
+    """Return the commit and processor behind each of a part's results."""
+    if part in WITH_ROWS:
+        return list(map(vars, read_measurements(part / "rows")))
+    if part.name == "benchmarks":
+        return syntaxlab.load_table("benchmarks", part).to_dict("records")
+    return json.loads((part / "made.json").read_text())
 
 
 def test_it_has_results_and_models_and_stays_under_30_megabytes():
@@ -22,13 +35,36 @@ def test_it_has_results_and_models_and_stays_under_30_megabytes():
 @pytest.mark.parametrize("part", PARTS, ids=lambda part: part.name)
 def test_a_part_names_its_commit_and_processor_and_its_tables_open(part):
     page = (part / "README.md").read_text(encoding="utf-8")
-    records, tables = json.loads((part / "made.json").read_text()), [*part.glob("tables/*.parquet")]
+    records, tables = provenance(part), [*part.glob("tables/*.parquet")]
     assert records and tables
     for made in records:
         assert re.fullmatch("[0-9a-f]{40}", made["commit"]) and made["commit"] in page
         assert made["processor"]
     for path in tables:
         assert len(syntaxlab.load_table(path.stem, part).columns)
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("part", WITH_ROWS, ids=lambda part: part.name)
+def test_a_parts_tables_and_figures_are_made_from_its_rows(command, tmp_path, part):
+    """If this fails after a change to a table, run `syntaxlab reference PART --no-run`."""
+    name = "default" if part == REFERENCE else part.name
+    assert command("redraw", name, "--output", tmp_path)[0] == 0
+    for path in part.glob("tables/*.parquet"):
+        redrawn = pd.read_parquet(tmp_path / name / "tables" / path.name)
+        pd.testing.assert_frame_equal(redrawn, pd.read_parquet(path), obj=path.name)
+    for path in part.glob("figures/**/*.png"):
+        with Image.open(tmp_path / name / path.relative_to(part)) as image:
+            assert "Nothing to show" not in image.info["Description"]
+
+
+@pytest.mark.parametrize("paper", ["wei2026", "cagnetta2024"])
+def test_the_readme_counts_the_committed_verdicts(paper):
+    claims = syntaxlab.load_table("claims", REFERENCE / paper).query("paper == @paper")
+    verdicts = "reproduced", "not reproduced", "inconclusive", "not run"
+    counts = " | ".join(str((claims["verdict"] == each).sum()) for each in verdicts)
+    readme = (TOP / "README.md").read_text(encoding="utf-8")
+    assert f"(results/reference/{paper}/README.md) | {counts} |" in readme
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
