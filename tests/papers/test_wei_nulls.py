@@ -214,7 +214,7 @@ def test_neither_local_nor_uniform_attention_is_a_sink(reach, holds):
 @pytest.mark.parametrize(
     ("accepted", "status", "verdict", "caption"),
     [
-        (lambda rows: rows["legal"], "trained", "reproduced", "This shows the effect of Fig. 1"),
+        (lambda rows: rows["legal"], "trained", "reproduced", "shows only part of the effect of"),
         (GUESSES["outputs NaN"], "trained", "not reproduced", "This does not show the effect"),
         (lambda rows: rows["legal"], "diverged", "not reproduced", "This does not show the effect"),
     ],

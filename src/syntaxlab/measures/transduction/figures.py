@@ -125,7 +125,7 @@ def _draw_lengths(ax: Axes, every: list[Series], score: str) -> None:
             curve = over_seeds(each.rows, "input_length", f"baseline_{name}_{score}")["mean"]
             curves.setdefault(tuple(curve.round(9).items()), (each, curve))
         for each, curve in curves.values():
-            (line,) = ax.plot(curve, zorder=0, **style)
+            (line,) = ax.plot(curve, zorder=0, marker="_" if len(curve) == 1 else "", **style)
             identify(line, each.rows, style["label"] + f": {each.label}" * (len(curves) > 1))
     lengths = pd.concat([each.rows["input_length"] for each in every])
     if lengths.max() >= 20 * lengths.min():

@@ -27,10 +27,10 @@ from syntaxlab.report.results import Results
 _HEADINGS = {REPRODUCED: "Shown", NOT_REPRODUCED: "Absent", INCONCLUSIVE: "Undecided"}
 
 
-def _decisions(results: Results, figure: str) -> Iterator[tuple[Claim, Decision]]:
-    """Yield each claim that the named figure shows and these results test, with its verdict."""
+def _decisions(results: Results, claims: list[Claim]) -> Iterator[tuple[Claim, Decision]]:
+    """Yield each of the claims that these results test, with its verdict."""
     selector = Selector(results)
-    for claim in (each for each in wei2026.claims() if each.figure == figure):
+    for claim in claims:
         with suppress(NotApplicable):
             if (decision := headline(*trials(claim, selector))).verdict != NOT_RUN:
                 yield claim, decision
@@ -47,12 +47,15 @@ def _quoted(claim: Claim, decision: Decision) -> str:
     return f"“{claim.text}”" + f" ({', '.join(facts)})" * bool(facts)
 
 
-def summary(decided: list[tuple[Claim, Decision]], number: str) -> str:
-    """Return the sentences that say which effects of the paper's figure `number` ours shows."""
+def summary(decided: list[tuple[Claim, Decision]], number: str, untested: int) -> str:
+    """Return the sentences that say which effects of the paper's figure `number` ours shows.
+
+    `untested` counts the paper's other claims about that figure, for which there are no runs.
+    """
     if not decided:
         return ""
     verdicts = {decision.verdict for _, decision in decided}
-    if verdicts == {REPRODUCED}:
+    if verdicts == {REPRODUCED} and not untested:
         extent = "shows the effect of"
     elif REPRODUCED in verdicts:
         extent = "shows only part of the effect of"
@@ -64,6 +67,8 @@ def summary(decided: list[tuple[Claim, Decision]], number: str) -> str:
     for verdict, heading in _HEADINGS.items():
         if listed := [_quoted(*each) for each in decided if each[1].verdict == verdict]:
             sentences.append(f"{heading}: {'; '.join(listed)}.")
+    if untested:
+        sentences.append(f"These runs leave {untested} of the claims about it untested.")
     return " ".join(sentences)
 
 
@@ -71,9 +76,17 @@ def _extended(drawn: Captioned, sentences: str) -> Captioned:
     return drawn._replace(caption=f"{drawn.caption} {sentences}".strip())
 
 
-def _judged(drawn: Captioned, results: Results, figure: str, number: str) -> Captioned:
-    """Add to a figure's caption the verdicts on the claims that name it."""
-    return _extended(drawn, summary(list(_decisions(results, figure)), number))
+def _judged(
+    drawn: Captioned, results: Results, figure: str, number: str, measure: str | None = None
+) -> Captioned:
+    """Add to a figure's caption the verdicts on the claims that name it.
+
+    If `measure` is given, only the claims that read that measure count.
+    """
+    named = (claim for claim in wei2026.claims() if claim.figure == figure)
+    claims = [claim for claim in named if measure in (None, claim.selections[0].measure)]
+    decided = list(_decisions(results, claims))
+    return _extended(drawn, summary(decided, number, len(claims) - len(decided)))
 
 
 def length_generalization(results: Results) -> Captioned:
@@ -111,8 +124,8 @@ def proto_cky(results: Results) -> Captioned:
 
 def grammar_grids(results: Results) -> Captioned:
     """Draw each language's grid, and judge the claims about the variance that its title gives."""
-    of_variance = results.of_measures("variance")
-    return _judged(grids.grammar_grids(results), of_variance, "regular_controls", "Fig. 4")
+    drawn = grids.grammar_grids(results)
+    return _judged(drawn, results, "regular_controls", "Fig. 4", measure="variance")
 
 
 def regular_controls(results: Results) -> Captioned:
