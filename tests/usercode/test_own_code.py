@@ -74,10 +74,8 @@ def test_a_users_measure_shadows_a_built_in_one_and_reaches_no_claim(tmp_path):
     assert "Traceback" not in publish(plan, "report")
     assert syntaxlab.load_table("length", plan.root)["length"].tolist() == [501]
     for table in "claims", "findings":
-        assert {read for _, read in plan.publications[f"tables/{table}"].reads} <= {
-            "summary",
-            "log",
-        }
+        reads = {measure for _, measure in plan.publications[f"tables/{table}"].reads}
+        assert reads - {"log"} == {"summary"}
     with pytest.raises(InputError, match="reads the built-in measure length"):
         plan_of(tmp_path, config.replace("[length,", "[length_generalization,"))
     with pytest.raises(InputError, match="needs the name summary"):

@@ -44,6 +44,14 @@ def test_a_part_names_its_commit_and_processor_and_its_tables_open(part):
         assert len(syntaxlab.load_table(path.stem, part).columns)
 
 
+def test_the_rows_hold_no_sentence_of_a_published_suite():
+    tests = [
+        m.table for m in read_measurements(REFERENCE / "pretrained/rows") if m.measure == "tests"
+    ]
+    assert tests
+    assert all(t[name].null_count == len(t) for t in tests for name in ("text", "bad_text"))
+
+
 @pytest.mark.integration
 @pytest.mark.parametrize("part", WITH_ROWS, ids=lambda part: part.name)
 def test_a_parts_tables_and_figures_are_made_from_its_rows(command, tmp_path, part):

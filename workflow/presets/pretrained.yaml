@@ -11,7 +11,7 @@ models:
 studies:
   syntaxgym:
     model: [gpt2, distilgpt2]
-    start_token: false  # as in the published verdicts of Hu et al. 2020
+    start_token: [false, true]  # the published verdicts of Hu et al. 2020 use none
     tests: {syntaxgym: syntaxgym}
   blimp:
     model: [gpt2, distilgpt2]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from syntaxlab.errors import InputError
+from syntaxlab.measures.test_sets.specs import NamedTest
 from syntaxlab.numerics.digests import bytes_digest
 from syntaxlab.reference.matching import flat_settings
 from syntaxlab.reference.rows import Measurement
@@ -16,6 +17,8 @@ from syntaxlab.store.frozen import LAST_PLAN, OUTPUTS, read_last_plan, read_reco
 from syntaxlab.store.parquet import read_metadata, read_table
 
 _PACKAGE = "src/syntaxlab"
+#: These columns of the measure `tests` quote the test files, which belong to other people.
+_QUOTED = "text", "bad_text", "output"
 
 
 def _git(folder: Path, *arguments: str) -> str:
@@ -62,6 +65,14 @@ def _weights_digest(run: Path) -> str:
     return bytes_digest(b"".join(batch.serialize().to_pybytes() for batch in batches))
 
 
+def _without_quotations(table: pa.Table) -> pa.Table:
+    """Return the rows of a test with the sentences left empty, so that they are not committed."""
+    for number, column in enumerate(table.schema):
+        if column.name in _QUOTED:
+            table = table.set_column(number, column, pa.nulls(len(table), column.type))
+    return table
+
+
 def finished_measurements(root: Path, commit: str) -> list[Measurement]:
     """Return those measurements of the last plan in the results folder `root` that are finished."""
 
@@ -72,11 +83,13 @@ def finished_measurements(root: Path, commit: str) -> list[Measurement]:
     weights_of = functools.cache(lambda run: _weights_digest(root / run))
     found = {}
     for name, outputs in read_records(root / read_last_plan(root).folder / OUTPUTS).items():
+        measure = name.rpartition("/")[2]
         for file, coordinates, _ in outputs:
             if file not in found and (root / file).exists():
                 (table, metadata), run = read_table(root / file), coordinates.get("run")
+                table = _without_quotations(table) if measure == NamedTest.name else table
                 found[file] = Measurement(
-                    measure=name.rpartition("/")[2],
+                    measure=measure,
                     settings=flat_settings(file.rpartition("/")[0], settings_of),
                     skipped=metadata.get("skipped"),
                     run=run,
