@@ -264,7 +264,7 @@ def test_a_deep_model_has_every_table_and_figure(grammar, tmp_path):
     measures["minimal_pairs"] = {"members": 20}
     study = {"source": grammar, "task": "next_token", "held_out": 8, "steps": 2, "P": [16, 32]}
     plan = plan_of(tmp_path, **study, model=[name, "lstm"], measures=measures, tests={"own": {}})
-    assert "failed" not in publish(plan, "report").partition("<body")[2]
+    assert 'id="failures"' not in publish(plan, "report")
     assert len(list(plan.root.glob("figures/mine/*.png"))) >= 7
     assert probes(compute(plan)).figure.get_figwidth() < 12
 

@@ -54,7 +54,11 @@ def test_its_table_has_the_numbers_that_it_draws_and_no_others(name):
         for each in (table, other_table)
     )
     assert drawn - other
-    assert drawn - other - {0} <= listed
+    # A dot keeps its offset even where the other numbers give it no height.
+    offsets = rounded(
+        [line.get_xydata()[:, 0] for ax in figures[1].axes for line in ax.lines] + [[]]
+    )
+    assert drawn - other - offsets - {0} <= listed
     assert listed - listed_other <= drawn
     assert not {"x", "y", "value"} & set(table), "each quantity has a name"
     assert not table.duplicated().any(), "each row says what it stands for"
