@@ -16,7 +16,7 @@ from syntaxlab.spec.abilities import GRID
 from syntaxlab.store.home import HOME, REFERENCE
 
 #: A preset's folder leaves out these tables, which repeat the stored rows of each string or cell.
-_BULKY = "*_strings.parquet", "grids.parquet", "attention.parquet", "test_items.parquet"
+_BULKY = "*_strings.parquet", "grids.parquet", "attention.parquet", "*_items.parquet"
 
 
 def _run_studies(part: Part, studies: list[str]) -> int:
