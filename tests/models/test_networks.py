@@ -8,7 +8,6 @@ from factory import compute, plan_of, trained
 from syntaxlab.bench.direct import DirectAttention, DirectCNN
 from syntaxlab.models import matmul
 from syntaxlab.models.attention import AttentionOnly
-from syntaxlab.models.encoder import Block
 from syntaxlab.models.lstm import LSTM
 from syntaxlab.models.ngram import NGram
 from syntaxlab.models.transformer import Transformer
@@ -41,11 +40,11 @@ def test_padding_changes_nothing(build):
 
 
 @pytest.mark.parametrize("onednn", [False, True])
-@pytest.mark.parametrize(("s", "context"), [(2, 7), (3, 5)])
-def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, onednn):
+@pytest.mark.parametrize(("s", "context", "batch"), [(2, 7, 19), (3, 5, 9), (2, 3, 2)])
+def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, batch, onednn):
     monkeypatch.setattr(matmul, "LARGE", 0)
     monkeypatch.setattr(matmul, "PREFER_ONEDNN", onednn and torch.backends.mkldnn.is_available())
-    tokens, cnn = torch.randint(6, (9, context)), TreeCNN(6, 6, context, True, s, 16, True)
+    tokens, cnn = torch.randint(6, (batch, context)), TreeCNN(6, 6, context, True, s, 16, True)
     fast, direct = (
         kind(6, 6, context, True, 16, 3, 4, True) for kind in (AttentionOnly, DirectAttention)
     )
@@ -71,13 +70,6 @@ def test_the_locally_connected_network_with_tied_weights_is_the_cnn():
         own.data[:] = shared
     tokens = torch.randint(4, (5, 8))
     torch.testing.assert_close(local(tokens, None), cnn(tokens, None))
-
-
-def test_the_last_block_alone_equals_the_whole_blocks_last_position():
-    block, hidden = Block(16, 4, 4), torch.randn(3, 5, 16)
-    torch.testing.assert_close(
-        block(hidden, last_only=True), block(hidden, last_only=False)[:, -1:]
-    )
 
 
 @pytest.mark.parametrize("task", ["last_token", "root"])

@@ -1,3 +1,4 @@
+import copy
 import os
 import signal
 
@@ -10,6 +11,7 @@ from syntaxlab.errors import InputError
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import parquet
 from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
+from syntaxlab.training import muon
 from syntaxlab.training.loop import Trainer
 from syntaxlab.training.muon import Muon
 from syntaxlab.training.run import Run
@@ -180,6 +182,20 @@ def test_muon_follows_torchs_own(shape):
         for optimizer in optimizers:
             optimizer.step()
     torch.testing.assert_close(ours.flatten(1), theirs, atol=0.01, rtol=0)  # torch's is in bfloat16
+
+
+@pytest.mark.parametrize(("kind", "first"), [("attention", "embedding"), ("cnn", "filters.0")])
+def test_muon_moves_a_layer_that_reads_one_hot_tokens_further(tmp_path, kind, first):
+    model = trained(tmp_path, **RHM, v=9, m=3, model=kind, steps=0).model
+    plain = copy.deepcopy(model)
+    before = copy.deepcopy(model.state_dict())
+    for ours, theirs in zip(model.parameters(), plain.parameters(), strict=True):
+        ours.grad = theirs.grad = torch.randn_like(ours)
+    muon.optimizers(model, Recipe(lr=0.1))[0].step()
+    Muon(plain.parameters(), 0.1, 0).step()
+    for name, start in before.items():
+        ours, theirs = (each.state_dict()[name] - start for each in (model, plain))
+        torch.testing.assert_close(ours, theirs * (3 if name == first else 1))
 
 
 @pytest.mark.parametrize(("select", "checked"), [("last", 200), ("best", 600)])

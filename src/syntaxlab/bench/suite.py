@@ -8,7 +8,18 @@ from pathlib import Path
 
 import torch
 
-from syntaxlab.bench import gpu, memory, nca, oracle, parsing, pretrained, rhm, scaling, trellis
+from syntaxlab.bench import (
+    gpu,
+    memory,
+    nca,
+    oracle,
+    parsing,
+    pretrained,
+    rhm,
+    scaling,
+    time_to_loss,
+    trellis,
+)
 from syntaxlab.bench.timing import Result
 from syntaxlab.errors import InputError, suggestion
 
@@ -24,6 +35,8 @@ BENCHMARKS: dict[str, Callable[[], Result]] = {
     "tape_rnn_infer": partial(memory.infer, "tape_rnn"),
     "rhm_cnn": rhm.cnn,
     "rhm_transformer": rhm.transformer,
+    "rhm_cnn_to_loss": time_to_loss.cnn,
+    "rhm_transformer_to_loss": time_to_loss.attention,
     "membership": parsing.membership,
     "probability": oracle.probability,
     "next_token": oracle.next_token,

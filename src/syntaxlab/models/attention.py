@@ -1,11 +1,11 @@
 """The attention-only transformer of Cagnetta & Wyart: no residuals, normalisation or MLP."""
 
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import embedding
 
-from syntaxlab.models.attend import attend, attend_last
+from syntaxlab.models.attend.heads import attend, attend_last
 from syntaxlab.models.matmul import matmul
-from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
+from syntaxlab.models.one_hot import gaussian, input_layer_scale, token_codes, with_mask
 
 
 class AttentionOnly(nn.Module):
@@ -33,19 +33,27 @@ class AttentionOnly(nn.Module):
         self.projections = nn.ParameterList(gaussian(width, width) for _ in range(layers))
         self.readout = gaussian(width, outputs)
 
+    def muon_scales(self) -> dict[Tensor, float]:
+        return {self.embedding: input_layer_scale(self.codes)}
+
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
-        """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
-        vocabulary, last = len(self.embedding), len(self.mixes) - 1
-        tokens = with_mask(tokens, vocabulary, len(self.position), self.mask_last)
-        table = self.codes @ self.embedding * vocabulary**-0.5
-        hidden = embedding(tokens, table) + self.position
-        for k, (mix, projection) in enumerate(zip(self.mixes, self.projections, strict=True)):
-            if k == last:
-                attended = attend_last(hidden, mix, self.heads, self.scale)
-            elif k == 0:  # an input is a token's row plus a position's, so only those are projected
-                of_token, of_position = table @ mix * self.scale, self.position @ mix * self.scale
-                attended = attend(embedding(tokens, of_token) + of_position, self.heads)
+        """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used.
+
+        Nothing but linear maps lies between one layer's attention and the next one's. So a layer's
+        input is held as `features` [n, T, B] and a matrix `pending` [n, width] that is still to be
+        applied to them. That matrix is multiplied into the layer's weights if this costs less.
+        """
+        (vocabulary, width), length = self.embedding.shape, len(self.position)
+        tokens = with_mask(tokens, vocabulary, length, self.mask_last)
+        positions = torch.eye(length).to(self.codes)[:, :, None].expand(-1, -1, len(tokens))
+        features = torch.cat([self.codes[tokens.T].permute(2, 0, 1), positions])
+        pending = torch.cat([self.embedding * vocabulary**-0.5, self.position])
+        for mix, projection in zip(self.mixes, self.projections, strict=True):
+            weights, n, count = mix.T * self.scale, len(pending), tokens.numel()
+            if n * (3 * width + 2 * count) < 3 * width * count:
+                weights = weights @ pending.T
             else:
-                attended = attend(matmul(hidden * self.scale, mix), self.heads)
-            hidden = matmul(attended * self.scale, projection)
-        return hidden[:, -1] @ self.readout * self.scale
+                features = matmul(pending.T, features.flatten(1)).view(width, length, -1)
+            layer = attend_last if mix is self.mixes[-1] else attend
+            features, pending = layer(features, weights, self.heads), projection * self.scale
+        return features[:, -1].T @ pending @ self.readout * self.scale

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from syntaxlab.models.attend import attend, attend_last
+from syntaxlab.models.attend.heads import attend, attend_last
 from syntaxlab.models.one_hot import with_mask
 
 
@@ -19,18 +19,16 @@ class Block(nn.Module):
         self.mlp = nn.Sequential(
             nn.LayerNorm(width),
             nn.Linear(width, expansion * width, bias=False),
-            nn.ReLU(),
+            nn.ReLU(inplace=True),
             nn.Linear(expansion * width, width, bias=False),
         )
 
     def forward(self, hidden: Tensor, last_only: bool) -> Tensor:
-        """Return the output [B, T, d], or only its last position [B, 1, d] if `last_only`."""
-        normed = self.norm(hidden)
-        if last_only:
-            hidden, attended = hidden[:, -1:], attend_last(normed, self.mix.weight.T, self.heads)
-        else:
-            attended = attend(self.mix(normed), self.heads)
-        hidden = hidden + self.projection(attended)
+        """Return the output [T, B, d], or only its last position [1, B, d] if `last_only`."""
+        layer = attend_last if last_only else attend
+        attended = layer(self.norm(hidden).permute(2, 0, 1), self.mix.weight, self.heads)
+        hidden = hidden[-1:] if last_only else hidden
+        hidden = hidden + self.projection(attended.flatten(1).T).view_as(hidden)
         return hidden + self.mlp(hidden)
 
 
@@ -65,7 +63,7 @@ class Encoder(nn.Module):
     def forward(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """Return the logits [B, outputs] for `tokens` [B, T]. `lengths` is not used."""
         tokens = with_mask(tokens, self.vocabulary, len(self.position), self.mask_last)
-        hidden = self.embedding(tokens) + self.position
+        hidden = self.embedding(tokens.T.contiguous()) + self.position[:, None]
         for block in self.blocks:
             hidden = block(hidden, last_only=block is self.blocks[-1])
-        return self.output(hidden[:, -1])
+        return self.output(hidden[-1])

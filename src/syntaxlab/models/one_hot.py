@@ -1,5 +1,7 @@
 """One-hot inputs and initial weights, scaled as in Cagnetta & Wyart 2024."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -22,6 +24,15 @@ def token_codes(vocabulary: int, whiten: bool) -> Tensor:
     if whiten:
         codes = (codes - 1 / vocabulary) / (1 - 1 / vocabulary) ** 0.5
     return torch.cat([codes, torch.full((1, vocabulary), vocabulary**-0.5)])
+
+
+def input_layer_scale(codes: Tensor) -> float:
+    """Return the factor by which Muon enlarges its updates of a layer that reads these `codes`.
+
+    A token's code has norm 1, whereas v inputs of ordinary size would have norm sqrt(v). Without
+    this factor, an update would move that layer's output sqrt(v) times less than another layer's.
+    """
+    return math.sqrt(codes.shape[1])
 
 
 def with_mask(tokens: Tensor, vocabulary: int, length: int, mask_last: bool) -> Tensor:

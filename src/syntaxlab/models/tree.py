@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from syntaxlab.models.matmul import matmul
-from syntaxlab.models.one_hot import gaussian, token_codes, with_mask
+from syntaxlab.models.one_hot import gaussian, input_layer_scale, token_codes, with_mask
 
 
 class TreeCNN(nn.Module):
@@ -48,6 +48,9 @@ class TreeCNN(nn.Module):
         sharing adds a first axis for the patch's position.
         """
         return [gaussian(s * (self.width if k else vocabulary), self.width) for k in range(depth)]
+
+    def muon_scales(self) -> dict[Tensor, float]:
+        return {self.filters[0]: input_layer_scale(self.codes)}
 
     def states(self, tokens: Tensor) -> list[Tensor]:
         """Return each layer's activations [B, positions · width] for `tokens` [B, T]."""

@@ -4,7 +4,7 @@ PyTorch's own Muon is not used because it takes no convolutions, and because it 
 which is many times slower on a CPU that has no instructions for it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import torch
@@ -31,10 +31,20 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    """The Muon optimiser. It treats a convolution as a matrix with a row per output channel."""
+    """The Muon optimiser. It treats a convolution as a matrix with a row per output channel.
 
-    def __init__(self, weights: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+    `scales` maps some of the weights to factors by which their updates are multiplied.
+    """
+
+    def __init__(
+        self,
+        weights: Iterable[Tensor],
+        lr: float,
+        weight_decay: float,
+        scales: Mapping[Tensor, float] | None = None,
+    ) -> None:
         super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
+        self.scales = scales or {}
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -56,20 +66,23 @@ class Muon(torch.optim.Optimizer):
         direction = orthogonalised(gradient.lerp(momentum, MOMENTUM))
         tallness = max(1, len(gradient) / gradient.shape[1])
         weight.mul_(1 - rate * decay)
-        weight.sub_(direction.reshape(weight.shape), alpha=rate * tallness**0.5)
+        size = rate * tallness**0.5 * self.scales.get(weight, 1.0)
+        weight.sub_(direction.reshape(weight.shape), alpha=size)
 
 
 def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Return Muon for the model's matrices, and Adam for its other parameters.
 
     The matrices are those of `model.layer_matrices()`, or else all parameters of two or more axes.
+    A model may enlarge the updates of some of them, by the factors in `model.muon_scales()`.
     """
     parameters = list(model.parameters())
     matrices = getattr(model, "layer_matrices", lambda: [p for p in parameters if p.ndim > 1])()
     rest = [p for p in parameters if all(p is not matrix for matrix in matrices)]
     built: list[torch.optim.Optimizer] = []
     if matrices:
-        built.append(Muon(matrices, recipe.lr, recipe.weight_decay))
+        scales = getattr(model, "muon_scales", dict)()
+        built.append(Muon(matrices, recipe.lr, recipe.weight_decay, scales))
     if rest:
         built.append(torch.optim.AdamW(rest, recipe.lr * ADAM_RATIO, weight_decay=0, fused=True))
     return built
