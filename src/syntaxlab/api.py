@@ -270,10 +270,10 @@ def _find_run(folder: Path) -> Path:
 
     Results tables name a run as `runs/NAME`, relative to their results folder. Such a path is
     looked for in the results folders that `load_table` has read, latest first, and then in
-    `./results` and its subfolders. Any other path is returned unchanged.
+    `./results` and its subfolders. The example model is found in an installed package too.
     """
     if folder.exists() or folder.parent != Path("runs"):
-        return folder
+        return Path(bundled(str(folder)))
     roots = *reversed(_opened), Path("results"), *sorted(Path("results").glob("*/"))
     return next((root / folder for root in roots if (root / folder).is_dir()), folder)
 

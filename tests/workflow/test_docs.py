@@ -138,12 +138,18 @@ def test_an_installed_wheel_runs_in_an_empty_folder(tmp_path):
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])  # not the checkout itself
     (folder := tmp_path / "empty").mkdir()
     target, overlay = "results/figures/rhm_correlations.png", "workflow/presets/smoke.yaml"
-    done = subprocess.run(
-        [tmp_path / "env/bin/python", "-m", "syntaxlab", "run", target, "--configfile", overlay],
-        cwd=folder,
-        env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
-        capture_output=True,
-        text=True,
-    )
+
+    def installed(*arguments):
+        return subprocess.run(
+            [tmp_path / "env/bin/python", "-m", "syntaxlab", *arguments],
+            cwd=folder,
+            env={name: value for name, value in os.environ.items() if name != "PYTHONPATH"},
+            capture_output=True,
+            text=True,
+        )
+
+    done = installed("run", target, "--configfile", overlay)
     assert (folder / target).exists(), done.stderr
     assert "bundled/profiles/default" in done.stderr
+    done = installed("show", "results/reference/models/paper", "id + id")
+    assert (folder / "grid.png").exists(), done.stderr

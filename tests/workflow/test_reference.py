@@ -66,6 +66,21 @@ def test_a_parts_tables_and_figures_are_made_from_its_rows(command, tmp_path, pa
             assert "Nothing to show" not in image.info["Description"]
 
 
+@pytest.mark.integration
+@pytest.mark.parametrize("name", ["parser", "tradeoff"])
+def test_a_part_with_only_tables_is_redrawn_with_their_numbers(command, tmp_path, name):
+    assert command("redraw", name, "--output", tmp_path)[0] == 0
+    drawn, committed = (
+        {path.name for path in folder.glob(f"{name}/figures/*.png")}
+        for folder in (tmp_path, REFERENCE)
+    )
+    assert drawn == committed
+    numbers = pd.read_parquet(tmp_path / name / "figures/parsing.parquet")
+    table = syntaxlab.load_table("parsing" if name == "parser" else name, REFERENCE / name)
+    dots = numbers[numbers["series"] != "best baseline"]
+    assert sorted(dots["Balanced accuracy"]) == pytest.approx(sorted(table["accuracy"]))
+
+
 @pytest.mark.parametrize("paper", ["wei2026", "cagnetta2024"])
 def test_the_readme_counts_the_committed_verdicts(paper):
     claims = syntaxlab.load_table("claims", REFERENCE / paper).query("paper == @paper")

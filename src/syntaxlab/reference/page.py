@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 from PIL import Image
 
-from syntaxlab.reference.redrawing import unpacked_file
+from syntaxlab.reference import from_tables
+from syntaxlab.reference.redrawing import has_only_tables, unpacked_file
 from syntaxlab.reference.rows import ROWS, read_measurements
 from syntaxlab.report.export import markdown, markdown_text
 from syntaxlab.report.page import intervals
@@ -29,6 +30,22 @@ def _provenance(rows: Path) -> pd.DataFrame:
     return by_origin.agg(", ".join)[made.columns]
 
 
+def _origin(folder: Path) -> Iterator[str]:
+    """Yield the blocks of Markdown that say what made these results, and which are missing."""
+    only_tables = has_only_tables(folder)
+    yield (
+        "`syntaxlab reference` wrote this page from the measurements in "
+        f"`{'tables' if only_tables else ROWS}/`, which were made by the commits below. All intervals "
+        "are 95% confidence intervals."
+    )
+    yield markdown(from_tables.provenance(folder) if only_tables else _provenance(folder / ROWS))
+    if not only_tables and (unfinished := read_metadata(folder / ROWS / OUTPUTS)["unfinished"]):
+        yield (
+            "**This run is not complete.** The following studies have not been run in full, and "
+            f"nothing on this page uses them: {markdown_text(', '.join(unfinished))}."
+        )
+
+
 def _paragraphs(folder: Path, config: str) -> Iterator[str]:
     """Yield the blocks of Markdown for the README of the reference results in `folder`.
 
@@ -37,16 +54,7 @@ def _paragraphs(folder: Path, config: str) -> Iterator[str]:
     claims = read_table(folder / "tables/claims.parquet")[0].to_pandas()
     claims = claims.assign(ours=lambda rows: intervals(rows, "measured"))
     yield f"# Reference run of {config}"
-    yield (
-        f"`syntaxlab reference` wrote this page from the measurements in `{ROWS}/`, which were "
-        "made by the commits below. All intervals are 95% confidence intervals."
-    )
-    yield markdown(_provenance(folder / ROWS))
-    if unfinished := read_metadata(folder / ROWS / OUTPUTS)["unfinished"]:
-        yield (
-            "**This run is not complete.** The following studies have not been run in full, and "
-            f"nothing on this page uses them: {markdown_text(', '.join(unfinished))}."
-        )
+    yield from _origin(folder)
     if parts := [path.parent.name for path in sorted(folder.glob("*/README.md"))]:
         links = ", ".join(f"[{name}]({name}/README.md)" for name in parts)
         yield f"The other reference results are {links}."

@@ -12,6 +12,7 @@ from pathlib import Path
 from syntaxlab.errors import InputError, suggestion
 from syntaxlab.jobs.publish import publish
 from syntaxlab.plan.build import Plan
+from syntaxlab.reference import from_tables
 from syntaxlab.reference.rows import ROWS, Measurement, read_measurements
 from syntaxlab.schedule.packs import publication_job
 from syntaxlab.schedule.records import PublicationJob, read_jobs, write_jobs
@@ -55,19 +56,18 @@ def has_layout(reference: Path) -> bool:
     return (reference / ROWS / JOBS).exists()
 
 
-def _chosen_jobs(reference: Path, names: Collection[str]) -> list[PublicationJob]:
-    """Return the jobs for the tables and figures with these names, or all jobs if none is named."""
-    if not has_layout(reference):
-        raise InputError(
-            f"{reference} holds no measured rows of a finished study. The rows come with a clone "
-            "of the project, and not with the installed package."
-        )
-    jobs = [job for job in read_jobs(reference / ROWS).values() if isinstance(job, PublicationJob)]
-    known = sorted({job.name.partition("/")[2] for job in jobs})
+def has_only_tables(reference: Path) -> bool:
+    """Return whether the reference run in this folder is drawn from its tables, and not rows."""
+    has_tables = (reference / from_tables.MADE).exists() and reference.name in from_tables.FIGURES
+    return has_tables and not has_layout(reference)
+
+
+def _chosen(reference: Path, known: Collection[str], names: Collection[str]) -> Collection[str]:
+    """Return `names` after checking that each is `known`, or all of `known` if none is named."""
     if unknown := sorted(set(names).difference(known)):
-        hint = suggestion(unknown[0], known) or f" Choose from {', '.join(known)}."
-        raise InputError(f"{reference} has no table or figure {unknown[0]!r}.{hint}")
-    return [job for job in jobs if not names or job.name.partition("/")[2] in names]
+        hint = suggestion(unknown[0], known) or f" Choose from {', '.join(sorted(known))}."
+        raise InputError(f"{reference} has no table or figure {unknown[0]!r} to redraw.{hint}")
+    return names or known
 
 
 def redraw(reference: Path, output: Path, names: Collection[str] = ()) -> list[Path]:
@@ -75,7 +75,17 @@ def redraw(reference: Path, output: Path, names: Collection[str] = ()) -> list[P
 
     `names` chooses some of them, such as `proto_cky`.
     """
-    jobs, written = _chosen_jobs(reference, names), []
+    if has_only_tables(reference):
+        names = _chosen(reference, from_tables.FIGURES[reference.name], names)
+        return from_tables.redraw_figures(reference, output, names)
+    if not has_layout(reference):
+        raise InputError(
+            f"{reference} holds no measured rows of a finished study. The rows come with a clone "
+            "of the project, and not with the installed package."
+        )
+    jobs = [job for job in read_jobs(reference / ROWS).values() if isinstance(job, PublicationJob)]
+    names = _chosen(reference, {job.name.partition("/")[2] for job in jobs}, names)
+    jobs, written = [job for job in jobs if job.name.partition("/")[2] in names], []
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         for each in read_measurements(reference / ROWS):

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from syntaxlab.models.specs import MODELS
 from syntaxlab.reference.collecting import clean_commit, commit_behind, finished_measurements
+from syntaxlab.reference.from_tables import MADE
 from syntaxlab.reference.page import summary_page
 from syntaxlab.reference.parts import DEFAULT, Part
-from syntaxlab.reference.redrawing import has_layout, redraw
+from syntaxlab.reference.redrawing import has_layout, has_only_tables, redraw
+from syntaxlab.reference.rows import ROWS
 from syntaxlab.reference.updating import ReferenceRun
 from syntaxlab.schedule.launch import snakemake
 from syntaxlab.spec.abilities import GRID
@@ -40,20 +42,25 @@ def _keep_models(part: Part, reference: ReferenceRun, results: Path) -> None:
 
 
 def show(part: Part) -> None:
-    """Replace the part's tables, PNG figures, config and page with those of its stored rows."""
+    """Replace the part's tables, PNG figures, config and page with those of its stored rows.
+
+    A part that has only tables keeps them, and keeps the config that made them.
+    """
+    config = part.configs[-1]
     with tempfile.TemporaryDirectory() as scratch:
         redraw(part.folder, drawn := Path(scratch))
         tables = drawn.glob("tables/*.parquet")
         kept = [path for path in tables if part.name == DEFAULT or not any(map(path.match, _BULKY))]
-        for kind in "tables", "figures":
-            shutil.rmtree(part.folder / kind, ignore_errors=True)
+        shutil.rmtree(part.folder / "figures", ignore_errors=True)
+        if has_layout(part.folder):
+            shutil.rmtree(part.folder / "tables", ignore_errors=True)
+            (part.folder / MADE).unlink(missing_ok=True)
+            shutil.copyfile(config, part.folder / config.name)
         for path in *kept, *drawn.glob("figures/**/*.png"):
             (target := part.folder / path.relative_to(drawn)).parent.mkdir(
                 parents=True, exist_ok=True
             )
             shutil.copyfile(path, target)
-    config = part.configs[-1]
-    shutil.copyfile(config, part.folder / config.name)
     (part.folder / "README.md").write_text(summary_page(part.folder, config.name), encoding="utf-8")
 
 
@@ -70,9 +77,11 @@ def refresh(part: Part, studies: list[str], results: Path | None, run: bool, for
     if results:
         reference.add(finished_measurements(results, commit_behind(results)))
         _keep_models(part, reference, results)
-    reference.save()
-    if has_layout(part.folder):
+    if reference.measured or (part.folder / ROWS).exists():
+        reference.save()
+    if has_layout(part.folder) or has_only_tables(part.folder):
         show(part)
     unfinished = ", ".join(reference.unfinished())
-    print(f"{part.name} still lacks: {unfinished}." if unfinished else f"{part.name} is complete.")
+    lacks = f"still lacks the rows of {unfinished}" if unfinished else "is complete"
+    print(f"{part.name} {lacks}.")
     return status

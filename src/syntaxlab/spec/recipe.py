@@ -33,8 +33,8 @@ class Recipe(Spec):
     optimizer: Annotated[
         Literal["adam", "sgd", "muon"],
         setting(
-            "The optimiser: `adam`, `sgd` with momentum 0.9, or `muon`, which leaves embeddings, "
-            "biases and readouts to Adam at 0.15 times the learning rate"
+            "The optimiser: `adam`, `sgd` with momentum 0.9, or `muon`. Muon updates only weight "
+            "matrices, and leaves the other parameters to Adam at 0.15 times the learning rate."
         ),
     ] = "adam"
     lr: Annotated[float, setting("The learning rate", gt=0)] = 1e-3

@@ -1,8 +1,11 @@
 """The grid's correlation with the CKY chart, beside predictors that use no model."""
 
+import pandas as pd
+
 from syntaxlab.report.figures.series import dots, facets
 from syntaxlab.report.figures.style import GREY, Captioned, legend, panels
 from syntaxlab.report.results import Results
+from syntaxlab.report.sweep import Sweep
 
 _WITH_NO_MODEL = "last token", "end tokens", "span length"
 _PREDICTORS = ["model", "untrained", *_WITH_NO_MODEL, "model, partial", "untrained, partial"]
@@ -13,13 +16,12 @@ _SAMPLES = {
 }
 
 
-def alignment_controls(results: Results) -> Captioned:
+def draw_controls(sweep: Sweep, table: pd.DataFrame) -> Captioned:
     """Draw the correlation with the CKY chart of a trained NCA, an untrained one and baselines.
 
     There is a panel for each NCA channel and each way of sampling the test strings.
     """
-    table = results["alignment_controls"]
-    groups = facets(results, table, ["channel", "sample"])
+    groups = facets(sweep, table, ["channel", "sample"])
     figure, axes = panels(len(groups), table["sample"].nunique(), (4.4, 3.4), sharey=True)
     for ax, panel in zip(axes, groups, strict=True):
         for each in panel.series:
@@ -36,3 +38,8 @@ def alignment_controls(results: Results) -> Captioned:
         "is the part of Proto-CKY that such tables cannot explain. Each dot is one seed, "
         "with its 95% interval over strings.",
     )
+
+
+def alignment_controls(results: Results) -> Captioned:
+    """Draw the correlation with the CKY chart of a trained NCA, an untrained one and baselines."""
+    return draw_controls(results, results["alignment_controls"])
