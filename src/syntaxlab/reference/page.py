@@ -33,10 +33,10 @@ def _provenance(rows: Path) -> pd.DataFrame:
 def _origin(folder: Path) -> Iterator[str]:
     """Yield the blocks of Markdown that say what made these results, and which are missing."""
     only_tables = has_only_tables(folder)
+    kept_in = "tables" if only_tables else ROWS
     yield (
-        "`syntaxlab reference` wrote this page from the measurements in "
-        f"`{'tables' if only_tables else ROWS}/`, which were made by the commits below. All intervals "
-        "are 95% confidence intervals."
+        f"`syntaxlab reference` wrote this page from the measurements in `{kept_in}/`, which were "
+        "made by the commits below. All intervals are 95% confidence intervals."
     )
     yield markdown(from_tables.provenance(folder) if only_tables else _provenance(folder / ROWS))
     if not only_tables and (unfinished := read_metadata(folder / ROWS / OUTPUTS)["unfinished"]):
