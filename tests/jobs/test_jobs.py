@@ -22,7 +22,7 @@ def packs(plan):
     return [job for name, job in schedule(plan).items() if name not in plan.publications]
 
 
-@pytest.mark.parametrize(("settings", "hours"), [({}, 24), ({"max_hours": 100}, 100)])
+@pytest.mark.parametrize(("settings", "hours"), [({}, 24), ({"max_hours": 3}, 3)])
 def test_no_try_of_any_job_asks_for_more_than_the_limit(tmp_path, settings, hours):
     files = TOP / "config.yaml", TOP / "workflow/presets/paper.yaml"
     jobs = packs(

@@ -11,10 +11,12 @@ studies:
 
   # Cagnetta & Wyart's grammars and depths, with 8 seeds. Their widths and rates were not available
   # to us: 512 is the width in their notebook, and none of these rates is tuned.
-  steps: {v: 32, m: [8, 11], width: 512, heads: 16, batch: 128, steps: 200000, P: 2^7..2^22, max_seeds: 8}
+  # Early stopping has the same patience as in cagnetta2024.yaml.
+  steps:
+    {v: 32, m: [8, 11], width: 512, heads: 16, batch: 128, steps: 200000, patience: 4, P: 2^7..2^22, max_seeds: 8}
   grouping: {P: 2^7..2^22, max_seeds: 8}
   sensitivity: &cnn
-    {width: 512, optimizer: sgd, lr: 0.1, batch: 128, steps: 200000, patience: 5, max_seeds: 8, P: 2^6..2^20}
+    {width: 512, optimizer: sgd, lr: 0.1, batch: 128, steps: 200000, patience: 3, max_seeds: 8, P: 2^6..2^20}
   third_step: {<<: *cnn, s: 3, v: 11, m: 8, P: 2^7..2^19}
   rules: {<<: *cnn, m: [8, 11, 16, 23], t: 26, P: 2^6..2^22}
   context: {<<: *cnn, P: 2^6..2^16}

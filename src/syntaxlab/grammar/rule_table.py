@@ -85,6 +85,11 @@ def _rows_without_header(path: Path) -> list[_Row]:
         cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
         weight, left, right, *rest = *(cells if len(cells) > 2 else line.split(None, 2)), "", ""
         rows.append(_Row(f"{path}, line {number}", weight.removesuffix(":"), left, right))
+        if re.fullmatch(r"[^\t]*\w *\t\s*\d+", right.strip()):
+            rows[-1].refuse(
+                "the number after the tab may be a token or a further column. Replace the tab "
+                "with a space, or put tabs after the weight and the left side too."
+            )
         further.append("" if _COMMENT.search(right) else _COMMENT.split(" ".join(rest))[0].strip())
     has_spaces = any(" " in row.right for row in rows)
     for row, extra in zip(rows, further, strict=True):

@@ -87,6 +87,8 @@ class _Layered(_Network):
 class _Attending(_Layered):
     """The base class for the settings of a network with multi-head attention."""
 
+    step_overhead = 4e-3
+
     heads: Heads = 8
 
     def check(self, task: Task) -> None:
@@ -156,6 +158,7 @@ class Nca(_Automaton):
     def example_cost(self, length: int, batch: int) -> Cost:
         held = length**3 * self.width * 30 * (1 if self.kernel else 4 * batch)
         seconds = length * self._iteration_seconds(length) * (3 if self.padding == "tokens" else 1)
+        seconds *= 0.5 if self.loss_floor else 1  # most strings then need no backward pass
         return Cost(seconds, (held + 800 * self.width**2) / 1e6)
 
 
@@ -354,6 +357,9 @@ class Cnn(_FixedContext):
 
     whiten: Whiten = True
 
+    def forward_seconds(self, length: int) -> float:
+        return MULTIPLY_ADD * self.width * (0.3 * self.width + 20) * length
+
 
 class Lcn(Cnn):
     """The settings of a locally connected network: a tree-shaped CNN without weight sharing."""
@@ -379,6 +385,11 @@ class AttentionOnly(_FixedContext, _Attending):
     layers: Layers = 3
     whiten: Whiten = True
 
+    def forward_seconds(self, length: int) -> float:
+        """Estimate the time of a forward pass, whose last layer attends from one position only."""
+        at_a_position = self.width * (0.8 * self.width + 150 + 10 * length)
+        return MULTIPLY_ADD * at_a_position * (self.layers - 0.8) * (length + 1)
+
 
 class Encoder(_FixedContext, _Attending):
     """A BERT-like transformer encoder, which predicts from its last position."""
@@ -392,6 +403,12 @@ class Encoder(_FixedContext, _Attending):
     expansion: Annotated[
         int, setting("The width of each block's MLP, as a multiple of `width`", ge=1, le=64)
     ] = 4
+
+    def forward_seconds(self, length: int) -> float:
+        """Estimate the time of a forward pass, whose last layer works at one position only."""
+        positions = (self.layers - 0.8) * (length + 1) + 1
+        at_a_position = self.width * ((4 + 2 * self.expansion) * self.width + 10 * length)
+        return 0.8 * MULTIPLY_ADD * at_a_position * positions
 
 
 class NGram(Model):

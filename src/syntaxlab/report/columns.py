@@ -81,7 +81,7 @@ GUIDES = {
         keys=("step",),
     ),
     "learning_curves": TableGuide(
-        "Each row is one run, with its test loss beside the least loss that is possible.",
+        "Each row is one run, with its test loss and, if it is known, the Bayes loss.",
         {**_OF_RUN, "bayes_loss": f"{BAYES_LOSS} It is known for the Random Hierarchy Model."},
     ),
     "fits": TableGuide(

@@ -109,8 +109,8 @@ class Planner(NodeContext):
         named = set(map(str, self.workflow.dag_settings.forcerun or ()))
         return {stage for stage in STAGES if self.rule_names[stage] in named}
 
-    def _announce(self, packs: list[Pack]) -> None:
-        """Print the estimated cost of `packs`, the jobs for data sets, runs and measurements.
+    def _announce(self, jobs: dict[str, Job]) -> None:
+        """Print the estimated cost of those `jobs` that have work to do.
 
         If the user gave Snakemake's flag `--forceall` or `--touch`, print a note that the flag does
         not have its usual effect in this workflow. With `--touch`, exit straight after the note.
@@ -120,8 +120,10 @@ class Planner(NodeContext):
             os._exit(0)
         if self.workflow.dag_settings.forceall and not self._forced:
             print_notes([_ON_FORCEALL])
-        if packs or self.workflow.dryrun:
-            print(estimate(packs), flush=True)
+        if (packs := packs_among(jobs)) or self.workflow.dryrun:
+            wanted = (self.plan.publications[n] for n in self._targets or self.plan.publications)
+            due = sum(not state.is_current(self.root, each) for each in wanted)
+            print(estimate(packs, due), flush=True)
 
     def _outdated_files(self, packs: list[Pack]) -> list[str]:
         """Return the paths of existing files that Snakemake must be forced to make again.
@@ -148,7 +150,7 @@ class Planner(NodeContext):
         jobs = schedule(self.plan, self._targets, STAGES if drawing else self._forced, forcing)
         with short_errors():
             if self.workflow.execution_settings and not drawing:
-                self._announce(packs_among(jobs))
+                self._announce(jobs)
             patches.force_files(self.workflow, self._outdated_files(packs_among(jobs)))
             patches.ignore_provenance(self.workflow, set(self.rule_names.values()))
         if self._gpus.ids:

@@ -13,6 +13,7 @@ GPU_PARTITION = "SYNTAXLAB_GPU_PARTITION"
 #: What a user may set for `train` to reach a GPU. The measures of a GPU run are given the same.
 _PLACEMENT = "slurm_partition slurm_account gres gpu gpu_model constraint qos slurm_extra"
 START_SECONDS = 4  # that a pack takes to start, mostly to import torch
+OTHER_JOB_SECONDS = 3  # that a table, a figure, the report or a user's own job is assumed to take
 
 
 def _as_dict(resources: Any) -> dict[str, Any]:
@@ -65,14 +66,19 @@ def _core_time_in_words(seconds: float) -> str:
     return f"{seconds:.0f} core-seconds"
 
 
-def estimate(packs: Collection[Pack]) -> str:
-    """Return a message with these jobs' estimated total core time, longest time and most memory."""
+def estimate(packs: Collection[Pack], publications: int = 0) -> str:
+    """Return a message with these jobs' estimated total core time, longest time and most memory.
+
+    `publications` is the number of tables, figures and reports that are made after them.
+    """
     if not packs:
         return "Estimated cost: 0 core-seconds of training and measuring."
     total = sum((job.seconds + START_SECONDS) * job.threads for job in packs)
+    total += OTHER_JOB_SECONDS * publications
     longest = max(packs, key=lambda job: job.seconds)
     goes_on = ", so it goes on in later jobs" * (longest.seconds > 60 * longest.most_minutes)
     jobs = "1 job" if len(packs) == 1 else f"{len(packs):,} jobs"
+    jobs += " of training and measuring, and the tables and figures" * (publications > 0)
     return (
         f"Estimated cost: {_core_time_in_words(total)} in {jobs}. The longest job takes about "
         f"{in_words(longest.seconds + START_SECONDS)}, and asks for "

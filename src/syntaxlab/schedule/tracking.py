@@ -9,10 +9,9 @@ from typing import NamedTuple
 from syntaxlab.plan.units import REGISTER
 from syntaxlab.schedule.job_logs import last_step
 from syntaxlab.schedule.records import Job, Pack
-from syntaxlab.schedule.resources import START_SECONDS
+from syntaxlab.schedule.resources import OTHER_JOB_SECONDS, START_SECONDS
 from syntaxlab.store import attempts
 
-OTHER_JOB_SECONDS = 2  # the cost that is assumed for a table, a figure or a user's own job
 #: No time left is given until a fair sample of the work is done: a share of it, or some seconds.
 SAMPLE_SHARE, SAMPLE_SECONDS = 0.1, 120
 

@@ -26,7 +26,6 @@ from syntaxlab.store import Record
 
 MAX_TOKENS = 1 << 30  # the most in one data set
 MULTIPLY_ADD = 5e-11  # seconds for one multiply-add within a large matrix product
-STEP = 1e-3  # seconds of overhead in a training step
 LOGIT = 1.5e-8  # seconds to train on one logit at one position
 GRID_CELL = 3e-4  # megabytes for one cell of an automaton's grid
 
@@ -221,6 +220,7 @@ class Model(Spec):
 
     offers: ClassVar[set[Ability]]
     recipe: ClassVar[Recipe | None] = Recipe()  # None for a counting model, which takes no steps
+    step_overhead: ClassVar[float] = 2e-3  # the seconds of a training step, whatever its batch
 
     def resolved(self, task: Task) -> Self:
         """Return these model settings, with those that depend on the task filled in.
@@ -268,14 +268,13 @@ class Model(Spec):
             memory += GRID_CELL * max(long_strings, default=0) ** 2
         if not recipe:
             return Cost(0.2 + 1e-6 * task.size * task.longest + scoring, 2 * memory)
-        steps, batch = recipe.steps_on(task.size), int(recipe.batch)
-        if recipe.patience:  # small samples are soon overfitted
-            steps = min(steps, 500 + 100 * task.size // batch)
+        steps, batch = recipe.likely_steps(task.size), int(recipe.batch)
+        overhead = self.step_overhead * (1.6 if recipe.optimizer == "muon" else 1)
         seconds = self.example_cost(task.usual_length, batch).seconds
         seconds += LOGIT * task.usual_length * task.alphabet * task.by_position
         held = self.example_cost(task.longest, batch).megabytes
         held += 2e-5 * batch * task.longest * task.alphabet * task.by_position
-        return Cost(0.5 + steps * (STEP + batch * seconds) + scoring, memory + held)
+        return Cost(0.5 + steps * (overhead + batch * seconds) + scoring, memory + held)
 
 
 @dataclass(frozen=True)

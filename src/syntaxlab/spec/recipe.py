@@ -118,6 +118,17 @@ class Recipe(Spec):
         """
         return min(self.steps, math.ceil(size / int(self.batch))) if self.in_order else self.steps
 
+    def likely_steps(self, size: int) -> float:
+        """Estimate the steps that training takes on `size` examples, allowing for early stopping.
+
+        The validation loss is typically lowest after 100 steps and 20 epochs. Each of the
+        `patience` validations that follow comes 25% later than the one before.
+        """
+        if self.patience is None:
+            return self.steps_on(size)
+        best = 100 + 20 * size / int(self.batch)
+        return min(self.steps_on(size), best * 1.25 ** min(self.patience, 100))
+
     def with_snapshots(self, size: int) -> Self:
         """Return these training settings with `snapshots`, the steps at which weights are saved.
 

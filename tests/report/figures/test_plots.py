@@ -14,6 +14,7 @@ from syntaxlab.report.figures.numbers import numbers_of
 from syntaxlab.report.figures.plots import plot_of_table
 from syntaxlab.report.figures.training import training_curves
 from syntaxlab.report.fits import fits
+from syntaxlab.report.tables.floors import with_floor
 from syntaxlab.spec.artifacts import ArtifactSpec, as_measured
 from syntaxlab.usercode.loading import call, load
 
@@ -151,3 +152,10 @@ def test_real_sweeps_show_their_settings_and_exact_floors(tmp_path):
     numbers = numbers_of(made(plan, results, "figures/context").figure)
     drawn = numbers.loc[numbers["series"].str.startswith("exact floor"), "test_loss"]
     assert pd.Series(drawn).tolist() == pytest.approx(results["bayes_floor"]["bayes_loss"].tolist())
+
+
+def test_the_grammars_loss_on_a_named_test_is_not_drawn_as_a_floor():
+    """On strings that are selected by depth, a model can have a lower loss than the grammar."""
+    rows = pd.DataFrame({"loss": [0.4], "oracle_loss": [0.7]})
+    assert with_floor(None, rows, "loss")["floor"].isna().all()
+    assert with_floor(None, rows.assign(entropy=0.3), "loss")["floor"].tolist() == [0.3]

@@ -34,8 +34,8 @@ _SCORES = {
 
 GUIDES = {
     "tests": TableGuide(
-        "Each row is a run's score on one named test set. Only the task `transduction` has the "
-        "last three columns.",
+        "Each row is a run's score on one named test set. Only the task `transduction` has "
+        "`exact_match`, `token_accuracy` and `first_token`.",
         {**_TEST, **_SCORES, **SCORES},
         keys=("test", "collection"),
     ),

@@ -8,8 +8,6 @@ from syntaxlab.report.specs import LOSSES
 from syntaxlab.report.tables.curves import joined
 
 FLOOR = "floor"
-#: The columns in which tables with a `loss` give their own floor.
-_OWN_FLOORS = "entropy", "oracle_loss"
 
 
 def _floor_of_each_run(results: Results) -> pd.Series:
@@ -30,8 +28,11 @@ def _floor_of_each_run(results: Results) -> pd.Series:
 
 
 def with_floor(results: Results, rows: pd.DataFrame, y: str) -> pd.DataFrame:
-    """Return the rows with a column `floor` for the quantity `y`. It is NaN where it is unknown."""
+    """Return the rows with a column `floor` for the quantity `y`. It is NaN where it is unknown.
+
+    A named test has no floor. Its strings may be selected, as by their depth, and a model can then
+    have a lower loss on them than the grammar has.
+    """
     if y in LOSSES and "run" in rows:
         return rows.assign(**{FLOOR: rows["run"].map(_floor_of_each_run(results)).astype(float)})
-    own = next((name for name in _OWN_FLOORS if y == "loss" and name in rows), None)
-    return rows.assign(**{FLOOR: rows[own] if own else np.nan})
+    return rows.assign(**{FLOOR: rows.get("entropy", np.nan) if y == "loss" else np.nan})

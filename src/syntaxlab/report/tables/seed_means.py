@@ -1,5 +1,6 @@
 """Summarise a published table as each score's mean and standard deviation over seeds."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
@@ -66,15 +67,26 @@ def seed_means(
     return table.drop(columns=[name for name in keys if name not in (*shown, *needed)]), scores
 
 
+def _decimals(means: pd.Series, sds: pd.Series) -> int:
+    """Return how many decimals show two digits of the smallest mean and of the median SD.
+
+    An SD that is negligible beside its mean, as one that comes from rounding is, does not count.
+    """
+    sizes = means.abs()
+    shown = sizes[sizes > 0].min(), sds[sds > 1e-6 * sizes].median()
+    return max([0, *(1 - math.floor(math.log10(x)) for x in shown if math.isfinite(x))])
+
+
 def with_plus_minus(table: pd.DataFrame, scores: Collection[str]) -> pd.DataFrame:
     """Return the result of `seed_means` with each score as text, such as '0.52 ± 0.03'."""
     texts = {}
     for name in scores:
         counts = table.get(f"{name}_seeds", table["seeds"])
         rows = zip(table[name], table[f"{name}_sd"], counts, table["seeds"], strict=True)
+        places = _decimals(table[name], table[f"{name}_sd"])
         texts[name] = [
-            number(mean)
-            + ("" if pd.isna(sd) else f" ± {number(float(f'{sd:.2g}'))}")
+            (f"{mean:.{places}f}" if math.isfinite(mean) else number(mean))
+            + ("" if pd.isna(sd) else f" ± {sd:.{places}f}")
             + (f" ({count} of {seeds} seeds)" if 0 < count < seeds else "")
             for mean, sd, count, seeds in rows
         ]
