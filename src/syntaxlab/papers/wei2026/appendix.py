@@ -50,7 +50,7 @@ def claims() -> Iterator[Claim]:
     text = "The Transformer of width 64 is right at length 1000"
     yield length_claim(text, 1, PERFECT, at_length(widest, length=1001), by_length)
     yield Claim(
-        "Its attention is not local, but gathers on a few keys",
+        "The Transformer's attention is not local, but gathers on a few keys",
         None,
         "the share of attention on the three most attended keys, over probes and layers",
         Band(low=0.5),
@@ -60,11 +60,11 @@ def claims() -> Iterator[Claim]:
         figure="attention",
         premise=LEARNED,
     )
-    text = "It fails on pure nesting from depth 2"
+    text = "The Transformer fails on pure nesting from depth 2"
     yield depth_claim(text, FAILS, widest.of("depth", inputs="pure", depth=DEEPER), by_depth)
-    text = "Deep-augmented, it reaches depth 7"
+    text = "The deep-augmented Transformer reaches depth 7"
     yield depth_claim(
         text, PERFECT, deep.of("depth", inputs="pure", depth=tuple(range(8))), by_depth
     )
-    text, band = "Deep-augmented, it regresses at length 100", partial_accuracy(0.745)
+    text, band = "The deep-augmented Transformer regresses at length 100", partial_accuracy(0.745)
     yield length_claim(text, 0.745, band, at_length(deep, length=101))

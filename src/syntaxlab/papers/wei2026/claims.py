@@ -232,7 +232,7 @@ def _organisation() -> Iterator[Claim]:
     )
     for source, r in published.ALIGNMENT.items():
         yield Claim(
-            f"The grid correlates with the chart over 200 strings of {source}",
+            f"The grid's r with the chart, on 200 strings of {source}, is near the paper's",
             r,
             "r",
             around(r, R_MARGIN),
@@ -337,7 +337,8 @@ def _interventions() -> Iterator[Claim]:
     for name, value, measure in cases:
         band, of = partial_accuracy(value), freezes if name.startswith("freeze") else runs
         premise = None if band == PERFECT else LEARNED
-        yield claim(f"Accuracy under {name}", value, BALANCED, band, measure, of, premise=premise)
+        text = f"Accuracy under the intervention '{name}' is near the paper's"
+        yield claim(text, value, BALANCED, band, measure, of, premise=premise)
     yield claim(
         "Sustained shuffling stops convergence",
         0.76,

@@ -37,10 +37,14 @@ def _decisions(results: Results, claims: list[Claim]) -> Iterator[tuple[Claim, D
 
 
 def _quoted(claim: Claim, decision: Decision) -> str:
-    """Return a claim's text, followed by our value and the number of seeds in which it holds."""
+    """Return a claim's text, followed by our value, the paper's, and the verdict's grounds."""
     value = decision.estimate.value
     facts = [] if np.isnan(value) else [f"ours is {value:.3g}"]
-    if decision.seeds:
+    if claim.paper_value is not None:
+        facts.append(f"the paper's is {claim.paper_value:.3g}")
+    if decision.verdict == INCONCLUSIVE:
+        facts.append(decision.reason.partition(";")[0])  # the rest says what would decide it
+    elif decision.seeds:
         facts.append(f"holds in {decision.seeds_holding} of {decision.seeds} seeds")
     if claim.null and decision.verdict == REPRODUCED and decision.null_value in claim.band:
         facts.append(f"{claim.null.name} also passes")
