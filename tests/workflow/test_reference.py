@@ -83,11 +83,12 @@ def test_a_part_with_only_tables_is_redrawn_with_their_numbers(command, tmp_path
 
 @pytest.mark.parametrize("paper", ["wei2026", "cagnetta2024"])
 def test_the_readme_counts_the_committed_verdicts(paper):
-    claims = syntaxlab.load_table("claims", REFERENCE / paper).query("paper == @paper")
     verdicts = "reproduced", "not reproduced", "inconclusive", "not run"
-    counts = " | ".join(str((claims["verdict"] == each).sum()) for each in verdicts)
     readme = (TOP / "README.md").read_text(encoding="utf-8")
-    assert f"(results/reference/{paper}/README.md) | {counts} |" in readme
+    for part, link in (paper, f"{paper}/README.md"), ("", f"README.md#claims-{paper}"):
+        claims = syntaxlab.load_table("claims", REFERENCE / part).query("paper == @paper")
+        counts = " | ".join(str((claims["verdict"] == each).sum()) for each in verdicts)
+        assert f"(results/reference/{link}) | {counts} |" in readme
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.name)
