@@ -18,7 +18,7 @@ from numba.core import caching, codegen, config
 
 _settings: Any = config
 #: The folder of the vector operations and the matrix product, which every kernel may call.
-_SHARED = Path(__file__).parents[1] / "models" / "nca" / "kernel"
+_SHARED = Path(__file__).parent / "simd"
 CPU_FEATURES: str = (
     codegen.get_host_cpu_features() if _settings.CPU_FEATURES is None else _settings.CPU_FEATURES
 )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store
 from syntaxlab.numerics.jit import jit
+from syntaxlab.numerics.simd.vector import LANES, fma, load, splat, store
 
 #: A tensor of four axes, as a flat array and the strides of its first three axes, in floats.
 Strided = tuple[np.ndarray, int, int, int]

@@ -11,8 +11,8 @@ from torch import Tensor
 from syntaxlab.models.memory import kernel
 from syntaxlab.models.memory.cells import MOVES, Memory
 from syntaxlab.models.memory.kernel import GROUP, Group, Layout, Scratch, Weights
-from syntaxlab.models.nca.kernel.algebra import aligned, padded
-from syntaxlab.models.nca.kernel.vector import LANES
+from syntaxlab.numerics.simd.arrays import aligned, padded
+from syntaxlab.numerics.simd.vector import LANES
 
 
 def _rounded(size: int) -> int:

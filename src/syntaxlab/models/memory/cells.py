@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.vector import LANES, Vector, fma, load, splat, store
 from syntaxlab.numerics.jit import jit_inner
+from syntaxlab.numerics.simd.vector import LANES, Vector, fma, load, splat, store
 
 MOVES = 5
 

@@ -14,10 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from syntaxlab.models.memory.cells import Memory, move, move_back, window
-from syntaxlab.models.nca.kernel.algebra import clear, sigmoid
-from syntaxlab.models.nca.kernel.product import multiply
-from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store
 from syntaxlab.numerics.jit import jit, jit_inner
+from syntaxlab.numerics.simd.arrays import clear, sigmoid
+from syntaxlab.numerics.simd.product import multiply
+from syntaxlab.numerics.simd.vector import LANES, fma, load, splat, store
 
 GROUP = 4  # the number of rows in the smallest tile of `multiply`
 

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 
 from syntaxlab.models.nca.kernel import winograd
-from syntaxlab.models.nca.kernel.algebra import aligned, state_taps, taps
+from syntaxlab.models.nca.kernel.algebra import state_taps, taps
 from syntaxlab.models.nca.kernel.inference import MARGIN, Field, Workspace, advance
 from syntaxlab.models.nca.kernel.training import Batch, differentiate
-from syntaxlab.models.nca.kernel.vector import LANES
 from syntaxlab.models.nca.kernel.weights import Parameters, Sizes, Weights, fold, sizes_of
 from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO
 from syntaxlab.models.nca.noise import Noise
 from syntaxlab.models.nca.rule import Rule
+from syntaxlab.numerics.simd.arrays import aligned
+from syntaxlab.numerics.simd.vector import LANES
 
 #: With shortcuts on, a cell keeps its value of two steps ago unless it moves by more than this.
 TOLERANCE = 1e-6

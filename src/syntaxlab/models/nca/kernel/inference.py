@@ -9,9 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.algebra import project, sigmoid
-from syntaxlab.models.nca.kernel.product import multiply, multiply_pairs
-from syntaxlab.models.nca.kernel.vector import (
+from syntaxlab.models.nca.kernel.algebra import project
+from syntaxlab.models.nca.kernel.weights import Sizes, Weights
+from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO, Winograd, convolve
+from syntaxlab.numerics.jit import jit, jit_inner
+from syntaxlab.numerics.simd.arrays import sigmoid
+from syntaxlab.numerics.simd.product import multiply, multiply_pairs
+from syntaxlab.numerics.simd.vector import (
     LANES,
     at_least,
     load,
@@ -21,9 +25,6 @@ from syntaxlab.models.nca.kernel.vector import (
     store,
     where_positive,
 )
-from syntaxlab.models.nca.kernel.weights import Sizes, Weights
-from syntaxlab.models.nca.kernel.winograd import BLOCK, HALO, Winograd, convolve
-from syntaxlab.numerics.jit import jit, jit_inner
 
 MARGIN = 2  # how far one step sees in each direction, and so the thickness of the grid's border
 

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.algebra import Rows, aligned, clear, sigmoid
-from syntaxlab.models.nca.kernel.product import multiply
-from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store, where_positive
+from syntaxlab.models.nca.kernel.algebra import Rows
 from syntaxlab.models.nca.noise import PLACES, STRIDE
 from syntaxlab.numerics.jit import jit, jit_inner
+from syntaxlab.numerics.simd.arrays import aligned, clear, sigmoid
+from syntaxlab.numerics.simd.product import multiply
+from syntaxlab.numerics.simd.vector import LANES, fma, load, splat, store, where_positive
 
 
 class Layers(NamedTuple):

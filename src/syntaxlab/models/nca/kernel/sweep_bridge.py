@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from syntaxlab.models.nca.kernel.algebra import padded
 from syntaxlab.models.nca.kernel.sweep import Layers, Strings, both_passes
-from syntaxlab.models.nca.kernel.vector import LANES
 from syntaxlab.models.nca.noise import Noise
+from syntaxlab.numerics.simd.arrays import padded
+from syntaxlab.numerics.simd.vector import LANES
 
 
 def _pad_to_vectors(tensor: Tensor, axes: int = 1) -> Tensor:

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.algebra import aligned, clear, padded, state_taps, taps
+from syntaxlab.models.nca.kernel.algebra import state_taps, taps
 from syntaxlab.models.nca.kernel.tiles import Planes, blank_planes
-from syntaxlab.models.nca.kernel.vector import LANES
 from syntaxlab.models.nca.kernel.weights import Sizes
 from syntaxlab.numerics.jit import jit, jit_inner
+from syntaxlab.numerics.simd.arrays import aligned, clear, padded
+from syntaxlab.numerics.simd.vector import LANES
 
 BORDER = 3  # cells beyond the length: one above and to the right, two below and to the left
 

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.algebra import aligned
-from syntaxlab.models.nca.kernel.product import multiply, multiply_pairs
-from syntaxlab.models.nca.kernel.vector import (
+from syntaxlab.models.nca.kernel.weights import Sizes
+from syntaxlab.numerics.jit import jit_inner
+from syntaxlab.numerics.simd.arrays import aligned
+from syntaxlab.numerics.simd.product import multiply, multiply_pairs
+from syntaxlab.numerics.simd.vector import (
     LANES,
     Vector,
     at_least,
@@ -19,8 +21,6 @@ from syntaxlab.models.nca.kernel.vector import (
     store,
     where_positive,
 )
-from syntaxlab.models.nca.kernel.weights import Sizes
-from syntaxlab.numerics.jit import jit_inner
 
 CHUNK = 24  # tiles are processed this many at a time, so that the planes stay in cache
 _GAP = 16  # floats between planes, to keep them out of each other's cache sets

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from syntaxlab.models.nca.kernel import tiles
-from syntaxlab.models.nca.kernel.algebra import clear, padded, project, sigmoid
-from syntaxlab.models.nca.kernel.product import multiply
+from syntaxlab.models.nca.kernel.algebra import project
 from syntaxlab.models.nca.kernel.tape import (
     BORDER,
     Layout,
@@ -21,10 +20,12 @@ from syntaxlab.models.nca.kernel.tape import (
     rewind,
     tiles_within,
 )
-from syntaxlab.models.nca.kernel.vector import LANES, fma, load, splat, store, where_positive
 from syntaxlab.models.nca.kernel.weights import Parameters, Sizes, Weights, fold, sizes_of, unfold
 from syntaxlab.models.nca.noise import PLACES, STRIDE
 from syntaxlab.numerics.jit import jit, jit_inner
+from syntaxlab.numerics.simd.arrays import clear, padded, sigmoid
+from syntaxlab.numerics.simd.product import multiply
+from syntaxlab.numerics.simd.vector import LANES, fma, load, splat, store, where_positive
 
 
 class Batch(NamedTuple):

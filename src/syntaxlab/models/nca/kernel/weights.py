@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.algebra import padded
-from syntaxlab.models.nca.kernel.vector import LANES
+from syntaxlab.numerics.simd.arrays import padded
+from syntaxlab.numerics.simd.vector import LANES
 
 _CENTRE = 4  # the middle one of a filter's nine taps
 

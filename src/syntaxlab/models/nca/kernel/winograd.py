@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from syntaxlab.models.nca.kernel.algebra import aligned, padded
-from syntaxlab.models.nca.kernel.product import multiply_pairs
-from syntaxlab.models.nca.kernel.vector import LANES, Vector, at_least, fma, load, splat, store
 from syntaxlab.models.nca.kernel.weights import Sizes, Weights
 from syntaxlab.numerics.jit import jit_inner
+from syntaxlab.numerics.simd.arrays import aligned, padded
+from syntaxlab.numerics.simd.product import multiply_pairs
+from syntaxlab.numerics.simd.vector import LANES, Vector, at_least, fma, load, splat, store
 
 BLOCK = 16  # cells on a side
 HALO = BLOCK + 2

@@ -22,8 +22,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from syntaxlab.models.nca.kernel import vector
-from syntaxlab.models.nca.kernel.vector import LANES, Builder
+from syntaxlab.numerics.simd import vector
+from syntaxlab.numerics.simd.vector import LANES, Builder
 
 _TILE = 8 if LANES == 16 else 6  # rows held in registers; AVX-512 has twice as many
 _TAIL = 4  # a smaller tile, for the last few rows

@@ -1,0 +1,1 @@
+"""The SIMD vectors and the matrix product from which the compiled kernels are built."""
