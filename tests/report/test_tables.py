@@ -73,6 +73,8 @@ def test_each_seeds_better_channel_is_pooled_though_another_study_sweeps_the_cha
     """
     found = findings.findings(compute(plan_of(tmp_path, textwrap.dedent(config))))
     assert found[found["topic"].str.contains("intact")]["seeds"].tolist() == [3] * 6
+    unsigned = found[found["topic"].str.startswith("|r|")]
+    assert unsigned["low"].min() == 0 and unsigned["high"].max() <= 1
 
 
 def test_a_line_over_seeds_does_not_join_a_point_that_has_fewer(tmp_path):
@@ -96,3 +98,17 @@ def test_a_test_that_two_measures_share_is_drawn_once(tmp_path):
     (ax,) = shortcuts(compute(plan_of(tmp_path, **study))).figure.axes
     assert ax.get_title() == "Negatives: near"
     assert sum(len(dots.lines[0].get_xdata()) for dots in ax.containers) == 2  # flat and nested
+
+
+def test_only_a_last_token_run_has_a_bayes_loss_and_a_loss_above_it(tmp_path):
+    config = """
+    seeds: 100
+    studies:
+      tasks: {source: rhm, L: 2, v: 4, m: 2, task: [last_token, root, next_token], model: ngram,
+              P: 8, makes: [learning_curves]}
+    """
+    results = compute(plan_of(tmp_path, textwrap.dedent(config)))
+    table = curves.learning_curves(results).set_index("task")
+    last, floor = table.loc["last_token"], results["bayes_floor"]["bayes_loss"].item()
+    assert last["excess_loss"] == last["test_loss"] - floor
+    assert table.drop("last_token")[["bayes_loss", "excess_loss"]].isna().all(axis=None)

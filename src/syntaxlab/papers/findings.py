@@ -19,6 +19,8 @@ from syntaxlab.report.tables.curves import largest_sample
 Rows = Iterator[tuple[str, str, float, float, float, int, str]]
 #: The regular languages that serve as controls for the context-free ones of Wei 2026.
 REGULAR_CONTROLS = "flat_arithmetic", "parity"
+#: The least and the greatest value of each quantity. An interval is cut off at these.
+_RANGES = {"r": (-1, 1), "|r|": (0, 1), "accuracy": (0, 1), "variance": (0, np.inf)}
 COLUMNS = ["topic", "setting", "mean", "low", "high", "seeds", "study"]
 
 
@@ -27,19 +29,21 @@ def _estimate(rows: pd.DataFrame, value: str) -> Estimate:
 
     Its 95% interval covers strings as well as seeds, wherever the rows give their own intervals.
     """
-    if not {"low", "high"} <= set(rows):
-        return mean(rows[value])
-    count = next((name for name in ("strings", "pairs") if name in rows), None)
-    columns = rows[value], rows["low"], rows["high"], rows[count] if count else [1] * len(rows)
-    each = list(map(Estimate, *columns))
-    return mean_over_seeds(each, value == "accuracy" and bool(count))._replace(n=len(rows))
+    if {"low", "high"} <= set(rows):
+        count = next((name for name in ("strings", "pairs") if name in rows), None)
+        columns = rows[value], rows["low"], rows["high"], rows[count] if count else [1] * len(rows)
+        pooled = mean_over_seeds(list(map(Estimate, *columns)), value == "accuracy" and bool(count))
+    else:
+        pooled = mean(rows[value])
+    least, most = _RANGES.get(value, (-np.inf, np.inf))
+    return Estimate(pooled.value, max(pooled.low, least), min(pooled.high, most), len(rows))
 
 
 def _absolute(rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the rows with |r| in place of `r`, and with the interval of |r|."""
+    """Return the rows with a column `|r|`, and with its interval in place of that of `r`."""
     low, high = rows["low"], rows["high"]
     nearest, furthest = np.maximum(low, -high).clip(lower=0), np.maximum(-low, high)
-    return rows.assign(r=rows["r"].abs(), low=nearest, high=furthest)
+    return rows.assign(**{"|r|": rows["r"].abs()}, low=nearest, high=furthest)
 
 
 def _over_seeds(results: Results, topic: str, frame: pd.DataFrame, value: str, *by: str) -> Rows:
@@ -70,14 +74,16 @@ def _alignment(results: Results) -> Rows:
     unsigned = other_channel | table["predictor"].str.startswith("untrained")
     for name, rows in ("r", table[~unsigned]), ("|r|", _absolute(table[unsigned])):
         by = "channel", "sample", "predictor"
-        yield from _over_seeds(results, f"{name} with the CKY chart", rows, "r", *by)
+        yield from _over_seeds(results, f"{name} with the CKY chart", rows, name, *by)
 
 
 def _stripes(results: Results) -> Rows:
     """Yield summary rows for how closely an NCA's channel 0 follows stripes by row parity."""
     if "r_with_stripes" in (table := start_alignment(results)):
-        table = table.drop(columns=["low", "high"]).assign(r=table["r_with_stripes"].abs())
-        yield from _over_seeds(results, "|r| with stripes by row parity", table, "r")
+        table = table.assign(**{"|r|": table["r_with_stripes"].abs()})
+        # The interval is that of another correlation, and the example string plays no part here.
+        table = table.drop(columns=["low", "high", "example"], errors="ignore")
+        yield from _over_seeds(results, "|r| with stripes by row parity", table, "|r|")
 
 
 def _near_misses(results: Results) -> Rows:
@@ -139,12 +145,12 @@ def _tree(results: Results) -> Rows:
     models with the largest training set are included.
     """
     table = largest_sample(results, results["tree_alignment"]).query("question == 'intact'")
-    table = table.drop(columns=["low", "high"]).assign(r=table["r"].abs())
+    table = table.drop(columns=["low", "high"]).assign(**{"|r|": table["r"].abs()})
     each_run = [*results.keys(table), "trained", "level"]
-    best = table.sort_values("r", ascending=False).drop_duplicates(each_run)
+    best = table.sort_values("|r|", ascending=False).drop_duplicates(each_run)
     best = best.sort_index().sort_values(["level", "trained"]).drop(columns="channel")
     topic = "|r| with the intact constituents of an RHM, at the largest P"
-    yield from _over_seeds(results, topic, best, "r", "level", "trained")
+    yield from _over_seeds(results, topic, best, "|r|", "level", "trained")
     runs = results["summary"].loc[lambda rows: rows["run"].isin(best["run"])]
     scores = map(wilson, runs["test_accuracy"], runs["test_examples"])
     columns = pd.DataFrame(scores, runs.index, ["accuracy", "low", "high", "strings"])
@@ -157,9 +163,8 @@ def _recursive(results: Results) -> Rows:
 
     There is a row for each context length, from the models with the largest training set.
     """
-    if "sentence_length" in (
-        runs := results["summary"]
-    ):  # a setting of general grammars, not the RHM
+    runs = results["summary"]
+    if "sentence_length" in runs:  # a setting of general grammars, not the RHM
         studies = runs.dropna(subset="sentence_length")["study"]
         table = largest_sample(results, curves.learning_curves(results))
         table = table[table["study"].isin(studies)]

@@ -82,7 +82,12 @@ GUIDES = {
     ),
     "learning_curves": TableGuide(
         "Each row is one run, with its test loss and, if it is known, the Bayes loss.",
-        {**_OF_RUN, "bayes_loss": f"{BAYES_LOSS} It is known for the Random Hierarchy Model."},
+        {
+            **_OF_RUN,
+            "bayes_loss": f"{BAYES_LOSS} It is known for the Random Hierarchy Model.",
+            "excess_loss": "`test_loss` minus `bayes_loss`, in nats. On a finite test set it may "
+            "be a little below 0.",
+        },
     ),
     "fits": TableGuide(
         "Each row is a [power law](figures.md#power-laws), y = c · x^k, that a figure from the "

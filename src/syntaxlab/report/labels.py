@@ -16,12 +16,13 @@ _WORDS = {
     "decay": "learning rate decay",
     "deep": "share of deep strings",
     "deep_length": "length of deep strings",
+    "excess_loss": "loss above the Bayes loss",
     "extra": "extra tokens",
     "f1": "bracket F1",
     "heads": "attention heads",
     "held_out": "held-out examples",
     "init_from": "initial weights",
-    "kernel": "kernel size",
+    "kernel": "compiled kernel",
     "kl": "KL divergence",
     "kl_per_token": "KL divergence per token",
     "loss_on": "tokens in the loss",
@@ -58,7 +59,7 @@ _WORDS = {
 _SYMBOLS = "L", "P", "m", "s", "t", "v"
 _UNITS = {
     **dict.fromkeys(["loss", "train_loss", "validation_loss", "test_loss", "bayes_loss"], "nats"),
-    **dict.fromkeys(["entropy", "kl", "validation_kl", "kl_per_token"], "nats"),
+    **dict.fromkeys(["entropy", "kl", "validation_kl", "kl_per_token", "excess_loss"], "nats"),
     **dict.fromkeys(["length", "max_length", "min_length", "up_to"], "tokens"),
     "seconds": "s",
 }

@@ -96,7 +96,7 @@ def _slope(against: str) -> Callable[[pd.DataFrame], Estimate]:
 
 def _excess_at_largest(rows: pd.DataFrame) -> Estimate:
     rows = rows[rows["P"] == rows["P"].max()]
-    return complete_mean(rows["excess"].mask(rows["capped"]))
+    return complete_mean(rows["excess_loss"].mask(rows["capped"]))
 
 
 def _short_of_step(rows: pd.DataFrame) -> Estimate:

@@ -31,7 +31,8 @@ def learning_curves(results: Results) -> pd.DataFrame:
     """Return each run's test loss, beside the Bayes loss for its grammar and context length."""
     runs, floors = results["summary"], results.get("bayes_floor")
     frame = runs[[*results.keys(runs), *_SCORES]]
-    return frame.assign(bayes_loss=np.nan) if floors.empty else joined(results, frame, floors)
+    frame = frame.assign(bayes_loss=np.nan) if floors.empty else joined(results, frame, floors)
+    return frame.assign(excess_loss=frame["test_loss"] - frame["bayes_loss"])
 
 
 def largest_sample(results: Results, frame: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from syntaxlab.grammar.rhm import Shape
 from syntaxlab.papers.cagnetta2024 import rules
 from syntaxlab.papers.cagnetta2024.claims.base import CURVES, rows_of, ruled
-from syntaxlab.papers.cagnetta2024.tables.exponent import excess_losses, loss_exponent
+from syntaxlab.papers.cagnetta2024.tables.exponent import loss_exponent
+from syntaxlab.papers.cagnetta2024.tables.steps import loss_curves
 from syntaxlab.papers.cagnetta2024.tables.symbols import level_recovery
 from syntaxlab.papers.rules import Claim
 from syntaxlab.theory.closed_forms import alpha
@@ -19,7 +20,7 @@ def claims() -> Iterator[Claim]:
     figure = "recovery_and_steps"
     for m in 8, 11:
         runs, suffice = _GROUPING.replace(L=3, v=32, m=m, t=7), f"At m = {m}, correlations suffice"
-        text, rows = f"{suffice} to reach the Bayes loss", rows_of(excess_losses)
+        text, rows = f"{suffice} to reach the Bayes loss", rows_of(loss_curves)
         yield ruled(text, 0, rules.REACHES_BAYES_LOSS, rows, [runs], figure)
         for level in 1, 2:
             text = f"{suffice} to recover level {level} from about P_{level + 1} on"

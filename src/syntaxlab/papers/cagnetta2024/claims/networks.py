@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from syntaxlab.papers.cagnetta2024 import rules
 from syntaxlab.papers.cagnetta2024.claims.base import CURVES, rows_of, ruled
-from syntaxlab.papers.cagnetta2024.tables.exponent import excess_losses
-from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
+from syntaxlab.papers.cagnetta2024.tables.steps import loss_curves, loss_steps
 from syntaxlab.papers.cagnetta2024.tables.symbols import sensitivity_curves, sensitivity_falls
 from syntaxlab.papers.rules import Claim, Null
 from syntaxlab.papers.selection import Selection
@@ -44,7 +43,7 @@ def _transformer() -> Iterator[Claim]:
     for t in 1, 3:
         text = f"With context {t}, the transformer's loss saturates at its plateau"
         runs = _ATTENTION.replace(t=t)
-        yield ruled(text, 0, rules.REACHES_BAYES_LOSS, rows_of(excess_losses), [runs], figure)
+        yield ruled(text, 0, rules.REACHES_BAYES_LOSS, rows_of(loss_curves), [runs], figure)
 
 
 def _sensitivity() -> Iterator[Claim]:

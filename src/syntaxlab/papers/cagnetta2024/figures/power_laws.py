@@ -18,7 +18,7 @@ from syntaxlab.papers.cagnetta2024.figures.captions import (
 from syntaxlab.papers.cagnetta2024.figures.marks import marked_curve
 from syntaxlab.papers.cagnetta2024.tables import exponent
 from syntaxlab.papers.cagnetta2024.tables.collapses import matching
-from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
+from syntaxlab.papers.cagnetta2024.tables.steps import loss_curves, loss_steps
 from syntaxlab.report.figures.curves import loss_axes
 from syntaxlab.report.figures.panels import SOURCE, source_title
 from syntaxlab.report.figures.series import Facet, facets, over_seeds
@@ -31,7 +31,7 @@ _EXCESS = "Test loss above the Bayes loss, against training set size."
 def _draw_excess(ax: Axes, panel: Facet, title: str) -> None:
     """Draw each series' loss above the Bayes loss, on logarithmic axes."""
     for each in panel.series:
-        marked_curve(ax, each.rows, "P", "excess", label=each.label, **each.look)
+        marked_curve(ax, each.rows, "P", "excess_loss", label=each.label, **each.look)
     ax.set_yscale("log", nonpositive="mask")
     loss_axes(ax)
     ax.set(ylabel="Loss above the Bayes loss (nats)", title=title)
@@ -39,7 +39,7 @@ def _draw_excess(ax: Axes, panel: Facet, title: str) -> None:
 
 def _draw_prediction(ax: Axes, curve: pd.DataFrame, fit: pd.Series) -> None:
     """Draw the slope of Eq. 13 over the range of the fit, through the middle of one curve."""
-    means = over_seeds(curve, "P", "excess")["mean"].loc[fit["fit_from"] : fit["fit_to"]]
+    means = over_seeds(curve, "P", "excess_loss")["mean"].loc[fit["fit_from"] : fit["fit_to"]]
     if len(means := means[means > 0]):
         shape = means.index.to_numpy(float) ** -fit["predicted"]
         line = shape * np.exp(np.log(means.to_numpy() / shape).mean())
@@ -48,7 +48,7 @@ def _draw_prediction(ax: Axes, curve: pd.DataFrame, fit: pd.Series) -> None:
 
 def loss_exponent(results: Results) -> Captioned:
     """Draw each learning curve's excess loss, beside the power law of Eq. 13."""
-    table, fits, findings = exponent.excess_losses(results), pd.DataFrame(), []
+    table, fits, findings = loss_curves(results), pd.DataFrame(), []
     with suppress(NotApplicable):
         fits = exponent.loss_exponent(results)
     shown = facets(results, table, SOURCE, ["P"])
@@ -82,7 +82,7 @@ def _zipfian_beside_uniform(results: Results) -> Conditions:
 
 def zipf_steps(results: Results) -> Captioned:
     """Draw the excess loss for each Zipf exponent, with a panel for each model and grammar."""
-    table = exponent.excess_losses(results)
+    table = loss_curves(results)
     shown = facets(results, table, ["source", "model", "L", "s", "v", "m"], ["P"])
     figure, axes = panels(len(shown), size=(4, 3.3), sharey=True)
     for ax, panel in zip(axes, shown, strict=True):

@@ -11,12 +11,6 @@ from syntaxlab.report.results import Results
 from syntaxlab.report.tables.curves import joined
 
 
-def excess_losses(results: Results) -> pd.DataFrame:
-    """Return the learning curves, with the test loss above the Bayes loss as `excess`."""
-    rows = loss_curves(results)
-    return rows.assign(excess=rows["test_loss"] - rows["bayes_loss"])
-
-
 def loss_exponent(results: Results) -> pd.DataFrame:
     """Fit the excess loss of each learning curve as P^-alpha, beside the prediction of Eq. 13.
 
@@ -24,7 +18,7 @@ def loss_exponent(results: Results) -> pd.DataFrame:
     finite depth cuts the power law off. So the grammar needs five levels or more. `alpha` is NaN
     unless the runs that are not capped come within a factor of 2 of both ends.
     """
-    losses = excess_losses(results).drop(columns="bayes_loss")
+    losses = loss_curves(results).drop(columns="bayes_loss")
     curves, rows = joined(results, losses, results["rhm_theory"]).dropna(subset="level"), []
     for where, curve in results.across(curves, "P"):
         sizes = curve.groupby("level")["P_level"].first()
@@ -32,7 +26,7 @@ def loss_exponent(results: Results) -> pd.DataFrame:
             continue
         first, last = sizes[2], sizes[depth - 2]
         points = curve[(curve["level"] == 0) & curve["P"].between(first, last)]
-        P, excess = converged(points, "excess")
+        P, excess = converged(points, "excess_loss")
         is_covered = len(P) > 2 and P[0] <= 2 * first and last <= 2 * P[-1]
         fit = {
             "alpha": -power_law(P, excess).value if is_covered else np.nan,
