@@ -6,7 +6,8 @@ from factory import compute, plan_of
 
 from syntaxlab.errors import InputError
 from syntaxlab.measures.test_sets import tables as of_tests
-from syntaxlab.measures.transduction import tables
+from syntaxlab.measures.test_sets.figure import tests as named_tests_figure
+from syntaxlab.measures.transduction import figures, tables
 from syntaxlab.training.run import Run
 
 #: A user's model that follows a rule in place of learning, in either way of giving its output.
@@ -103,6 +104,17 @@ def test_what_cannot_be_tested_is_refused_in_planning(tmp_path, study, message):
     (tmp_path / "other.csv").write_text("input,output\n0 1,x\n")
     with pytest.raises(InputError, match=message):
         plan_of(tmp_path, **{"source": "deepmind_reverse_string", "model": "rnn"} | study)
+
+
+def test_a_figure_of_both_output_modes_says_that_their_token_accuracies_differ(tmp_path):
+    results = results_of(tmp_path, "s", source="p.csv", output_mode=["generate", "blanks"])
+    assert "may not be comparable" in figures.by_test(results).caption
+
+
+def test_a_named_test_of_outputs_has_no_line_for_chance(tmp_path):
+    results = results_of(tmp_path, "s", source="p.csv", tests={"again": "p.csv"})
+    (legend,) = named_tests_figure(results).figure.legends
+    assert "chance" not in [text.get_text() for text in legend.get_texts()]
 
 
 def test_the_longer_test_is_a_mean_over_lengths_and_a_test_can_be_drawn(tmp_path):

@@ -18,7 +18,7 @@ from syntaxlab.config.artifacts import FIGURES
 from syntaxlab.config.figures import read_style
 from syntaxlab.errors import InputError
 from syntaxlab.report.figures.colours import model_looks
-from syntaxlab.report.figures.numbers import numbers_of
+from syntaxlab.report.figures.numbers import describe, numbers_of
 from syntaxlab.report.figures.style import Captioned, panels
 from syntaxlab.report.figures.writer import _draw, save, styled
 from syntaxlab.store.parquet import read_table
@@ -192,3 +192,23 @@ def test_any_kind_of_plot_can_be_read(kind):
     draw((figure := Figure()).subplots())
     table = pa.Table.from_pandas(numbers_of(figure)).to_pandas()
     assert table.empty if number is None else (table == number).any(axis=None)
+
+
+def test_a_short_logarithmic_axis_has_several_labels():
+    def short():
+        figure, (ax,) = panels(1)
+        ax.semilogx([8, 60], [3, 4.5])
+        return Captioned(figure, "A line.")
+
+    figure, *_ = finished(short, results_for(CURVES))
+    assert {"10", "20", "50"} <= {label.get_text() for label in figure.axes[0].get_xticklabels()}
+
+
+def test_a_score_follows_the_step_in_the_numbers_though_another_panel_has_it_on_its_x_axis():
+    figure, (dots, curve) = panels(2)
+    dots.plot([0.5], ["seen"], "o")
+    describe(dots.lines[0], seed=0, seeds=1)
+    dots.set(xlabel="KL", ylabel="Test")
+    curve.plot([10, 30], [1.0, 0.5])
+    curve.set(xlabel="Step", ylabel="KL")
+    assert list(numbers_of(figure).filter(regex="Step|KL")) == ["Step", "KL"]

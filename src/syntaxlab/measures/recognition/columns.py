@@ -12,7 +12,7 @@ _NO_VERDICT = (
 )
 _BASELINE_CHECKS = {
     "by_length": "checks only whether a legal string can have this length",
-    "by_counts": "checks only whether a legal string can have these counts of tokens",
+    "by_counts": "checks only the linear equations that the token counts of all legal strings obey",
     "by_bigrams": "checks only whether each pair of adjacent tokens can occur in a legal string",
 }
 _BASELINES = {

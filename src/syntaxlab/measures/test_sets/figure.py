@@ -124,9 +124,9 @@ def _draw_dots(ax: Axes, every: list[Series], rows: pd.DataFrame) -> None:
                 leave_out(ax.hlines(y, *ends, "#DDDDDD", lw=4, label="tied items", zorder=0))
                 describe(dots, tied_share=tied)
     if metric == "accuracy":
-        chance = rows.groupby("name")["chance"].mean()[order]
-        tops = np.arange(len(order)) - 0.45
-        ax.vlines(chance, tops, tops + 0.9, "black", ":", linewidth=0.9, label="chance", zorder=0)
+        if len(chance := rows.groupby("name")["chance"].mean().dropna()):
+            tops = np.array([order.index(name) for name in chance.index]) - 0.45
+            ax.vlines(chance, tops, tops + 0.9, "black", ":", lw=0.9, label="chance", zorder=0)
         ax.set_xlim(-0.03, 1.03)
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     elif metric == "kl":
@@ -183,7 +183,8 @@ def _caption(scores: pd.DataFrame, shown: int, has_dots: bool) -> str:
         sentences.append("Each dot is one seed, with its 95% interval over the test's items.")
     if scores["metric"].eq("kl").any():
         sentences.append(
-            "The KL is from the grammar's own next-token distribution, so a perfect model scores 0."
+            "The KL is from the full grammar's next-token distribution, including anything that "
+            "was withheld from training, so a model that has learned the whole grammar scores 0."
         )
     if "is_phenomenon" in scores:
         sentences.append(f"A collection of over {MOST_TESTS} tests is shown by phenomenon.")

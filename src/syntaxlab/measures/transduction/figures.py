@@ -64,6 +64,16 @@ def _seed_dots(ax: Axes, each: Series, category: str, order: list[str], score: s
     dots(ax, each._replace(rows=rows), category, order, score, width=0.5)
 
 
+def _about_modes(results: Results) -> str:
+    """Return a sentence for the caption if the runs differ in `output_mode`, and otherwise ''."""
+    if results.settings(results.runs, ["output_mode"]).nunique().max() > 1:
+        return (
+            " Token accuracy may not be comparable between output modes, because it counts the end "
+            "of the output as a token if the model must write that in a blank."
+        )
+    return ""
+
+
 def by_test(results: Results) -> Captioned:
     """Draw the three scores of each run on each test, with a row of panels for each source."""
     table = _final(tables.by_test(results)).replace({"test": {_HELD_OUT: _IN_WORDS}})
@@ -87,7 +97,7 @@ def by_test(results: Results) -> Captioned:
     caption = f"Each model's scores on each test. Each dot is one seed. {_ABOUT_BASELINES}"
     if table["paper_token_accuracy"].notna().any():
         caption += " The published score is the best of 10 seeds in Delétang et al. 2023."
-    return Captioned(figure, caption)
+    return Captioned(figure, caption + _about_modes(results))
 
 
 def _binned(results: Results) -> pd.DataFrame:
@@ -151,7 +161,7 @@ def by_length(results: Results) -> Captioned:
         f"Scores against the length of the input. Each line is one seed. A test set's pairs are "
         f"pooled in up to {MOST_BINS} bins, each drawn at its greatest length. {_ABOUT_BASELINES}"
     )
-    return Captioned(figure, caption)
+    return Captioned(figure, caption + _about_modes(results))
 
 
 def rules(results: Results) -> Captioned:

@@ -36,7 +36,10 @@ def _draw_test_losses(ax: Axes, series: list[Series]) -> None:
         describe(dots, x=each.label)
     # More names than two would not fit, and the legend has them.
     names = [each.label.replace(", ", "\n").replace("d from ", "d from\n") for each in series]
-    ax.set_xticks(range(len(series)), names if len(series) <= 2 else [""] * len(series))
+    if len(series) <= 2:
+        ax.set_xticks(range(len(series)), names)
+    else:
+        ax.set(xticks=[], xlabel="Model, as in the legend")
     name_columns(ax, x="Model")
     ax.set(xlim=(-0.6, len(series) - 0.4), ylabel="Test loss (nats)")
     ax.margins(y=0.15)

@@ -261,4 +261,8 @@ def numbers_of(figure: Figure) -> pd.DataFrame:
     first = ["panel", "title", "source", "series", "seed"]
     fullest = max(parts, key=lambda rows: rows.shape[1])  # which has x before y
     middle = [n for n in dict.fromkeys([*fullest, *table]) if n not in (*first, *_SPREAD)]
+    # A score stays after the quantity that it is drawn against, though another panel has it on x.
+    numeric = (rows.drop(columns=[*first, *_SPREAD], errors="ignore") for rows in parts)
+    plotted = (list(rows.select_dtypes("number")) for rows in numeric)
+    middle.sort(key={names[-1] for names in plotted if len(names) > 1}.__contains__)
     return table.filter([*first, *middle, *_SPREAD])

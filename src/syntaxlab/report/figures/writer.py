@@ -11,6 +11,7 @@ import matplotlib as mpl
 import pandas as pd
 import pyarrow as pa
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter
 from matplotlib.transforms import Bbox
 
 from syntaxlab.errors import NotApplicable, in_short
@@ -19,7 +20,7 @@ from syntaxlab.report.figures.context import Drawing, current, drawing
 from syntaxlab.report.figures.fonts import coverage
 from syntaxlab.report.figures.layout import PanelFigure, fit_panels, fit_width, is_for_print
 from syntaxlab.report.figures.numbers import data_panels, marks, numbers_of
-from syntaxlab.report.figures.style import FOR_PRINT, THEME, Captioned, literal
+from syntaxlab.report.figures.style import FOR_PRINT, THEME, Captioned, literal, plain_log_axis
 from syntaxlab.report.gaps import gaps
 from syntaxlab.report.results import Results
 from syntaxlab.store.atomic import replacing
@@ -54,6 +55,15 @@ def _mark_empty_panels(figure: PanelFigure) -> None:
             ax.text(0.5, 0.6, "No results", ha="center", transform=ax.transAxes)
     if all(is_empty):
         raise NotApplicable("none of its results has a value")
+
+
+def _label_short_log_axes(figure: PanelFigure) -> None:
+    """Give plain numbers to each logarithmic axis that would have fewer than two labels."""
+    for axis in (axis for ax in data_panels(figure) for axis in (ax.xaxis, ax.yaxis)):
+        if isinstance(axis.get_major_formatter(), LogFormatter):
+            low, high = axis.get_view_interval()
+            if sum(low <= place <= high for place in axis.get_majorticklocs()) < 2:
+                plain_log_axis(axis)
 
 
 def _draw(make: Callable[[], Captioned], results: Results) -> Captioned:
@@ -133,6 +143,7 @@ def finished(draw: Callable[[], Captioned]) -> tuple[Figure, str, pd.DataFrame]:
     numbers, sentences = _numbers(figure), [caption]
     if isinstance(figure, PanelFigure):
         sentences += [*about_seeds(numbers), *about_hidden_points(figure)]
+        _label_short_log_axes(figure)
         fit_panels(figure)
     else:
         fit_width(figure)

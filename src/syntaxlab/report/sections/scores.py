@@ -57,7 +57,11 @@ _MINIMAL_PAIRS = Metric(
 #: By the `metric` of a named test.
 _OF_TESTS = {
     "accuracy": Metric("accuracy", True, "It is the share of a test's items that are right."),
-    "kl": _KL,
+    "kl": _KL._replace(
+        note="It is measured from the full grammar's next-token distribution, in nats per token. "
+        "That includes any continuation that was withheld from training, so a model with a lower "
+        "loss can have a higher KL."
+    ),
     "loss": _LOSS,
 }
 #: The tests of generalisation that sources of `transduction` provide, each with its usual score.

@@ -137,11 +137,10 @@ def length(results: Results) -> Captioned:
         "converged_share": "Converged before the cap",
     }
     figure, method = _by_length(results, columns)
-    return Captioned(
-        figure,
-        "Accuracy against length. A model that generalises stays at 100%. For an NCA, "
-        f"see also whether its grid settles or runs to the cap. {method}",
-    )
+    caption = "Accuracy against length. A model that generalises stays at 100%."
+    if results["length"]["iterations"].notna().any():
+        caption += " For an NCA, see also whether its grid settles or runs to the cap."
+    return Captioned(figure, f"{caption} {method}")
 
 
 def length_by_class(results: Results) -> Captioned:
