@@ -1,6 +1,6 @@
 """The colours of series. A model has the same colour in every figure.
 
-The palette is Okabe & Ito's, extended with Paul Tol's muted colours, and ordered values get shades
+The palette is Okabe & Ito's, extended with some of Paul Tol's, and ordered values get shades
 of viridis. All three suit colour-blind readers.
 """
 
@@ -17,7 +17,7 @@ from syntaxlab.report.figures.context import current
 
 COLOURS = (
     "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#332288", "#882255",
-    "#999933", "#8C510A", "#44AA99", "#AA4499", "#117733", "#CC6677", "#000000", "#999999",
+    "#999933", "#8C510A", "#44AA99", "#AA4499", "#117733", "#661100", "#000000", "#999999",
 )  # fmt: skip
 MARKERS = "osD^v<>P"
 GREY = "#666666"
