@@ -20,7 +20,7 @@ class LabelledString(NamedTuple):
 
 
 Entries = Sequence[LabelledString] | Sequence[Sentence] | Sequence[StringPair]
-Entry = TypeVar("Entry", LabelledString, StringPair)
+Entry = TypeVar("Entry", LabelledString, Sentence, StringPair)
 
 
 def strings_in(entries: Entries, split: str) -> set[tuple[str, ...]]:
@@ -32,10 +32,10 @@ def length_counts(entries: Entries) -> dict[str, dict[int, int]]:
     return {s: dict(Counter(len(e.tokens) for e in entries if e.split == s)) for s in SPLITS}
 
 
-def _newly_held_out(entries: Entries) -> dict[tuple[str, ...], str]:
-    """Choose training strings to fill an empty validation or test split, and map each to its split.
+def _with_empty_splits_filled(entries: list[Entry]) -> list[Entry]:
+    """Return the entries, with training strings moved into an empty validation or test split.
 
-    Each empty split gets a tenth of the distinct training strings.
+    Each empty split gets a tenth of the distinct training strings, with all their copies.
     """
     held_out = strings_in(entries, "test") | strings_in(entries, "validation")
     training = sorted(strings_in(entries, "train"))
@@ -48,7 +48,18 @@ def _newly_held_out(entries: Entries) -> dict[tuple[str, ...], str]:
         if not strings_in(entries, split):
             moved |= dict.fromkeys(candidates[:tenth], split)
             candidates = candidates[tenth:]
-    return moved
+    return [
+        e._replace(split=moved.get(e.tokens, "train")) if e.split == "train" else e for e in entries
+    ]
+
+
+def _check_no_split_is_empty(name: str, entries: Entries, entry: str, distinct: str) -> None:
+    """Raise `InputError` if a split is empty. `entry` and `distinct` are nouns for the message."""
+    if empty := [split for split in SPLITS if not strings_in(entries, split)]:
+        raise InputError(
+            f"{name}: no {entry} is left for the split {empty[0]}. There must be enough distinct "
+            f"{distinct} for train, validation and test."
+        )
 
 
 def complete_sentence_splits(name: str, sentences: list[Sentence]) -> list[Sentence]:
@@ -58,17 +69,8 @@ def complete_sentence_splits(name: str, sentences: list[Sentence]) -> list[Sente
     the distinct training sentences move to it, with all their copies. The user's own validation and
     test sentences never move. `name` is the file's name in error messages.
     """
-    sentences = [s._replace(split=s.split or "train") for s in sentences]
-    moved = _newly_held_out(sentences)
-    sentences = [
-        s._replace(split=moved.get(s.tokens, "train")) if s.split == "train" else s
-        for s in sentences
-    ]
-    if empty := [split for split in SPLITS if not strings_in(sentences, split)]:
-        raise InputError(
-            f"{name}: no sentence is left for the split {empty[0]}. There must be enough distinct "
-            "sentences for train, validation and test."
-        )
+    sentences = _with_empty_splits_filled([s._replace(split=s.split or "train") for s in sentences])
+    _check_no_split_is_empty(name, sentences, "sentence", "sentences")
     return sentences
 
 
@@ -94,21 +96,14 @@ def _with_held_out(entries: list[Entry]) -> list[Entry]:
     empty, it takes a tenth of the distinct training strings, with all their copies.
     """
     tested = strings_in(entries, "test")
-    entries = [e for e in entries if e.split != "validation" or e.tokens not in tested]
-    moved = _newly_held_out(entries)
-    return [
-        e._replace(split=moved.get(e.tokens, "train")) if e.split == "train" else e for e in entries
-    ]
+    kept = [e for e in entries if e.split != "validation" or e.tokens not in tested]
+    return _with_empty_splits_filled(kept)
 
 
 def complete_pair_splits(name: str, pairs: list[StringPair]) -> list[StringPair]:
     """Return the pairs of the file `name` with all three splits, which are made by their inputs."""
     pairs = _with_held_out(pairs)
-    if empty := [split for split in SPLITS if not strings_in(pairs, split)]:
-        raise InputError(
-            f"{name}: no pair is left for the split {empty[0]}. There must be enough distinct "
-            "inputs for train, validation and test."
-        )
+    _check_no_split_is_empty(name, pairs, "pair", "inputs")
     return pairs
 
 
