@@ -81,7 +81,7 @@ def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     rest = [p for p in parameters if all(p is not matrix for matrix in matrices)]
     built: list[torch.optim.Optimizer] = []
     if matrices:
-        scales: dict[str, float] = getattr(model, "muon_scales", dict)()
+        scales: dict[Tensor, float] = getattr(model, "muon_scales", dict)()
         built.append(Muon(matrices, recipe.lr, recipe.weight_decay, scales))
     if rest:
         built.append(torch.optim.AdamW(rest, recipe.lr * ADAM_RATIO, weight_decay=0, fused=True))
