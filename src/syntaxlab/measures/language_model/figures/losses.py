@@ -130,18 +130,21 @@ def _thresholds(sizes: pd.Series) -> pd.DataFrame:
 def _draw_probes(ax: Axes, results: Results, probes: pd.DataFrame) -> None:
     """Draw the accuracy of each linear probe of the last layer against the training set size.
 
-    A faint line shows the better of two controls: an untrained model, and a window of raw tokens.
+    A faint line shows the best of three controls: an untrained model, a window of raw tokens, and
+    always guessing the commonest symbol.
     """
     top = probes.drop_duplicates([*results.keys(probes), "target"], keep="last")
     for each in series(results, top, ["P"]):
         for (target, rows), style in zip(each.rows.groupby("target"), cycle(["-", "--", ":"])):
             label = f"{each.label}, {literal(target)}"
             mean_and_range(ax, rows, "P", "accuracy", ls=style, label=label, **each.look)
-            controls = [over_seeds(rows, "P", name)["mean"] for name in ("untrained", "window")]
-            better = pd.concat(controls, axis=1).max(axis=1)
-            (line,) = ax.plot(better, style, color=each.colour, alpha=0.4, linewidth=0.8)
-            identify(line, rows, f"better control: {label}")
-    ax.plot([], color=GREY, alpha=0.4, linewidth=0.8, label="better control")
+            names = "untrained", "window", "majority"
+            controls = pd.concat([over_seeds(rows, "P", name)["mean"] for name in names], axis=1)
+            (line,) = ax.plot(
+                controls.max(axis=1), style, color=each.colour, alpha=0.4, linewidth=0.8
+            )
+            identify(line, rows, f"best control: {label}")
+    ax.plot([], color=GREY, alpha=0.4, linewidth=0.8, label="best control")
     accuracy_axis(ax, "Accuracy on held-out rules")
     ax.set_title("Probes of the last layer")
 
@@ -182,5 +185,6 @@ def data_steps(results: Results) -> Captioned:
         figure,
         "The KL at each position against the number of training sentences, and how well a probe "
         "reads a hidden symbol from rules that it was not fitted on. P_ℓ is where correlations at "
-        "level ℓ rise above sampling noise.",
+        "level ℓ rise above sampling noise. A probe's controls are the untrained model, the raw "
+        "tokens and the commonest symbol.",
     )

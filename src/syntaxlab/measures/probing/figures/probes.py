@@ -50,7 +50,10 @@ def draw_layers(ax: Axes, series: list[Series], score: str, lines: dict[str, Any
                 drawn = seed_dots(ax, [x + shift] * len(rows), rows[column], rows, **look)
                 name = each.label if look is trained else f"untrained: {each.label}"
                 describe(drawn, series=name, x=layer)
-    ax.set_xticks(range(len(columns)), [layer for _, layer, _ in columns])
+    names = [layer for _, layer, _ in columns]
+    if len(set(names)) < len(names):  # several models have a layer of the same name
+        names = [f"{literal(rows['model'].iloc[0])}\n{layer}" for _, layer, rows in columns]
+    ax.set_xticks(range(len(columns)), names)
     ax.set_xlabel("Layer")
 
 
