@@ -194,7 +194,7 @@ def test_correlations_of_either_sign_do_not_cancel(size, holds):
 
 def test_an_unsupervised_channel_is_averaged_without_its_sign():
     rows = pd.DataFrame({"r": [0.8, -0.8, 0.1], "low": [0.7, -0.9, -0.3], "high": [0.9, -0.6, 0.2]})
-    assert findings._absolute(rows).values.tolist() == [
+    assert findings._absolute(rows)[["|r|", "low", "high"]].values.tolist() == [
         [0.8, 0.7, 0.9],
         [0.8, 0.6, 0.9],
         [0.1, 0, 0.3],
