@@ -9,6 +9,7 @@ from factory import TOP
 from PIL import Image
 
 import syntaxlab
+from syntaxlab.papers import full_run
 from syntaxlab.reference.redrawing import has_layout
 from syntaxlab.reference.rows import read_measurements
 
@@ -77,8 +78,16 @@ def test_a_part_with_only_tables_is_redrawn_with_their_numbers(command, tmp_path
     assert drawn == committed
     numbers = pd.read_parquet(tmp_path / name / "figures/parsing.parquet")
     table = syntaxlab.load_table("parsing" if name == "parser" else name, REFERENCE / name)
-    dots = numbers[numbers["series"] != "best baseline"]
+    dots = numbers[~numbers["series"].str.startswith("best baseline")]
     assert sorted(dots["Balanced accuracy"]) == pytest.approx(sorted(table["accuracy"]))
+
+
+@pytest.mark.parametrize("paper", ["wei2026", "cagnetta2024"])
+def test_a_report_is_given_each_papers_verdicts_at_full_size(paper):
+    claims = syntaxlab.load_table("claims", REFERENCE / paper).query("paper == @paper")
+    stored = full_run.verdicts()
+    shown = [stored.get(claim, ["not run"])[0] for claim in claims["claim"]]
+    assert shown == list(claims["verdict"]) and "reproduced" in shown
 
 
 @pytest.mark.parametrize("paper", ["wei2026", "cagnetta2024"])

@@ -1,15 +1,15 @@
-"""The stored verdicts of the run at Wei's full sample sizes, to show beside a smaller run's."""
+"""The stored verdicts of the runs at the papers' full sizes, to show beside a smaller run's."""
 
+from syntaxlab.papers.published import PAPERS
 from syntaxlab.store.home import HOME, REFERENCE
 from syntaxlab.store.parquet import read_table
 
 
 def verdicts() -> dict[str, list[str]]:
-    """Return [verdict, reason] by claim, from the stored full-size replication of Wei 2026.
+    """Return [verdict, reason] for each claim that its paper's full-size run has tested.
 
-    The result is empty if that replication's table of claims is not on disk.
+    A paper is left out if that run's table of claims is not on disk.
     """
-    if not (path := HOME / REFERENCE / "wei2026/tables/claims.parquet").exists():
-        return {}
-    rows = read_table(path)[0].to_pylist()
+    paths = (HOME / REFERENCE / paper / "tables/claims.parquet" for paper in PAPERS)
+    rows = (row for path in paths if path.exists() for row in read_table(path)[0].to_pylist())
     return {row["claim"]: [row["verdict"], row["reason"]] for row in rows if row["study"]}
