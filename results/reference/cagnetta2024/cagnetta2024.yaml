@@ -10,8 +10,8 @@ run: [fig1, fig1_formulae, fig1_deep_formulae, fig2, fig2_grouping, fig2_exponen
 # Every recipe is here, and no study changes one. Early stopping ends most runs before `steps`.
 # With decay_power 4, the rate stays near `lr` until the last third of the steps.
 models:
-  attention128:
-    {kind: attention, width: 128, heads: 8, optimizer: muon, lr: 0.05, batch: 256, steps: 16000,
+  attention64:
+    {kind: attention, width: 64, heads: 8, optimizer: muon, lr: 0.1, batch: 1024, steps: 8000,
      decay: true, decay_power: 4, patience: 4}
   cnn128:
     {kind: cnn, width: 128, optimizer: muon, lr: 0.3, batch: 256, steps: 30000,
@@ -33,7 +33,7 @@ studies:
      makes: [rhm_theory, token_correlations], measures: {token_correlations: {samples: 2^14}}}
   fig1_deep_formulae: {<<: *formulae, L: 4, v: 16, m: 4}
   fig2: &fig2
-    {source: rhm, L: 3, s: 2, v: 32, m: 8, model: [attention128, ngram], t: [1, 3, 7],
+    {source: rhm, L: 3, s: 2, v: 32, m: 8, model: [attention64, ngram], t: [1, 3, 7],
      P: [2^7..2^17, 2^19], held_out: 8192, makes: [rhm_learning_curves, recovery_and_steps, loss_steps]}
   fig2_grouping:
     {source: rhm, L: 3, s: 2, v: 32, m: [8, 11], model: grouping, P: 2^7..2^22, held_out: 8192, seeds: 50..57,
