@@ -167,3 +167,15 @@ def test_a_benchmark_that_is_recorded_again_replaces_only_its_own_row(tmp_path):
     table = pd.read_parquet(tmp_path / "tables/benchmarks.parquet")
     assert table[["speedup", "commit"]].values.tolist() == [[4, "second"], [3, "first"]]
     assert "gap = 0.5" in (tmp_path / "README.md").read_text()
+
+
+def test_a_model_whose_width_is_fitted_to_a_budget_is_matched_by_that_budget(tmp_path, caplog):
+    text = "studies: {{fitted: {{source: dyck1, model: lstm, steps: 2, held_out: 8, max_seeds: 1, "
+    text += "parameter_budget: {}, makes: [length], measures: {{length: {{length: 8}}}}}}}}"
+    (config := tmp_path / "c.yaml").write_text(text.format(900))
+    run(config, tmp_path / "results")
+    measurements = finished_measurements(tmp_path / "results", "commit")
+    assert add(tmp_path / "same", config, measurements).unfinished() == []
+    assert "left out" not in caplog.text
+    assert add(tmp_path, config, measurements, text.format(2000)).unfinished() == ["fitted"]
+    assert f"{len(measurements)} of the new measurements are left out" in caplog.text

@@ -21,6 +21,15 @@ _UNIT = re.compile(r"(data|runs)/[^/]+-[0-9a-f]{12}")
 _LONGEST_TEXT = 100
 
 
+def _without_fitted_width(settings: Record) -> Record:
+    """Leave out a width that follows from `parameter_budget`, since a plan only estimates it."""
+    if not (settings.get("recipe") or {}).get("parameter_budget"):
+        return settings
+    model = settings["model"]
+    others = {name: value for name, value in model["settings"].items() if name != "width"}
+    return settings | {"model": model | {"settings": others}}
+
+
 def flat_settings(unit: str, settings_of: Callable[[str], Record]) -> Record:
     """Return all that determines a run or a measurement apart from code, under dotted names.
 
@@ -31,7 +40,7 @@ def flat_settings(unit: str, settings_of: Callable[[str], Record]) -> Record:
 
     def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(value, str) and (folder := _UNIT.match(value)):
-            value = settings_of(folder[0])
+            value = _without_fitted_width(settings_of(folder[0]))
         if isinstance(value, dict):
             for key in value.keys() - _IGNORED:
                 yield from flatten(f"{name}.{key}".lstrip("."), value[key])
@@ -39,7 +48,8 @@ def flat_settings(unit: str, settings_of: Callable[[str], Record]) -> Record:
             is_long = isinstance(value, str) and len(value) > _LONGEST_TEXT
             yield name, digest(value) if is_long else value
 
-    return dict(json.loads(json.dumps(sorted(flatten("", settings_of(unit))))))  # tuples as lists
+    flat = sorted(flatten("", _without_fitted_width(settings_of(unit))))
+    return dict(json.loads(json.dumps(flat)))  # tuples as lists
 
 
 def stated_names(config: Any) -> set[str]:

@@ -53,7 +53,7 @@ class ReferenceRun:
                     groups[each.coordinates.get("run")].add(each.file)
         return groups.values()
 
-    def add(self, measurements: Iterable[Measurement]) -> None:
+    def add(self, measurements: Sequence[Measurement]) -> None:
         """Take in those of the measurements that are planned, in place of any older ones.
 
         The same seed can give other weights on another processor, and the rows of one run must all
@@ -61,6 +61,13 @@ class ReferenceRun:
         every measure that is stored for its run.
         """
         new, refused = match(self.plan, self._stated, measurements), set()
+        if unplanned := {each.key for each in measurements} - {each.key for each in new.values()}:
+            logging.getLogger(__name__).warning(
+                "note: %d of the new measurements are left out, because %s plans none with their "
+                "settings.",
+                len(unplanned),
+                self._configs[-1].name,
+            )
         for files in self._files_by_run():
             offered = {file: new[file] for file in files & new.keys()}
             kept = (files & self.measured.keys()) - offered.keys()
