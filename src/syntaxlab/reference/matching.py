@@ -27,7 +27,7 @@ def _without_fitted_width(settings: Record) -> Record:
         return settings
     model = settings["model"]
     others = {name: value for name, value in model["settings"].items() if name != "width"}
-    return settings | {"model": model | {"settings": others}}
+    return {**settings, "model": {**model, "settings": others}}
 
 
 def flat_settings(unit: str, settings_of: Callable[[str], Record]) -> Record:

@@ -14,6 +14,8 @@ from syntaxlab.store.parquet import read_table, write_table
 from syntaxlab.store.schema import from_rows, schema
 
 ROWS = "rows"
+#: Many runs are tested on the same strings, and a large dictionary stores each of them only once.
+_COMPACT = {"dictionary_pagesize_limit": 2**27, "compression_level": 17}
 _INDEX = "index.parquet"
 _COLUMNS = schema(
     "measure:str settings:str skipped:str run:str weights:str commit:str processor:str "
@@ -52,7 +54,7 @@ def write_measurements(folder: Path, measurements: Iterable[Measurement]) -> Non
     for measure, by_columns in groups.items():
         for number, group in enumerate(by_columns.values(), 1):
             file, first = f"{measure}-{number}.parquet", 0
-            write_table(folder / file, pa.concat_tables(each.table for each in group), {})
+            write_table(folder / file, pa.concat_tables(e.table for e in group), {}, **_COMPACT)
             for each in group:
                 place = {"file": file, "first_row": first, "rows": len(each.table)}
                 settings = json.dumps(each.settings, sort_keys=True)

@@ -24,12 +24,15 @@ class DamagedFile(InputError):
         super().__init__(f"{path} {state} the workflow again to rebuild it.")
 
 
-def write_table(path: Path, table: pa.Table, metadata: Record) -> None:
-    """Write the table atomically, with checksums, and with `metadata` and the format's version."""
+def write_table(path: Path, table: pa.Table, metadata: Record, **encoding: int) -> None:
+    """Write the table atomically, with checksums, and with `metadata` and the format's version.
+
+    `encoding` holds further options for PyArrow's writer.
+    """
     note = json.dumps({"format_version": FORMAT_VERSION, **metadata}, sort_keys=True)
     with replacing(path) as partial, partial.open("wb") as file:
         table = table.replace_schema_metadata({_KEY: note})
-        pq.write_table(table, file, compression="zstd", write_page_checksum=True)
+        pq.write_table(table, file, compression="zstd", write_page_checksum=True, **encoding)
 
 
 @contextmanager
