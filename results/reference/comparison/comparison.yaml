@@ -1,5 +1,5 @@
-# Which architecture learns which language, by FLaRe's protocol. docs/comparison.md says what is
-# scaled down.
+# Which architecture learns which language, by FLaRe's protocol. docs/results-comparison.md says
+# what is scaled down.
 results: results/comparison
 seeds: [0, 1, 2]
 run: [regular, deterministic, harder, flare_short]
@@ -7,6 +7,7 @@ run: [regular, deterministic, harder, flare_short]
 models:
   causal_transformer: {kind: transformer, causal: true, position_encoding: sinusoidal, lr: 0.003}
 
+measures: {whole_test: {negatives: random + edited}}
 studies:
   regular: &flare
     source: [flare_parity, dyck_2_3]
@@ -15,7 +16,7 @@ studies:
     P: 10000
     min_length: 0
     max_length: 40
-    negative_kinds: [random, edited]
+    negatives: random + edited
     held_out: 1000
     batch: 32
     steps: 3000
