@@ -137,10 +137,15 @@ def _fitted_legend(make: Callable[[int], Legend], columns: int, pixels: float) -
     return legend
 
 
+#: The label of the mark on undertrained runs. A legend lists it last, since it is not a series.
+UNDERTRAINED = "undertrained"
+
+
 def _entries(*axes: Axes) -> dict[str, Any]:
     """Return the handle for each distinct label in these panels."""
     pairs = (zip(*ax.get_legend_handles_labels(), strict=True) for ax in axes)
-    return {label: handle for each in pairs for handle, label in each}
+    found = {label: handle for each in pairs for handle, label in each}
+    return dict(sorted(found.items(), key=lambda entry: entry[0] == UNDERTRAINED))
 
 
 def legend(figure: Figure, columns: int = 6, entries: Mapping[str, Any] | None = None) -> None:

@@ -6,6 +6,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from syntaxlab.report.figures.layout import UNDERTRAINED
 from syntaxlab.report.figures.numbers import describe, leave_out
 from syntaxlab.report.figures.series import mean_and_range, over_seeds
 
@@ -23,6 +24,6 @@ def marked_curve(ax: Axes, rows: pd.DataFrame, x: str, y: str, **look: Any) -> L
     flags = rows.filter(["capped", "behind_ngram"]).any(axis=1)
     if flags.any():
         means = over_seeds(rows, x, y)["mean"][flags.groupby(rows[x]).any()]
-        leave_out(*ax.plot(means.index.astype(float), means, label="undertrained", **_RING))
+        leave_out(*ax.plot(means.index.astype(float), means, label=UNDERTRAINED, **_RING))
         describe(line, undertrained=flags.groupby(rows[x]).any())
     return line
