@@ -15,7 +15,7 @@ from syntaxlab.store.parquet import read_metadata
 
 PAGE = (TOP / "docs/own-rules.md").read_text(encoding="utf-8")
 CONFIG, INCLUDING, AS_MODULE = re.findall(r"^```\w+\n(.*?)^```", PAGE, re.S | re.M)
-REFERENCE_TABLES = "results/reference/wei2026/tables"
+REFERENCE_TABLES = [f"results/reference/{paper}/tables" for paper in ("wei2026", "cagnetta2024")]
 MORE_RULES = """
 rule broken:
     input: "results/tables/runs.parquet"
@@ -44,9 +44,8 @@ MOCK_QSUB = 'cd / && env -i PATH=/usr/bin:/bin /bin/sh "$1" > /dev/null 2>&1 &\n
 def users_folder(folder, snakefile, config):
     """Return a project that holds a user's two files, beside a clone named `syntaxlab`."""
     clone = Project.create(folder / "syntaxlab", config=None)
-    shutil.copytree(
-        TOP / REFERENCE_TABLES, clone.folder / REFERENCE_TABLES
-    )  # the report cites them
+    for tables in REFERENCE_TABLES:  # the report cites them
+        shutil.copytree(TOP / tables, clone.folder / tables)
     (folder / "Snakefile").write_text(snakefile)
     (folder / "mine.yaml").write_text(config)
     return Project(folder, clone.folder)
