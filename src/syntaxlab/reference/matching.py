@@ -38,9 +38,12 @@ def flat_settings(unit: str, settings_of: Callable[[str], Record]) -> Record:
     A long text, such as a grammar, is replaced by its hash.
     """
 
+    def identity(folder: str) -> Record:
+        return _without_fitted_width(settings_of(folder))
+
     def flatten(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         if isinstance(value, str) and (folder := _UNIT.match(value)):
-            value = _without_fitted_width(settings_of(folder[0]))
+            value = identity(folder[0])
         if isinstance(value, dict):
             for key in value.keys() - _IGNORED:
                 yield from flatten(f"{name}.{key}".lstrip("."), value[key])
@@ -48,8 +51,7 @@ def flat_settings(unit: str, settings_of: Callable[[str], Record]) -> Record:
             is_long = isinstance(value, str) and len(value) > _LONGEST_TEXT
             yield name, digest(value) if is_long else value
 
-    flat = sorted(flatten("", _without_fitted_width(settings_of(unit))))
-    return dict(json.loads(json.dumps(flat)))  # tuples as lists
+    return dict(json.loads(json.dumps(sorted(flatten("", identity(unit))))))  # tuples as lists
 
 
 def stated_names(config: Any) -> set[str]:
