@@ -1,5 +1,6 @@
 import textwrap
 
+import pandas as pd
 from factory import TINY, compute, plan_of
 
 from syntaxlab.measures.recognition.figures.generalization import length as length_figure
@@ -7,6 +8,7 @@ from syntaxlab.measures.recognition.figures.near_misses import shortcuts
 from syntaxlab.measures.recognition.tables.parsing import parsing
 from syntaxlab.papers import findings
 from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
+from syntaxlab.report.export import csv
 from syntaxlab.report.tables import curves
 
 CONFIG = """
@@ -112,3 +114,10 @@ def test_only_a_last_token_run_has_a_bayes_loss_and_a_loss_above_it(tmp_path):
     last, floor = table.loc["last_token"], results["bayes_floor"]["bayes_loss"].item()
     assert last["excess_loss"] == last["test_loss"] - floor
     assert table.drop("last_token")[["bayes_loss", "excess_loss"]].isna().all(axis=None)
+
+
+def test_an_integer_setting_that_some_runs_lack_is_exported_as_an_integer():
+    frame = pd.DataFrame(
+        {"width": [16, None], "loss": [2, 0.5], "perplexity": [4, float("inf")], "vast": [1, 1e300]}
+    )
+    assert csv(frame).splitlines()[1:] == ["16,2.0,4.0,1.0", ",0.5,inf,1e+300"]

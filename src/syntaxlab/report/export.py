@@ -60,6 +60,17 @@ def latex(frame: pd.DataFrame) -> str:
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
+def _holds_whole_numbers(column: pd.Series) -> bool:
+    """Return whether a column has only whole numbers, but stores them as floats.
+
+    An integer setting, such as `width`, is stored in this way if some runs do not have it.
+    """
+    if not pd.api.types.is_float_dtype(column):
+        return False
+    values = column.dropna()
+    return bool(((values == values.round()) & (values.abs() < 2**53)).all())
+
+
 def csv(frame: pd.DataFrame, verbatim: bool = False) -> str:
     """Return the frame as CSV.
 
@@ -75,4 +86,6 @@ def csv(frame: pd.DataFrame, verbatim: bool = False) -> str:
     for k, kind in enumerate(frame.dtypes):
         if not pd.api.types.is_numeric_dtype(kind):
             cells.isetitem(k, cells.iloc[:, k].map(inert))
+        elif _holds_whole_numbers(frame.iloc[:, k]):
+            cells.isetitem(k, frame.iloc[:, k].astype("Int64").array)
     return str(cells.to_csv(index=False, lineterminator="\n"))
