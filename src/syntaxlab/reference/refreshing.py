@@ -5,6 +5,9 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
 from syntaxlab.models.specs import MODELS
 from syntaxlab.reference.collecting import clean_commit, commit_behind, finished_measurements
 from syntaxlab.reference.from_tables import MADE
@@ -41,6 +44,15 @@ def _keep_models(part: Part, reference: ReferenceRun, results: Path) -> None:
                     shutil.copyfile(trained, kept / trained.name)
 
 
+def copy_in_256_colours(figure: Path, target: Path) -> None:
+    """Copy a PNG figure with its caption, using a palette that makes the file a third as large."""
+    with Image.open(figure) as image:
+        (caption := PngInfo()).add_text("Description", image.info["Description"])
+        # Pillow's default method favours common colours, and can visibly change a rare one.
+        small = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
+        small.save(target, pnginfo=caption, dpi=image.info["dpi"])
+
+
 def show(part: Part) -> None:
     """Replace the part's tables, PNG figures, config and page with those of its stored rows.
 
@@ -60,7 +72,7 @@ def show(part: Part) -> None:
             (target := part.folder / path.relative_to(drawn)).parent.mkdir(
                 parents=True, exist_ok=True
             )
-            shutil.copyfile(path, target)
+            (copy_in_256_colours if path.suffix == ".png" else shutil.copyfile)(path, target)
     (part.folder / "README.md").write_text(summary_page(part.folder, config.name), encoding="utf-8")
 
 
