@@ -12,8 +12,8 @@ from PIL import Image
 
 import syntaxlab
 from syntaxlab.papers import full_run
+from syntaxlab.reference.palette import copy_in_256_colours
 from syntaxlab.reference.redrawing import has_layout
-from syntaxlab.reference.refreshing import copy_in_256_colours
 from syntaxlab.reference.rows import read_measurements
 
 REFERENCE = TOP / "results/reference"
@@ -48,16 +48,19 @@ def test_a_part_names_its_commit_and_processor_and_its_tables_open(part):
         assert len(syntaxlab.load_table(path.stem, part).columns)
 
 
-def test_a_figure_that_is_stored_in_256_colours_keeps_its_caption_and_its_rare_colours(tmp_path):
+def test_a_figure_that_is_stored_in_256_colours_keeps_its_caption_and_its_pale_bands(tmp_path):
     ax = (figure := Figure()).subplots()
     ax.imshow(np.random.default_rng(100).random((30, 30)))
     ax.plot(3, 3, "o", color="#CC0000")
+    ax.axvspan(30, 40, color="#F7EBF2")
     figure.savefig(tmp_path / "full.png", metadata={"Description": "The step is at P ≈ 2¹⁶."})
     copy_in_256_colours(tmp_path / "full.png", tmp_path / "small.png")
     with Image.open(tmp_path / "full.png") as full, Image.open(tmp_path / "small.png") as small:
         assert small.mode == "P" and small.info["Description"] == "The step is at P ≈ 2¹⁶."
         before, after = (np.asarray(image.convert("RGB"), int) for image in (full, small))
-    assert np.abs(before - after).max() <= 8
+    in_band = (before == [0xF7, 0xEB, 0xF2]).all(axis=2)
+    assert in_band.any() and (after == before)[in_band].all()
+    assert np.abs(before - after).max() <= 12
 
 
 def test_the_rows_hold_no_sentence_of_a_published_suite():

@@ -5,13 +5,11 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from PIL import Image
-from PIL.PngImagePlugin import PngInfo
-
 from syntaxlab.models.specs import MODELS
 from syntaxlab.reference.collecting import clean_commit, commit_behind, finished_measurements
 from syntaxlab.reference.from_tables import MADE
 from syntaxlab.reference.page import summary_page
+from syntaxlab.reference.palette import copy_in_256_colours
 from syntaxlab.reference.parts import DEFAULT, Part
 from syntaxlab.reference.redrawing import has_layout, has_only_tables, redraw
 from syntaxlab.reference.rows import ROWS
@@ -42,15 +40,6 @@ def _keep_models(part: Part, reference: ReferenceRun, results: Path) -> None:
                 if trained.exists() and not kept.exists():
                     kept.mkdir(parents=True)
                     shutil.copyfile(trained, kept / trained.name)
-
-
-def copy_in_256_colours(figure: Path, target: Path) -> None:
-    """Copy a PNG figure with its caption, using a palette that makes the file a third as large."""
-    with Image.open(figure) as image:
-        (caption := PngInfo()).add_text("Description", image.info["Description"])
-        # Pillow's default method favours common colours, and can visibly change a rare one.
-        small = image.convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE)
-        small.save(target, pnginfo=caption, dpi=image.info["dpi"])
 
 
 def show(part: Part) -> None:
