@@ -240,6 +240,21 @@ def test_the_table_and_the_caption_follow_the_data(
     assert caption in verdicts.length_generalization(results_of(plan)).caption
 
 
+def test_four_ordered_grids_show_the_whole_effect_of_figure_4(tmp_path, monkeypatch):
+    study = {"model": "nca", "negatives": "paper", "seeds": "100..104", "makes": ["variance"]}
+    plan = plan_of(tmp_path, source=list(published.ALIGNMENT), **study)
+    tables = {
+        "summary": {"status": "trained", "test_accuracy": 1.0, "test_examples": 2000},
+        "variance": {"variance": 0.2, "low": 0.19, "high": 0.21, "n": 100},
+    }
+    for measure, row in tables.items():
+        for each in plan.outputs["mine"][measure]:
+            write_table(plan.root / each.file, pa.Table.from_pylist([row]), {})
+    monkeypatch.setattr(verdicts.grids, "grammar_grids", lambda _: verdicts.Captioned(None, ""))
+    caption = verdicts.grammar_grids(results_of(plan)).caption
+    assert caption.startswith("This shows the effect of Fig. 4") and "untested" not in caption
+
+
 def test_one_string_for_each_seed_still_covers_every_kind_of_negative(run, monkeypatch):
     kinds = set()
     for seed in range(100, 104):

@@ -26,7 +26,8 @@ def regular_controls(results: Results) -> Captioned:
     figure, axes = panels(2, size=(4.4, 3.3))
     for ax, (value, label) in zip(axes, _SIGNS.items(), strict=True):
         bounded = table.rename(columns={f"{value}_low": "low", f"{value}_high": "high"})
-        for each in series(results, bounded, ["source"]):
+        # Both signs are measured on sampled strings, so a study's `example` makes no new series.
+        for each in series(results, bounded, ["source", "example"]):
             dots(ax, each, "source", order, value, width=0.6)
         if (paper := table.dropna(subset=f"paper_{value}").drop_duplicates("source")).size:
             places = paper["source"].map(order.index)

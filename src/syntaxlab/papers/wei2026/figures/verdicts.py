@@ -81,14 +81,14 @@ def _extended(drawn: Captioned, sentences: str) -> Captioned:
 
 
 def _judged(
-    drawn: Captioned, results: Results, figure: str, number: str, measure: str | None = None
+    drawn: Captioned, results: Results, figure: str, number: str, beginning: str = ""
 ) -> Captioned:
     """Add to a figure's caption the verdicts on the claims that name it.
 
-    If `measure` is given, only the claims that read that measure count.
+    Only the claims whose text starts with `beginning` count.
     """
     named = (claim for claim in wei2026.claims() if claim.figure == figure)
-    claims = [claim for claim in named if measure in (None, claim.selections[0].measure)]
+    claims = [claim for claim in named if claim.text.startswith(beginning)]
     decided = list(_decisions(results, claims))
     return _extended(drawn, summary(decided, number, len(claims) - len(decided)))
 
@@ -127,9 +127,12 @@ def proto_cky(results: Results) -> Captioned:
 
 
 def grammar_grids(results: Results) -> Captioned:
-    """Draw each language's grid, and judge the claims about the variance that its title gives."""
+    """Draw each language's grid, and judge whether the context-free languages' grids are ordered.
+
+    The paper's Fig. 4 has no regular language. The flat grids of those belong to its Table 1.
+    """
     drawn = grids.grammar_grids(results)
-    return _judged(drawn, results, "regular_controls", "Fig. 4", measure="variance")
+    return _judged(drawn, results, "regular_controls", "Fig. 4", beginning="The grid is ordered")
 
 
 def regular_controls(results: Results) -> Captioned:
