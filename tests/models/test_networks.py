@@ -39,12 +39,13 @@ def test_padding_changes_nothing(build):
     torch.testing.assert_close(model(tokens, lengths), torch.cat(alone))
 
 
-@pytest.mark.parametrize("onednn", [False, True])
+@pytest.mark.parametrize("kernel", [False, True])
 @pytest.mark.parametrize(("s", "context", "batch"), [(2, 7, 19), (3, 5, 9), (2, 3, 2)])
-def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, batch, onednn):
+def test_fast_rhm_networks_equal_their_direct_forms(monkeypatch, s, context, batch, kernel):
     monkeypatch.setattr(matmul, "LARGE", 0)
-    monkeypatch.setattr(matmul, "PREFER_ONEDNN", onednn and torch.backends.mkldnn.is_available())
-    tokens, cnn = torch.randint(6, (batch, context)), TreeCNN(6, 6, context, True, s, 16, True)
+    monkeypatch.setattr(matmul, "PREFER_KERNEL", kernel)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 1)
+    tokens, cnn = torch.randint(6, (batch, context)), TreeCNN(6, 6, context, True, s, 32, True)
     fast, direct = (
         kind(6, 6, context, True, 16, 3, 4, True) for kind in (AttentionOnly, DirectAttention)
     )

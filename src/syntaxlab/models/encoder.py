@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from syntaxlab.models.attend.heads import attend, attend_last
+from syntaxlab.models.matmul import Linear
 from syntaxlab.models.one_hot import with_mask
 
 
@@ -14,13 +15,13 @@ class Block(nn.Module):
         super().__init__()
         self.heads = heads
         self.norm = nn.LayerNorm(width)
-        self.mix = nn.Linear(width, 3 * width, bias=False)
-        self.projection = nn.Linear(width, width, bias=False)
+        self.mix = Linear(width, 3 * width, bias=False)
+        self.projection = Linear(width, width, bias=False)
         self.mlp = nn.Sequential(
             nn.LayerNorm(width),
-            nn.Linear(width, expansion * width, bias=False),
+            Linear(width, expansion * width, bias=False),
             nn.ReLU(inplace=True),
-            nn.Linear(expansion * width, width, bias=False),
+            Linear(expansion * width, width, bias=False),
         )
 
     def forward(self, hidden: Tensor, last_only: bool) -> Tensor:
@@ -54,7 +55,7 @@ class Encoder(nn.Module):
         self.embedding = nn.Embedding(vocabulary + 1, width)
         self.position = nn.Parameter(torch.randn(context + mask_last, width))
         self.blocks = nn.ModuleList(Block(width, heads, expansion) for _ in range(layers))
-        self.output = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, outputs))
+        self.output = nn.Sequential(nn.LayerNorm(width), Linear(width, outputs))
 
     def layer_matrices(self) -> list[nn.Parameter]:
         """Return the blocks' weight matrices, which are the ones that Muon updates."""

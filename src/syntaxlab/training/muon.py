@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from syntaxlab.models.matmul import matmul
 from syntaxlab.spec.recipe import Recipe
 
 MOMENTUM = 0.95
@@ -24,9 +25,9 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     linear, cubic, quintic = _QUINTIC
     matrix = matrix / matrix.norm().clamp(min=1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        higher = gram.addmm(gram, gram, beta=cubic, alpha=quintic)
-        matrix = matrix.addmm(higher, matrix, beta=linear)
+        gram = matmul(matrix, matrix.T)
+        higher = matmul(gram, gram).mul_(quintic).add_(gram, alpha=cubic)
+        matrix = matmul(higher, matrix).add_(matrix, alpha=linear)
     return matrix
 
 

@@ -5,13 +5,14 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from syntaxlab.models.matmul import strided
+
 SMALLEST_COMPILED_BATCH = 16  # the kernel needs a whole SIMD vector of examples
 
 
 def _strided(tensor: Tensor) -> tuple[Any, ...]:
     """Return the tensor's memory as a flat array, and the strides of its first three axes."""
-    last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
-    return tensor.detach().as_strided((last + 1,), (1,)).numpy(), *tensor.stride()[:3]
+    return strided(tensor)[:4]
 
 
 def _with_adjacent_examples(tensor: Tensor) -> Tensor:
