@@ -72,7 +72,7 @@ def sensitivity(results: Results) -> Captioned:
             levels = joined(results, rows.drop(columns=["level", "P_level"]), theory).dropna(
                 subset="level"
             )
-            mark_thresholds(ax, levels.astype({"level": int}))
+            mark_thresholds(ax, levels.astype({"level": int}), height=0.84)
     legend(figure)
     text = caption(
         "How much each layer changes when a hidden symbol takes another rule, relative to when the "
