@@ -53,7 +53,7 @@ studies:
     makes: [length_generalization, transformer_length]
     measures:
       length: {length: 1001, strings: 1, convergence: none, negatives: paper}
-  capacity:  # too small to decide an accuracy, which wei2026.yaml does in over an hour
+  capacity:  # too small to decide an accuracy, which wei2026.yaml does
     source: arithmetic
     negatives: paper
     model: nca
