@@ -5,7 +5,7 @@ results: results/cagnetta2024
 seeds: [50, 51, 52]
 run: [fig1, fig1_formulae, fig1_deep_formulae, fig2, fig2_grouping, fig2_exponent,
       fig6, fig7_8, fig9, fig3, fig4, fig5,
-      question_sharing, question_zipf, question_words, fig2_m11]
+      question_sharing, question_zipf, question_words, fig2_m11, fig6_m11]
 
 # Every recipe is here, and no study changes one. Early stopping ends most runs before `steps`.
 # With decay_power 4, the rate stays near `lr` until the last third of the steps.
@@ -13,9 +13,11 @@ models:
   attention64:
     {kind: attention, width: 64, heads: 8, optimizer: muon, lr: 0.1, batch: 1024, steps: 8000,
      decay: true, decay_power: 4, patience: 4}
-  cnn128:
+  cnn128: &cnn
     {kind: cnn, width: 128, optimizer: muon, lr: 0.3, batch: 256, steps: 30000,
      decay: true, decay_power: 4, patience: 3}
+  # At s = 3, the third step is too faint for cnn128, whose gradients are noisy and whose weights grow.
+  cnn128_large_batch: {<<: *cnn, batch: 1024, weight_decay: 0.01, steps: 10000}
   encoder64: &encoder
     {kind: encoder, layers: 3, width: 64, optimizer: muon, lr: 0.02, batch: 256, steps: 8000,
      decay: true, decay_power: 4, patience: 3}
@@ -42,9 +44,9 @@ studies:
     {source: rhm, L: 6, s: 2, v: 16, m: 4, model: grouping, P: 2^7..2^19, held_out: 65536, seeds: 50..57,
      makes: [loss_exponent]}
 
-  fig6:
-    {source: rhm, L: 3, s: 3, v: 11, m: [8, 11], t: 26, model: [cnn128, ngram], P: 2^7..2^19, held_out: 16384,
-     makes: [cnn_learning_curves, loss_steps]}
+  fig6: &fig6  # the third step is only about 0.01 nats high, so it needs a large test set
+    {source: rhm, L: 3, s: 3, v: 11, m: 8, t: 26, model: [cnn128_large_batch, ngram], P: 2^7..2^19,
+     held_out: 65536, seeds: 53..55, makes: [cnn_learning_curves, loss_steps]}
   fig7_8:  # a context of 8 tokens covers the first two levels
     {source: rhm, L: 3, s: 3, v: 11, m: [8, 11, 16, 23], t: 8, model: cnn128, P: 2^7..2^19, held_out: 16384,
      makes: [cnn_first_step, cnn_second_step, loss_steps]}
@@ -82,3 +84,4 @@ studies:
     measures: {text_correlations: {max_distance: 16}}
 
   fig2_m11: {<<: *fig2, m: 11, t: 7, P: 2^7..2^19}
+  fig6_m11: {<<: *fig6, m: 11}
