@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -15,7 +14,7 @@ PREFER_KERNEL = "AMD" in cpu_name()
 NARROWEST = 32  # the kernel needs two whole SIMD vectors of columns
 
 
-def strided(tensor: Tensor) -> tuple[np.ndarray, *tuple[int, ...]]:
+def strided(tensor: Tensor) -> tuple[Any, ...]:
     """Return the tensor's memory as a flat array, followed by the strides of its axes."""
     last = sum((size - 1) * step for size, step in zip(tensor.shape, tensor.stride(), strict=True))
     return tensor.detach().as_strided((last + 1,), (1,)).numpy(), *tensor.stride()
