@@ -7,10 +7,10 @@ from torch import Tensor, nn
 
 from syntaxlab.store.provenance import cpu_name
 
-#: PyTorch's products call MKL, which is slow on AMD processors. On those, the kernel is faster for
-#: products of this many multiply-adds or more.
+#: PyTorch's products call MKL, which is slow on AMD processors that have AVX-512. On those, the
+#: kernel is faster for products of this many multiply-adds or more. With AVX2 alone, it is slower.
 LARGE = 1 << 21
-PREFER_KERNEL = "AMD" in cpu_name()
+PREFER_KERNEL = "AMD" in cpu_name() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 NARROWEST = 32  # the kernel needs two whole SIMD vectors of columns
 
 
