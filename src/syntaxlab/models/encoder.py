@@ -49,11 +49,13 @@ class Encoder(nn.Module):
         layers: int,
         heads: int,
         expansion: int,
+        embedding_scale: float = 1.0,
     ) -> None:
         super().__init__()
         self.mask_last, self.vocabulary = mask_last, vocabulary
         self.embedding = nn.Embedding(vocabulary + 1, width)
-        self.position = nn.Parameter(torch.randn(context + mask_last, width))
+        self.embedding.weight.data *= embedding_scale
+        self.position = nn.Parameter(embedding_scale * torch.randn(context + mask_last, width))
         self.blocks = nn.ModuleList(Block(width, heads, expansion) for _ in range(layers))
         self.output = nn.Sequential(nn.LayerNorm(width), Linear(width, outputs))
 

@@ -403,6 +403,12 @@ class Encoder(_FixedContext, _Attending):
     expansion: Annotated[
         int, setting("The width of each block's MLP, as a multiple of `width`", ge=1, le=64)
     ] = 4
+    embedding_scale: Annotated[
+        float,
+        setting(
+            "The standard deviation of the initial embeddings of tokens and positions", gt=0, le=10
+        ),
+    ] = 1.0
 
     def forward_seconds(self, length: int) -> float:
         """Estimate the time of a forward pass, whose last layer works at one position only."""

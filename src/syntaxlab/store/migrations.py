@@ -19,6 +19,7 @@ _MODEL_SETTINGS: dict[str, Record] = {
         "norm": "after",
     },
     "ngram": {"order": 5},
+    "encoder": {"embedding_scale": 1.0},
 }
 _RECIPE_SETTINGS = {"decay_power": 1.0, "parameter_budget": None, "keep_untrained": False}
 _SIDE_LOSSES = {"language_model_loss": 0.0, "next_symbol_loss": 0.0}
