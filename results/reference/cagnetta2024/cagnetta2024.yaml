@@ -18,10 +18,11 @@ models:
      decay: true, decay_power: 4, patience: 3}
   # At s = 3, the third step is too faint for cnn128, whose gradients are noisy and whose weights grow.
   cnn128_large_batch: {<<: *cnn, batch: 1024, weight_decay: 0.01, steps: 10000}
+  # To match the n-gram, the encoder needs large batches, small initial embeddings and an early decay.
   encoder64: &encoder
-    {kind: encoder, layers: 3, width: 64, optimizer: muon, lr: 0.02, batch: 256, steps: 8000,
-     decay: true, decay_power: 4, patience: 3}
-  word_encoder64: {<<: *encoder, steps: 16000}
+    {kind: encoder, layers: 3, width: 64, embedding_scale: 0.1, optimizer: muon, lr: 0.01, weight_decay: 0.2,
+     batch: 1024, steps: 2500, decay: true, decay_power: 0.7, patience: 3}
+  word_encoder64: {<<: *encoder, steps: 4000}
   # Muon would treat the filters of all an lcn's positions as one matrix. Adam treats both alike.
   shared: &adam {kind: cnn, width: 128, lr: 0.1, batch: 128, steps: 60000, patience: 3}
   unshared: {<<: *adam, kind: lcn}
@@ -44,7 +45,7 @@ studies:
     {source: rhm, L: 6, s: 2, v: 16, m: 4, model: grouping, P: 2^7..2^19, held_out: 65536, seeds: 50..57,
      makes: [loss_exponent]}
 
-  fig6: &fig6  # the third step is only about 0.01 nats high, so it needs a large test set
+  fig6: &fig6  # the third step is only a few hundredths of a nat high, so it needs a large test set
     {source: rhm, L: 3, s: 3, v: 11, m: 8, t: 26, model: [cnn128_large_batch, ngram], P: 2^7..2^19,
      held_out: 65536, seeds: 53..55, makes: [cnn_learning_curves, loss_steps]}
   fig7_8:  # a context of 8 tokens covers the first two levels
@@ -62,7 +63,7 @@ studies:
     model: [encoder64, ngram]
     t: [1, 2, 3, 7, 15]
     P: [2^6, 2^8, 2^10, 2^12, 2^14, 2^16, 2^18]
-    held_out: 8192
+    held_out: 16384
     repeats: keep  # the paper takes its windows from the text as it is
     makes: [text, context_scaling]
   fig5: {<<: *text, source: sotu, t: [1, 2, 3, 7]}
