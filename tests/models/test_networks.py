@@ -8,6 +8,7 @@ from factory import compute, plan_of, trained
 from syntaxlab.bench.direct import DirectAttention, DirectCNN
 from syntaxlab.models import matmul
 from syntaxlab.models.attention import AttentionOnly
+from syntaxlab.models.encoder import Encoder
 from syntaxlab.models.lstm import LSTM
 from syntaxlab.models.ngram import NGram
 from syntaxlab.models.transformer import Transformer
@@ -113,3 +114,13 @@ def test_the_ngram_equals_the_textbook_recursion(order):
         for c in asked.tolist()
     ]
     np.testing.assert_allclose(loaded(asked, None).exp(), expected, rtol=1e-5)
+
+
+def test_embedding_scale_changes_only_the_size_of_the_encoders_initial_embeddings():
+    weights = []
+    for scale in 1.0, 0.125:
+        torch.manual_seed(100)
+        weights.append(Encoder(6, 6, 5, True, 32, 2, 4, 2, scale).state_dict())
+    for name, unscaled in weights[0].items():
+        factor = 0.125 if name in ("embedding.weight", "position") else 1
+        assert torch.equal(weights[1][name], factor * unscaled)

@@ -1,21 +1,22 @@
 """How seeds and intervals decide a claim, and what an undecided one says."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy import stats
 
 from syntaxlab.numerics.intervals import MISSING, Estimate, exact, mean_over_seeds, wilson
 from syntaxlab.papers.deciding import Vote, by_interval, by_seeds
-from syntaxlab.papers.rules import Band, Claim, Premise
+from syntaxlab.papers.rules import Band, Claim
 
 CLAIM = Claim("It is right", 1, "accuracy", Band(low=0.95), None, [], is_share=True)
 
 
 def votes(holding, failing, unmet=0, strings=20):
     sides = [True] * holding + [False] * failing + [None] * unmet
-    return [Vote(wilson(1 if side else 0.5, strings), side) for side in sides]
+    return [
+        Vote(wilson(1 if side else 0.5, strings), side, unmet=("learn",) * (side is None))
+        for side in sides
+    ]
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def votes(holding, failing, unmet=0, strings=20):
     ],
 )
 def test_four_seeds_in_five_must_agree(cast, verdict, reason):
-    decision = by_seeds(replace(CLAIM, premise=Premise("learn", None)), cast)
+    decision = by_seeds(CLAIM, cast)
     assert decision.verdict == verdict and reason in decision.reason
     assert ("decide it" in decision.reason) == (verdict == "inconclusive")
 

@@ -32,8 +32,9 @@ class Vote(NamedTuple):
     """What one seed says about a claim."""
 
     estimate: Estimate
-    holds: bool | None  # None if its model does not meet the claim's premise
+    holds: bool | None  # None if its model does not meet one of the claim's premises
     null_value: float = math.nan
+    unmet: tuple[str, ...] = ()  # the texts of the premises that its model does not meet
 
 
 def _diverged(results: Results) -> int:
@@ -50,9 +51,9 @@ def vote_on(claim: Claim, results: Sequence[Results]) -> Vote:
     if any(map(_diverged, results)):
         return Vote(MISSING, False)
     estimate = claim.measure(*results)
-    counts = claim.premise is None or claim.premise.is_met(*results)
+    unmet = tuple(premise.text for premise in claim.premises if not premise.is_met(*results))
     null_value = claim.null.measure(*results) if claim.null else math.nan
-    return Vote(estimate, bool(estimate.value in claim.band) if counts else None, null_value)
+    return Vote(estimate, None if unmet else bool(estimate.value in claim.band), null_value, unmet)
 
 
 def _too_few_seeds(seeds: int, fewest: int) -> str:
@@ -63,7 +64,7 @@ def by_seeds(claim: Claim, votes: Sequence[Vote]) -> Decision:
     """Decide a paper's claim about one trained model, given the vote of each seed.
 
     It is reproduced if at least 80% of the seeds hold, and not reproduced if at least 80% fail. A
-    seed that does not meet the claim's premise does neither. A verdict needs at least 5 seeds and,
+    seed that does not meet the claim's premises does neither. A verdict needs at least 5 seeds and,
     for a claim measured on strings, 100 test strings in all.
     """
     seeds, strings = len(votes), sum(int(each.estimate.n) for each in votes)
@@ -75,8 +76,9 @@ def by_seeds(claim: Claim, votes: Sequence[Vote]) -> Decision:
         why = f"only {strings} test strings; it takes {FEWEST_STRINGS} or more to decide it"
     elif max(holding, failing) >= MAJORITY * seeds:
         verdict = REPRODUCED if holding > failing else NOT_REPRODUCED
-    elif claim.premise and (unmet := seeds - holding - failing) > (1 - MAJORITY) * seeds:
-        why += f", and {unmet} do not {claim.premise.text}; models that do would decide it"
+    elif (undecided := seeds - holding - failing) > (1 - MAJORITY) * seeds:
+        unmet = " and ".join(dict.fromkeys(text for each in votes for text in each.unmet))
+        why += f", and {undecided} do not {unmet}; models that do would decide it"
     else:
         why += (
             ", so it depends on the seed; the paper's own model, or a recipe under which the "
@@ -96,9 +98,9 @@ def by_interval(claim: Claim, vote: Vote, seeds: int) -> Decision:
     verdict, why = claim.band.verdict(estimate), claim.band.reason(estimate)
     if 0 < seeds < claim.fewest_seeds:
         verdict, why = INCONCLUSIVE, _too_few_seeds(seeds, claim.fewest_seeds)
-    elif claim.premise and vote.holds is None:
+    elif vote.unmet:
         verdict = INCONCLUSIVE
-        why = f"its models do not all {claim.premise.text}; models that do would decide it"
+        why = f"its models do not all {' and '.join(vote.unmet)}; models that do would decide it"
     elif verdict == INCONCLUSIVE:
         why += "; " + claim.band.remedy(estimate, "seeds" if seeds else "independent samples")
     return Decision(verdict, why, estimate, null_value=vote.null_value)

@@ -1,7 +1,7 @@
 """What a claim is, and how an interval decides it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -111,7 +111,7 @@ class Claim:
     is_share: bool = False  # whether the value is a share of those strings, such as an accuracy
     figure: str | None = None  # the name of the figure that shows the claim, if any does
     null: Null | None = None
-    premise: Premise | None = None
+    premises: Sequence[Premise] = ()
     fewest_seeds: int = 2  # for a claim that pools the seeds of trained models
 
 

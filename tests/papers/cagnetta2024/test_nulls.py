@@ -232,8 +232,20 @@ def matching(pattern):
 
 
 def decided(claim, results):
-    holds = claim.premise is None or claim.premise.is_met(*results) or None
-    return by_interval(claim, Vote(claim.measure(*results), holds), len(SEEDS))
+    unmet = tuple(each.text for each in claim.premises if not each.is_met(*results))
+    return by_interval(claim, Vote(claim.measure(*results), None, unmet=unmet), len(SEEDS))
+
+
+@pytest.mark.parametrize(
+    ("world", "pattern", "lacking"),
+    [
+        ("no steps to smooth", ZIPF, "have a plateau under equally likely rules"),
+        ("a capped encoder", LOSSES, "stop improving before their cap on steps"),
+    ],
+)
+def test_a_reason_names_only_the_premise_that_is_not_met(world, pattern, lacking):
+    reasons = {decided(claim, WORLDS[world][0]()).reason for claim in matching(pattern)}
+    assert reasons == {f"its models do not all {lacking}; models that do would decide it"}
 
 
 @pytest.mark.parametrize("world", WORLDS)

@@ -93,7 +93,7 @@ def surface_null(measure: str) -> Null:
 
 def _guard(band: Band, measure: str) -> dict[str, Any]:
     """Return the null that goes with a claim of success, or the premise of a claim of failure."""
-    return {"null": surface_null(measure)} if band == PERFECT else {"premise": LEARNED}
+    return {"null": surface_null(measure)} if band == PERFECT else {"premises": [LEARNED]}
 
 
 def length_claim(

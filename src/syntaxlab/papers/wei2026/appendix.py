@@ -58,7 +58,7 @@ def claims() -> Iterator[Claim]:
         [widest.of("attention")],
         on_strings=False,
         figure="attention",
-        premise=LEARNED,
+        premises=[LEARNED],
     )
     text = "The Transformer fails on pure nesting from depth 2"
     yield depth_claim(text, FAILS, widest.of("depth", inputs="pure", depth=DEEPER), by_depth)

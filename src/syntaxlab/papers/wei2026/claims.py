@@ -114,7 +114,7 @@ def _convergence() -> Iterator[Claim]:
         [timed.replace(length=101)],
         is_share=True,
         figure=_BY_LENGTH,
-        premise=LEARNED,
+        premises=[LEARNED],
     )
     yield Claim(
         "Steps to convergence grow about linearly with length",
@@ -125,7 +125,7 @@ def _convergence() -> Iterator[Claim]:
         [replace(timed, over=("length",))],
         on_strings=False,
         figure=_BY_LENGTH,
-        premise=Premise("converge at three lengths", lambda r: _iteration_slope(r).n > 0),
+        premises=[Premise("converge at three lengths", lambda r: _iteration_slope(r).n > 0)],
     )
 
 
@@ -228,7 +228,7 @@ def _organisation() -> Iterator[Claim]:
         on_strings=False,
         figure="cky_alignment",
         null=_r_of_stripes("example"),
-        premise=LEARNED,
+        premises=[LEARNED],
     )
     for source, r in published.ALIGNMENT.items():
         yield Claim(
@@ -240,7 +240,7 @@ def _organisation() -> Iterator[Claim]:
             [_aligned(source)],
             figure="cky_alignment" if source == "arithmetic" else "regular_controls",
             null=_r_of_stripes(),
-            premise=LEARNED,
+            premises=[LEARNED],
         )
     base = round(math.hypot(published.UNTRAINED_ALIGNMENT, published.UNTRAINED_ALIGNMENT_SD), 3)
     yield Claim(
@@ -265,7 +265,7 @@ def _organisation() -> Iterator[Claim]:
             [nca_on(source).of("variance")],
             figure="regular_controls",
             null=stripes if ordered else None,
-            premise=LEARNED,
+            premises=[LEARNED],
         )
 
 
@@ -336,9 +336,9 @@ def _interventions() -> Iterator[Claim]:
         cases.append((f"freeze random {share:.0%}", value, measure))
     for name, value, measure in cases:
         band, of = partial_accuracy(value), freezes if name.startswith("freeze") else runs
-        premise = None if band == PERFECT else LEARNED
+        premises = [] if band == PERFECT else [LEARNED]
         text = f"Accuracy under the intervention '{name}' is near the paper's"
-        yield claim(text, value, BALANCED, band, measure, of, premise=premise)
+        yield claim(text, value, BALANCED, band, measure, of, premises=premises)
     yield claim(
         "Sustained shuffling stops convergence",
         0.76,
@@ -347,7 +347,7 @@ def _interventions() -> Iterator[Claim]:
         _not_converged,
         runs,
         null=Null(untouched.name, lambda results: _not_converged(results, "none").value),
-        premise=LEARNED,
+        premises=[LEARNED],
     )
 
 

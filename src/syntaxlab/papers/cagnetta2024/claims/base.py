@@ -1,6 +1,6 @@
 """What the groups of claims share: their selections of runs, and how a rule becomes a claim."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,7 +16,6 @@ Reader = Callable[..., pd.DataFrame]  # takes one `Results` for each of a claim'
 FEWEST_SEEDS = 3
 RHM = Selection({"builtin_source": "rhm", "n_c": None, "zipf": 0})
 CURVES = RHM.of("summary", "rhm_theory", "bayes_floor", "log", task="last_token").across("P")
-CONVERGE = "stop improving before their cap on steps"
 
 
 @lru_cache(maxsize=8)
@@ -38,13 +37,16 @@ def ruled(
     selections: list[Selection],
     figure: str,
     null: Null | None = None,
-    premise: Premise | None = None,
+    premises: Sequence[Premise] = (),
 ) -> Claim:
     """Return the claim that `rule` decides on `rows`, unless its models are undertrained.
 
-    A `premise` replaces that condition.
+    `premises` are further conditions without which the claim is inconclusive.
     """
-    trained = Premise(CONVERGE, lambda *results: not rule.is_undertrained(rows(*results)))
+    trained = Premise(
+        "stop improving before their cap on steps",
+        lambda *results: not rule.is_undertrained(rows(*results)),
+    )
     return Claim(
         text,
         paper_value,
@@ -54,6 +56,6 @@ def ruled(
         selections,
         figure=figure,
         null=null,
-        premise=premise or trained,
+        premises=[trained, *premises],
         fewest_seeds=FEWEST_SEEDS,
     )

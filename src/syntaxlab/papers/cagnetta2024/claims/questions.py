@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from syntaxlab.papers.cagnetta2024 import rules
-from syntaxlab.papers.cagnetta2024.claims.base import CONVERGE, CURVES, Reader, rows_of, ruled
+from syntaxlab.papers.cagnetta2024.claims.base import CURVES, Reader, rows_of, ruled
 from syntaxlab.papers.cagnetta2024.claims.text import about_encoder
 from syntaxlab.papers.cagnetta2024.tables.saturation import context_scaling
 from syntaxlab.papers.cagnetta2024.tables.steps import loss_steps
@@ -26,9 +26,8 @@ def _zipf(text: str, rule: rules.Rule) -> Claim:
     """Return a claim on Zipfian rules. It has an answer only if uniform rules give steps."""
     rows = _steps_beside_control(level=1)
 
-    def is_met(*results: Results) -> bool:
-        both = rows(*results)
-        return not (rule.is_undertrained(both) or rules.lacks_plateau(both[both["is_control"]]))
+    def has_plateau(*results: Results) -> bool:
+        return not rules.lacks_plateau(rows(*results).query("is_control"))
 
     def without_zipf(_: Results, uniform: Results) -> float:
         return rule.estimate(rows(uniform, uniform)).value
@@ -40,7 +39,7 @@ def _zipf(text: str, rule: rules.Rule) -> Claim:
         rows,
         [_ZIPF.replace(zipf=1), _ZIPF],
         "zipf_steps",
-        premise=Premise(f"{CONVERGE} and have a plateau under equally likely rules", is_met),
+        premises=[Premise("have a plateau under equally likely rules", has_plateau)],
         null=Null("a grammar with equally likely rules", without_zipf),
     )
 

@@ -8,7 +8,7 @@ from syntaxlab.measures.statistics.tables import MAIN_RANGE, correlation_decay
 from syntaxlab.numerics.intervals import Estimate
 from syntaxlab.papers import published
 from syntaxlab.papers.cagnetta2024 import rules
-from syntaxlab.papers.cagnetta2024.claims.base import CONVERGE, Reader, rows_of, ruled
+from syntaxlab.papers.cagnetta2024.claims.base import Reader, rows_of, ruled
 from syntaxlab.papers.cagnetta2024.tables.collapses import seed_collapses
 from syntaxlab.papers.cagnetta2024.tables.saturation import context_scaling
 from syntaxlab.papers.cagnetta2024.undertraining import behind_ngram
@@ -29,9 +29,8 @@ def about_encoder(
     """
     rows, runs = rows_of(table), source.of("summary", "text_correlations", "log").across("P", "t")
 
-    def is_trained(encoder: Results, ngram: Results) -> bool:
-        behind = behind_ngram(pd.concat([encoder["summary"], ngram["summary"]], ignore_index=True))
-        return not (behind or rule.is_undertrained(rows(encoder)))
+    def matches_ngram(*models: Results) -> bool:
+        return not behind_ngram(pd.concat([each["summary"] for each in models], ignore_index=True))
 
     return ruled(
         text,
@@ -40,7 +39,7 @@ def about_encoder(
         rows,
         [runs.replace(builtin_model=model) for model in ("encoder", "ngram")],
         figure,
-        premise=Premise(f"{CONVERGE} and match the n-gram at the largest P", is_trained),
+        premises=[Premise("match the n-gram at the largest P", matches_ngram)],
         null=Null("an n-gram", lambda _, ngram: rule.estimate(rows(ngram)).value),
     )
 

@@ -66,18 +66,23 @@ def loss_exponent(results: Results) -> Captioned:
     return Captioned(figure, caption(_EXCESS, fitted, *findings, about_training(results, table)))
 
 
-def _zipfian_beside_uniform(results: Results) -> Conditions:
+def _zipfian_beside_uniform(results: Results) -> tuple[Conditions, list[str]]:
     """Return the first steps of each condition with Zipfian rules, beside its uniform control.
 
-    A condition is left out if its control has no plateau, since it then has none to remove.
+    A condition is left out if its control has no plateau, since it then has none to remove. The
+    labels of those conditions are returned too.
     """
-    steps, pairs = loss_steps(results).query("level == 1"), []
+    steps, pairs, left_out = loss_steps(results).query("level == 1"), [], []
     is_uniform = results.settings(steps, ["zipf"])["zipf"] == "0"
     for label, rows in conditions(results, steps):
         control = matching(results, steps[is_uniform], rows.iloc[0].to_dict() | {"zipf": None})
-        if len(control) and not (is_uniform[rows.index].any() or rules.lacks_plateau(control)):
+        if control.empty or is_uniform[rows.index].any():
+            continue
+        if rules.lacks_plateau(control):
+            left_out.append(label)
+        else:
             pairs.append((label, rules.beside_control(rows, control)))
-    return pairs
+    return pairs, left_out
 
 
 def zipf_steps(results: Results) -> Captioned:
@@ -88,14 +93,19 @@ def zipf_steps(results: Results) -> Captioned:
     for ax, panel in zip(axes, shown, strict=True):
         _draw_excess(ax, panel, f"{literal(panel.where['model'])}: {source_title(panel.where)}")
     legend(figure)
-    pairs, lead = _zipfian_beside_uniform(results), "A conjecture is"
+    (pairs, left_out), lead = _zipfian_beside_uniform(results), "A conjecture is"
     text = caption(
         _EXCESS,
         "Rule k of one level has the weight k^−(1 + a), where a is the Zipf exponent, except that "
         "a = 0 means equally likely rules. A power law is a straight line.",
         finding("Zipfian rules remove the plateau", rules.ZIPF_SMOOTHS, pairs, lead),
         finding("they leave a power law", rules.ZIPF_STRAIGHTENS, pairs, lead),
-        "" if pairs else "No curve with equally likely rules has a plateau to compare with.",
+        *(
+            f"The figure decides nothing for {label}, because that model has no plateau even with "
+            "equally likely rules."
+            for label in left_out
+        ),
+        "" if pairs or left_out else "There is no curve with equally likely rules to compare with.",
         about_training(results, table),
     )
     return Captioned(figure, text)
