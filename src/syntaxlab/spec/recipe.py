@@ -46,7 +46,7 @@ class Recipe(Spec):
         float,
         setting(
             "The cosine decay follows the share of steps taken, raised to this power. A power "
-            "above 1 delays the decay.",
+            "above 1 delays the decay, and a power below 1 brings it forward.",
             gt=0,
         ),
     ] = 1.0
