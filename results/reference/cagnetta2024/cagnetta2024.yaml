@@ -61,12 +61,12 @@ studies:
   fig4: &text
     source: tiny-shakespeare
     model: [encoder64, ngram]
-    t: [1, 2, 3, 7, 15]
+    t: [1, 2, 3, 7]
     P: [2^6, 2^8, 2^10, 2^12, 2^14, 2^16, 2^18]
     held_out: 16384
     repeats: keep  # the paper takes its windows from the text as it is
     makes: [text, context_scaling]
-  fig5: {<<: *text, source: sotu, t: [1, 2, 3, 7]}
+  fig5: {<<: *text, source: sotu}
 
   question_sharing:
     {source: rhm, L: 3, s: 2, v: 20, m: 5, model: [shared, unshared, grouping], P: 2^7..2^19, held_out: 8192,
