@@ -22,6 +22,7 @@ models:
   encoder64: &encoder
     {kind: encoder, layers: 3, width: 64, embedding_scale: 0.1, optimizer: muon, lr: 0.01, weight_decay: 0.2,
      batch: 1024, steps: 2500, decay: true, decay_power: 0.7, patience: 3}
+  encoder128: {<<: *encoder, width: 128, steps: 1600}  # on sotu, width 64 stays behind the n-gram
   word_encoder64: {<<: *encoder, steps: 4000}
   # Muon would treat the filters of all an lcn's positions as one matrix. Adam treats both alike.
   shared: &adam {kind: cnn, width: 128, lr: 0.1, batch: 128, steps: 60000, patience: 3}
@@ -66,7 +67,7 @@ studies:
     held_out: 16384
     repeats: keep  # the paper takes its windows from the text as it is
     makes: [text, context_scaling]
-  fig5: {<<: *text, source: sotu}
+  fig5: {<<: *text, source: sotu, model: [encoder128, ngram]}
 
   question_sharing:
     {source: rhm, L: 3, s: 2, v: 20, m: 5, model: [shared, unshared, grouping], P: 2^7..2^19, held_out: 8192,
