@@ -18,7 +18,8 @@ models:
      decay: true, decay_power: 4, patience: 3}
   # At s = 3, the third step is too faint for cnn128, whose gradients are noisy and whose weights grow.
   cnn128_large_batch: {<<: *cnn, batch: 1024, weight_decay: 0.01, steps: 10000}
-  # To match the n-gram, the encoder needs large batches, small initial embeddings and an early decay.
+  # Large batches and small initial embeddings let the encoder match the n-gram. Its rate decays early
+  # so that its loss levels off before the last step, and the run does not count as capped.
   encoder64: &encoder
     {kind: encoder, layers: 3, width: 64, embedding_scale: 0.1, optimizer: muon, lr: 0.01, weight_decay: 0.2,
      batch: 1024, steps: 2500, decay: true, decay_power: 0.7, patience: 3}
