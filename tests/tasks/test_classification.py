@@ -2,12 +2,14 @@
 
 import math
 
+import numpy as np
 import pytest
 import torch
 from factory import TINY, compute, plan_of
 
 from syntaxlab.errors import InputError
-from syntaxlab.tasks.classification import Classification
+from syntaxlab.models.encoder import Encoder
+from syntaxlab.tasks.classification import Classification, predict
 from syntaxlab.tasks.examples import Dataset, Examples
 
 
@@ -66,3 +68,21 @@ def test_the_estimate_of_a_run_includes_its_long_test_strings(tmp_path):
 def test_a_small_language_is_reported_as_seen_in_training(tmp_path):
     study = TINY | {"source": "anbn", "model": "lstm", "task": "next_token", "max_length": 4}
     assert compute(plan_of(tmp_path, **study)).runs["seen_in_training"][0] == 1
+
+
+@pytest.mark.parametrize("context", [1, 2, 6])
+def test_skipping_repeated_strings_changes_neither_logits_nor_gradients(context):
+    torch.manual_seed(100)
+    strings, labels = torch.randint(3, (50, context)), torch.randint(3, (50,))
+    examples = Examples.from_strings(strings.tolist(), labels.tolist())
+    objective = Classification(Dataset({"train": examples}, "abc", 3))
+    model, batch_sizes = Encoder(3, 3, context, True, 16, 2, 4, 2), []
+    plain = model(strings, None)
+    plain_loss = torch.nn.functional.cross_entropy(plain, labels, reduction="sum")
+    model.register_forward_pre_hook(lambda _, inputs: batch_sizes.append(len(inputs[0])))
+
+    loss, count = objective.loss(model, np.arange(50), torch.device("cpu"))
+    ours, theirs = (torch.autograd.grad(x, list(model.parameters())) for x in (loss, plain_loss))
+    torch.testing.assert_close((loss, count, ours), (plain_loss, 50, theirs), rtol=1e-4, atol=1e-5)
+    torch.testing.assert_close(predict(model, examples, 3, 3), plain)
+    assert batch_sizes == [len(strings.unique(dim=0))] * 2

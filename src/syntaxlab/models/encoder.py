@@ -39,6 +39,9 @@ class Encoder(nn.Module):
     The last block computes its output at the last position only, since no other output is used.
     """
 
+    #: Short contexts of a text recur many times in a batch, so each is passed to `forward` once.
+    skips_repeated_strings = True
+
     def __init__(
         self,
         vocabulary: int,

@@ -28,12 +28,29 @@ def _as_tensors(batch: tuple[np.ndarray, ...], device: torch.device) -> tuple[Te
     return tokens.to(device), lengths, labels.to(device)
 
 
+def _forward_once_per_string(model: nn.Module, tokens: Tensor, lengths: Tensor) -> Tensor:
+    """Return `model(tokens, lengths)`, computing a string only once if it is repeated in the batch.
+
+    The logits and their gradients are the same, provided that the model treats each string on its
+    own and draws no random numbers.
+    """
+    rows = np.ascontiguousarray(tokens.numpy())
+    as_bytes = rows.view(np.dtype((np.void, rows[0].nbytes))).ravel()  # sorts faster than rows do
+    _, first, places = np.unique(as_bytes, return_index=True, return_inverse=True)
+    logits: Tensor = model(tokens[first], lengths[first])
+    return logits.index_select(0, torch.from_numpy(places))
+
+
 def _checked_logits(model: nn.Module, tokens: Tensor, lengths: Tensor, outputs: int) -> Tensor:
     """Return the model's logits as [batch, outputs], or raise `InputError` for another shape.
 
     The model may leave out or add axes of size 1.
     """
-    logits, due = model(tokens, lengths), [len(tokens), outputs]
+    if getattr(model, "skips_repeated_strings", False) and tokens.is_cpu and tokens.numel():
+        logits = _forward_once_per_string(model, tokens, lengths)
+    else:
+        logits = model(tokens, lengths)
+    due = [len(tokens), outputs]
     if not isinstance(logits, Tensor):
         raise InputError(f"the model gave a {type(logits).__name__}, where logits {due} are due.")
     if list(logits.squeeze().shape) != [size for size in due if size != 1]:
