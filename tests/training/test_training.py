@@ -8,6 +8,7 @@ import torch
 from factory import TINY, compute, plan_of, trained
 
 from syntaxlab.errors import InputError
+from syntaxlab.models.tree import TreeCNN
 from syntaxlab.spec.recipe import Recipe
 from syntaxlab.store import parquet
 from syntaxlab.store.arrays import arrays_to_table, table_to_arrays
@@ -196,6 +197,21 @@ def test_muon_moves_a_layer_that_reads_one_hot_tokens_further(tmp_path, kind, fi
     for name, start in before.items():
         ours, theirs = (each.state_dict()[name] - start for each in (model, plain))
         torch.testing.assert_close(ours, theirs * (3 if name == first else 1))
+
+
+def test_muon_updates_each_position_of_an_lcn_as_it_would_a_cnn(tmp_path):
+    torch.manual_seed(100)
+    local = trained(tmp_path, **RHM, v=9, m=3, L=2, model="lcn", steps=0).model
+    before = copy.deepcopy(local)
+    for weight in local.parameters():
+        weight.grad = torch.randn_like(weight)
+    muon.optimizers(local, Recipe(lr=0.1))[0].step()
+    for position in range(2):
+        shared = TreeCNN(9, 9, 3, True, 2, 8, True)
+        shared.filters[0].data[:] = before.filters[0][position]
+        shared.filters[0].grad = local.filters[0].grad[position]
+        muon.optimizers(shared, Recipe(lr=0.1))[0].step()
+        torch.testing.assert_close(local.filters[0][position], shared.filters[0])
 
 
 @pytest.mark.parametrize(("select", "checked"), [("last", 200), ("best", 600)])

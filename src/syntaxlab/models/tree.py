@@ -79,6 +79,10 @@ class LocallyConnected(TreeCNN):
             for k in range(depth)
         ]
 
+    def muon_stacks(self) -> list[Tensor]:
+        """Return the filters, so that Muon updates each position's as it would update a CNN's."""
+        return list(self.filters)
+
 
 class MLP(TreeCNN):
     """A fully connected network with as many layers as a `TreeCNN` has for the same input."""

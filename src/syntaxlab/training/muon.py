@@ -34,7 +34,8 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """The Muon optimiser. It treats a convolution as a matrix with a row per output channel.
 
-    `scales` maps some of the weights to factors by which their updates are multiplied.
+    `scales` maps some of the weights to factors by which their updates are multiplied. Each weight
+    in `stacks` holds several matrices along its first axis, which are orthogonalised separately.
     """
 
     def __init__(
@@ -43,9 +44,10 @@ class Muon(torch.optim.Optimizer):
         lr: float,
         weight_decay: float,
         scales: Mapping[Tensor, float] | None = None,
+        stacks: Iterable[Tensor] = (),
     ) -> None:
         super().__init__(weights, {"lr": lr, "weight_decay": weight_decay})
-        self.scales = scales or {}
+        self.scales, self.stacks = scales or {}, set(stacks)
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -64,8 +66,10 @@ class Muon(torch.optim.Optimizer):
         if not state:
             state["momentum_buffer"] = torch.zeros_like(gradient)
         momentum = state["momentum_buffer"].lerp_(gradient, 1 - MOMENTUM)
-        direction = orthogonalised(gradient.lerp(momentum, MOMENTUM))
-        tallness = max(1, len(gradient) / gradient.shape[1])
+        shape = weight.shape if weight in self.stacks else (1, *gradient.shape)
+        matrices = gradient.lerp(momentum, MOMENTUM).reshape(shape)
+        direction = torch.stack([orthogonalised(matrix) for matrix in matrices])
+        tallness = max(1, shape[1] / shape[2])
         weight.mul_(1 - rate * decay)
         size = rate * tallness**0.5 * self.scales.get(weight, 1.0)
         weight.sub_(direction.reshape(weight.shape), alpha=size)
@@ -75,7 +79,8 @@ def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     """Return Muon for the model's matrices, and Adam for its other parameters.
 
     The matrices are those of `model.layer_matrices()`, or else all parameters of two or more axes.
-    A model may enlarge the updates of some of them, by the factors in `model.muon_scales()`.
+    A model may enlarge the updates of some of them, by the factors in `model.muon_scales()`. It
+    may name in `model.muon_stacks()` those that hold a separate matrix for each position.
     """
     parameters = list(model.parameters())
     matrices = getattr(model, "layer_matrices", lambda: [p for p in parameters if p.ndim > 1])()
@@ -83,7 +88,8 @@ def optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
     built: list[torch.optim.Optimizer] = []
     if matrices:
         scales: dict[Tensor, float] = getattr(model, "muon_scales", dict)()
-        built.append(Muon(matrices, recipe.lr, recipe.weight_decay, scales))
+        stacks: list[Tensor] = getattr(model, "muon_stacks", list)()
+        built.append(Muon(matrices, recipe.lr, recipe.weight_decay, scales, stacks))
     if rest:
         built.append(torch.optim.AdamW(rest, recipe.lr * ADAM_RATIO, weight_decay=0, fused=True))
     return built
