@@ -46,7 +46,7 @@ def plain_encoder(model, tokens):
 
 @pytest.mark.parametrize(("batch", "context", "layers"), [(3, 5, 2), (21, 5, 3), (16, 1, 1)])
 def test_the_encoder_equals_its_plain_form(batch, context, layers):
-    model = Encoder(6, 7, context, False, 12, layers, 4, 2)
+    model = Encoder(6, 7, context, False, 12, layers, 4, 2, 1)
     tokens = torch.randint(6, (batch, context))
     ours, theirs = (
         (logits, *torch.autograd.grad(logits.square().mean(), list(model.parameters())))

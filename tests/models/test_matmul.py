@@ -49,7 +49,7 @@ def test_shapes_that_do_not_match_are_refused_as_pytorch_refuses_them():
 
 
 def test_the_encoder_and_muon_are_the_same_with_the_kernel(kernel_for_every_product, monkeypatch):
-    model, tokens = Encoder(6, 40, 5, True, 32, 2, 4, 2), torch.randint(6, (19, 5))
+    model, tokens = Encoder(6, 40, 5, True, 32, 2, 4, 2, 1), torch.randint(6, (19, 5))
     matrix, found = torch.randn(70, 40), []
     for prefer in True, False:
         monkeypatch.setattr(products, "PREFER_KERNEL", prefer)

@@ -6,10 +6,11 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from factory import TINY, TOP, plan_of, publish
+from factory import TINY, TOP, plan_of, publish, trained
 
 import syntaxlab
 from syntaxlab.schedule import leftovers
+from syntaxlab.store import parquet
 
 ARCHIVES = {"results": 33, "last_of_format_1": 10}  # with the number of runs in each
 
@@ -68,3 +69,13 @@ def test_a_config_run_there_says_that_it_trains_again_and_keeps_every_run(name, 
     assert {path: path.read_bytes() for path in before} == before
     assert "runs" not in {path.parent.name for path in leftovers.find([plan], forget=False).folders}
     assert not any("earlier release" in note for note in plan_of(tmp_path, **TINY).notes)
+
+
+def test_an_encoder_that_was_stored_without_embedding_scale_opens(tmp_path):
+    run = trained(tmp_path, source="rhm", L=2, model="encoder", width=8, P=16)
+    table, metadata = parquet.read_table(path := run.folder / "weights.parquet")
+    del metadata["settings"]["model"]["settings"]["embedding_scale"]
+    parquet.write_table(path, table, metadata)
+    opened, strings = syntaxlab.load_run(run.folder), run.data.splits["test"].strings()
+    assert opened.settings == run.settings
+    np.testing.assert_array_equal(opened.logits(strings), run.logits(strings))

@@ -76,7 +76,7 @@ def test_skipping_repeated_strings_changes_neither_logits_nor_gradients(context)
     strings, labels = torch.randint(3, (50, context)), torch.randint(3, (50,))
     examples = Examples.from_strings(strings.tolist(), labels.tolist())
     objective = Classification(Dataset({"train": examples}, "abc", 3))
-    model, batch_sizes = Encoder(3, 3, context, True, 16, 2, 4, 2), []
+    model, batch_sizes = Encoder(3, 3, context, True, 16, 2, 4, 2, 1), []
     plain = model(strings, None)
     plain_loss = torch.nn.functional.cross_entropy(plain, labels, reduction="sum")
     model.register_forward_pre_hook(lambda _, inputs: batch_sizes.append(len(inputs[0])))

@@ -52,7 +52,7 @@ class Encoder(nn.Module):
         layers: int,
         heads: int,
         expansion: int,
-        embedding_scale: float = 1.0,
+        embedding_scale: float,
     ) -> None:
         super().__init__()
         self.mask_last, self.vocabulary = mask_last, vocabulary

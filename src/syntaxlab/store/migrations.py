@@ -19,7 +19,6 @@ _MODEL_SETTINGS: dict[str, Record] = {
         "norm": "after",
     },
     "ngram": {"order": 5},
-    "encoder": {"embedding_scale": 1.0},
 }
 _RECIPE_SETTINGS = {"decay_power": 1.0, "parameter_budget": None, "keep_untrained": False}
 _SIDE_LOSSES = {"language_model_loss": 0.0, "next_symbol_loss": 0.0}
@@ -106,6 +105,17 @@ def _from_format_1(metadata: Record) -> Record:
     return {**metadata, "settings": settings}
 
 
+def _with_embedding_scale(metadata: Record) -> Record:
+    """Give an encoder the setting `embedding_scale`, which early files of both formats lack."""
+    model = metadata.get("settings", {}).get("model")
+    if not model or model["kind"] != "encoder" or not model["target"].startswith("syntaxlab."):
+        return metadata
+    model = {**model, "settings": {"embedding_scale": 1.0, **model["settings"]}}
+    return {**metadata, "settings": {**metadata["settings"], "model": model}}
+
+
 def migrated(metadata: Record) -> Record:
     """Return a stored file's metadata, converted to the current file format if it is older."""
-    return _from_format_1(metadata) if metadata["format_version"] == 1 else metadata
+    if metadata["format_version"] == 1:
+        metadata = _from_format_1(metadata)
+    return _with_embedding_scale(metadata)
