@@ -24,10 +24,10 @@ models:
     {kind: encoder, layers: 3, width: 64, embedding_scale: 0.1, optimizer: muon, lr: 0.01, weight_decay: 0.2,
      batch: 1024, steps: 2500, decay: true, decay_power: 0.7, patience: 3}
   encoder128: {<<: *encoder, width: 128, steps: 1600}  # on sotu, width 64 stays behind the n-gram
-  word_encoder64: {<<: *encoder, steps: 4000}
-  # Muon would treat the filters of all an lcn's positions as one matrix. Adam treats both alike.
-  shared: &adam {kind: cnn, width: 128, lr: 0.1, batch: 128, steps: 60000, patience: 3}
-  unshared: {<<: *adam, kind: lcn}
+  # With Adam, the lcn needs many more steps than the cnn, which could be mistaken for a need for more
+  # data. With Muon, the two learn equally fast.
+  shared: &shared {<<: *cnn, weight_decay: 0.005, steps: 6000, decay_power: 2}
+  unshared: {<<: *shared, kind: lcn}
 
 studies:
   fig1:
@@ -71,7 +71,7 @@ studies:
   fig5: {<<: *text, source: sotu, model: [encoder128, ngram]}
 
   question_sharing:
-    {source: rhm, L: 3, s: 2, v: 20, m: 5, model: [shared, unshared, grouping], P: 2^7..2^19, held_out: 8192,
+    {source: rhm, L: 3, s: 2, v: 20, m: 5, model: [shared, unshared, grouping], P: 2^7..2^18, held_out: 8192,
      makes: [weight_sharing, loss_steps]}
   question_zipf:
     {source: rhm, L: 3, s: 2, v: 32, m: 8, zipf: [0, 1], model: [cnn128, grouping], P: 2^6..2^17, held_out: 8192,
@@ -80,7 +80,6 @@ studies:
     <<: *text
     source: sotu
     unit: word
-    model: [word_encoder64, ngram]
     t: [1, 2, 4]
     P: [2^13, 2^15, 2^17, 2^19]
     makes: [context_scaling]
