@@ -51,7 +51,8 @@ def mark_thresholds(ax: Axes, levels: pd.DataFrame, height: float = 0) -> None:
             line = ax.axvline(P, color=GREY, linewidth=0.6, zorder=0)
             describe(line, series=f"predicted size for level {level}")
             at_foot = "data", "axes fraction"
-            ax.annotate(f"$P_{level}$", (P, height), (2, 14), at_foot, "offset points", color=GREY)
+            label = ax.annotate(f"$P_{level}$", (P, height), (2, 14), at_foot, "offset points")
+            label.set(color=GREY, bbox={"color": "white", "pad": 0.5})  # a line may pass behind it
 
 
 def _draw_theory(ax: Axes, results: Results, panel: Facet) -> None:
