@@ -26,8 +26,8 @@ models:
   encoder128: {<<: *encoder, width: 128, steps: 1600}  # on sotu, width 64 stays behind the n-gram
   # With Adam, the lcn needs many more steps than the cnn, which could be mistaken for a need for more
   # data. With Muon, the two learn equally fast.
-  shared: &shared {<<: *cnn, weight_decay: 0.005, steps: 6000, decay_power: 2}
-  unshared: {<<: *shared, kind: lcn}
+  shared_cnn: &shared {<<: *cnn, weight_decay: 0.005, steps: 6000, decay_power: 2}
+  unshared_lcn: {<<: *shared, kind: lcn}
 
 studies:
   fig1:
@@ -71,8 +71,8 @@ studies:
   fig5: {<<: *text, source: sotu, model: [encoder128, ngram]}
 
   question_sharing:
-    {source: rhm, L: 3, s: 2, v: 20, m: 5, model: [shared, unshared, grouping], P: 2^7..2^18, held_out: 8192,
-     makes: [weight_sharing, loss_steps]}
+    {source: rhm, L: 3, s: 2, v: 20, m: 5, model: [shared_cnn, unshared_lcn, grouping], P: 2^7..2^18,
+     held_out: 8192, makes: [weight_sharing, loss_steps]}
   question_zipf:
     {source: rhm, L: 3, s: 2, v: 32, m: 8, zipf: [0, 1], model: [cnn128, grouping], P: 2^6..2^17, held_out: 8192,
      makes: [zipf_steps, loss_steps]}
