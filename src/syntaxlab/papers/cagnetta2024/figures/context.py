@@ -34,6 +34,7 @@ _STYLES = ("-", "solid"), (":", "dotted")
 def _draw_gains(ax: Axes, models: list[Series]) -> None:
     """Draw what longer contexts save against P, with a curve for each context of two models."""
     colours = shades(t for each in models for t in each.rows["t"])
+    models = sorted(models, key=lambda each: each.label)  # so that styles agree between corpora
     for each, (style, name) in zip(at_most(2, models, "models' curves"), _STYLES, strict=False):
         for t, rows in each.rows[~each.rows["is_longest"]].groupby("t"):
             label = f"t = {t}" if style == "-" else None
