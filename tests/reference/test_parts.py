@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from factory import TOP, compute
 from PIL import Image
+from simulated_gpu import simulated_gpu
 
 from syntaxlab.config.document import read_document
 from syntaxlab.errors import InputError
@@ -22,6 +23,7 @@ from syntaxlab.reference.rows import read_measurements
 from syntaxlab.reference.updating import ReferenceRun
 from syntaxlab.schedule.freeze import freeze, plan_folder
 from syntaxlab.schedule.packs import schedule
+from syntaxlab.store.provenance import cpu_name
 
 CONFIG = """
 seeds: [100, 101]
@@ -179,3 +181,14 @@ def test_a_model_whose_width_is_fitted_to_a_budget_is_matched_by_that_budget(tmp
     assert "left out" not in caplog.text
     assert add(tmp_path, config, measurements, text.format(2000)).unfinished() == ["fitted"]
     assert f"{len(measurements)} of the new measurements are left out" in caplog.text
+
+
+@pytest.mark.filterwarnings("ignore:PyTorch was compiled without cuDNN")
+def test_rows_that_a_gpu_computed_say_so_and_match_the_same_config(made, tmp_path):
+    top, parts = made
+    with simulated_gpu():
+        run(top / "c.yaml", tmp_path, run=["short"], device="cuda")
+    on_gpu = finished_measurements(tmp_path, "commit")
+    assert {each.processor for each in on_gpu} == {f"a GPU, driven by {cpu_name()}"}
+    assert {each.processor for each in parts["short"]} == {cpu_name()}
+    assert {each.key for each in on_gpu} == {each.key for each in parts["short"]}

@@ -73,6 +73,12 @@ def _without_quotations(table: pa.Table) -> pa.Table:
     return table
 
 
+def _processor(metadata: Record) -> str:
+    """Return what computed a file, given the file's metadata."""
+    on_gpu = metadata["device"] == "cuda"
+    return f"a GPU, driven by {metadata['cpu']}" if on_gpu else str(metadata["cpu"])
+
+
 def finished_measurements(root: Path, commit: str) -> list[Measurement]:
     """Return those measurements of the last plan in the results folder `root` that are finished."""
 
@@ -95,7 +101,7 @@ def finished_measurements(root: Path, commit: str) -> list[Measurement]:
                     run=run,
                     weights=run and weights_of(run),
                     commit=commit,
-                    processor=metadata["cpu"],
+                    processor=_processor(metadata),
                     table=table.replace_schema_metadata(),
                 )
     return list(found.values())

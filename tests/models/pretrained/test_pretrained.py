@@ -295,6 +295,12 @@ def test_it_mixes_no_devices(name, grammar, tmp_path):
         assert compute(plan_of(tmp_path, **study))["language_model"]["kl"].notna().all()
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_gives_the_sentence_scores_of_transformers_on_the_cpu(name):
+    expected = list(map(tiny.Plain.load(name).score, SENTENCES))
+    assert syntaxlab.score(name, SENTENCES, device="cuda") == pytest.approx(expected, abs=1e-4)
+
+
 def test_a_folders_content_is_in_the_hash_and_its_name_is_not(name, grammar, tmp_path):
     def plan(model):
         return plan_of(tmp_path, model=model, source=grammar, makes="runs")
