@@ -9,6 +9,7 @@ import pytest
 
 from syntaxlab.papers.cagnetta2024 import claims as cagnetta2024
 from syntaxlab.papers.cagnetta2024.figures import curves as figures
+from syntaxlab.papers.cagnetta2024.figures.steps import second_step
 from syntaxlab.papers.cagnetta2024.undertraining import capped_runs
 from syntaxlab.papers.deciding import Vote, by_interval
 from syntaxlab.report.results import Results
@@ -298,3 +299,13 @@ def test_a_caption_follows_the_curves_and_capped_runs_are_marked(make, says):
         x for line in figure.axes[0].lines if line.get_ls() == "None" for x in line.get_xdata()
     ]
     assert rings == ([*SIZES[SIZES >= 2**12]] if "undertrained" in says else [])
+
+
+@pytest.mark.parametrize(("delay", "says"), [(1, "shows this"), (8, "shows its absence")])
+def test_a_caption_tells_a_steps_scaling_from_its_position(delay, says):
+    """A step that is 8 times too late for every m still scales with m as predicted."""
+    caption = second_step(delayed(delay, delay, delay, ms=(8, 11, 16)))[1]
+    scaling, _, position = caption.partition("step 2 comes near P_2")
+    assert "shows this" in scaling
+    assert re.findall(r"The figure (.*?) for", position) == [says]
+    assert position.count("rules per symbol") == 3

@@ -80,10 +80,12 @@ def _draw_rescaled(results: Results, level: int, by_context: bool) -> Captioned:
     effect = f"the P of step {level} is proportional to {'t + 1' if by_context else f'P_{level}'}"
     steps = tables.loss_steps(results).loc[lambda rows: rows["level"] == level]
     lead = "The paper finds" if by_context else "The paper predicts"
+    near = f"step {level} comes near P_{level}"
     text = caption(
         "Learning curves, and the same with the loss scaled between the exact plateaus on either "
         f"side of step {level}, so that the curves should coincide between the dashed lines.",
         finding(effect, rule, conditions(results, steps, swept), lead),
+        "" if by_context else finding(near, rules.STEP_IS_NEAR, conditions(results, steps)),
         about_training(results, table),
     )
     return Captioned(figure, text)
